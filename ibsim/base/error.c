@@ -1,0 +1,67 @@
+#include "ibsim/base/error.h"
+
+#include <inttypes.h>
+
+typedef struct {
+    uint32_t line;
+    char *cause;
+} Problem;
+
+GQuark ibf_error_quark(void)
+{
+    return g_quark_from_static_string("ibf-error-quark");
+}
+
+static void clear_problem(void *problem)
+{
+    g_free(((Problem *)problem)->cause);
+}
+
+void ibf_problems_add(IbfProblems *problems, uint32_t line, const char *format, ...)
+{
+    if (problems->count++ >= IBF_MAX_PROBLEMS)
+        return;
+    if (!problems->entries) {
+        problems->entries = g_array_new(FALSE, FALSE, sizeof(Problem));
+        g_array_set_clear_func(problems->entries, clear_problem);
+    }
+    va_list arguments;
+    va_start(arguments, format);
+    const Problem problem = {line, g_strdup_vprintf(format, arguments)};
+    va_end(arguments);
+
+    guint at = problems->entries->len;
+    while (at > 0 && g_array_index(problems->entries, Problem, at - 1).line > line)
+        at--;
+    g_array_insert_val(problems->entries, at, problem);
+}
+
+void ibf_problems_take(IbfProblems *problems, uint32_t line, GError **cause)
+{
+    ibf_problems_add(problems, line, "%s", (*cause)->message);
+    g_clear_error(cause);
+}
+
+bool ibf_problems_check(const IbfProblems *problems, GError **error)
+{
+    if (problems->count == 0)
+        return true;
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (guint i = 0; i < problems->entries->len; i++) {
+        const Problem *problem = &g_array_index(problems->entries, Problem, i);
+        g_string_append_printf(text, "%s%s", i ? "\n" : "", problems->file);
+        if (problem->line)
+            g_string_append_printf(text, ":%" PRIu32, problem->line);
+        g_string_append_printf(text, ": %s", problem->cause);
+    }
+    if (problems->count > IBF_MAX_PROBLEMS)
+        g_string_append_printf(text, "\n%s: and %" PRIu64 " more errors", problems->file,
+                               problems->count - IBF_MAX_PROBLEMS);
+    return ibf_fail(error, IBF_ERROR_INPUT, "%s", text->str);
+}
+
+void ibf_problems_clear(IbfProblems *problems)
+{
+    g_clear_pointer(&problems->entries, g_array_unref);
+    problems->count = 0;
+}

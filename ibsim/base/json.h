@@ -1,0 +1,49 @@
+/* Short forms for building and reading results. */
+#pragma once
+
+#include <ibfab/base.h>
+#include <jansson.h>
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
+
+static inline json_t *ibf_json_count(uint64_t count)
+{
+    return json_integer((json_int_t)count);
+}
+
+/* Null for NULL. Bytes that are not UTF-8, as a path may hold, become U+FFFD. */
+static inline json_t *ibf_json_text(const char *text)
+{
+    g_autofree char *valid = text ? g_utf8_make_valid(text, -1) : NULL;
+    return valid ? json_string_nocheck(valid) : json_null();
+}
+
+/* These read a member of an object: 0, "" or false if it is absent. */
+
+static inline long long ibf_get_integer(const json_t *object, const char *key)
+{
+    return json_integer_value(json_object_get(object, key));
+}
+
+static inline double ibf_get_number(const json_t *object, const char *key)
+{
+    return json_number_value(json_object_get(object, key));
+}
+
+static inline const char *ibf_get_text(const json_t *object, const char *key)
+{
+    const char *text = json_string_value(json_object_get(object, key));
+    return text ? text : "";
+}
+
+static inline bool ibf_get_flag(const json_t *object, const char *key)
+{
+    return json_is_true(json_object_get(object, key));
+}
+
+/* Declares `element` and runs over an array, which may be NULL. */
+#define IBF_FOR_EACH(element, array)                                                               \
+    for (size_t element##_index = 0, element##_go = 1;                                             \
+         element##_go && element##_index < json_array_size(array); element##_index++)              \
+        for (const json_t *(element) = (element##_go = 0, json_array_get(array, element##_index)); \
+             !element##_go; element##_go = 1)

@@ -1,0 +1,35 @@
+/* Comparing names, and suggesting one for a mistyped word. Letter case is ignored throughout. */
+#pragma once
+
+#include <ibfab/base.h>
+
+/* A table whose keys are names. */
+GHashTable *ibf_name_table_new(GDestroyNotify free_key, GDestroyNotify free_value);
+
+/* The same table as an index: the id stored for a name, or UINT32_MAX. The name is not copied. */
+void ibf_name_index_put(GHashTable *index, const char *name, uint32_t id);
+uint32_t ibf_name_index_get(GHashTable *index, const char *name);
+
+/* The same in every run and on every machine. */
+uint64_t ibf_name_hash(const char *name);
+
+static inline bool ibf_name_equal(const char *a, const char *b)
+{
+    return g_ascii_strcasecmp(a, b) == 0;
+}
+
+/* Start with {.word = typed}, and offer each name that would have been right. */
+typedef struct {
+    const char *word;
+    const char *best;
+    size_t distance;
+} IbfSuggestion;
+
+typedef struct {
+    char text[160];
+} IbfHint;
+
+void ibf_suggestion_offer(IbfSuggestion *suggestion, const char *name);
+
+/* "; did you mean 'x'?", or "" if no name was near. */
+IbfHint ibf_suggestion_hint(const IbfSuggestion *suggestion);

@@ -1,0 +1,22 @@
+/* Writing a file whole or not at all. */
+#pragma once
+
+#include <ibfab/base.h>
+#include <stdio.h>
+
+typedef struct IbfOutput IbfOutput;
+
+/* What is written goes to a temporary file beside path, until it is committed. A symbolic link is
+ * followed, and a file that is replaced keeps its mode. A device or a pipe is written directly. */
+IbfOutput *ibf_output_open(const char *path, GError **error);
+
+/* Errors of writing need no check: the commit reports them. */
+FILE *ibf_output_stream(const IbfOutput *output);
+bool ibf_output_commit(IbfOutput *output, GError **error);
+
+/* Discards what was not committed. */
+void ibf_output_free(IbfOutput *output);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(IbfOutput, ibf_output_free)
+
+/* All of the above, for bytes in memory. */
+bool ibf_write_file(const char *path, const void *bytes, size_t size, GError **error);

@@ -1,0 +1,179 @@
+#include "ibsim/base/source.h"
+
+#include <archive.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "ibsim/base/error.h"
+
+typedef struct archive Archive;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Archive, archive_read_free)
+
+char *ibf_path_in(const char *directory, const char *path)
+{
+    return !directory || g_path_is_absolute(path) ? g_strdup(path)
+                                                  : g_build_filename(directory, path, NULL);
+}
+
+static int compare_paths(gconstpointer a, gconstpointer b)
+{
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+static bool fail_io(const char *name, int number, GError **error)
+{
+    return ibf_fail(error, IBF_ERROR_IO, "%s: %s", name, g_strerror(number));
+}
+
+GPtrArray *ibf_folder_list(const char *folder, GError **error)
+{
+    g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
+    if (!entries) {
+        fail_io(folder, errno, error);
+        return NULL;
+    }
+    GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
+    for (const char *name; (name = g_dir_read_name(entries));)
+        if (name[0] != '.')
+            g_ptr_array_add(paths, g_build_filename(folder, name, NULL));
+    g_ptr_array_sort(paths, compare_paths);
+    return paths;
+}
+
+static bool fail_size(const char *name, uint64_t limit, GError **error)
+{
+    return ibf_fail(error, IBF_ERROR_LIMIT, "%s: holds more than the limit of %u GiB", name,
+                    (unsigned)(limit >> 30));
+}
+
+/* Reads the one stream of an opened archive to its end. */
+static GBytes *drain(Archive *archive, const char *name, GError **error)
+{
+    g_autofree char *data = NULL;
+    size_t size = 0, room = 0;
+    struct archive_entry *entry;
+    const int status = archive_read_next_header(archive, &entry);
+    la_ssize_t got = status == ARCHIVE_OK ? 1 : status == ARCHIVE_EOF ? 0 : -1;
+    while (got > 0) {
+        if (size == room) {
+            room = (size_t)CLAMP(2 * (uint64_t)room, 1 << 16, IBF_MAX_STREAM_SIZE + 1);
+            char *larger = g_try_realloc(data, room);
+            if (!larger) {
+                fail_io(name, ENOMEM, error);
+                return NULL;
+            }
+            data = larger;
+        }
+        got = archive_read_data(archive, data + size, room - size);
+        size += (size_t)MAX(got, 0);
+        if (size > IBF_MAX_STREAM_SIZE) {
+            fail_size(name, IBF_MAX_STREAM_SIZE, error);
+            return NULL;
+        }
+    }
+    if (got < 0) {
+        const char *cause = archive_error_string(archive);
+        g_set_error(error, IBF_ERROR, IBF_ERROR_INPUT, "%s: damaged or cut short (%s)", name,
+                    cause ? cause : "it does not decompress");
+        return NULL;
+    }
+    return g_bytes_new_take(g_steal_pointer(&data), size);
+}
+
+/* Only filters that libarchive has built in: for some others it would run a program. */
+static Archive *new_decompressor(void)
+{
+    Archive *archive = archive_read_new();
+    archive_read_support_filter_gzip(archive);
+    archive_read_support_filter_bzip2(archive);
+    archive_read_support_filter_xz(archive);
+    archive_read_support_filter_zstd(archive);
+    archive_read_support_format_raw(archive);
+    archive_read_support_format_empty(archive);
+    return archive;
+}
+
+/* Takes over storage, which is NULL after an error. */
+static IbfSource *new_source(const char *name, GBytes *storage)
+{
+    if (!storage)
+        return NULL;
+    IbfSource *source = g_new(IbfSource, 1);
+    source->name = g_utf8_make_valid(name, -1);
+    source->storage = storage;
+    source->data = g_bytes_get_data(storage, &source->size);
+    if (!source->data)
+        source->data = "";
+    return source;
+}
+
+static IbfSource *from_memory(const char *name, GBytes *bytes, GError **error)
+{
+    g_autoptr(Archive) archive = new_decompressor();
+    size_t size;
+    const void *data = g_bytes_get_data(bytes, &size);
+    const bool plain = size == 0 || (archive_read_open_memory(archive, data, size) == ARCHIVE_OK &&
+                                     archive_filter_count(archive) == 1);
+    return new_source(name, plain ? g_bytes_ref(bytes) : drain(archive, name, error));
+}
+
+static IbfSource *from_descriptor(const char *name, int descriptor, GError **error)
+{
+    struct stat status;
+    const int failure = fstat(descriptor, &status) != 0 ? errno
+                        : S_ISDIR(status.st_mode)       ? EISDIR
+                                                        : 0;
+    if (failure) {
+        fail_io(name, failure, error);
+        return NULL;
+    }
+    if (!S_ISREG(status.st_mode) || descriptor == STDIN_FILENO) {
+        g_autoptr(Archive) archive = new_decompressor();
+        archive_read_open_fd(archive, descriptor, 1 << 16);
+        return new_source(name, drain(archive, name, error));
+    }
+    if ((uint64_t)status.st_size > IBF_MAX_FILE_SIZE) {
+        fail_size(name, IBF_MAX_FILE_SIZE, error);
+        return NULL;
+    }
+    g_autoptr(GMappedFile) file = g_mapped_file_new_from_fd(descriptor, FALSE, NULL);
+    if (!file) {
+        fail_io(name, errno, error);
+        return NULL;
+    }
+    g_autoptr(GBytes) bytes = g_mapped_file_get_bytes(file);
+    return from_memory(name, bytes, error);
+}
+
+IbfSource *ibf_source_open(const char *directory, const char *path, GError **error)
+{
+    if (strcmp(path, "-") == 0)
+        return from_descriptor("(standard input)", STDIN_FILENO, error);
+    g_autofree char *full = ibf_path_in(directory, path);
+    const int descriptor = open(full, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0) {
+        fail_io(full, errno, error);
+        return NULL;
+    }
+    IbfSource *source = from_descriptor(path, descriptor, error);
+    close(descriptor);
+    return source;
+}
+
+IbfSource *ibf_source_wrap(const char *name, const void *bytes, size_t size, GError **error)
+{
+    g_autoptr(GBytes) borrowed = g_bytes_new_static(bytes, size);
+    return from_memory(name, borrowed, error);
+}
+
+void ibf_source_free(IbfSource *source)
+{
+    if (!source)
+        return;
+    g_bytes_unref(source->storage);
+    g_free(source->name);
+    g_free(source);
+}

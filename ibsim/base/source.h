@@ -1,0 +1,29 @@
+/* The bytes of an input file, decompressed. */
+#pragma once
+
+#include <ibfab/base.h>
+
+#define IBF_MAX_FILE_SIZE ((uint64_t)16 << 30)  /* a file on disk, which is mapped */
+#define IBF_MAX_STREAM_SIZE ((uint64_t)2 << 30) /* what a pipe or a compressed file yields */
+
+typedef struct {
+    char *name;       /* for messages: the path as the user gave it */
+    const char *data; /* not terminated */
+    size_t size;
+    GBytes *storage;
+} IbfSource;
+
+/* Joins a relative path to directory, which may be NULL. The caller frees the result. */
+char *ibf_path_in(const char *directory, const char *path);
+
+/* The paths of a folder's entries in byte order, hidden ones left out. The caller unrefs it. */
+GPtrArray *ibf_folder_list(const char *folder, GError **error);
+
+/* "-" is standard input. gzip, bzip2, xz and zstd are undone. directory may be NULL. */
+IbfSource *ibf_source_open(const char *directory, const char *path, GError **error);
+
+/* The same for bytes in memory, which must outlive the result. */
+IbfSource *ibf_source_wrap(const char *name, const void *bytes, size_t size, GError **error);
+
+void ibf_source_free(IbfSource *source);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(IbfSource, ibf_source_free)

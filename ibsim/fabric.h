@@ -1,0 +1,62 @@
+/* The fabric's storage, for code inside the library. */
+#pragma once
+
+#include <ibfab/fabric.h>
+
+#include "ibsim/base/pool.h"
+
+typedef struct IbfGraph IbfGraph;
+
+/* Code that builds a fabric may write the records directly, except for names. It must call
+ * ibf_fabric_edited() if anything might have asked for the graph before. */
+struct IbfFabric {
+    IbfSystem *systems;
+    IbfNode *nodes;
+    IbfPort *ports;
+    uint32_t system_count, node_count, port_count;
+    uint32_t system_room, node_room, port_room;
+
+    const char *source;
+    const char *format;
+    IbfFindings *findings;
+
+    GHashTable *system_index, *node_index;
+    GHashTable *made_up_guids;
+    GPtrArray *string_pools; /* the first is its own, the others are shared */
+    IbfGraph *graph;         /* made on demand, dropped by each edit */
+};
+
+/* A copy of text that lasts as long as the fabric and its copies; NULL for NULL. */
+const char *ibf_fabric_keep(IbfFabric *fabric, const char *text);
+
+/* Lets the fabric's records point to the strings of another pool. */
+void ibf_fabric_share_pool(IbfFabric *fabric, IbfPool *pool);
+
+void ibf_fabric_edited(IbfFabric *fabric);
+
+/* Would so many more nodes and ports, each node's port 0 among them, stay within the limits? */
+bool ibf_fabric_has_room(const IbfFabric *fabric, uint64_t nodes, uint64_t ports, GError **error);
+
+static inline const IbfNode *ibf_port_node(const IbfFabric *fabric, IbfPortId port)
+{
+    return &fabric->nodes[fabric->ports[port].node];
+}
+
+/* The port that holds the LID by which this port is reached: port 0 for any port of a switch. */
+static inline IbfPortId ibf_lid_port(const IbfFabric *fabric, IbfPortId port)
+{
+    const IbfNode *node = ibf_port_node(fabric, port);
+    return node->kind == IBF_NODE_SWITCH ? node->port0 : port;
+}
+
+/* True for the ports that need a LID: a switch's port 0, and linked ports of other nodes. */
+static inline bool ibf_port_needs_lid(const IbfFabric *fabric, IbfPortId port)
+{
+    return ibf_port_node(fabric, port)->kind == IBF_NODE_SWITCH
+               ? fabric->ports[port].number == 0
+               : fabric->ports[port].peer != IBF_NONE;
+}
+
+/* A port's name, or a GUID as "0x" and 16 digits, as a new JSON string. */
+json_t *ibf_port_json(const IbfFabric *fabric, IbfPortId port);
+json_t *ibf_guid_json(uint64_t guid);

@@ -1,0 +1,45 @@
+/* The table of fabric file formats. A new format is one file, and a row in format.c. */
+#pragma once
+
+#include <ibfab/read.h>
+#include <stdio.h>
+
+#include "ibsim/base/text.h"
+#include "ibsim/fabric.h"
+
+typedef struct {
+    const char *name;
+    const char *extension; /* decides only when no format recognises the content */
+
+    /* How many lines of the file's head are surely of this format; the highest score wins. head
+     * is the format's to cut up. source is for formats that are not text. */
+    unsigned (*recognise)(IbfText *head, const IbfSource *source);
+
+    /* Fills an empty fabric. options->catalogue is never NULL. */
+    bool (*read)(IbfFabric *fabric, const IbfSource *source, const IbfReadOptions *options,
+                 GError **error);
+
+    /* Adds to `losses` a finding for each kind of thing that the format cannot hold. It and read
+     * may be NULL. Errors of the stream need no check. */
+    bool (*write)(const IbfFabric *fabric, FILE *stream, IbfFindings *losses, GError **error);
+    bool needs_lids; /* to be written */
+} IbfFormat;
+
+/* The formats, in order; NULL past the last. */
+const IbfFormat *ibf_format_at(unsigned index);
+
+/* Recognises the source's format and reads it. `given` may be NULL. */
+IbfFabric *ibf_format_read(const IbfSource *source, const IbfReadOptions *given, GError **error);
+
+extern const IbfFormat ibf_format_cables;
+extern const IbfFormat ibf_format_topo;
+extern const IbfFormat ibf_format_ibnetdiscover;
+extern const IbfFormat ibf_format_ports;
+extern const IbfFormat ibf_format_iblinkinfo;
+extern const IbfFormat ibf_format_lst;
+extern const IbfFormat ibf_format_db_csv;
+extern const IbfFormat ibf_format_graphml;
+extern const IbfFormat ibf_format_csv;
+extern const IbfFormat ibf_format_xlsx;
+extern const IbfFormat ibf_format_dot;
+extern const IbfFormat ibf_format_slurm;

@@ -1,0 +1,14 @@
+#include "ibsim/formats/format.h"
+
+IbfFabric *ibf_fabric_read(const char *path, const IbfReadOptions *options, GError **error)
+{
+    g_autoptr(IbfSource) source = ibf_source_open(options ? options->directory : NULL, path, error);
+    return source ? ibf_format_read(source, options, error) : NULL;
+}
+
+IbfFabric *ibf_fabric_read_bytes(const char *name, const void *bytes, size_t size,
+                                 const IbfReadOptions *options, GError **error)
+{
+    g_autoptr(IbfSource) source = ibf_source_wrap(name, bytes, size, error);
+    return source ? ibf_format_read(source, options, error) : NULL;
+}

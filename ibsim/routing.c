@@ -1,0 +1,183 @@
+#include "ibsim/routing.h"
+
+#include <string.h>
+
+#include "ibsim/base/error.h"
+#include "ibsim/base/machine.h"
+
+enum {
+    CACHE_LINE = 64
+};
+
+/* An odd number of cache lines, so that a walk down a column spreads over all cache sets. */
+static size_t row_stride(const IbfPlane *plane)
+{
+    return (size_t)((plane->column_count + CACHE_LINE - 1) / CACHE_LINE | 1) * CACHE_LINE;
+}
+
+IbfRouting *ibf_routing_new(const IbfFabric *fabric, const char *engine, GError **error)
+{
+    const IbfGraph *graph = ibf_fabric_routable_graph(fabric, error);
+    if (!graph)
+        return NULL;
+    size_t size = 0;
+    for (uint32_t p = 0; p < graph->plane_count; p++)
+        size += graph->planes[p].switch_count * row_stride(&graph->planes[p]);
+    uint8_t *storage = ibf_block_new(size, "forwarding tables", error);
+    if (!storage)
+        return NULL;
+
+    IbfRouting *routing = g_atomic_rc_box_new(IbfRouting);
+    *routing = (IbfRouting){
+        .graph = ibf_graph_ref(graph),
+        .engine = g_strdup(engine),
+        .tables = g_new(IbfTables, graph->plane_count),
+        .findings = ibf_findings_new(),
+        .lanes = 1,
+        .storage = storage,
+        .storage_size = size,
+    };
+    for (uint32_t p = 0; p < graph->plane_count; p++) {
+        routing->tables[p] =
+            (IbfTables){.entries = storage, .stride = row_stride(&graph->planes[p])};
+        storage += graph->planes[p].switch_count * routing->tables[p].stride;
+    }
+    return routing;
+}
+
+void ibf_routing_clear_entries(IbfRouting *routing)
+{
+    memset(routing->storage, IBF_NO_ROUTE, routing->storage_size);
+}
+
+bool ibf_tables_add_levels(IbfTables *tables, const IbfPlane *plane, uint32_t row_count,
+                           GError **error)
+{
+    uint8_t *levels = ibf_block_new(row_count * tables->stride, "path service levels", error);
+    if (levels)
+        tables->paths =
+            (IbfPathLevels){levels, g_new0(uint32_t, plane->destination_count), row_count};
+    return levels != NULL;
+}
+
+bool ibf_tables_add_groups(IbfTables *tables, const IbfPlane *plane, GError **error)
+{
+    const unsigned words = ibf_plane_slot_words(plane);
+    const size_t size = sizeof(uint64_t) * words * plane->switch_count * plane->switch_count;
+    tables->groups = (IbfPortGroups){ibf_block_new(size, "port groups", error), size, words};
+    return tables->groups.bits != NULL;
+}
+
+static void clear_tables(IbfTables *tables, const IbfPlane *plane)
+{
+    ibf_block_free(tables->groups.bits, tables->groups.size);
+    ibf_block_free(tables->paths.levels, tables->paths.row_count * tables->stride);
+    g_free(tables->paths.row_of);
+    for (uint32_t s = 0; tables->lane_maps && s < plane->switch_count; s++)
+        g_free(tables->lane_maps[s]);
+    g_free(tables->lane_maps);
+}
+
+static void clear_routing(void *data)
+{
+    IbfRouting *routing = data;
+    for (uint32_t p = 0; p < routing->graph->plane_count; p++)
+        clear_tables(&routing->tables[p], &routing->graph->planes[p]);
+    ibf_block_free(routing->storage, routing->storage_size);
+    ibf_findings_free(routing->findings);
+    g_clear_pointer(&routing->multicast, g_array_unref);
+    g_free(routing->tables);
+    g_free(routing->engine);
+    ibf_graph_unref(routing->graph);
+}
+
+IbfRouting *ibf_routing_ref(IbfRouting *routing)
+{
+    return g_atomic_rc_box_acquire(routing);
+}
+
+void ibf_routing_unref(IbfRouting *routing)
+{
+    if (routing)
+        g_atomic_rc_box_release_full(routing, clear_routing);
+}
+
+const char *ibf_routing_engine(const IbfRouting *routing)
+{
+    return routing->engine;
+}
+
+unsigned ibf_routing_lanes(const IbfRouting *routing)
+{
+    return routing->lanes;
+}
+
+const IbfFindings *ibf_routing_findings(const IbfRouting *routing)
+{
+    return routing->findings;
+}
+
+bool ibf_routing_fits(const IbfRouting *routing, const IbfFabric *fabric, GError **error)
+{
+    return ibf_graph_is_current(routing->graph, fabric, "the routing", error);
+}
+
+static uint8_t *find_row(const IbfRouting *routing, const IbfFabric *fabric, IbfNodeId node,
+                         const IbfPlane **plane, GError **error)
+{
+    if (!ibf_routing_fits(routing, fabric, error))
+        return NULL;
+    if (node >= fabric->node_count || fabric->nodes[node].kind != IBF_NODE_SWITCH) {
+        g_set_error(error, IBF_ERROR, IBF_ERROR_USAGE, "%s is not a switch",
+                    node < fabric->node_count ? fabric->nodes[node].name : "the node");
+        return NULL;
+    }
+    const IbfPortId port = fabric->nodes[node].port0;
+    const uint32_t index = routing->graph->places[port].plane;
+    *plane = &routing->graph->planes[index];
+    return ibf_tables_row(&routing->tables[index], ibf_graph_destination(routing->graph, port)->sw);
+}
+
+bool ibf_routing_get(const IbfRouting *routing, const IbfFabric *fabric, IbfNodeId node,
+                     unsigned lid, uint8_t *port, GError **error)
+{
+    const IbfPlane *plane;
+    const uint8_t *row = find_row(routing, fabric, node, &plane, error);
+    if (!row)
+        return false;
+    const IbfDestination *destination = ibf_plane_find_lid(plane, lid);
+    *port = destination ? row[destination->column + lid - destination->lid] : IBF_NO_ROUTE;
+    return true;
+}
+
+bool ibf_routing_set(IbfRouting *routing, const IbfFabric *fabric, IbfNodeId node, unsigned lid,
+                     uint8_t port, GError **error)
+{
+    const IbfPlane *plane;
+    uint8_t *row = find_row(routing, fabric, node, &plane, error);
+    if (!row)
+        return false;
+    const IbfDestination *destination = ibf_plane_find_lid(plane, lid);
+    if (!destination)
+        return ibf_fail(error, IBF_ERROR_USAGE, "nothing that %s can reach has LID %u",
+                        fabric->nodes[node].name, lid);
+    row[destination->column + lid - destination->lid] = port;
+    return true;
+}
+
+GByteArray *ibf_routing_table(const IbfRouting *routing, const IbfFabric *fabric, IbfNodeId node,
+                              GError **error)
+{
+    const IbfPlane *plane;
+    const uint8_t *row = find_row(routing, fabric, node, &plane, error);
+    if (!row)
+        return NULL;
+    GByteArray *table = g_byte_array_set_size(g_byte_array_new(), ibf_plane_lid_end(plane));
+    memset(table->data, IBF_NO_ROUTE, table->len);
+    for (uint32_t d = 0; d < plane->destination_count; d++) {
+        const IbfDestination *destination = &plane->destinations[d];
+        memcpy(table->data + destination->lid, row + destination->column,
+               ibf_lid_count(destination));
+    }
+    return table;
+}

@@ -1,0 +1,104 @@
+/* The routing value: a forwarding table for each switch. */
+#pragma once
+
+#include <ibfab/routing.h>
+
+#include "ibsim/graph.h"
+
+enum {
+    IBF_SERVICE_LEVELS = 16,
+};
+
+/* The service level of each path, by source and column. Sources that always agree share a row:
+ * there may be one row, one for each switch, or one for each adapter. */
+typedef struct {
+    uint8_t *levels;  /* row_count rows of the tables' stride; NULL: every path has level 0 */
+    uint32_t *row_of; /* by the source's index among the destinations */
+    uint32_t row_count;
+} IbfPathLevels;
+
+/* Adaptive routing: the links that a switch may use towards each target switch, a bit for each
+ * slot, at [(target * switches + switch) * words]. Its entry in the tables is one of them. */
+typedef struct {
+    uint64_t *bits; /* NULL: the routing is static */
+    size_t size;    /* in bytes */
+    unsigned words;
+} IbfPortGroups;
+
+/* One port of one switch in a multicast group's tree. */
+typedef struct {
+    IbfPortId port; /* port 0 if the switch itself is a member */
+    uint16_t mlid;
+} IbfMulticastEntry;
+
+/* The tables of one plane: a row a switch, a column a LID (see IbfDestination). */
+typedef struct {
+    uint8_t *entries;
+    size_t stride;
+    IbfPathLevels paths;
+
+    /* A switch's SL-to-VL table is at [in * (port count + 1) + out], with the lane of level n in
+     * bits 4n to 4n + 3. Where the list or a switch's table is NULL, level n uses lane n. */
+    uint64_t **lane_maps;
+
+    IbfPortGroups groups;
+} IbfTables;
+
+typedef enum {
+    IBF_SELECTED_NEW_SYSTEM,
+    IBF_SELECTED_NEW_NODE,
+    IBF_SELECTED_BY_LOAD,
+    IBF_SELECTION_KINDS,
+} IbfSelection;
+
+struct IbfRouting {
+    IbfGraph *graph;
+    char *engine;
+    IbfTables *tables; /* by plane */
+    IbfFindings *findings;
+    GArray *multicast; /* of IbfMulticastEntry; NULL unless some were recorded */
+    unsigned lanes;
+    bool has_selections;
+    uint64_t selections[IBF_SELECTION_KINDS];
+
+    uint8_t *storage;
+    size_t storage_size;
+};
+
+/* Every entry starts at 0, which costs no time; see ibf_routing_clear_entries(). */
+IbfRouting *ibf_routing_new(const IbfFabric *fabric, const char *engine, GError **error);
+
+/* Sets every entry to IBF_NO_ROUTE. */
+void ibf_routing_clear_entries(IbfRouting *routing);
+
+/* Gives a plane's tables so many rows of path levels. Levels and row_of start at 0. */
+bool ibf_tables_add_levels(IbfTables *tables, const IbfPlane *plane, uint32_t row_count,
+                           GError **error);
+
+/* Gives them port groups, all empty. */
+bool ibf_tables_add_groups(IbfTables *tables, const IbfPlane *plane, GError **error);
+
+static inline uint64_t *ibf_port_group(const IbfTables *tables, const IbfPlane *plane, uint32_t sw,
+                                       uint32_t target)
+{
+    return &tables->groups.bits[((size_t)target * plane->switch_count + sw) * tables->groups.words];
+}
+
+static inline unsigned ibf_path_level(const IbfTables *tables, uint32_t source, uint32_t column)
+{
+    const IbfPathLevels *paths = &tables->paths;
+    return paths->levels ? paths->levels[paths->row_of[source] * tables->stride + column] : 0U;
+}
+
+/* The lane on which a packet of this level leaves a switch. Lane 15 drops it. */
+static inline unsigned ibf_lane_of(const IbfTables *tables, const IbfPlane *plane, uint32_t sw,
+                                   unsigned in, unsigned out, unsigned level)
+{
+    const uint64_t *map = tables->lane_maps ? tables->lane_maps[sw] : NULL;
+    return map ? map[in * (plane->switches[sw].port_count + 1U) + out] >> 4 * level & 0xF : level;
+}
+
+static inline uint8_t *ibf_tables_row(const IbfTables *tables, uint32_t sw)
+{
+    return tables->entries + sw * tables->stride;
+}

@@ -1,0 +1,27 @@
+#include "ibsim/systems/arrow.h"
+
+#include <string.h>
+
+#include "ibsim/base/error.h"
+
+bool ibf_is_arrow(const char *word)
+{
+    return word[0] == '-' && word[strlen(word) - 1] == '>';
+}
+
+bool ibf_arrow_parse(const char *word, IbfRate *rate, GError **error)
+{
+    *rate = (IbfRate){0};
+    size_t length = strlen(word += strspn(word, "-")) - 1;
+    while (length > 0 && word[length - 1] == '-')
+        length--;
+    if (length == 0)
+        return true;
+    g_autofree char *inside = g_strndup(word, length);
+    if (!ibf_rate_parse(inside, rate))
+        return ibf_fail(error, IBF_ERROR_INPUT,
+                        "'%s' is no link rate; widths are 1x, 2x, 4x, 8x and 12x, and lane speeds "
+                        "2.5G, 5G, 10G, FDR10, 14G, 25G, 50G, 100G and 200G",
+                        inside);
+    return true;
+}

@@ -1,0 +1,17 @@
+/* The catalogue, for code inside the library. */
+#pragma once
+
+#include <ibfab/catalogue.h>
+
+#include "ibsim/base/builtin.h"
+#include "ibsim/systems/template.h"
+
+/* The files of clusters/systems/. */
+extern const IbfBuiltinFile ibf_builtin_systems[];
+
+/* The catalogue keeps the result. config may be NULL. */
+const IbfTemplate *ibf_catalogue_template(IbfCatalogue *catalogue, const char *type,
+                                          const char *config, GError **error);
+
+/* Are these two names of one type? */
+bool ibf_catalogue_same_type(IbfCatalogue *catalogue, const char *a, const char *b);

@@ -1,0 +1,14 @@
+/* libibfab: InfiniBand fabric simulation and routing analysis.
+ *
+ * The library never prints or exits, and has no mutable globals. A call that can fail takes a
+ * GError, and returns NULL, false or IBF_NONE. */
+#pragma once
+
+#include <ibfab/catalogue.h>
+#include <ibfab/command.h>
+#include <ibfab/context.h>
+#include <ibfab/fabric.h>
+#include <ibfab/lids.h>
+#include <ibfab/read.h>
+#include <ibfab/routing.h>
+#include <ibfab/stat.h>
