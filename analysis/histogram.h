@@ -1,0 +1,26 @@
+/* Histograms that grow as they are filled. All zero is an empty one. */
+#pragma once
+
+#include <ibfab/stat.h>
+
+#include "routing/tree.h"
+
+void ibf_histogram_grow(IbfHistogram *histogram, uint32_t size);
+void ibf_histogram_merge(IbfHistogram *histogram, const IbfHistogram *other);
+void ibf_histogram_clear(IbfHistogram *histogram);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(IbfHistogram, ibf_histogram_clear)
+
+static inline void ibf_histogram_add(IbfHistogram *histogram, uint32_t bin, uint64_t count)
+{
+    if (G_UNLIKELY(bin >= histogram->size))
+        ibf_histogram_grow(histogram, bin + 1);
+    histogram->count[bin] += count;
+}
+
+/* Adds the hosts whose paths arrive by a tree, by their hops. */
+void ibf_histogram_add_tree(IbfHistogram *histogram, const IbfTree *tree, uint32_t destination);
+
+uint64_t ibf_histogram_total(const IbfHistogram *histogram);
+
+/* An object from each bin that is not empty to its count. */
+json_t *ibf_histogram_json(const IbfHistogram *histogram);

@@ -1,0 +1,86 @@
+/* Choosing the least loaded of a switch's candidate links, the lowest on ties.
+ *
+ * The candidates seldom change from one LID to the next, so the chooser keeps the set of those at
+ * the least load and hands them out in turn. Loads are compared again only when that set runs out.
+ */
+#pragma once
+
+#include <string.h>
+
+#include "routing/slots.h"
+
+typedef struct {
+    IbfSlots among; /* the candidates */
+    IbfSlots least; /* those at the least load; empty when that is not known */
+    uint32_t load[256];
+    uint8_t port[256]; /* by slot */
+} IbfChooser;
+
+static inline void ibf_chooser_init(IbfChooser *chooser, const IbfPlane *plane, uint32_t sw)
+{
+    const IbfSwitch *self = &plane->switches[sw];
+    *chooser = (IbfChooser){0};
+    for (unsigned slot = 0; slot < self->link_count; slot++)
+        chooser->port[slot] = plane->links[self->first_link + slot].port;
+}
+
+/* The members of a set that have its least load. */
+IBF_INLINE IbfSlots ibf_chooser_lightest(const IbfChooser *chooser, IbfSlots set, unsigned words)
+{
+    uint32_t least = UINT32_MAX;
+    for (unsigned w = 0; w < words; w++)
+        for (uint64_t rest = set.word[w]; rest; rest &= rest - 1)
+            least = MIN(least, chooser->load[64 * w + (unsigned)__builtin_ctzll(rest)]);
+    for (unsigned w = 0; w < words; w++)
+        for (uint64_t rest = set.word[w]; rest; rest &= rest - 1)
+            if (chooser->load[64 * w + (unsigned)__builtin_ctzll(rest)] != least)
+                set.word[w] ^= rest & -rest;
+    return set;
+}
+
+IBF_INLINE void ibf_chooser_offer(IbfChooser *chooser, IbfSlots candidates, unsigned words)
+{
+    if (!ibf_slots_equal(candidates, chooser->among, words)) {
+        chooser->among = candidates;
+        chooser->least = (IbfSlots){{0}};
+    }
+}
+
+/* The lightest members of a part of the candidates, which must not be empty. */
+IBF_INLINE IbfSlots ibf_chooser_best(IbfChooser *chooser, IbfSlots part, unsigned words)
+{
+    if (!ibf_slots_any(chooser->least, words))
+        chooser->least = ibf_chooser_lightest(chooser, chooser->among, words);
+    const IbfSlots best = ibf_slots_and(chooser->least, part, words);
+    return ibf_slots_any(best, words) ? best : ibf_chooser_lightest(chooser, part, words);
+}
+
+IBF_INLINE void ibf_chooser_load(IbfChooser *chooser, unsigned slot, unsigned words)
+{
+    chooser->load[slot]++;
+    ibf_slots_remove(&chooser->least, slot, words);
+}
+
+/* Routes `count` LIDs in turn over the candidates, of which there must be some. Each adds to the
+ * load of its link if `loads` is true. */
+IBF_INLINE void ibf_chooser_spread(IbfChooser *chooser, uint8_t *restrict entries, uint32_t count,
+                                   bool loads, unsigned words)
+{
+    if (!loads || ibf_slots_count(chooser->among, words) == 1) {
+        const unsigned slot =
+            ibf_slots_first(ibf_chooser_best(chooser, chooser->among, words), words);
+        chooser->load[slot] += loads ? count : 0;
+        memset(entries, chooser->port[slot], count);
+        return;
+    }
+    IbfSlots least = chooser->least;
+    for (uint32_t i = 0; i < count; i++) {
+        if (!ibf_slots_any(least, words))
+            least = ibf_chooser_lightest(chooser, chooser->among, words);
+        const unsigned slot = ibf_slots_first(least, words);
+        ibf_slots_remove(&least, slot, words);
+        chooser->load[slot]++;
+        entries[i] = chooser->port[slot];
+    }
+    chooser->least = least;
+}

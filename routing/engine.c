@@ -1,0 +1,104 @@
+#include "routing/engine.h"
+
+#include "ibsim/base/error.h"
+#include "ibsim/base/monitor.h"
+#include "ibsim/base/names.h"
+
+enum {
+    DEFAULT_LANES = 8
+};
+
+/* A row whose file is absent is NULL. */
+#pragma weak ibf_engine_minhop
+#pragma weak ibf_engine_updn
+#pragma weak ibf_engine_dnup
+#pragma weak ibf_engine_dor
+#pragma weak ibf_engine_sssp
+#pragma weak ibf_engine_dfsssp
+#pragma weak ibf_engine_ftree
+#pragma weak ibf_engine_balanced
+#pragma weak ibf_engine_ar_minhop
+#pragma weak ibf_engine_ar_updn
+#pragma weak ibf_engine_ar_ftree
+
+static const IbfEngine *const engines[] = {
+    &ibf_engine_standard, &ibf_engine_enhanced, &ibf_engine_minhop,    &ibf_engine_updn,
+    &ibf_engine_dnup,     &ibf_engine_dor,      &ibf_engine_sssp,      &ibf_engine_dfsssp,
+    &ibf_engine_ftree,    &ibf_engine_balanced, &ibf_engine_ar_minhop, &ibf_engine_ar_updn,
+    &ibf_engine_ar_ftree,
+};
+
+const IbfEngine *ibf_engine_at(unsigned index)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(engines); i++)
+        if (engines[i] && index-- == 0)
+            return engines[i];
+    return NULL;
+}
+
+const IbfEngine *ibf_engine_find(const char *name, GError **error)
+{
+    IbfSuggestion suggestion = {.word = name};
+    g_autoptr(GString) names = g_string_new(NULL);
+    const IbfEngine *engine;
+    for (unsigned i = 0; (engine = ibf_engine_at(i)); i++) {
+        if (ibf_name_equal(name, engine->name))
+            return engine;
+        ibf_suggestion_offer(&suggestion, engine->name);
+        g_string_append_printf(names, "%s%s", i ? ", " : "", engine->name);
+    }
+    g_set_error(error, IBF_ERROR, IBF_ERROR_USAGE, "no engine '%s' among %s%s", name, names->str,
+                ibf_suggestion_hint(&suggestion).text);
+    return NULL;
+}
+
+const char *ibf_engine_name(const IbfEngine *engine)
+{
+    return engine->name;
+}
+
+const char *ibf_engine_summary(const IbfEngine *engine)
+{
+    return engine->summary;
+}
+
+static bool check_options(const IbfFabric *fabric, const IbfRouteOptions *options, GError **error)
+{
+    if (options->lanes > IBF_MAX_LANES)
+        return ibf_fail(error, IBF_ERROR_LIMIT, "a link has at most %d data lanes, not %u",
+                        IBF_MAX_LANES, options->lanes);
+    for (uint32_t i = 0; i < options->root_count; i++)
+        if (options->roots[i] >= fabric->node_count ||
+            fabric->nodes[options->roots[i]].kind != IBF_NODE_SWITCH)
+            return ibf_fail(error, IBF_ERROR_USAGE, "a root must be a switch");
+    return true;
+}
+
+IbfRouting *ibf_route(const IbfFabric *fabric, const IbfEngine *engine,
+                      const IbfRouteOptions *options, GError **error)
+{
+    IbfRouteOptions settled = options ? *options : (IbfRouteOptions){0};
+    settled.lanes = settled.lanes ? settled.lanes : DEFAULT_LANES;
+    if (!check_options(fabric, &settled, error))
+        return NULL;
+    g_autoptr(IbfRouting) routing = ibf_routing_new(fabric, engine->name, error);
+    g_autoptr(IbfMinHops) hops =
+        routing ? ibf_min_hops_obtain(settled.min_hops, fabric, settled.threads, error) : NULL;
+    if (!hops)
+        return NULL;
+    settled.min_hops = hops;
+    routing->has_selections = engine->counts_selections;
+    for (uint32_t p = 0; p < routing->graph->plane_count; p++) {
+        const IbfRouteTask task = {engine,
+                                   fabric,
+                                   &settled,
+                                   routing,
+                                   &routing->graph->planes[p],
+                                   &hops->planes[p],
+                                   &routing->tables[p]};
+        if (task.plane->switch_count &&
+            !(engine->route(&task, error) && ibf_monitor_check(settled.monitor, error)))
+            return NULL;
+    }
+    return g_steal_pointer(&routing);
+}

@@ -1,0 +1,38 @@
+/* The table of routing engines. A new engine is one file, and a row in engine.c. */
+#pragma once
+
+#include "routing/distances.h"
+
+/* The routing of one plane, which has at least one switch. */
+typedef struct {
+    const IbfEngine *engine;
+    const IbfFabric *fabric;
+    const IbfRouteOptions *options; /* never NULL, and its lanes never 0 */
+    IbfRouting *routing;            /* for findings, and to raise its count of lanes */
+    const IbfPlane *plane;
+    const IbfDistances *distances;
+    IbfTables *tables; /* the engine writes every entry */
+} IbfRouteTask;
+
+struct IbfEngine {
+    const char *name;
+    const char *summary;
+    /* An engine that cannot route a plane says why, with IBF_ERROR_ROUTING. */
+    bool (*route)(const IbfRouteTask *task, GError **error);
+    void *data;             /* of an engine that is added at run time */
+    bool counts_selections; /* see IbfRouting */
+};
+
+extern const IbfEngine ibf_engine_standard;
+extern const IbfEngine ibf_engine_enhanced;
+extern const IbfEngine ibf_engine_minhop;
+extern const IbfEngine ibf_engine_updn;
+extern const IbfEngine ibf_engine_dnup;
+extern const IbfEngine ibf_engine_dor;
+extern const IbfEngine ibf_engine_sssp;
+extern const IbfEngine ibf_engine_dfsssp;
+extern const IbfEngine ibf_engine_ftree;
+extern const IbfEngine ibf_engine_balanced;
+extern const IbfEngine ibf_engine_ar_minhop;
+extern const IbfEngine ibf_engine_ar_updn;
+extern const IbfEngine ibf_engine_ar_ftree;
