@@ -1,0 +1,103 @@
+#include "cli/arguments.h"
+
+#include <getopt.h>
+#include <string.h>
+
+#include "ibsim/base/error.h"
+
+enum {
+    HELP = 'h' << 8,
+    FIRST_LONG = 1000,
+};
+
+typedef struct {
+    GArray *longs;
+    GString *shorts;
+    GPtrArray *positionals;
+} Syntax;
+
+static void clear_syntax(Syntax *syntax)
+{
+    g_array_unref(syntax->longs);
+    g_string_free(syntax->shorts, TRUE);
+    g_ptr_array_unref(syntax->positionals);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Syntax, clear_syntax)
+
+static Syntax describe(const IbfCommand *command)
+{
+    const Syntax syntax = {g_array_new(TRUE, FALSE, sizeof(struct option)), g_string_new("-:"),
+                           g_ptr_array_new()};
+    const IbfOption *option;
+    for (unsigned i = 0; (option = ibf_command_option_at(command, i)); i++) {
+        const bool flag = option->type == IBF_OPTION_FLAG;
+        const struct option entry = {option->name, flag ? no_argument : required_argument, NULL,
+                                     FIRST_LONG + (int)i};
+        if (option->positional)
+            g_ptr_array_add(syntax.positionals, (void *)option);
+        else
+            g_array_append_val(syntax.longs, entry);
+        if (option->letter)
+            g_string_append_printf(syntax.shorts, "%c%s", option->letter, flag ? "" : ":");
+    }
+    const struct option help = {"help", no_argument, NULL, HELP};
+    g_array_append_val(syntax.longs, help);
+    return syntax;
+}
+
+static const IbfOption *find_option(const IbfCommand *command, int code)
+{
+    const IbfOption *option;
+    for (unsigned i = 0; (option = ibf_command_option_at(command, i)); i++)
+        if (code == FIRST_LONG + (int)i || (option->letter && code == option->letter))
+            break;
+    return option;
+}
+
+static bool fail_unknown(const IbfCommand *command, const char *word, GError **error)
+{
+    const IbfOption *known = find_option(command, optopt);
+    if (known)
+        return ibf_fail(error, IBF_ERROR_USAGE, "--%s %s", known->name,
+                        known->type == IBF_OPTION_FLAG ? "takes no value" : "needs a value");
+    if (optopt)
+        return ibf_fail(error, IBF_ERROR_USAGE, "%s has no option -%c", command->name, optopt);
+    g_autofree char *name = g_strndup(word + 2, strcspn(word + 2, "="));
+    if (ibf_command_find_option(command, name, error))
+        return ibf_fail(error, IBF_ERROR_USAGE, "give the %s without %s", name, word);
+    return false;
+}
+
+static bool set_positional(const Syntax *syntax, guint *place, IbfCall *call, const char *word,
+                           GError **error)
+{
+    if (*place >= syntax->positionals->len)
+        return ibf_fail(error, IBF_ERROR_USAGE, "'%s' is one argument too many", word);
+    const IbfOption *option = syntax->positionals->pdata[*place];
+    *place += !option->repeated;
+    return ibf_call_set(call, option->name, word, error);
+}
+
+bool cli_parse_arguments(const IbfCommand *command, char **arguments, IbfCall *call, bool *help,
+                         GError **error)
+{
+    g_auto(Syntax) syntax = describe(command);
+    char **argv = arguments - 1;
+    const int argc = (int)g_strv_length(argv);
+    guint place = 0;
+    for (int code; (code = getopt_long(argc, argv, syntax.shorts->str,
+                                       (const struct option *)syntax.longs->data, NULL)) != -1;) {
+        if (code == HELP || (code == '?' && optopt == 'h'))
+            return *help = true;
+        if (code == '?' || code == ':')
+            return fail_unknown(command, argv[optind - 1], error);
+        const IbfOption *option = find_option(command, code);
+        if (option ? !ibf_call_set(call, option->name, optarg ? optarg : "true", error)
+                   : !set_positional(&syntax, &place, call, optarg, error))
+            return false;
+    }
+    for (; optind < argc; optind++)
+        if (!set_positional(&syntax, &place, call, argv[optind], error))
+            return false;
+    return true;
+}

@@ -1,0 +1,85 @@
+#include <errno.h>
+#include <string.h>
+
+#include "cli/arguments.h"
+#include "cli/help.h"
+#include "cli/progress.h"
+#include "tcl/shell.h"
+
+enum {
+    STATUS_FINE,
+    STATUS_FAULT,
+    STATUS_ERROR,
+};
+
+static int fail(const GError *error)
+{
+    /* A file's problems already start with its name, as editors expect. */
+    fprintf(stderr, "%s%s\n", error->code == IBF_ERROR_INPUT ? "" : "ibfab: ", error->message);
+    return STATUS_ERROR;
+}
+
+static int print_result(const IbfCall *call, const IbfResult *result)
+{
+    const IbfRendering rendering = ibf_call_rendering(call);
+    if (!ibf_call_writes_file(call)) {
+        g_autofree char *text = ibf_result_render(result, rendering);
+        fputs(text, stdout);
+        fflush(stdout);
+    }
+    if (ibf_call_writes_file(call) || ibf_result_omits_findings(result, rendering)) {
+        g_autofree char *text = ibf_findings_to_text(ibf_result_findings(result));
+        fputs(text, stderr);
+    }
+    return ibf_findings_have_fault(ibf_result_findings(result)) ? STATUS_FAULT : STATUS_FINE;
+}
+
+static int run_command(const char *name, char **arguments, bool help)
+{
+    g_autoptr(GError) error = NULL;
+    const IbfCommand *command = ibf_command_find(name, &error);
+    if (!command)
+        return fail(error);
+    g_auto(GStrv) environment = g_get_environ();
+    g_autoptr(IbfContext) context = ibf_context_new(environment);
+    g_autoptr(IbfCall) call = ibf_call_new(command, context);
+    if (!help && !cli_parse_arguments(command, arguments, call, &help, &error))
+        return fail(error);
+    if (help) {
+        cli_print_help(command);
+        return STATUS_FINE;
+    }
+    cli_progress_start(ibf_context_monitor(context));
+    g_autoptr(IbfResult) result = ibf_call_run(call, &error);
+    cli_progress_finish();
+    return result ? print_result(call, result) : fail(error);
+}
+
+static int dispatch(int argc, char **argv)
+{
+    if (argc < 2) {
+        cli_print_overview(stderr);
+        return STATUS_ERROR;
+    }
+    if (!strcmp(argv[1], "shell"))
+        return ibf_shell_main(argc, argv);
+    if (!strcmp(argv[1], "--version")) {
+        puts("ibfab " IBF_VERSION);
+        return STATUS_FINE;
+    }
+    if (!g_strv_contains((const char *const[]){"help", "--help", "-h", NULL}, argv[1]))
+        return run_command(argv[1], argv + 2, false);
+    if (argc > 2)
+        return run_command(argv[2], NULL, true);
+    cli_print_overview(stdout);
+    return STATUS_FINE;
+}
+
+int main(int argc, char **argv)
+{
+    const int status = dispatch(argc, argv);
+    if (fflush(stdout) == 0 && !ferror(stdout))
+        return status;
+    fprintf(stderr, "ibfab: cannot write the result: %s\n", g_strerror(errno));
+    return STATUS_ERROR;
+}

@@ -1,0 +1,55 @@
+/* What a command sees of its call, and how it fills its result. */
+#pragma once
+
+#include <ibfab/command.h>
+
+/* One value of an option: text, or else a fabric or a routing that the caller lends. */
+typedef struct {
+    const IbfOption *option;
+    char *text;
+    const IbfFabric *fabric;
+    IbfRouting *routing;
+    double number; /* of a flag, an integer or a number */
+} IbfArgument;
+
+struct IbfCall {
+    const IbfCommand *command;
+    IbfContext *context;
+    char *directory; /* where relative paths start, or NULL; see ibf_path_in() */
+    GArray *arguments;
+};
+
+struct IbfResult {
+    const IbfCommand *command;
+    json_t *data; /* an object; "findings" is added after the run */
+    IbfFindings *findings;
+};
+
+/* An option's values in the order given, and then NULL. In this and the calls below, an option
+ * that the command lacks counts as not given. */
+const IbfArgument *ibf_call_argument(const IbfCall *call, const char *option, unsigned index);
+
+static inline bool ibf_call_has(const IbfCall *call, const char *option)
+{
+    return ibf_call_argument(call, option, 0) != NULL;
+}
+
+bool ibf_call_flag(const IbfCall *call, const char *option);
+int64_t ibf_call_integer(const IbfCall *call, const char *option, int64_t fallback);
+double ibf_call_number(const IbfCall *call, const char *option, double fallback);
+const char *ibf_call_text(const IbfCall *call, const char *option, const char *fallback);
+
+/* A path joined to the call's directory, or NULL. The caller frees it. */
+char *ibf_call_path(const IbfCall *call, const char *option);
+
+/* 0 for all cores. */
+unsigned ibf_call_threads(const IbfCall *call);
+
+/* Fails if both options were given. */
+bool ibf_call_exclude(const IbfCall *call, const char *option, const char *other, GError **error);
+
+/* Takes the value's reference. */
+static inline void ibf_result_set(IbfResult *result, const char *key, json_t *value)
+{
+    json_object_set_new(result->data, key, value);
+}

@@ -1,0 +1,35 @@
+/* Options that mean the same in every command that has them. */
+#pragma once
+
+#include <ibfab/command.h>
+
+/* For a command's own option, in its list: IBF_OPTION(.name = "x", ...). */
+#define IBF_OPTION(...) (&(const IbfOption){__VA_ARGS__})
+
+/* The FABRIC argument, and the options that say how to read it and give it LIDs. */
+#define IBF_READING_OPTIONS &ibf_option_systems, &ibf_option_node_names
+#define IBF_FABRIC_OPTIONS &ibf_option_fabric, IBF_READING_OPTIONS, &ibf_option_sm, &ibf_option_lmc
+
+/* Where the forwarding tables come from. The argument is a string literal. */
+#define IBF_ENGINE_OPTION(fallback)                                                                \
+    IBF_OPTION(.name = "engine", .type = IBF_OPTION_TEXT, .value_name = "NAME",                    \
+               .help = "the routing engine (default: " fallback ")")
+#define IBF_ROUTING_OPTIONS                                                                        \
+    &ibf_option_tables, &ibf_option_roots, &ibf_option_lanes, &ibf_option_seed
+
+extern const IbfOption ibf_option_fabric;
+extern const IbfOption ibf_option_systems;
+extern const IbfOption ibf_option_node_names;
+extern const IbfOption ibf_option_sm;
+extern const IbfOption ibf_option_lmc;
+extern const IbfOption ibf_option_partial_planes;
+extern const IbfOption ibf_option_tables;
+extern const IbfOption ibf_option_roots;
+extern const IbfOption ibf_option_lanes;
+extern const IbfOption ibf_option_seed;
+
+/* Every command has these, unless it has an option of the same name or letter itself. */
+extern const IbfOption ibf_option_threads;
+extern const IbfOption ibf_option_json;
+extern const IbfOption ibf_option_csv;
+extern const IbfOption ibf_option_output;

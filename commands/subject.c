@@ -1,0 +1,162 @@
+#include "commands/subject.h"
+
+#include <ibfab/lids.h>
+
+#include "ibsim/base/error.h"
+#include "ibsim/base/source.h"
+#include "ibsim/formats/roots.h"
+#include "ibsim/routing.h"
+
+void ibf_subject_clear(IbfSubject *subject)
+{
+    ibf_min_hops_unref(subject->min_hops);
+    ibf_fabric_free(subject->own);
+    g_clear_pointer(&subject->roots, g_array_unref);
+}
+
+IbfCatalogue *ibf_call_catalogue(const IbfCall *call, IbfCatalogue **own, GError **error)
+{
+    if (!ibf_call_has(call, "systems"))
+        return ibf_context_catalogue(call->context);
+    *own = ibf_catalogue_copy(ibf_context_catalogue(call->context));
+    const IbfArgument *argument;
+    for (unsigned i = 0; (argument = ibf_call_argument(call, "systems", i)); i++) {
+        g_autofree char *path = ibf_path_in(call->directory, argument->text);
+        if (!ibf_catalogue_add_path(*own, path, error))
+            return NULL;
+    }
+    return *own;
+}
+
+bool ibf_subject_read(IbfSubject *subject, const IbfCall *call, const IbfArgument *argument,
+                      IbfFindings *findings, GError **error)
+{
+    *subject = (IbfSubject){
+        .call = call, .findings = findings, .fabric = argument->fabric, .sm = IBF_NONE};
+    if (!subject->fabric) {
+        g_autoptr(IbfCatalogue) own = NULL;
+        const IbfReadOptions options = {
+            .catalogue = ibf_call_catalogue(call, &own, error),
+            .directory = call->directory,
+            .node_names = ibf_call_text(call, "node-name-map", NULL),
+        };
+        if (options.catalogue)
+            subject->fabric = subject->own = ibf_fabric_read(argument->text, &options, error);
+        if (!subject->fabric)
+            return false;
+    }
+    ibf_findings_extend(findings, ibf_fabric_findings(subject->fabric));
+    return true;
+}
+
+IbfFabric *ibf_subject_edit(IbfSubject *subject)
+{
+    if (!subject->own)
+        subject->fabric = subject->own = ibf_fabric_copy(subject->fabric);
+    g_clear_pointer(&subject->min_hops, ibf_min_hops_unref);
+    return subject->own;
+}
+
+static bool lids_are_usable(const IbfFabric *fabric)
+{
+    const IbfGraph *graph = ibf_fabric_has_lids(fabric) ? ibf_fabric_graph(fabric, NULL) : NULL;
+    return graph && graph->has_lids;
+}
+
+bool ibf_subject_assign_lids(IbfSubject *subject, GError **error)
+{
+    const char *sm = ibf_call_text(subject->call, "sm", NULL);
+    if (sm && (subject->sm = ibf_fabric_resolve(subject->fabric, sm, error)) == IBF_NONE) {
+        g_prefix_error(error, "--sm: ");
+        return false;
+    }
+    const unsigned recorded = ibf_fabric_lmc(subject->fabric);
+    const unsigned lmc = (unsigned)ibf_call_integer(subject->call, "lmc", recorded);
+    if (lmc != recorded) {
+        if (ibf_call_has(subject->call, "tables"))
+            return ibf_fail(error, IBF_ERROR_USAGE,
+                            "--lmc %u would change the LIDs that the tables refer to", lmc);
+        return ibf_fabric_assign_lids(ibf_subject_edit(subject), subject->sm, lmc, error);
+    }
+    return lids_are_usable(subject->fabric) ||
+           ibf_fabric_complete_lids(ibf_subject_edit(subject), subject->sm, error);
+}
+
+bool ibf_subject_load(IbfSubject *subject, const IbfCall *call, IbfResult *result, GError **error)
+{
+    return ibf_subject_read(subject, call, ibf_call_argument(call, "fabric", 0), result->findings,
+                            error) &&
+           ibf_subject_assign_lids(subject, error);
+}
+
+bool ibf_subject_route_options(IbfSubject *subject, IbfRouteOptions *options, GError **error)
+{
+    const IbfCall *call = subject->call;
+    const char *roots = ibf_call_text(call, "roots", NULL);
+    if (roots && !subject->roots &&
+        !(subject->roots = ibf_roots_read(subject->fabric, call->directory, roots, error)))
+        return false;
+    if (!subject->min_hops)
+        subject->min_hops = ibf_min_hops_new(subject->fabric, ibf_call_threads(call), error);
+    *options = (IbfRouteOptions){
+        .threads = ibf_call_threads(call),
+        .min_hops = subject->min_hops,
+        .roots = roots ? (const IbfNodeId *)subject->roots->data : NULL,
+        .root_count = roots ? subject->roots->len : 0,
+        .lanes = (unsigned)ibf_call_integer(call, "lanes", 0),
+        .seed = (uint32_t)ibf_call_integer(call, "seed", 0),
+        .monitor = ibf_context_monitor(call->context),
+    };
+    return subject->min_hops != NULL;
+}
+
+static IbfRouting *with_findings(const IbfSubject *subject, IbfRouting *routing)
+{
+    if (routing)
+        ibf_findings_extend(subject->findings, ibf_routing_findings(routing));
+    return routing;
+}
+
+IbfRouting *ibf_subject_route(IbfSubject *subject, const char *engine, GError **error)
+{
+    const IbfEngine *found = ibf_context_find_engine(subject->call->context, engine, error);
+    IbfRouteOptions options;
+    if (!found || !ibf_subject_route_options(subject, &options, error))
+        return NULL;
+    return with_findings(subject, ibf_route(subject->fabric, found, &options, error));
+}
+
+IbfRouting *ibf_subject_routing(IbfSubject *subject, const char *fallback, GError **error)
+{
+    const IbfArgument *tables = ibf_call_argument(subject->call, "tables", 0);
+    if (!tables)
+        return ibf_subject_route(subject, ibf_call_text(subject->call, "engine", fallback), error);
+    if (!ibf_call_exclude(subject->call, "tables", "engine", error))
+        return NULL;
+    if (!tables->routing) {
+        g_set_error(error, IBF_ERROR, IBF_ERROR_USAGE, "tables must be a routing in memory");
+        return NULL;
+    }
+    return ibf_routing_fits(tables->routing, subject->fabric, error)
+               ? with_findings(subject, ibf_routing_ref(tables->routing))
+               : NULL;
+}
+
+GStrv ibf_call_engines(const IbfCall *call, const char *fallback, GError **error)
+{
+    g_auto(GStrv) names = g_strsplit(ibf_call_text(call, "engine", fallback), ",", -1);
+    for (char **name = names; *name; name++)
+        if (!ibf_context_find_engine(call->context, g_strstrip(*name), error))
+            return NULL;
+    return g_steal_pointer(&names);
+}
+
+void ibf_describe_routing(json_t *object, const IbfRouting *routing)
+{
+    bool loadable = routing->lanes == 1;
+    for (uint32_t p = 0; p < routing->graph->plane_count; p++)
+        loadable &= !routing->tables[p].groups.bits;
+    json_object_set_new(object, "engine", json_string(ibf_routing_engine(routing)));
+    json_object_set_new(object, "lanes", json_integer(ibf_routing_lanes(routing)));
+    json_object_set_new(object, "stock_opensm", json_boolean(loadable));
+}

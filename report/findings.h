@@ -1,0 +1,7 @@
+/* Findings as data. */
+#pragma once
+
+#include <ibfab/findings.h>
+
+/* An array of objects with "code", "severity", "message" and "evidence", faults first. */
+json_t *ibf_findings_to_json(const IbfFindings *findings);
