@@ -1,0 +1,55 @@
+# `make help` lists the targets. Sources are found by folder, so a new file needs no line here.
+
+BUILD ?= build
+CFLAGS ?= -O2 -g
+TCLSH ?= tclsh
+MAKEFLAGS += --no-print-directory
+VERSION := $(shell sed -n 's/.*define IBF_VERSION "\(.*\)"/\1/p' include/ibfab/base.h)
+
+.PHONY: all help setup demo test test-peers test-sanitized lint format bench clean
+
+# Each goal starts a second make, which looks for libraries only once `setup` has installed them.
+# The goals of one command line run in turn; the work of each runs on all cores.
+.NOTPARALLEL:
+JOBS ?= $(shell nproc)
+BUILDER = $(MAKE) -f mk/build.mk -j$(JOBS) BUILD='$(BUILD)' CFLAGS='$(CFLAGS)' VERSION=$(VERSION)
+IN_TREE = IBFAB_BUILD='$(abspath $(BUILD))' TCLLIBPATH='{$(abspath $(BUILD))/lib/tcl}'
+
+all: ## build the program, the library and the Tcl package under build/
+	@$(BUILDER) product
+
+help: ## list the targets
+	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 16
+
+setup: ## install the Debian packages that the build needs and that are missing
+	@mk/setup build
+
+demo: all ## print the .stat file of an example cluster
+	$(BUILD)/bin/ibfab sim clusters/FullCbbTwoSpines.cables
+
+test: ## run the CUnit and tcltest suites and the golden files; ONLY=name picks suites
+	@$(BUILDER) product tests
+	@$(IN_TREE) $(TCLSH) tests/run.tcl unit,tcl,golden $(ONLY)
+
+test-peers: ## compare with ibdm, OpenSM and the reference data in ../shared
+	@mk/setup peers
+	@$(BUILDER) product tests
+	@$(IN_TREE) $(TCLSH) tests/run.tcl peers $(ONLY)
+
+test-sanitized: ## run `make test` under AddressSanitizer and UndefinedBehaviorSanitizer
+	@$(MAKE) test BUILD=$(BUILD)/sanitized \
+	    CFLAGS='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all'
+
+lint: ## check the layout, and run clang-format and clang-tidy
+	@mk/setup lint
+	@$(BUILDER) lint
+
+format: ## apply clang-format
+	@$(BUILDER) format
+
+bench: all ## time ibfab beside ibdmchk and OpenSM; ONLY=name picks benchmarks
+	@mk/setup peers
+	@$(IN_TREE) $(TCLSH) bench/run.tcl $(ONLY)
+
+clean: ## remove build/
+	rm -rf '$(BUILD)'

@@ -1,0 +1,92 @@
+# The build rules. The top Makefile runs this file.
+
+PACKAGES := glib-2.0 jansson libxml-2.0 libarchive xlsxwriter
+PUBLIC_PACKAGES := glib-2.0 jansson
+FRONT_PACKAGES := tcl libedit
+system_includes = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(1)))
+
+WERROR ?= -Werror
+LANGUAGE := -std=c11 -D_GNU_SOURCE -Iinclude -I. \
+    $(call system_includes,$(PACKAGES) $(FRONT_PACKAGES) cunit)
+WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
+    -Wformat=2 $(WERROR)
+COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) -fopenmp -fPIC -fvisibility=hidden -MMD -MP $(CPPFLAGS) $(CFLAGS)
+LINK = $(CC) -fopenmp $(CFLAGS) -Wl,--as-needed $(LDFLAGS)
+LIBRARIES := $(shell pkg-config --libs $(PACKAGES)) -lcsv -lmetis -lm
+
+sources = $(sort $(shell find $(1) -name '*.c'))
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(call sources,$(1)))
+LIBRARY_FOLDERS := ibsim routing analysis report commands
+LIBRARY_OBJECTS := $(call objects,$(LIBRARY_FOLDERS)) $(BUILD)/generated/systems.o
+TEST_OBJECTS := $(call objects,tests/unit tests/support) $(BUILD)/generated/suites.o
+SONAME := libibfab.so.$(firstword $(subst ., ,$(VERSION)))
+TCL_PACKAGE := $(BUILD)/lib/tcl/ibfab
+
+.PHONY: product tests lint format FORCE
+.DELETE_ON_ERROR:
+.SUFFIXES:
+
+product: $(BUILD)/bin/ibfab $(BUILD)/lib/libibfab.so $(TCL_PACKAGE)/pkgIndex.tcl
+tests: $(BUILD)/tests/unit
+
+$(BUILD)/obj/%.o: %.c mk/build.mk
+	@mkdir -p $(@D)
+	@echo "  CC    $<" >&2
+	@$(COMPILE) -c $< -o $@
+
+$(BUILD)/generated/%.o: $(BUILD)/generated/%.c
+	@$(COMPILE) -c $< -o $@
+
+# Rewritten only when it differs, so that a file that was added or removed is noticed.
+define generate
+	@mkdir -p $(@D)
+	@$(1) > $@.new
+	@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
+endef
+
+$(BUILD)/generated/systems.c: FORCE
+	$(call generate,mk/embed ibf_builtin_systems $(sort $(wildcard clusters/systems/*.xml)))
+
+$(BUILD)/generated/suites.c: FORCE
+	$(call generate,mk/list-suites $(basename $(notdir $(call sources,tests/unit))))
+
+# The program holds its own copy of the library, which saves the loader a step at each start.
+$(BUILD)/bin/ibfab: $(call objects,cli tcl) $(LIBRARY_OBJECTS)
+	@mkdir -p $(@D)
+	@echo "  LINK  $@" >&2
+	@$(LINK) $^ $(LIBRARIES) $(shell pkg-config --libs $(FRONT_PACKAGES)) -o $@
+
+$(BUILD)/lib/libibfab.so: $(LIBRARY_OBJECTS)
+	@mkdir -p $(@D)
+	@$(LINK) -shared -Wl,-soname,$(SONAME) $^ $(LIBRARIES) -o $(@D)/$(SONAME)
+	@ln -sf $(SONAME) $@
+
+$(TCL_PACKAGE)/pkgIndex.tcl: $(call objects,tcl) $(BUILD)/lib/libibfab.so
+	@mkdir -p $(@D)
+	@$(LINK) -shared $(filter %.o,$^) -L$(BUILD)/lib -libfab -Wl,-rpath,'$$ORIGIN/../..' \
+	    $(shell pkg-config --libs $(PUBLIC_PACKAGES) tcl) -o $(@D)/ibfab.so
+	@echo 'package ifneeded ibfab $(VERSION) [list load [file join $$dir ibfab.so] Ibfab]' > $@
+
+$(BUILD)/tests/unit: $(TEST_OBJECTS) $(LIBRARY_OBJECTS)
+	@mkdir -p $(@D)
+	@$(LINK) $^ $(LIBRARIES) $(shell pkg-config --libs cunit) -o $@
+
+CODE_FOLDERS := $(LIBRARY_FOLDERS) cli tcl include tests bench
+CODE := $(sort $(shell find $(CODE_FOLDERS) -name '*.[ch]'))
+
+lint: $(patsubst %.c,$(BUILD)/lint/%.ok,$(filter %.c,$(CODE)))
+	@clang-format --dry-run --Werror $(CODE)
+	@mk/check-includes
+
+# A file is checked again when its object is rebuilt, which follows its headers.
+$(BUILD)/lint/%.ok: %.c $(BUILD)/obj/%.o .clang-tidy
+	@mkdir -p $(@D)
+	@echo "  TIDY  $<" >&2
+	@clang-tidy --quiet $< -- $(LANGUAGE) 2> $@.log || { cat $@.log >&2; false; }
+	@touch $@
+
+format:
+	@clang-format -i $(CODE)
+
+.SECONDARY:
+-include $(shell find $(BUILD)/obj $(BUILD)/generated -name '*.d' 2> /dev/null)

@@ -1,0 +1,56 @@
+# run.tcl KIND,... [SUITE...]: runs the suites of these kinds (unit, tcl, golden, peers), or only
+# the named ones, and prints the totals. `make test` sets the environment that it needs.
+
+cd [file dirname [file dirname [file normalize [info script]]]]
+set names [lassign $argv kinds]
+set build $env(IBFAB_BUILD)
+set passed 0
+set failed 0
+
+# Shows what a suite prints if it fails. `totals` matches its counts of passed and failed tests.
+proc suite {title totals args} {
+    set broke [catch {exec {*}$args 2>@1} output]
+    if {![regexp $totals $output -> good bad]} {
+        lassign {0 1} good bad
+    }
+    set bad [expr {max($bad, $broke)}]
+    if {$bad} {
+        puts $output
+    }
+    puts [format "%-28s %4d ok%s" $title $good [expr {$bad ? ", $bad WRONG" : ""}]]
+    incr ::passed $good
+    incr ::failed $bad
+}
+
+proc wanted {name} {
+    expr {![llength $::names] || $name in $::names}
+}
+
+foreach kind [split $kinds ,] {
+    switch $kind {
+        unit {
+            foreach file [lsort [glob tests/unit/*.c]] {
+                set name [file rootname [file tail $file]]
+                if {[wanted $name]} {
+                    suite unit/$name {unit: (\d+) ok, (\d+) wrong} $build/tests/unit $name
+                }
+            }
+        }
+        golden {
+            if {[wanted golden] && [llength [glob -nocomplain golden/*]]} {
+                suite golden {(\d+) passed, (\d+) failed} $build/bin/ibfab regress
+            }
+        }
+        tcl - peers {
+            foreach file [lsort [glob -nocomplain tests/$kind/*.test]] {
+                set name [file rootname [file tail $file]]
+                if {[wanted $name]} {
+                    suite $kind/$name {Passed\s+(\d+)\s+Skipped\s+\d+\s+Failed\s+(\d+)} \
+                        $build/bin/ibfab shell $file
+                }
+            }
+        }
+    }
+}
+puts "$passed passed, $failed failed"
+exit [expr {$failed || !$passed}]
