@@ -14,7 +14,8 @@ typedef struct {
 } Class;
 
 typedef struct {
-    GPtrArray *classes;
+    GSList *classes;
+    uint32_t class_count;
     uint64_t hosts, lids; /* of its servers, on any plane */
     uint32_t servers;
 } Members;
@@ -89,8 +90,10 @@ static void classify(Census *census)
         class->lids += servers[id].lids;
         for (uint32_t i = 0; i < planes->len; i++) {
             Members *members = &census->members[plane_at(class, i)];
-            if (!class->servers)
-                g_ptr_array_add(members->classes, class);
+            if (!class->servers) {
+                members->classes = g_slist_prepend(members->classes, class);
+                members->class_count++;
+            }
             members->hosts += servers[id].hosts;
             members->lids += servers[id].lids;
             members->servers++;
@@ -104,14 +107,13 @@ static void count_apart(const Census *census, const Class *class, uint64_t all_l
 {
     uint32_t largest = plane_at(class, 0);
     for (uint32_t i = 1; i < class->planes->len; i++)
-        if (census->members[plane_at(class, i)].classes->len >
-            census->members[largest].classes->len)
+        if (census->members[plane_at(class, i)].class_count > census->members[largest].class_count)
             largest = plane_at(class, i);
     uint64_t hosts = census->members[largest].hosts, lids = census->members[largest].lids;
     for (uint32_t i = 0; i < class->planes->len; i++) {
-        const GPtrArray *others = census->members[plane_at(class, i)].classes;
-        for (uint32_t j = 0; plane_at(class, i) != largest && j < others->len; j++) {
-            Class *other = others->pdata[j];
+        const GSList *others = census->members[plane_at(class, i)].classes;
+        for (; others && plane_at(class, i) != largest; others = others->next) {
+            Class *other = others->data;
             if (other->visitor != class && !lies_on(other, largest)) {
                 hosts += other->hosts;
                 lids += other->lids;
@@ -165,13 +167,13 @@ static void report_islands(const Census *census, const IbfPairs *sum, IbfFinding
 /* A plane that has all of this one's servers and more, or IBF_NONE. */
 static uint32_t find_superset(const Census *census, uint32_t p)
 {
-    const GPtrArray *classes = census->members[p].classes;
-    const Class *first = classes->pdata[0];
+    const GSList *classes = census->members[p].classes;
+    const Class *first = classes->data;
     for (uint32_t i = 0; i < first->planes->len; i++) {
         const uint32_t other = plane_at(first, i);
         bool has_all = census->members[other].servers > census->members[p].servers;
-        for (uint32_t j = 1; has_all && j < classes->len; j++)
-            has_all = lies_on(classes->pdata[j], other);
+        for (const GSList *each = classes->next; has_all && each; each = each->next)
+            has_all = lies_on(each->data, other);
         if (has_all)
             return other;
     }
@@ -183,7 +185,7 @@ static void report_plane(const Census *census, uint32_t p, bool partial_planes,
 {
     const Members *members = &census->members[p];
     const uint32_t whole =
-        members->servers && !partial_planes ? find_superset(census, p) : IBF_NONE;
+        members->classes && !partial_planes ? find_superset(census, p) : IBF_NONE;
     if (members->servers && whole == IBF_NONE)
         return;
     json_t *plane = plane_json(census, p), *evidence;
@@ -220,8 +222,6 @@ IbfPairs ibf_pairs_count(const IbfFabric *fabric, const IbfGraph *graph, bool pa
 
     g_autoptr(GPtrArray) classes = g_ptr_array_new_with_free_func(free_class);
     g_autofree Members *members = g_new0(Members, graph->plane_count);
-    for (uint32_t p = 0; p < graph->plane_count; p++)
-        members[p].classes = g_ptr_array_new();
     Census census = {fabric, graph, classes, members};
     classify(&census);
     for (uint32_t i = 0; i < classes->len; i++)
@@ -233,6 +233,6 @@ IbfPairs ibf_pairs_count(const IbfFabric *fabric, const IbfGraph *graph, bool pa
     for (uint32_t p = 0; findings && p < graph->plane_count; p++)
         report_plane(&census, p, partial_planes, findings);
     for (uint32_t p = 0; p < graph->plane_count; p++)
-        g_ptr_array_unref(members[p].classes);
+        g_slist_free(members[p].classes);
     return sum;
 }

@@ -18,6 +18,30 @@ void ibf_candidates_clear(IbfCandidates *candidates)
     g_free(candidates->bits);
 }
 
+typedef uint16_t Lanes __attribute__((vector_size(32), aligned(2), may_alias));
+
+/* For each of a block of targets, a bit for each neighbour that is one link nearer to it. */
+IBF_INLINE void gather(uint16_t *nearer, const uint16_t *own, const uint16_t *const *others,
+                       unsigned count, size_t first)
+{
+    enum {
+        VECTORS = TARGETS * sizeof(uint16_t) / sizeof(Lanes)
+    };
+    Lanes wanted[VECTORS], found[VECTORS] = {{0}};
+#pragma GCC unroll 4
+    for (unsigned v = 0; v < VECTORS; v++)
+        wanted[v] = ((const Lanes *)own)[v] - 1;
+    for (unsigned i = count; i-- > 0;) {
+        /* A comparison gives -1 for true. */
+#pragma GCC unroll 4
+        for (unsigned v = 0; v < VECTORS; v++)
+            found[v] += found[v] - (Lanes)(((const Lanes *)(others[i] + first))[v] == wanted[v]);
+    }
+#pragma GCC unroll 4
+    for (unsigned v = 0; v < VECTORS; v++)
+        ((Lanes *)nearer)[v] = found[v];
+}
+
 IBF_VECTORISED void ibf_candidates_find_shortest(IbfCandidates *candidates, const IbfPlane *plane,
                                                  const IbfDistances *distances, uint32_t sw)
 {
@@ -29,15 +53,12 @@ IBF_VECTORISED void ibf_candidates_find_shortest(IbfCandidates *candidates, cons
     for (unsigned group = 0; group < self->link_count; group += GROUP) {
         uint64_t *bits = candidates->bits + group / 64 * stride;
         const unsigned count = MIN(GROUP, self->link_count - group);
+        const uint16_t *others[GROUP];
+        for (unsigned i = 0; i < count; i++)
+            others[i] = ibf_distances_from(distances, links[group + i].to);
         for (size_t first = 0; first < stride; first += TARGETS) {
-            uint16_t nearer[TARGETS] = {0};
-            for (unsigned i = 0; i < count; i++) {
-                const uint16_t *other = ibf_distances_from(distances, links[group + i].to);
-                const uint16_t bit = (uint16_t)(1U << i);
-#pragma omp simd
-                for (size_t t = 0; t < TARGETS; t++)
-                    nearer[t] |= (uint16_t)(other[first + t] < own[first + t] ? bit : 0);
-            }
+            uint16_t nearer[TARGETS];
+            gather(nearer, own + first, others, count, first);
 #pragma omp simd
             for (size_t t = 0; t < TARGETS; t++)
                 bits[first + t] |= (uint64_t)nearer[t] << group % 64;

@@ -12,6 +12,7 @@
 typedef struct {
     IbfSlots among; /* the candidates */
     IbfSlots least; /* those at the least load; empty when that is not known */
+    bool even;      /* the other candidates have just one more, so all are next at the least */
     uint32_t load[256];
     uint8_t port[256]; /* by slot */
 } IbfChooser;
@@ -27,11 +28,14 @@ static inline void ibf_chooser_init(IbfChooser *chooser, const IbfPlane *plane, 
 /* The members of a set that have its least load. */
 IBF_INLINE IbfSlots ibf_chooser_lightest(const IbfChooser *chooser, IbfSlots set, unsigned words)
 {
-    uint32_t least = UINT32_MAX;
+    uint32_t least = UINT32_MAX, most = 0;
     for (unsigned w = 0; w < words; w++)
-        for (uint64_t rest = set.word[w]; rest; rest &= rest - 1)
-            least = MIN(least, chooser->load[64 * w + (unsigned)__builtin_ctzll(rest)]);
-    for (unsigned w = 0; w < words; w++)
+        for (uint64_t rest = set.word[w]; rest; rest &= rest - 1) {
+            const uint32_t load = chooser->load[64 * w + (unsigned)__builtin_ctzll(rest)];
+            least = MIN(least, load);
+            most = MAX(most, load);
+        }
+    for (unsigned w = 0; least != most && w < words; w++)
         for (uint64_t rest = set.word[w]; rest; rest &= rest - 1)
             if (chooser->load[64 * w + (unsigned)__builtin_ctzll(rest)] != least)
                 set.word[w] ^= rest & -rest;
@@ -43,14 +47,24 @@ IBF_INLINE void ibf_chooser_offer(IbfChooser *chooser, IbfSlots candidates, unsi
     if (!ibf_slots_equal(candidates, chooser->among, words)) {
         chooser->among = candidates;
         chooser->least = (IbfSlots){{0}};
+        chooser->even = false;
     }
+}
+
+IBF_INLINE IbfSlots ibf_chooser_next_round(IbfChooser *chooser, unsigned words)
+{
+    if (chooser->even)
+        return chooser->among;
+    const IbfSlots least = ibf_chooser_lightest(chooser, chooser->among, words);
+    chooser->even = ibf_slots_equal(least, chooser->among, words);
+    return least;
 }
 
 /* The lightest members of a part of the candidates, which must not be empty. */
 IBF_INLINE IbfSlots ibf_chooser_best(IbfChooser *chooser, IbfSlots part, unsigned words)
 {
     if (!ibf_slots_any(chooser->least, words))
-        chooser->least = ibf_chooser_lightest(chooser, chooser->among, words);
+        chooser->least = ibf_chooser_next_round(chooser, words);
     const IbfSlots best = ibf_slots_and(chooser->least, part, words);
     return ibf_slots_any(best, words) ? best : ibf_chooser_lightest(chooser, part, words);
 }
@@ -58,6 +72,7 @@ IBF_INLINE IbfSlots ibf_chooser_best(IbfChooser *chooser, IbfSlots part, unsigne
 IBF_INLINE void ibf_chooser_load(IbfChooser *chooser, unsigned slot, unsigned words)
 {
     chooser->load[slot]++;
+    chooser->even &= ibf_slots_has(chooser->least, slot, words);
     ibf_slots_remove(&chooser->least, slot, words);
 }
 
@@ -76,9 +91,8 @@ IBF_INLINE void ibf_chooser_spread(IbfChooser *chooser, uint8_t *restrict entrie
     IbfSlots least = chooser->least;
     for (uint32_t i = 0; i < count; i++) {
         if (!ibf_slots_any(least, words))
-            least = ibf_chooser_lightest(chooser, chooser->among, words);
-        const unsigned slot = ibf_slots_first(least, words);
-        ibf_slots_remove(&least, slot, words);
+            least = ibf_chooser_next_round(chooser, words);
+        const unsigned slot = ibf_slots_take(&least, words);
         chooser->load[slot]++;
         entries[i] = chooser->port[slot];
     }

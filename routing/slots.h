@@ -28,6 +28,11 @@ IBF_INLINE void ibf_slots_remove(IbfSlots *set, unsigned slot, unsigned words)
     set->word[words == 1 ? 0 : slot / 64] &= ~(UINT64_C(1) << slot % 64);
 }
 
+IBF_INLINE bool ibf_slots_has(IbfSlots set, unsigned slot, unsigned words)
+{
+    return set.word[words == 1 ? 0 : slot / 64] >> slot % 64 & 1;
+}
+
 IBF_INLINE bool ibf_slots_any(IbfSlots set, unsigned words)
 {
     uint64_t any = 0;
@@ -66,11 +71,18 @@ IBF_INLINE IbfSlots ibf_slots_without(IbfSlots a, IbfSlots b, unsigned words)
     return a;
 }
 
-/* The lowest slot of a set that is not empty. */
-IBF_INLINE unsigned ibf_slots_first(IbfSlots set, unsigned words)
+/* Removes the lowest slot of a set that is not empty, and returns it. */
+IBF_INLINE unsigned ibf_slots_take(IbfSlots *set, unsigned words)
 {
     unsigned w = 0;
-    while (w + 1 < words && !set.word[w])
+    while (w + 1 < words && !set->word[w])
         w++;
-    return 64 * w + (unsigned)__builtin_ctzll(set.word[w]);
+    const unsigned slot = 64 * w + (unsigned)__builtin_ctzll(set->word[w]);
+    set->word[w] &= set->word[w] - 1;
+    return slot;
+}
+
+IBF_INLINE unsigned ibf_slots_first(IbfSlots set, unsigned words)
+{
+    return ibf_slots_take(&set, words);
 }
