@@ -1,0 +1,58 @@
+/* The verdict on a routing: does every path arrive, and can the fabric deadlock? */
+#pragma once
+
+#include "analysis/histogram.h"
+#include "analysis/pairs.h"
+
+/* All zero is the default. */
+typedef struct {
+    unsigned threads;
+    IbfMinHops *min_hops;   /* NULL: computed */
+    bool partial_planes;    /* a plane may serve only some of another's servers */
+    bool switch_paths;      /* also the paths from switches, and to anything that has a LID */
+    bool multicast_loops;   /* recorded multicast trees, on level 0, can close a credit loop too */
+    bool count_up_down;     /* where a plane has roots, count the paths that go down and then up */
+    bool require_up_down;   /* the same, and such a path is a fault */
+    const IbfNodeId *roots; /* NULL: found */
+    uint32_t root_count;
+    IbfMonitor *monitor; /* may be NULL */
+} IbfCheckOptions;
+
+/* A path is a pair and one LID of its destination. */
+typedef struct {
+    IbfPairs pairs;
+    uint64_t unreachable; /* pairs with a missing path, those that no cable joins among them */
+    uint64_t missing_paths;
+    uint64_t switch_paths, missing_switch_paths;
+
+    IbfHistogram hops;      /* pairs, by the switches on the path to the destination's first LID */
+    IbfHistogram path_hops; /* all paths between hosts */
+    uint64_t non_shortest;  /* of those */
+    bool has_roots;
+    uint64_t up_down_violations;
+
+    uint64_t **load; /* by plane and link: the paths between hosts that cross it */
+    uint32_t plane_count;
+    uint64_t max_link_load;
+    double mean_link_load;
+    IbfPortId busiest; /* where that link starts, or IBF_NONE */
+
+    uint32_t loop_count; /* independent credit loops */
+    json_t *credit_loop; /* the steps of a shortest one, or NULL */
+    uint32_t multicast_groups;
+
+    IbfFindings *findings; /* the causes of all that is wrong */
+} IbfCheck;
+
+/* Works for any tables, damaged ones too. options may be NULL. O(switches x LIDs). The caller
+ * frees the result. */
+IbfCheck *ibf_check_new(const IbfFabric *fabric, const IbfRouting *routing,
+                        const IbfCheckOptions *options, GError **error);
+void ibf_check_free(IbfCheck *check);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(IbfCheck, ibf_check_free)
+
+/* Do the tables join every pair that cables join, with no credit loop? */
+static inline bool ibf_check_passes(const IbfCheck *check)
+{
+    return check->unreachable == check->pairs.apart_pairs && !check->loop_count;
+}

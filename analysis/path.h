@@ -1,0 +1,38 @@
+/* The path of one packet through the tables. */
+#pragma once
+
+#include "ibsim/routing.h"
+
+typedef enum {
+    IBF_PATH_ARRIVES,
+    IBF_PATH_NO_ENTRY,
+    IBF_PATH_DEAD_PORT, /* the entry names a port with no cable, or one that the switch lacks */
+    IBF_PATH_STRAYS,    /* it hands the packet to another host, or to the switch itself */
+    IBF_PATH_CIRCLES,   /* the packet comes back to a switch that it has crossed */
+    IBF_PATH_DROPPED,   /* its service level is mapped to lane 15 */
+    IBF_PATH_ENDS,
+} IbfPathEnd;
+
+typedef struct {
+    uint16_t sw;
+    uint8_t in, out; /* port numbers */
+    uint8_t lane;    /* on the way out */
+} IbfHop;
+
+/* Fills hops, an array of IbfHop, with the switches from a source to one of a destination's
+ * columns, or up to the switch at fault. Both are indexes among the plane's destinations. A path
+ * that circles ends with the last switch of its first round. O(length of the path). */
+IbfPathEnd ibf_path_follow(const IbfFabric *fabric, const IbfPlane *plane, const IbfTables *tables,
+                           uint32_t source, uint32_t destination, uint32_t column, GArray *hops);
+
+/* What becomes of a packet for a destination that a switch sends to a port with no switch on it. */
+IbfPathEnd ibf_path_end(const IbfFabric *fabric, const IbfPlane *plane, uint32_t sw, unsigned port,
+                        const IbfDestination *destination);
+
+/* "arrives", "no-entry", "dead-port", "wrong-port", "forwarding-loop" or "dropped-level". */
+const char *ibf_path_end_name(IbfPathEnd end);
+
+/* What the last switch of such a path does with the LID, to follow the switch's name: "has no
+ * entry for LID 7". The caller frees it. */
+char *ibf_path_end_text(const IbfFabric *fabric, const IbfPlane *plane, IbfPathEnd end, uint32_t sw,
+                        unsigned port, unsigned lid);
