@@ -103,6 +103,12 @@ static inline const IbfDestination *ibf_graph_destination(const IbfGraph *graph,
     return &graph->planes[place.plane].destinations[place.destination];
 }
 
+/* A loop in which `link` points to each link that leaves a switch. */
+#define IBF_EACH_LINK(link, plane, sw)                                                             \
+    for (const IbfLink *(link) = (plane)->links + (plane)->switches[sw].first_link,                \
+                       *link##_end = (link) + (plane)->switches[sw].link_count;                    \
+         (link) < link##_end; (link)++)
+
 /* The link that leaves a switch by a port, which must lead to a switch. */
 static inline uint32_t ibf_plane_link(const IbfPlane *plane, uint32_t sw, unsigned port)
 {

@@ -1,0 +1,267 @@
+/* A tree is grown upwards from the switches that are plainly leaves. What then lies on top but
+ * joins nothing new, such as an empty leaf or an empty pod, is folded back down. */
+#include "ibsim/levels.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    UNSET = UINT16_MAX
+};
+
+typedef struct {
+    const IbfPlane *plane;
+    uint16_t *level;
+    uint16_t *order; /* the seeds, then the other switches by their distance from them */
+    uint32_t seed_count;
+    uint64_t *below; /* by switch: a bit for each seed under it */
+    size_t words;
+} Ranking;
+
+static void ranking_clear(Ranking *ranking)
+{
+    g_free(ranking->order);
+    g_free(ranking->below);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Ranking, ranking_clear)
+
+static void spread_from_seeds(const Ranking *ranking)
+{
+    const IbfPlane *plane = ranking->plane;
+    memset(ranking->level, 0xFF, plane->switch_count * sizeof *ranking->level);
+    for (uint32_t i = 0; i < ranking->seed_count; i++)
+        ranking->level[ranking->order[i]] = 0;
+    for (uint32_t head = 0, tail = ranking->seed_count; head < tail; head++) {
+        IBF_EACH_LINK (link, plane, ranking->order[head]) {
+            if (ranking->level[link->to] == UNSET) {
+                ranking->level[link->to] = (uint16_t)(ranking->level[link->from] + 1);
+                ranking->order[tail++] = link->to;
+            }
+        }
+    }
+}
+
+static int compare_keys(const void *a, const void *b)
+{
+    const uint32_t x = *(const uint32_t *)a, y = *(const uint32_t *)b;
+    return (x > y) - (x < y);
+}
+
+/* Takes the switches with at least half as many hosts as the median host's switch, fullest first,
+ * but not those that mostly link to switches already taken: they are spines. */
+static void choose_seeds(Ranking *ranking)
+{
+    const IbfPlane *plane = ranking->plane;
+    g_autofree uint32_t *keys = g_new(uint32_t, plane->leaf_count);
+    g_autofree bool *taken = g_new0(bool, plane->switch_count);
+    for (uint32_t i = 0; i < plane->leaf_count; i++) {
+        const IbfSwitch *sw = &plane->switches[plane->leaves[i]];
+        keys[i] = (255U - sw->host_count) << 24 | (uint32_t)sw->link_count << 16 | plane->leaves[i];
+    }
+    qsort(keys, plane->leaf_count, sizeof *keys, compare_keys);
+    for (uint32_t i = 0, hosts = 0, median = 0; i < plane->leaf_count; i++) {
+        const uint16_t s = (uint16_t)keys[i];
+        const IbfSwitch *sw = &plane->switches[s];
+        if (2 * hosts < plane->host_count)
+            median = sw->host_count;
+        hosts += sw->host_count;
+        unsigned to_seeds = 0;
+        IBF_EACH_LINK (link, plane, s)
+            to_seeds += taken[link->to];
+        if (2U * sw->host_count >= median && (!to_seeds || 3 * to_seeds < sw->link_count)) {
+            taken[s] = true;
+            ranking->order[ranking->seed_count++] = s;
+        }
+    }
+}
+
+static uint64_t *seeds_below(const Ranking *ranking, uint32_t sw)
+{
+    return ranking->below + sw * ranking->words;
+}
+
+static uint32_t count_common(const Ranking *ranking, uint32_t a, uint32_t b)
+{
+    const uint64_t *first = seeds_below(ranking, a), *second = seeds_below(ranking, b);
+    uint32_t count = 0;
+    for (size_t w = 0; w < ranking->words; w++)
+        count += (uint32_t)__builtin_popcountll(first[w] & second[w]);
+    return count;
+}
+
+/* Gives a switch the seeds of its neighbours that lie `step` levels higher. */
+static void inherit(const Ranking *ranking, uint32_t sw, int step)
+{
+    uint64_t *own = seeds_below(ranking, sw);
+    IBF_EACH_LINK (link, ranking->plane, sw) {
+        const uint64_t *other = seeds_below(ranking, link->to);
+        if (ranking->level[link->to] == ranking->level[sw] + step)
+            for (size_t w = 0; w < ranking->words; w++)
+                own[w] |= other[w];
+    }
+}
+
+static void grow(Ranking *ranking)
+{
+    spread_from_seeds(ranking);
+    ranking->words = (ranking->seed_count + 63) / 64;
+    g_free(ranking->below);
+    ranking->below = g_new0(uint64_t, ranking->plane->switch_count * ranking->words);
+    for (uint32_t i = 0; i < ranking->seed_count; i++)
+        seeds_below(ranking, ranking->order[i])[i / 64] = UINT64_C(1) << i % 64;
+    for (uint32_t i = ranking->seed_count; i < ranking->plane->switch_count; i++)
+        inherit(ranking, ranking->order[i], -1);
+}
+
+/* The links of sw to switches of this level that lead to other seeds than the widest of them does.
+ * A core has many, since it joins pods; a leaf has none, even if a few cables are missing. */
+static unsigned count_joining_links(const Ranking *ranking, uint32_t sw, unsigned level)
+{
+    uint32_t widest = sw, most = 0;
+    IBF_EACH_LINK (link, ranking->plane, sw) {
+        const uint32_t size =
+            ranking->level[link->to] == level ? count_common(ranking, link->to, link->to) : 0;
+        if (size > most) {
+            most = size;
+            widest = link->to;
+        }
+    }
+    unsigned joining = 0;
+    IBF_EACH_LINK (link, ranking->plane, sw)
+        joining +=
+            ranking->level[link->to] == level && 3 * count_common(ranking, link->to, widest) <=
+                                                     count_common(ranking, link->to, link->to);
+    return joining;
+}
+
+/* A core with as many hosts as a leaf was taken for a seed. Is true if there were some. */
+static bool drop_cores(Ranking *ranking)
+{
+    const IbfPlane *plane = ranking->plane;
+    if (ranking->level[ranking->order[plane->switch_count - 1]] < 2)
+        return false;
+    g_autofree uint16_t *kept = g_new(uint16_t, ranking->seed_count);
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < ranking->seed_count; i++) {
+        const uint16_t s = ranking->order[i];
+        const unsigned joining = count_joining_links(ranking, s, 1);
+        if (!joining || 2 * joining < plane->switches[s].link_count)
+            kept[count++] = s;
+    }
+    if (count == ranking->seed_count || 2 * count <= ranking->seed_count)
+        return false;
+    memcpy(ranking->order, kept, count * sizeof *kept);
+    ranking->seed_count = count;
+    return true;
+}
+
+static void fold(const Ranking *ranking)
+{
+    const IbfPlane *plane = ranking->plane;
+    uint16_t *level = ranking->level;
+    g_autofree bool *stays = g_new0(bool, plane->switch_count);
+    g_autofree uint16_t *folded = g_new(uint16_t, plane->switch_count);
+    for (uint32_t i = plane->switch_count; i-- > 0;) {
+        const uint16_t s = ranking->order[i];
+        stays[s] = stays[s] || level[s] == 0 || (level[s] == 1 && !plane->switches[s].host_count) ||
+                   count_joining_links(ranking, s, level[s] - 1U);
+        IBF_EACH_LINK (link, plane, s)
+            stays[link->to] |= stays[s] && level[link->to] < level[s];
+    }
+    for (uint32_t i = 0; i < plane->switch_count; i++) {
+        const uint16_t s = ranking->order[i];
+        folded[s] = stays[s] ? level[s] : 0;
+        IBF_EACH_LINK (link, plane, s)
+            if (!stays[s] && level[link->to] < level[s] && folded[link->to] > folded[s])
+                folded[s] = (uint16_t)(folded[link->to] - 1);
+    }
+    memcpy(level, folded, plane->switch_count * sizeof *level);
+}
+
+/* Do at least three in four pairs of seeds have a switch above both? It uses up `below`. */
+static bool seeds_meet(const Ranking *ranking)
+{
+    uint64_t pairs = 0;
+    for (uint32_t i = ranking->plane->switch_count; i-- > 0;) {
+        const uint16_t s = ranking->order[i];
+        inherit(ranking, s, 1);
+        pairs += i < ranking->seed_count ? count_common(ranking, s, s) - 1 : 0;
+    }
+    return 4 * pairs >= UINT64_C(3) * ranking->seed_count * (ranking->seed_count - 1);
+}
+
+/* Most hosts must be at the bottom, and few links may stay within a level. */
+static bool is_layered(const Ranking *ranking)
+{
+    const IbfPlane *plane = ranking->plane;
+    uint32_t hosts = 0, flat = 0;
+    for (uint32_t s = 0; s < plane->switch_count; s++)
+        hosts += ranking->level[s] == 0 ? plane->switches[s].host_count : 0U;
+    for (const IbfLink *link = plane->links; link < plane->links + plane->link_count; link++)
+        flat += link->from != link->to && ranking->level[link->from] == ranking->level[link->to];
+    return 5 * hosts > 3 * plane->host_count && 5 * flat <= plane->link_count;
+}
+
+static bool find_tree(Ranking *ranking)
+{
+    if (!ranking->plane->leaf_count)
+        return false;
+    choose_seeds(ranking);
+    grow(ranking);
+    if (drop_cores(ranking))
+        grow(ranking);
+    fold(ranking);
+    return is_layered(ranking) && seeds_meet(ranking);
+}
+
+/* Counts down from the roots to the farthest switch with hosts. Is false if none is here. */
+static bool hang_from_roots(Ranking *ranking, IbfLevels *levels, const IbfNodeId *roots,
+                            uint32_t root_count)
+{
+    const IbfPlane *plane = ranking->plane;
+    g_autoptr(GHashTable) given = g_hash_table_new(g_int_hash, g_int_equal);
+    for (uint32_t i = 0; i < root_count; i++)
+        g_hash_table_add(given, (void *)&roots[i]);
+    for (uint32_t s = 0; s < plane->switch_count; s++)
+        if (g_hash_table_contains(given, &plane->switches[s].node))
+            ranking->order[ranking->seed_count++] = (uint16_t)s;
+    if (!ranking->seed_count)
+        return false;
+    levels->root_count = ranking->seed_count;
+    memcpy(levels->roots, ranking->order, levels->root_count * sizeof *levels->roots);
+    spread_from_seeds(ranking);
+    uint16_t top = ranking->seed_count < plane->switch_count;
+    for (uint32_t i = 0; i < plane->leaf_count; i++)
+        top = MAX(top, ranking->level[plane->leaves[i]]);
+    for (uint32_t s = 0; s < plane->switch_count; s++)
+        ranking->level[s] = (uint16_t)(top - MIN(top, ranking->level[s]));
+    return true;
+}
+
+void ibf_levels_init(IbfLevels *levels, const IbfPlane *plane, const IbfNodeId *roots,
+                     uint32_t root_count)
+{
+    const uint32_t count = plane->switch_count;
+    *levels = (IbfLevels){.level = g_new0(uint16_t, count), .roots = g_new(uint16_t, count)};
+    if (!count)
+        return;
+    g_auto(Ranking) ranking = {plane, levels->level, .order = g_new0(uint16_t, count)};
+    const bool given = hang_from_roots(&ranking, levels, roots, roots ? root_count : 0);
+    levels->is_tree = given || find_tree(&ranking);
+    if (!levels->is_tree && plane->leaf_count) {
+        ranking.seed_count = plane->leaf_count;
+        memcpy(ranking.order, plane->leaves, plane->leaf_count * sizeof *plane->leaves);
+        spread_from_seeds(&ranking);
+    }
+    for (uint32_t s = 0; s < count; s++)
+        levels->height = MAX(levels->height, levels->level[s] + 1U);
+    for (uint32_t s = 0; s < count && levels->is_tree && !given; s++)
+        if (levels->level[s] + 1U == levels->height)
+            levels->roots[levels->root_count++] = (uint16_t)s;
+}
+
+void ibf_levels_clear(IbfLevels *levels)
+{
+    g_free(levels->level);
+    g_free(levels->roots);
+}
