@@ -42,26 +42,30 @@ IBF_INLINE void gather(uint16_t *nearer, const uint16_t *own, const uint16_t *co
         ((Lanes *)nearer)[v] = found[v];
 }
 
-IBF_VECTORISED void ibf_candidates_find_shortest(IbfCandidates *candidates, const IbfPlane *plane,
-                                                 const IbfDistances *distances, uint32_t sw)
+IBF_VECTORISED void ibf_candidates_find_nearer(IbfCandidates *candidates, const IbfSwitch *self,
+                                               const uint16_t *own, const uint16_t *const *others)
 {
-    const IbfSwitch *self = &plane->switches[sw];
-    const IbfLink *links = &plane->links[self->first_link];
     const size_t stride = candidates->stride;
-    const uint16_t *own = ibf_distances_from(distances, sw);
     memset(candidates->bits, 0, ibf_slot_words(self) * stride * sizeof(uint64_t));
     for (unsigned group = 0; group < self->link_count; group += GROUP) {
         uint64_t *bits = candidates->bits + group / 64 * stride;
         const unsigned count = MIN(GROUP, self->link_count - group);
-        const uint16_t *others[GROUP];
-        for (unsigned i = 0; i < count; i++)
-            others[i] = ibf_distances_from(distances, links[group + i].to);
         for (size_t first = 0; first < stride; first += TARGETS) {
             uint16_t nearer[TARGETS];
-            gather(nearer, own + first, others, count, first);
+            gather(nearer, own + first, others + group, count, first);
 #pragma omp simd
             for (size_t t = 0; t < TARGETS; t++)
                 bits[first + t] |= (uint64_t)nearer[t] << group % 64;
         }
     }
+}
+
+void ibf_candidates_find_shortest(IbfCandidates *candidates, const IbfPlane *plane,
+                                  const IbfDistances *distances, uint32_t sw)
+{
+    const IbfSwitch *self = &plane->switches[sw];
+    const uint16_t *others[IBF_MAX_NODE_PORTS];
+    for (unsigned slot = 0; slot < self->link_count; slot++)
+        others[slot] = ibf_distances_from(distances, plane->links[self->first_link + slot].to);
+    ibf_candidates_find_nearer(candidates, self, ibf_distances_from(distances, sw), others);
 }

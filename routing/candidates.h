@@ -18,6 +18,11 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(IbfCandidates, ibf_candidates_clear)
 void ibf_candidates_find_shortest(IbfCandidates *candidates, const IbfPlane *plane,
                                   const IbfDistances *distances, uint32_t sw);
 
+/* The same for any measure of distance. `own` and, by slot, `others` are rows like those of the
+ * distances; a link is taken where its row holds one less than the switch's own. */
+void ibf_candidates_find_nearer(IbfCandidates *candidates, const IbfSwitch *self,
+                                const uint16_t *own, const uint16_t *const *others);
+
 IBF_INLINE IbfSlots ibf_candidates_get(const IbfCandidates *candidates, uint32_t target,
                                        unsigned words)
 {
