@@ -13,7 +13,8 @@ typedef struct {
 } IbfReadOptions;
 
 /* Reads a file in any format, recognised by its content. It may be compressed, and "-" is standard
- * input. options may be NULL. O(size of the file + ports). The caller frees the result. */
+ * input. A generator such as "fattree:radix=36,hosts=648" may stand in place of the path.
+ * options may be NULL. O(size of the file + ports). The caller frees the result. */
 IbfFabric *ibf_fabric_read(const char *path, const IbfReadOptions *options, GError **error);
 
 /* The same, for bytes in memory; name stands for the file in messages. */

@@ -1,0 +1,13 @@
+/* A rail-optimised cluster. Servers stand in units; a unit has a leaf for each rail, which takes
+ * the same adapter of all its servers. Each plane is a fat tree of its own over such leaves. */
+#pragma once
+
+#include "ibsim/generate/family.h"
+
+typedef struct {
+    uint32_t servers, rails, planes, radix;
+    double blocking;
+} IbfRails;
+
+bool ibf_rails_measure(const IbfRails *cluster, IbfSize *size, GError **error);
+void ibf_rails_build(const IbfRails *cluster, IbfBuilder *builder);
