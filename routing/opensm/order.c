@@ -15,11 +15,19 @@ static int compare_keyed(const void *left, const void *right)
     return (a->index > b->index) - (a->index < b->index);
 }
 
+uint8_t *ibf_count_end_ports(const IbfPlane *plane)
+{
+    uint8_t *counts = g_new0(uint8_t, plane->switch_count);
+    for (uint32_t d = 0; d < plane->destination_count; d++)
+        if (ibf_is_end_port(&plane->destinations[d]))
+            counts[plane->destinations[d].sw]++;
+    return counts;
+}
+
 void ibf_opensm_order_init(IbfOpensmOrder *order, const IbfFabric *fabric, const IbfPlane *plane)
 {
     *order = (IbfOpensmOrder){g_new(uint16_t, plane->switch_count),
-                              g_new(uint32_t, plane->destination_count),
-                              g_new0(uint8_t, plane->switch_count)};
+                              g_new(uint32_t, plane->destination_count)};
     g_autofree Keyed *keyed = g_new(Keyed, plane->destination_count);
     g_autofree uint16_t *place = g_new(uint16_t, plane->switch_count);
     for (uint32_t sw = 0; sw < plane->switch_count; sw++)
@@ -30,12 +38,10 @@ void ibf_opensm_order_init(IbfOpensmOrder *order, const IbfFabric *fabric, const
         place[keyed[i].index] = (uint16_t)i;
     }
 
-    for (uint32_t d = 0; d < plane->destination_count; d++)
-        if (ibf_is_end_port(&plane->destinations[d]))
-            order->end_ports[plane->destinations[d].sw]++;
+    g_autofree uint8_t *end_ports = ibf_count_end_ports(plane);
     for (uint32_t d = 0; d < plane->destination_count; d++) {
         const IbfDestination *next = &plane->destinations[d];
-        const uint64_t late = !ibf_is_end_port(next), empty = 255U - order->end_ports[next->sw];
+        const uint64_t late = !ibf_is_end_port(next), empty = 255U - end_ports[next->sw];
         keyed[d] =
             (Keyed){late << 32 | empty << 24 | (uint64_t)place[next->sw] << 8 | next->sw_port, d};
     }
@@ -48,5 +54,4 @@ void ibf_opensm_order_clear(IbfOpensmOrder *order)
 {
     g_free(order->switches);
     g_free(order->destinations);
-    g_free(order->end_ports);
 }

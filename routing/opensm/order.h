@@ -6,14 +6,16 @@
 typedef struct {
     uint16_t *switches;     /* in table order: by node GUID, with its bytes reversed */
     uint32_t *destinations; /* the end ports, switch by switch, fullest first; then the switches */
-    /* By switch, its end ports: those of hosts, aggregation nodes and routers alike. */
-    uint8_t *end_ports;
 } IbfOpensmOrder;
 
 void ibf_opensm_order_init(IbfOpensmOrder *order, const IbfFabric *fabric, const IbfPlane *plane);
 void ibf_opensm_order_clear(IbfOpensmOrder *order);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(IbfOpensmOrder, ibf_opensm_order_clear)
 
+/* By switch, the end ports that hang on it. The caller frees it. */
+uint8_t *ibf_count_end_ports(const IbfPlane *plane);
+
+/* OpenSM treats the ports of hosts, aggregation nodes and routers alike. */
 static inline bool ibf_is_end_port(const IbfDestination *destination)
 {
     return destination->sw_port != 0;
