@@ -43,10 +43,16 @@ static bool adds_load(const Worker *worker, const IbfRun *run)
     return run->hosts || ibf_is_end_port(&worker->task->plane->destinations[run->first]);
 }
 
-/* Of a set that is not empty, the links that lead where the first one does. */
-IBF_INLINE IbfSlots first_neighbour(const Worker *worker, IbfSlots set, unsigned words)
+/* Offers the chooser the candidates for a run on another switch, and is false if there are none. */
+IBF_INLINE bool offer(Worker *worker, const IbfRun *run, unsigned words)
 {
-    return ibf_slots_and(set, worker->same_node[ibf_slots_first(set, words)], words);
+    IbfSlots set = ibf_candidates_get(&worker->candidates, run->sw, words);
+    if (!ibf_slots_any(set, words))
+        return false;
+    if (worker->rule->one_neighbour)
+        set = ibf_slots_and(set, worker->same_node[ibf_slots_first(set, words)], words);
+    ibf_chooser_offer(&worker->chooser, set, words);
+    return true;
 }
 
 IBF_INLINE void route_first_lids(Worker *worker, uint8_t *row, unsigned words)
@@ -56,14 +62,10 @@ IBF_INLINE void route_first_lids(Worker *worker, uint8_t *row, unsigned words)
             ibf_run_deliver(run, worker->task->plane, row);
             continue;
         }
-        IbfSlots candidates = ibf_candidates_get(&worker->candidates, run->sw, words);
-        if (!ibf_slots_any(candidates, words)) {
+        if (!offer(worker, run, words)) {
             memset(row + run->column, IBF_NO_ROUTE, run->column_count);
             continue;
         }
-        if (worker->rule->one_neighbour)
-            candidates = first_neighbour(worker, candidates, words);
-        ibf_chooser_offer(&worker->chooser, candidates, words);
         uint8_t ports[IBF_MAX_NODE_PORTS];
         const uint32_t count = run->column_count >> run->lmc;
         ibf_chooser_spread(&worker->chooser, run->lmc ? ports : row + run->column, count,
@@ -93,24 +95,27 @@ IBF_INLINE unsigned first_in_scan(IbfSlots set, unsigned previous, unsigned word
 
 /* Every candidate's neighbour has had some of this destination's `done` LIDs. The lightest link
  * wins, and among equals one whose neighbour has had fewer than that of any earlier leader of the
- * scan, even a leader that was heavier. */
+ * scan, even a leader that was heavier. dor has one neighbour, so it counts for each link instead,
+ * and always scans from the lowest. */
 IBF_INLINE unsigned choose_again(const Worker *worker, IbfSlots candidates, const uint8_t *entries,
                                  uint32_t done, unsigned words)
 {
-    const IbfPlane *plane = worker->task->plane;
-    const uint16_t *neighbour = plane->neighbour[worker->sw];
-    const unsigned previous = plane->slot[worker->sw][entries[done - 1]];
+    const uint8_t *slot_of = worker->task->plane->slot[worker->sw];
+    const bool by_link = worker->rule->one_neighbour;
     uint32_t least = UINT32_MAX, fewest = UINT32_MAX;
     unsigned leader = 0;
     while (ibf_slots_any(candidates, words)) {
-        const unsigned slot = first_in_scan(candidates, previous, words);
+        const unsigned slot = by_link
+                                  ? ibf_slots_first(candidates, words)
+                                  : first_in_scan(candidates, slot_of[entries[done - 1]], words);
         const uint32_t load = worker->chooser.load[slot];
         ibf_slots_remove(&candidates, slot, words);
         if (load > least)
             continue;
         uint32_t had = 0;
         for (uint32_t i = 0; i < done; i++)
-            had += neighbour[entries[i]] == neighbour[worker->chooser.port[slot]];
+            had += by_link ? slot_of[entries[i]] == slot
+                           : ibf_slots_has(worker->same_node[slot], slot_of[entries[i]], words);
         if (load < least || had < fewest) {
             leader = slot;
             least = load;
@@ -125,11 +130,8 @@ IBF_INLINE unsigned choose_later(Worker *worker, IbfSlots candidates, const uint
                                  uint32_t done, unsigned words)
 {
     const uint8_t *slot_of = worker->task->plane->slot[worker->sw];
-    const unsigned previous = slot_of[entries[done - 1]];
     if (worker->rule->one_neighbour)
-        candidates = ibf_slots_and(
-            candidates, worker->same_node[first_in_scan(candidates, previous, words)], words);
-    ibf_chooser_offer(&worker->chooser, candidates, words);
+        return choose_again(worker, candidates, entries, done, words);
     IbfSlots new_system = candidates, new_node = candidates;
     for (uint32_t i = 0; i < done && ibf_slots_any(new_node, words); i++) {
         new_system = ibf_slots_without(new_system, worker->same_system[slot_of[entries[i]]], words);
@@ -138,18 +140,17 @@ IBF_INLINE unsigned choose_later(Worker *worker, IbfSlots candidates, const uint
     if (!ibf_slots_any(new_node, words))
         return choose_again(worker, candidates, entries, done, words);
     const IbfSlots part = ibf_slots_any(new_system, words) ? new_system : new_node;
-    return first_in_scan(ibf_chooser_best(&worker->chooser, part, words), previous, words);
+    return first_in_scan(ibf_chooser_best(&worker->chooser, part, words),
+                         slot_of[entries[done - 1]], words);
 }
 
 IBF_INLINE void route_later_lids(Worker *worker, uint8_t *row, uint32_t pass, unsigned words)
 {
     for (const IbfRun *run = worker->runs; run < worker->runs_end; run++) {
-        const IbfSlots candidates = ibf_candidates_get(&worker->candidates, run->sw, words);
-        if (pass >> run->lmc || run->sw == worker->sw || !ibf_slots_any(candidates, words))
+        if (pass >> run->lmc || run->sw == worker->sw || !offer(worker, run, words))
             continue;
+        const IbfSlots candidates = worker->chooser.among;
         const bool loads = adds_load(worker, run), forced = ibf_slots_count(candidates, words) == 1;
-        if (forced)
-            ibf_chooser_offer(&worker->chooser, candidates, words);
         for (uint32_t first = 0; first < run->column_count; first += 1U << run->lmc) {
             uint8_t *entries = row + run->column + first;
             const unsigned slot = forced ? ibf_slots_first(candidates, words)

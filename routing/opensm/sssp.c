@@ -113,6 +113,18 @@ static void use_tree(const Search *search, const IbfTables *tables,
     ibf_tables_row(tables, destination->sw)[column] = destination->sw_port;
 }
 
+static void leave_unrouted(const IbfRouteTask *task, const IbfDestination *router)
+{
+    for (uint32_t sw = 0; sw < task->plane->switch_count; sw++)
+        memset(ibf_tables_row(task->tables, sw) + router->column, IBF_NO_ROUTE,
+               ibf_lid_count(router));
+    g_autofree char *name = ibf_fabric_port_name(task->fabric, router->port);
+    json_t *evidence =
+        ibf_findings_add(task->routing->findings, IBF_SEVERITY_WARNING, "router-unrouted",
+                         "%s makes no routes to the router port %s", task->engine->name, name);
+    json_object_set_new(evidence, "port", json_string(name));
+}
+
 static bool route_by_weights(const IbfRouteTask *task, GError **error)
 {
     const IbfPlane *plane = task->plane;
@@ -124,6 +136,10 @@ static bool route_by_weights(const IbfRouteTask *task, GError **error)
         const IbfDestination *next = &plane->destinations[order.destinations[i]];
         if (!ibf_monitor_step(task->options->monitor, "routing", i, plane->destination_count))
             break;
+        if (ibf_port_node(task->fabric, next->port)->kind == IBF_NODE_ROUTER) {
+            leave_unrouted(task, next);
+            continue;
+        }
         for (uint32_t lid = 0; lid < ibf_lid_count(next); lid++) {
             grow_tree(&search, next);
             use_tree(&search, task->tables, next, next->column + lid);
