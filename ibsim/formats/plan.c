@@ -101,17 +101,34 @@ void ibf_plan_configure(IbfPlan *plan, IbfSystemId system, const char *config)
     }
 }
 
-void ibf_plan_cable(IbfPlan *plan, IbfSystemId a, const char *a_plug, IbfSystemId b,
-                    const char *b_plug, IbfRate rate)
+void ibf_plan_use_template(IbfPlan *plan, IbfSystemId system, const IbfTemplate *template)
+{
+    mention_of(plan, system)->template = template;
+}
+
+IbfCable *ibf_plan_cable(IbfPlan *plan, IbfSystemId a, const char *a_plug, IbfSystemId b,
+                         const char *b_plug, IbfRate rate)
 {
     if (a == IBF_NONE || b == IBF_NONE)
-        return;
+        return NULL;
     if (plan->cable_count == plan->cable_room) {
         plan->cable_room = MAX(2 * plan->cable_room, 256);
         plan->cables = g_renew(IbfCable, plan->cables, plan->cable_room);
     }
-    plan->cables[plan->cable_count++] =
-        (IbfCable){{{a, IBF_NONE, a_plug}, {b, IBF_NONE, b_plug}}, rate, plan->text.line};
+    plan->cables[plan->cable_count] =
+        (IbfCable){{{a, IBF_NONE, a_plug}, {b, IBF_NONE, b_plug}}, rate, false, plan->text.line};
+    return &plan->cables[plan->cable_count++];
+}
+
+void ibf_plan_doubt_rate(IbfPlan *plan, IbfCable *cable, const char *text)
+{
+    if (cable)
+        cable->rate_is_final = true;
+    if (!ibf_findings_find(plan->fabric->findings, "unknown-rate"))
+        ibf_findings_add(
+            plan->fabric->findings, IBF_SEVERITY_WARNING, "unknown-rate",
+            "%s:%u: '%s' is no rate that ibfab knows; such cables have an unknown rate",
+            plan->problems.file, plan->text.line, text);
 }
 
 /* A type that cannot be built is blamed once, where it first appears. */
@@ -135,26 +152,25 @@ static const IbfTemplate *find_template(IbfPlan *plan, IbfSystemId system, GHash
     return template;
 }
 
-static void populate_systems(IbfPlan *plan)
+static bool populate_systems(IbfPlan *plan)
 {
     IbfFabric *fabric = plan->fabric;
     g_autoptr(GHashTable) bad_types = ibf_name_table_new(NULL, NULL);
-    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     for (IbfSystemId system = 0; system < fabric->system_count; system++) {
         Mention *mention = mention_of(plan, system);
-        const IbfTemplate *template = find_template(plan, system, bad_types);
+        const IbfTemplate *template =
+            mention->template ? mention->template : find_template(plan, system, bad_types);
         if (!template)
             continue;
-        if (ibf_findings_count(template->findings) && g_hash_table_add(seen, (void *)template))
-            ibf_findings_extend(fabric->findings, template->findings);
         mention->first_port = fabric->port_count;
         GError *cause = NULL;
         if (!ibf_template_populate(template, fabric, system, &cause)) {
             ibf_problems_take(&plan->problems, mention->line, &cause);
-            return;
+            return false;
         }
         mention->template = template;
     }
+    return true;
 }
 
 static void blame_plug(IbfPlan *plan, const IbfCableEnd *end, uint32_t line)
@@ -197,8 +213,8 @@ static void build_systems(IbfPlan *plan)
 {
     if (plan->fabric->system_count == 0 && plan->problems.count == 0)
         ibf_problems_add(&plan->problems, MAX(plan->text.line, 1), "the file names no system");
-    populate_systems(plan);
-    find_ports(plan);
+    if (populate_systems(plan))
+        find_ports(plan);
 }
 
 bool ibf_plan_build_systems(IbfPlan *plan, GError **error)
@@ -258,7 +274,10 @@ static void plug_in(IbfPlan *plan, Socket *sockets, IbfCable *cable)
                 &plan->problems, cable->line, "this cable is %s here, but %s at line %u",
                 ibf_rate_name(cable->rate).text, ibf_rate_name(first->rate).text, first->line);
         } else {
+            const bool assumed = first->rate.assumed && cable->rate.assumed;
             first->rate = ibf_rate_or(first->rate, cable->rate);
+            first->rate.assumed = assumed;
+            first->rate_is_final |= cable->rate_is_final;
         }
     }
 }
@@ -271,6 +290,8 @@ static uint8_t lower_known(uint8_t a, uint8_t b)
 /* What the file does not state is the most that both plugs can do. */
 static IbfRate cable_rate(const IbfFabric *fabric, const IbfCable *cable)
 {
+    if (cable->rate_is_final)
+        return cable->rate;
     const IbfRate a = fabric->ports[cable->ends[0].port].rate;
     const IbfRate b = fabric->ports[cable->ends[1].port].rate;
     const IbfRate plugs = {.width = lower_known(a.width, b.width),

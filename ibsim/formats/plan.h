@@ -14,7 +14,8 @@ typedef struct {
 
 typedef struct {
     IbfCableEnd ends[2];
-    IbfRate rate; /* unknown where the file does not say */
+    IbfRate rate;       /* unknown where the file does not say */
+    bool rate_is_final; /* what it leaves unknown is not to be taken from the plugs */
     uint32_t line;
 } IbfCable;
 
@@ -38,9 +39,16 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(IbfPlan, ibf_plan_clear)
 IbfSystemId ibf_plan_system(IbfPlan *plan, const char *type, const char *name);
 void ibf_plan_configure(IbfPlan *plan, IbfSystemId system, const char *config);
 
-/* The labels must last until the plan is built. Does nothing if a system is IBF_NONE. */
-void ibf_plan_cable(IbfPlan *plan, IbfSystemId a, const char *a_plug, IbfSystemId b,
-                    const char *b_plug, IbfRate rate);
+/* Builds a system from this template, which must last until then, and not from its type. */
+void ibf_plan_use_template(IbfPlan *plan, IbfSystemId system, const IbfTemplate *template);
+
+/* The labels must last until the plan is built. The result is valid until the next call, and is
+ * NULL if a system is IBF_NONE. */
+IbfCable *ibf_plan_cable(IbfPlan *plan, IbfSystemId a, const char *a_plug, IbfSystemId b,
+                         const char *b_plug, IbfRate rate);
+
+/* For a cable of the current line whose rate is stated as text that names none. */
+void ibf_plan_doubt_rate(IbfPlan *plan, IbfCable *cable, const char *text);
 
 /* Builds the systems and finds each cable's ports, but lays no cable. */
 bool ibf_plan_build_systems(IbfPlan *plan, GError **error);

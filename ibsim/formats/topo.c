@@ -24,11 +24,27 @@ static unsigned recognise(IbfText *head, const IbfSource *source G_GNUC_UNUSED)
     return score;
 }
 
-static void read_link(Reader *reader, char **words, size_t count)
+static void add_cable(Reader *reader, char **words)
 {
     IbfPlan *plan = &reader->plan;
     IbfRate rate = {0};
     GError *cause = NULL;
+    const bool known = strcmp(words[1], "->") == 0 || ibf_arrow_parse(words[1], &rate, &cause);
+    /* A good width with a strange speed may be a later generation's. */
+    if (!known && !rate.width) {
+        ibf_problems_take(&plan->problems, plan->text.line, &cause);
+        return;
+    }
+    g_clear_error(&cause);
+    IbfCable *cable = ibf_plan_cable(plan, reader->system, words[0],
+                                     ibf_plan_system(plan, words[2], words[3]), words[4], rate);
+    if (!known)
+        ibf_plan_doubt_rate(plan, cable, words[1]);
+}
+
+static void read_link(Reader *reader, char **words, size_t count)
+{
+    IbfPlan *plan = &reader->plan;
     if (count != LINK_WORDS)
         ibf_problems_add(&plan->problems, plan->text.line,
                          "a link is five words, 'PLUG -> TYPE NAME PLUG', but this line has %zu",
@@ -36,11 +52,8 @@ static void read_link(Reader *reader, char **words, size_t count)
     else if (!reader->has_header)
         ibf_problems_add(&plan->problems, plan->text.line,
                          "a link before the first 'TYPE NAME' header");
-    else if (strcmp(words[1], "->") != 0 && !ibf_arrow_parse(words[1], &rate, &cause))
-        ibf_problems_take(&plan->problems, plan->text.line, &cause);
     else
-        ibf_plan_cable(plan, reader->system, words[0], ibf_plan_system(plan, words[2], words[3]),
-                       words[4], rate);
+        add_cable(reader, words);
 }
 
 /* Puts back together the words of a line that was split, from one of them to the last. */

@@ -1,4 +1,4 @@
-/* System definitions in XML. docs/systems.md has the format. */
+/* System definitions in XML. docs/plans.md has the format. */
 #pragma once
 
 #include "ibsim/base/xml.h"

@@ -52,6 +52,8 @@ typedef struct {
     GHashTable *terminals; /* by "path port" */
     GPtrArray *chip_ports; /* terminals, in the order made */
     uint32_t wire_count;
+    uint32_t loose_count; /* wires to a connector that the board lacks */
+    char *first_loose;
 } Flattener;
 
 static void place_board(Flattener *flattener, const IbfBoard *board, const char *path,
@@ -157,8 +159,8 @@ static Terminal *find_terminal(const Flattener *flattener, const char *path, con
 }
 
 /* A wire's end on one of the board's parts. Has no terminal if the wire leads nowhere. */
-static End end_on_part(const Flattener *flattener, const char *path, const char *part,
-                       const char *name, uint32_t line)
+static End end_on_part(Flattener *flattener, const char *path, const char *part, const char *name,
+                       uint32_t line)
 {
     g_autofree char *part_path = join_path(path, part);
     const Placed *placed = g_hash_table_lookup(flattener->placed, part_path);
@@ -167,12 +169,11 @@ static End end_on_part(const Flattener *flattener, const char *path, const char 
         ibf_problems_add(flattener->problems, line, "there is no chip or board '%s' here", part);
     } else if (placed->part->board) {
         Terminal *terminal = find_terminal(flattener, part_path, name, IBF_NONE);
-        if (!terminal->leads[INNER].line && !terminal->leads[OUTER].line && !placed->modified &&
-            !ibf_findings_count(flattener->template->findings))
-            ibf_findings_add(flattener->template->findings, IBF_SEVERITY_WARNING, "loose-wire",
-                             "%s:%u: board %s has no connector '%s', so this wire leads nowhere",
-                             flattener->netlist->file, line, part, name);
-        return (End){terminal, OUTER};
+        if (terminal->leads[INNER].line || placed->modified)
+            return (End){terminal, OUTER};
+        if (flattener->loose_count++ == 0)
+            flattener->first_loose = g_strdup_printf("%s:%u: board %s has no connector '%s'",
+                                                     flattener->netlist->file, line, part, name);
     } else if (!ibf_parse_decimal(name, placed->part->port_count, &number) || number == 0) {
         ibf_problems_add(flattener->problems, line, "%s has ports 1 to %u, and no port '%s'", part,
                          placed->part->port_count, name);
@@ -200,6 +201,7 @@ static void attach(const Flattener *flattener, End end, const char *name, Lead l
 
 static void place_wire(Flattener *flattener, const IbfWire *wire, const char *path, unsigned depth)
 {
+    const uint32_t loose_count = flattener->loose_count;
     const End from = end_on_part(flattener, path, wire->from_part, wire->from, wire->line);
     const End to = wire->to_part ? end_on_part(flattener, path, wire->to_part, wire->to, wire->line)
                                  : (End){find_terminal(flattener, path, wire->to, IBF_NONE), INNER};
@@ -209,6 +211,9 @@ static void place_wire(Flattener *flattener, const IbfWire *wire, const char *pa
     if (++flattener->wire_count == IBF_MAX_SYSTEM_WIRES)
         ibf_problems_add(flattener->problems, wire->line, "a system may have at most %d wires",
                          IBF_MAX_SYSTEM_WIRES);
+    /* Such a wire takes up neither end: ibutils' own SUNDCS648QDR has one beside the right one. */
+    if (flattener->loose_count != loose_count)
+        return;
     attach(flattener, from, wire->from, (Lead){to, wire->rate, wire->line, depth});
     if (flattener->problems->count == problems)
         attach(flattener, to, wire->to, (Lead){from, wire->rate, wire->line, depth});
@@ -303,11 +308,16 @@ IbfTemplate *ibf_template_new(const IbfNetlist *netlist, const char *config, GEr
     g_autoptr(GHashTable) placed = ibf_name_table_new(g_free, g_free);
     g_autoptr(GHashTable) terminals = ibf_name_table_new(g_free, g_free);
     g_autoptr(GPtrArray) chip_ports = g_ptr_array_new();
-    Flattener flattener = {netlist, template,  &problems,  NULL, modifiers,
-                           placed,  terminals, chip_ports, 0};
+    Flattener flattener = {netlist,   template,   &problems, NULL, modifiers, placed,
+                           terminals, chip_ports, 0,         0,    NULL};
     if (config && !ibf_modifiers_add(modifiers, "", config, error))
         return NULL;
     place_board(&flattener, netlist->top, "", 0);
+    g_autofree char *first_loose = flattener.first_loose;
+    if (first_loose)
+        ibf_findings_add(template->findings, IBF_SEVERITY_WARNING, "loose-wire",
+                         "%s, so the wire is left out (%u in all)", first_loose,
+                         flattener.loose_count);
     g_hash_table_foreach(modifiers, check_used, &flattener);
     if (flattener.config_error) {
         g_propagate_error(error, flattener.config_error);

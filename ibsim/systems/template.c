@@ -49,6 +49,8 @@ bool ibf_template_populate(const IbfTemplate *template, IbfFabric *fabric, IbfSy
 {
     const IbfPortId first = fabric->port_count;
     ibf_fabric_share_pool(fabric, template->pool);
+    if (ibf_findings_count(template->findings))
+        ibf_findings_extend(fabric->findings, template->findings);
     for (guint i = 0; i < template->nodes->len; i++) {
         const IbfTemplateNode *chip = &g_array_index(template->nodes, IbfTemplateNode, i);
         const IbfNodeId node =
