@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "ibsim/base/output.h"
+
 static char context[256];
 static GError *slot;
 static char *folder;
@@ -91,7 +93,7 @@ const char *test_file(const char *name, const char *text)
     g_ptr_array_add(paths, path);
     g_autofree char *parent = g_path_get_dirname(path);
     REQUIRE(g_mkdir_with_parents(parent, 0700) == 0);
-    REQUIRE(!text || g_file_set_contents_full(path, text, -1, 0, 0600, MUST));
+    REQUIRE(!text || ibf_write_file(path, text, strlen(text), MUST));
     return path;
 }
 
