@@ -3,6 +3,7 @@
 
 #include "analysis/histogram.h"
 #include "analysis/pairs.h"
+#include "routing/bound.h"
 
 /* All zero is the default. */
 typedef struct {
@@ -13,6 +14,7 @@ typedef struct {
     bool multicast_loops;   /* recorded multicast trees, on level 0, can close a credit loop too */
     bool count_up_down;     /* where a plane has roots, count the paths that go down and then up */
     bool require_up_down;   /* the same, and such a path is a fault */
+    bool bound; /* find link_load_bound */
     const IbfNodeId *roots; /* NULL: found */
     uint32_t root_count;
     IbfMonitor *monitor; /* may be NULL */
@@ -35,6 +37,7 @@ typedef struct {
     uint32_t plane_count;
     uint64_t max_link_load;
     double mean_link_load;
+    IbfLoadBound link_load_bound; /* its proof is NULL unless it was asked for */
     IbfPortId busiest; /* where that link starts, or IBF_NONE */
 
     uint32_t loop_count; /* independent credit loops */

@@ -112,6 +112,25 @@ bool ibf_call_set_routing(IbfCall *call, const char *option, IbfRouting *routing
     return lend(call, option, IBF_OPTION_TABLES, (IbfArgument){.routing = routing}, error);
 }
 
+IbfCall *ibf_call_derive(const IbfCall *call, const IbfCommand *command)
+{
+    IbfCall *derived = ibf_call_new(command, call->context);
+    ibf_call_set_directory(derived, call->directory);
+    ibf_call_pass(derived, "threads", call, "threads", NULL);
+    return derived;
+}
+
+bool ibf_call_pass(IbfCall *derived, const char *option, const IbfCall *call, const char *from,
+                   GError **error)
+{
+    const IbfArgument *argument;
+    for (unsigned i = 0; (argument = ibf_call_argument(call, from, i)); i++)
+        if (argument->text ? !ibf_call_set(derived, option, argument->text, error)
+                           : !lend(derived, option, argument->option->type, *argument, error))
+            return false;
+    return true;
+}
+
 const IbfArgument *ibf_call_argument(const IbfCall *call, const char *option, unsigned index)
 {
     for (guint i = 0; i < call->arguments->len; i++) {

@@ -48,6 +48,14 @@ unsigned ibf_call_threads(const IbfCall *call);
 /* Fails if both options were given. */
 bool ibf_call_exclude(const IbfCall *call, const char *option, const char *other, GError **error);
 
+/* For a command that is a mapping onto another: a call of that one, with this call's context,
+ * directory and threads. The caller frees it. */
+IbfCall *ibf_call_derive(const IbfCall *call, const IbfCommand *command);
+
+/* Gives an option of the derived call the values, if any, of an option of the first. */
+bool ibf_call_pass(IbfCall *derived, const char *option, const IbfCall *call, const char *from,
+                   GError **error);
+
 /* Takes the value's reference. */
 static inline void ibf_result_set(IbfResult *result, const char *key, json_t *value)
 {

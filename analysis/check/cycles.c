@@ -1,0 +1,116 @@
+#include "analysis/check/cycles.h"
+
+#include "analysis/path.h"
+#include "ibsim/base/json.h"
+
+enum {
+    MAX_LOOPS = 100, /* shown for one plane; the rest are counted */
+    MAX_NAMED = 4,   /* links in a message */
+};
+
+typedef struct {
+    const IbfScope *scope;
+    IbfTree tree;
+    bool *crosses; /* by switch of the tree: do its packets take the link that is looked for? */
+    GArray *hops;
+} Finder;
+
+static bool has_step(const Finder *finder, IbfExample path, IbfChannel held, IbfChannel wanted)
+{
+    const IbfScope *scope = finder->scope;
+    if (ibf_path_follow(scope->fabric, scope->plane, scope->tables, path.source, path.destination,
+                        path.column, finder->hops) != IBF_PATH_ARRIVES)
+        return false;
+    const IbfHop *hops = (const IbfHop *)finder->hops->data;
+    for (guint i = 0; i + 1 < finder->hops->len; i++)
+        if (hops[i].sw == scope->plane->links[held.link].from)
+            return hops[i].lane == held.lane && hops[i + 1].lane == wanted.lane;
+    return false;
+}
+
+/* Both entries are right for this column, so it remains to find a source with the right lanes. */
+static bool find_source(Finder *finder, IbfExample *path, IbfChannel held, IbfChannel wanted)
+{
+    const IbfScope *scope = finder->scope;
+    ibf_scope_follow(scope, &finder->tree, path->destination, path->column);
+    for (uint32_t i = 0; i < finder->tree.count; i++) {
+        const IbfTreeStep step = finder->tree.steps[i];
+        finder->crosses[step.sw] =
+            i && (step.sw == scope->plane->links[held.link].from || finder->crosses[step.next]);
+        const IbfSwitch *sw = &scope->plane->switches[step.sw];
+        const uint32_t senders = sw->host_count + (uint32_t)scope->options->switch_paths;
+        for (uint32_t h = 0; finder->crosses[step.sw] && h < senders; h++) {
+            path->source = h < sw->host_count ? sw->first_host + h : sw->self;
+            if (has_step(finder, *path, held, wanted))
+                return true;
+        }
+    }
+    return false;
+}
+
+/* Null if no path of the unicast tables makes this dependency. */
+static json_t *find_flow(Finder *finder, IbfChannel held, IbfChannel wanted)
+{
+    const IbfScope *scope = finder->scope;
+    const IbfLink *first = &scope->plane->links[held.link], *next = &scope->plane->links[wanted.link];
+    const uint8_t *first_row = ibf_tables_row(scope->tables, first->from);
+    const uint8_t *next_row = ibf_tables_row(scope->tables, next->from);
+    for (IbfExample path = {0}; path.destination < scope->destination_count; path.destination++) {
+        const IbfDestination *to = &scope->plane->destinations[path.destination];
+        for (path.column = to->column; path.column < to->column + ibf_lid_count(to); path.column++)
+            if (first_row[path.column] == first->port && next_row[path.column] == next->port &&
+                find_source(finder, &path, held, wanted))
+                return ibf_example_json(scope, path);
+    }
+    return json_null();
+}
+
+static json_t *cycle_json(Finder *finder, const GArray *cycle)
+{
+    const IbfScope *scope = finder->scope;
+    json_t *steps = json_array();
+    for (guint i = 0; i < cycle->len; i++) {
+        const IbfChannel channel = g_array_index(cycle, IbfChannel, i);
+        const IbfLink *link = &scope->plane->links[channel.link];
+        const IbfPortId port = ibf_switch_port(scope->fabric, scope->plane, link->from, link->port);
+        json_t *flow =
+            find_flow(finder, channel, g_array_index(cycle, IbfChannel, (i + 1) % cycle->len));
+        json_array_append_new(
+            steps, json_pack("{s:o, s:o, s:i, s:o}", "from", ibf_port_json(scope->fabric, port),
+                             "to", ibf_port_json(scope->fabric, scope->fabric->ports[port].peer),
+                             "lane", channel.lane, "flow", flow));
+    }
+    return steps;
+}
+
+static void report_loop(Finder *finder, const IbfCreditLoop *loop, IbfCheck *check)
+{
+    json_t *steps = cycle_json(finder, loop->cycle);
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (guint i = 0; i < MIN(loop->cycle->len, MAX_NAMED); i++)
+        g_string_append_printf(names, "%s%s", i ? ", " : "",
+                               ibf_get_text(json_array_get(steps, i), "from"));
+    json_t *evidence = ibf_findings_add(check->findings, IBF_SEVERITY_FAULT, "credit-loop",
+                                        "a credit loop of %u links can deadlock the fabric: %s%s",
+                                        loop->cycle->len, names->str,
+                                        loop->cycle->len > MAX_NAMED ? ", ..." : "");
+    json_object_set_new(evidence, "cycle", steps);
+    json_object_set_new(evidence, "channels", json_integer(loop->channels));
+    if (!check->credit_loop || loop->cycle->len < json_array_size(check->credit_loop)) {
+        json_decref(check->credit_loop);
+        check->credit_loop = json_incref(steps);
+    }
+}
+
+void ibf_report_loops(const IbfScope *scope, const IbfDependencies *dependencies, IbfCheck *check)
+{
+    g_autoptr(GArray) loops = ibf_dependencies_find_loops(dependencies);
+    g_autofree bool *crosses = g_new(bool, scope->plane->switch_count);
+    g_autoptr(GArray) hops = g_array_new(FALSE, FALSE, sizeof(IbfHop));
+    Finder finder = {.scope = scope, .crosses = crosses, .hops = hops};
+    ibf_tree_init(&finder.tree, scope->plane);
+    check->loop_count += loops->len;
+    for (guint i = 0; i < MIN(loops->len, MAX_LOOPS); i++)
+        report_loop(&finder, &g_array_index(loops, IbfCreditLoop, i), check);
+    ibf_tree_clear(&finder.tree);
+}

@@ -1,0 +1,23 @@
+/* The paths that never arrive, grouped by the switch at fault and by what it does wrong. */
+#pragma once
+
+#include "analysis/check/scope.h"
+
+typedef struct IbfLosses IbfLosses;
+
+/* One for each thread. */
+IbfLosses *ibf_losses_new(const IbfScope *scope);
+void ibf_losses_free(IbfLosses *losses);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(IbfLosses, ibf_losses_free)
+
+/* Adds the sources that a broken tree loses. A thread takes columns in rising order. */
+void ibf_losses_add_tree(IbfLosses *losses, const IbfTree *tree, uint32_t destination,
+                         uint32_t column);
+
+/* Adds one path that a switch drops on its way out of a port. */
+void ibf_losses_add_drop(IbfLosses *losses, IbfExample path, uint32_t sw, uint8_t port);
+
+void ibf_losses_merge(IbfLosses *losses, const IbfLosses *other);
+
+/* Adds the counts to the check, and a finding for each cause, the worst first. */
+void ibf_losses_report(const IbfLosses *losses, IbfCheck *check);

@@ -1,0 +1,199 @@
+#include "analysis/check/survey.h"
+
+#include "analysis/check/losses.h"
+#include "analysis/path.h"
+#include "ibsim/base/json.h"
+#include "ibsim/base/monitor.h"
+#include "routing/load.h"
+
+typedef struct {
+    const IbfScope *scope;
+    bool may_drop;
+    IbfTree tree;
+    uint32_t *flow;
+    uint64_t *load;
+    IbfDependencies dependencies;
+    IbfLosses *losses;
+    IbfHistogram first_hops, further_hops;
+    IbfExample detour;
+} Surveyor;
+
+static void clear_surveyor(Surveyor *surveyor)
+{
+    ibf_tree_clear(&surveyor->tree);
+    g_free(surveyor->flow);
+    g_free(surveyor->load);
+    ibf_dependencies_clear(&surveyor->dependencies);
+    ibf_losses_free(surveyor->losses);
+    ibf_histogram_clear(&surveyor->first_hops);
+    ibf_histogram_clear(&surveyor->further_hops);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Surveyor, clear_surveyor)
+
+static Surveyor make_surveyor(const IbfScope *scope, bool may_drop)
+{
+    Surveyor surveyor = {
+        .scope = scope,
+        .may_drop = may_drop,
+        .flow = g_new(uint32_t, scope->plane->switch_count),
+        .load = g_new0(uint64_t, scope->plane->link_count + 1),
+        .losses = ibf_losses_new(scope),
+    };
+    ibf_tree_init(&surveyor.tree, scope->plane);
+    ibf_dependencies_init(&surveyor.dependencies, scope->plane);
+    return surveyor;
+}
+
+/* A bit for each service level that some path has. */
+static unsigned levels_in_use(const IbfPlane *plane, const IbfTables *tables)
+{
+    unsigned levels = !tables->paths.levels;
+    for (uint32_t row = 0; tables->paths.levels && row < tables->paths.row_count; row++)
+        for (uint32_t column = 0; column < plane->column_count; column++)
+            levels |= 1U << tables->paths.levels[row * tables->stride + column];
+    return levels;
+}
+
+/* Could some path meet lane 15? */
+static bool may_drop(const IbfScope *scope)
+{
+    const IbfPlane *plane = scope->plane;
+    const unsigned levels = levels_in_use(plane, scope->tables);
+    if (!scope->tables->lane_maps)
+        return levels >> IBF_MAX_LANES;
+    for (uint32_t sw = 0; sw < plane->switch_count; sw++)
+        for (unsigned in = 0; in <= plane->switches[sw].port_count; in++)
+            for (unsigned out = 1; out <= plane->switches[sw].port_count; out++)
+                for (unsigned rest = levels; rest; rest &= rest - 1)
+                    if (ibf_lane_of(scope->tables, plane, sw, in, out,
+                                    (unsigned)__builtin_ctz(rest)) == IBF_MAX_LANES)
+                        return true;
+    return false;
+}
+
+static void count_detours(Surveyor *surveyor, uint32_t host, uint32_t column)
+{
+    const IbfPlane *plane = surveyor->scope->plane;
+    const uint16_t *least =
+        ibf_distances_from(surveyor->scope->distances, plane->destinations[host].sw);
+    const uint16_t *hops = surveyor->tree.hops;
+    for (uint32_t i = 0; i < plane->leaf_count; i++) {
+        const uint16_t sw = plane->leaves[i];
+        if (G_UNLIKELY(hops[sw] != least[sw] + 1) && ibf_tree_arrives(&surveyor->tree, sw))
+            ibf_example_add(&surveyor->detour,
+                            (IbfExample){plane->switches[sw].host_count,
+                                         plane->switches[sw].first_host, host, column});
+    }
+}
+
+static void add_whole_tree(Surveyor *surveyor, IbfHistogram *hops, uint32_t destination,
+                           uint32_t column)
+{
+    const IbfScope *scope = surveyor->scope;
+    ibf_dependencies_add_tree(&surveyor->dependencies, &surveyor->tree, scope->tables, column,
+                              scope->options->switch_paths);
+    if (destination >= scope->plane->host_count)
+        return;
+    ibf_histogram_add_tree(hops, &surveyor->tree, destination);
+    ibf_tree_add_load(&surveyor->tree, surveyor->flow, surveyor->load);
+    count_detours(surveyor, destination, column);
+}
+
+static void add_one_path(Surveyor *surveyor, IbfHistogram *histogram, IbfExample path, GArray *hops)
+{
+    const IbfScope *scope = surveyor->scope;
+    const IbfPlane *plane = scope->plane;
+    const IbfPathEnd end = ibf_path_follow(scope->fabric, plane, scope->tables, path.source,
+                                           path.destination, path.column, hops);
+    const IbfHop *first = (const IbfHop *)hops->data, *last = first + hops->len - 1;
+    if (end == IBF_PATH_DROPPED) {
+        ibf_losses_add_drop(surveyor->losses, path, last->sw, last->out);
+        return;
+    }
+    const bool of_hosts = MAX(path.source, path.destination) < plane->host_count;
+    IbfChannel held = {0};
+    for (const IbfHop *hop = first; hop < last; hop++) {
+        const IbfChannel channel = {ibf_plane_link(plane, hop->sw, hop->out), hop->lane};
+        surveyor->load[channel.link] += of_hosts;
+        if (hop > first)
+            ibf_dependencies_add(&surveyor->dependencies, held, channel);
+        held = channel;
+    }
+    if (of_hosts)
+        ibf_histogram_add(histogram, hops->len, 1);
+    if (of_hosts && hops->len > ibf_distances_from(scope->distances, last->sw)[first->sw] + 1U)
+        ibf_example_add(&surveyor->detour, path);
+}
+
+/* Whether a packet is dropped depends on its source and on each port that it enters by, so the
+ * paths of such tables are followed one by one. */
+static void add_each_path(Surveyor *surveyor, IbfHistogram *histogram, uint32_t destination,
+                          uint32_t column)
+{
+    const IbfScope *scope = surveyor->scope;
+    g_autoptr(GArray) hops = g_array_new(FALSE, FALSE, sizeof(IbfHop));
+    for (uint32_t source = 0; source < scope->destination_count; source++) {
+        const IbfDestination *from = &scope->plane->destinations[source];
+        if (source != destination && (source < scope->plane->host_count || !from->sw_port) &&
+            ibf_tree_arrives(&surveyor->tree, from->sw))
+            add_one_path(surveyor, histogram, (IbfExample){1, source, destination, column}, hops);
+    }
+}
+
+static void survey_destination(Surveyor *surveyor, uint32_t destination)
+{
+    const IbfDestination *to = &surveyor->scope->plane->destinations[destination];
+    for (uint32_t column = to->column; column < to->column + ibf_lid_count(to); column++) {
+        IbfHistogram *hops = column == to->column ? &surveyor->first_hops : &surveyor->further_hops;
+        ibf_scope_follow(surveyor->scope, &surveyor->tree, destination, column);
+        if (surveyor->tree.broken)
+            ibf_losses_add_tree(surveyor->losses, &surveyor->tree, destination, column);
+        (surveyor->may_drop ? add_each_path : add_whole_tree)(surveyor, hops, destination, column);
+    }
+}
+
+static void report_detours(const IbfScope *scope, IbfExample detour, IbfCheck *check)
+{
+    if (!detour.paths)
+        return;
+    check->non_shortest += detour.paths;
+    json_t *example = ibf_example_json(scope, detour);
+    json_t *evidence = ibf_findings_add(
+        check->findings, IBF_SEVERITY_NOTE, "non-shortest",
+        "paths longer than the cabling needs: %" G_GUINT64_FORMAT ", such as from %s to %s",
+        detour.paths, ibf_get_text(example, "from"), ibf_get_text(example, "to"));
+    json_object_set_new(evidence, "paths", ibf_json_count(detour.paths));
+    json_object_set_new(evidence, "example", example);
+}
+
+void ibf_survey_paths(const IbfScope *scope, IbfCheck *check, uint64_t *load,
+                      IbfDependencies *dependencies)
+{
+    const IbfPlane *plane = scope->plane;
+    const bool drops = may_drop(scope);
+    g_autoptr(IbfLosses) losses = ibf_losses_new(scope);
+    IbfExample detour = {0};
+    const uint64_t steps = (uint64_t)plane->switch_count * plane->column_count;
+#pragma omp parallel num_threads(ibf_thread_count(scope->options->threads, steps))
+    {
+        g_auto(Surveyor) own = make_surveyor(scope, drops);
+#pragma omp for schedule(monotonic : dynamic, 128) nowait
+        for (uint32_t to = 0; to < scope->destination_count; to++)
+            if (ibf_monitor_step(scope->options->monitor, "checking paths", to,
+                                 scope->destination_count))
+                survey_destination(&own, to);
+#pragma omp critical
+        {
+            ibf_histogram_merge(&check->hops, &own.first_hops);
+            ibf_histogram_merge(&check->path_hops, &own.first_hops);
+            ibf_histogram_merge(&check->path_hops, &own.further_hops);
+            ibf_dependencies_merge(dependencies, &own.dependencies);
+            ibf_losses_merge(losses, own.losses);
+            ibf_example_add(&detour, own.detour);
+            for (uint32_t link = 0; link < plane->link_count; link++)
+                load[link] += own.load[link];
+        }
+    }
+    ibf_losses_report(losses, check);
+    report_detours(scope, detour, check);
+}

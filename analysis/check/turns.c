@@ -1,0 +1,124 @@
+#include "analysis/check/turns.h"
+
+#include "ibsim/base/json.h"
+#include "ibsim/levels.h"
+
+static uint16_t *rank_switches(const IbfScope *scope, const IbfLevels *levels)
+{
+    const uint32_t count = scope->plane->switch_count;
+    uint16_t *rank = g_memdup2(ibf_distances_from(scope->distances, levels->roots[0]),
+                               count * sizeof *rank);
+    for (uint32_t i = 1; i < levels->root_count; i++) {
+        const uint16_t *row = ibf_distances_from(scope->distances, levels->roots[i]);
+        for (uint32_t sw = 0; sw < count; sw++)
+            rank[sw] = MIN(rank[sw], row[sw]);
+    }
+    return rank;
+}
+
+/* Does a packet on a link that does not go up wait for one that does? Mostly none does, which
+ * saves following the paths again. */
+static bool turns_up(const IbfPlane *plane, const uint16_t *rank, const uint64_t *waits,
+                     unsigned words)
+{
+    for (uint32_t l = 0; l < plane->link_count; l++) {
+        const IbfLink *link = &plane->links[l];
+        const IbfLink *onward = &plane->links[plane->switches[link->to].first_link];
+        for (unsigned w = 0; rank[link->to] >= rank[link->from] && w < words; w++)
+            for (uint64_t rest = waits[(size_t)l * words + w]; rest; rest &= rest - 1)
+                if (rank[onward[64 * w + (unsigned)__builtin_ctzll(rest)].to] < rank[link->to])
+                    return true;
+    }
+    return false;
+}
+
+static bool may_break_rule(const IbfDependencies *dependencies, const uint16_t *rank)
+{
+    for (unsigned from = 0; from < IBF_SERVICE_LEVELS; from++)
+        for (unsigned to = 0; to < IBF_SERVICE_LEVELS; to++)
+            if (dependencies->waits[from][to] && turns_up(dependencies->plane, rank,
+                                                          dependencies->waits[from][to],
+                                                          dependencies->words))
+                return true;
+    return false;
+}
+
+typedef enum {
+    NEVER_UP,
+    GOES_UP,
+    DOWN_THEN_UP,
+} Course;
+
+/* course is by switch: that of the path from there on. */
+static void add_tree(IbfExample *broken, const IbfTree *tree, const uint16_t *rank, uint8_t *course,
+                     IbfExample path)
+{
+    for (uint32_t i = 0; i < tree->count; i++) {
+        const IbfTreeStep step = tree->steps[i];
+        uint8_t own = i ? course[step.next] : NEVER_UP;
+        if (i && rank[step.next] != rank[step.sw] &&
+            own == (rank[step.next] < rank[step.sw] ? NEVER_UP : GOES_UP))
+            own++;
+        course[step.sw] = own;
+        if (own == DOWN_THEN_UP) {
+            path.paths = tree->plane->switches[step.sw].host_count;
+            path.source = tree->plane->switches[step.sw].first_host;
+            ibf_example_add(broken, path);
+        }
+    }
+}
+
+static IbfExample count_violations(const IbfScope *scope, const uint16_t *rank)
+{
+    const IbfPlane *plane = scope->plane;
+    IbfExample sum = {0};
+    const uint64_t steps = (uint64_t)plane->switch_count * plane->host_column_count;
+#pragma omp parallel num_threads(ibf_thread_count(scope->options->threads, steps))
+    {
+        g_autofree uint8_t *course = g_new(uint8_t, plane->switch_count);
+        g_auto(IbfTree) tree;
+        ibf_tree_init(&tree, plane);
+        IbfExample own = {0};
+#pragma omp for schedule(dynamic, 128) nowait
+        for (uint32_t host = 0; host < plane->host_count; host++) {
+            const IbfDestination *to = &plane->destinations[host];
+            for (uint32_t column = to->column; column < to->column + ibf_lid_count(to); column++) {
+                ibf_tree_follow_hosts(&tree, scope->tables, to, column);
+                add_tree(&own, &tree, rank, course,
+                         (IbfExample){.destination = host, .column = column});
+            }
+        }
+#pragma omp critical
+        ibf_example_add(&sum, own);
+    }
+    return sum;
+}
+
+void ibf_check_turns(const IbfScope *scope, const IbfDependencies *dependencies, IbfCheck *check)
+{
+    const IbfCheckOptions *options = scope->options;
+    g_auto(IbfLevels) levels;
+    ibf_levels_init(&levels, scope->plane, options->roots, options->root_count);
+    if (!levels.root_count) {
+        if (options->require_up_down && scope->plane->host_count)
+            ibf_findings_add(check->findings, IBF_SEVERITY_WARNING, "no-roots",
+                             "up/down is not checked on the plane of %s, which is no tree; name "
+                             "its roots with --roots",
+                             ibf_scope_switch_name(scope, 0));
+        return;
+    }
+    check->has_roots = true;
+    g_autofree uint16_t *rank = rank_switches(scope, &levels);
+    const IbfExample broken =
+        may_break_rule(dependencies, rank) ? count_violations(scope, rank) : (IbfExample){0};
+    if (!broken.paths)
+        return;
+    check->up_down_violations += broken.paths;
+    json_t *example = ibf_example_json(scope, broken);
+    json_t *evidence = ibf_findings_add(
+        check->findings, options->require_up_down ? IBF_SEVERITY_FAULT : IBF_SEVERITY_NOTE,
+        "up-down", "paths that go down and then up again: %" G_GUINT64_FORMAT ", such as from %s to %s",
+        broken.paths, ibf_get_text(example, "from"), ibf_get_text(example, "to"));
+    json_object_set_new(evidence, "paths", ibf_json_count(broken.paths));
+    json_object_set_new(evidence, "example", example);
+}

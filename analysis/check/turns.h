@@ -1,0 +1,9 @@
+/* The up/down rule: a path that has moved away from the roots never moves towards them again. */
+#pragma once
+
+#include "analysis/check/scope.h"
+#include "routing/dependencies.h"
+
+/* Counts the paths between hosts that break it. A switch's rank is its distance from the nearest
+ * root, and a step between equal ranks is neither up nor down. */
+void ibf_check_turns(const IbfScope *scope, const IbfDependencies *dependencies, IbfCheck *check);

@@ -1,0 +1,109 @@
+#include "commands/check.h"
+
+#include "commands/table.h"
+#include "ibsim/base/json.h"
+#include "ibsim/base/monitor.h"
+#include "report/check.h"
+
+/* Each on one lane, which is all that a stock OpenSM can be given. */
+static const struct {
+    const char *engine, *how;
+} cures[] = {
+    {"updn", "`opensm -R updn`, with the same roots, makes these tables"},
+    {"balanced", "`ibfab route` writes these tables for OpenSM"},
+};
+
+/* An engine that declines the fabric is no cure, and no error. */
+static void try_cure(const IbfSubject *subject, size_t index, IbfRouteOptions route_options,
+                     IbfCheckOptions options, json_t *list)
+{
+    route_options.lanes = 1;
+    options.bound = options.count_up_down = options.multicast_loops = false;
+    const IbfEngine *engine = ibf_engine_find(cures[index].engine, NULL);
+    g_autoptr(IbfRouting) routing =
+        engine ? ibf_route(subject->fabric, engine, &route_options, NULL) : NULL;
+    g_autoptr(IbfCheck) check =
+        routing ? ibf_check_new(subject->fabric, routing, &options, NULL) : NULL;
+    if (!check || !ibf_check_passes(check))
+        return;
+    json_t *evidence = ibf_findings_add(
+        subject->findings, IBF_SEVERITY_NOTE, "cure",
+        "verified: %s on 1 lane has no loop, and a worst link load of %" G_GUINT64_FORMAT "; %s",
+        cures[index].engine, check->max_link_load, cures[index].how);
+    ibf_describe_routing(evidence, routing);
+    json_object_set_new(evidence, "max_link_load", ibf_json_count(check->max_link_load));
+    json_array_append(list, evidence);
+}
+
+bool ibf_subject_check(IbfSubject *subject, const IbfRouting *routing, IbfResult *result,
+                       GError **error)
+{
+    const IbfCall *call = subject->call;
+    IbfRouteOptions route_options;
+    if (!ibf_subject_route_options(subject, &route_options, error))
+        return false;
+    const IbfCheckOptions options = {
+        .threads = route_options.threads,
+        .min_hops = route_options.min_hops,
+        .partial_planes = ibf_call_flag(call, "partial-planes"),
+        .switch_paths = ibf_call_flag(call, "switch-paths"),
+        .multicast_loops = ibf_call_flag(call, "multicast-loops"),
+        .count_up_down = true,
+        .require_up_down = ibf_call_flag(call, "up-down"),
+        .bound = true,
+        .roots = route_options.roots,
+        .root_count = route_options.root_count,
+        .monitor = route_options.monitor,
+    };
+    g_autoptr(IbfCheck) check = ibf_check_new(subject->fabric, routing, &options, error);
+    if (!check)
+        return false;
+    ibf_describe_routing(result->data, routing);
+    ibf_check_describe(result->data, check, subject->fabric);
+    ibf_findings_extend(result->findings, check->findings);
+    if (ibf_call_flag(call, "links"))
+        ibf_result_set(result, "links",
+                       ibf_check_links_json(check, subject->fabric, routing->graph));
+    json_t *list = json_array();
+    ibf_result_set(result, "cures", list);
+    for (size_t i = 0; check->loop_count && i < G_N_ELEMENTS(cures); i++)
+        try_cure(subject, i, route_options, options, list);
+    return ibf_monitor_check(options.monitor, error);
+}
+
+static bool run_check(const IbfCall *call, IbfResult *result, GError **error)
+{
+    g_auto(IbfSubject) subject = {0};
+    if (!ibf_subject_load(&subject, call, result, error))
+        return false;
+    g_autoptr(IbfRouting) routing = ibf_subject_routing(&subject, "minhop", error);
+    return routing && ibf_subject_check(&subject, routing, result, error);
+}
+
+static const IbfOption *const options[] = {
+    IBF_FABRIC_OPTIONS,
+    IBF_ENGINE_OPTION("minhop"),
+    IBF_ROUTING_OPTIONS,
+    &ibf_option_partial_planes,
+    IBF_OPTION(.name = "switch-paths", .type = IBF_OPTION_FLAG,
+               .help = "also check paths from switches, and to anything that has a LID"),
+    IBF_OPTION(.name = "multicast-loops", .type = IBF_OPTION_FLAG,
+               .help = "let recorded multicast trees close credit loops too"),
+    IBF_OPTION(.name = "up-down", .type = IBF_OPTION_FLAG,
+               .help = "make a path that goes down and then up a fault"),
+    IBF_OPTION(.name = "links", .type = IBF_OPTION_FLAG,
+               .help = "list the load of every link between switches"),
+    NULL,
+};
+
+const IbfCommand ibf_command_check = {
+    .name = "check",
+    .summary = "is every pair reachable, and the routing free of credit loops?",
+    .description = "Follows the tables from every host to each LID of every other, and names the\n"
+                   "cause of all that is lost. The exit status is 1 if there is a fault.",
+    .example = "clusters/Ring.cables",
+    .options = options,
+    .run = run_check,
+    .write_text = ibf_write_check,
+    .table = "links",
+};

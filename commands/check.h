@@ -1,0 +1,8 @@
+/* The work of `check`, for commands that have their tables already. */
+#pragma once
+
+#include "commands/subject.h"
+
+/* Takes the options of `check` from the subject's call, and fills the result as `check` does. */
+bool ibf_subject_check(IbfSubject *subject, const IbfRouting *routing, IbfResult *result,
+                       GError **error);

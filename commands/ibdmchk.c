@@ -1,0 +1,108 @@
+/* ibdmchk's command line, as `sim` and `check` on one routing. */
+#include "commands/check.h"
+#include "commands/table.h"
+#include "ibsim/base/error.h"
+#include "report/check.h"
+#include "report/stat.h"
+
+static bool map_design(IbfCall *check, const IbfCall *call, GError **error)
+{
+    static const char *const dumps[] = {"subnet", "fdb", "mcfdb", "psl", "slvl"};
+    for (size_t i = 0; i < G_N_ELEMENTS(dumps); i++)
+        if (!ibf_call_exclude(call, "topology", dumps[i], error))
+            return false;
+    const char *node = ibf_call_text(call, "node", NULL), *port = ibf_call_text(call, "port", NULL);
+    g_autofree char *sm = node ? g_strconcat(node, port ? "/P" : NULL, port, NULL) : NULL;
+    const char *by_load = ibf_call_flag(call, "enh") ? "enhanced" : "standard";
+    return ibf_call_pass(check, "fabric", call, "topology", error) &&
+           (!sm || ibf_call_set(check, "sm", sm, error)) &&
+           ibf_call_set(check, "engine", ibf_call_flag(call, "updn") ? "updn" : by_load, error);
+}
+
+static bool map_dumps(IbfCall *check, const IbfCall *call, GError **error)
+{
+    return ibf_call_set(check, "fabric",
+                        ibf_call_text(call, "subnet", "/var/log/opensm-subnet.lst"), error) &&
+           ibf_call_set(check, "tables", ibf_call_text(call, "fdb", "/var/log/opensm.fdbs"),
+                        error) &&
+           ibf_call_pass(check, "tables", call, "mcfdb", error) &&
+           ibf_call_pass(check, "tables", call, "psl", error) &&
+           ibf_call_pass(check, "tables", call, "slvl", error);
+}
+
+static bool map_options(IbfCall *check, const IbfCall *call, GError **error)
+{
+    static const char *const names[][2] = {
+        {"lmc", "lmc"},          {"roots", "roots"},         {"up-down", "updn"},
+        {"switch-paths", "all"}, {"multicast-loops", "MFT"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+        if (!ibf_call_pass(check, names[i][0], call, names[i][1], error))
+            return false;
+    return (ibf_call_has(call, "topology") ? map_design : map_dumps)(check, call, error);
+}
+
+static bool run_ibdmchk(const IbfCall *call, IbfResult *result, GError **error)
+{
+    g_autoptr(IbfCall) check = ibf_call_derive(call, &ibf_command_check);
+    g_auto(IbfSubject) subject = {0};
+    if (!map_options(check, call, error) || !ibf_subject_load(&subject, check, result, error))
+        return false;
+    g_autoptr(IbfRouting) routing = ibf_subject_routing(&subject, NULL, error);
+    if (!routing || !ibf_subject_check(&subject, routing, result, error))
+        return false;
+    const IbfStatOptions options = {.sm = subject.sm,
+                                    .threads = ibf_call_threads(call),
+                                    .min_hops = subject.min_hops,
+                                    .monitor = ibf_context_monitor(call->context)};
+    g_autoptr(IbfStat) stat = ibf_stat_new(subject.fabric, routing, &options, error);
+    if (stat)
+        ibf_result_set(result, "stat", ibf_stat_to_json(stat, subject.fabric));
+    return stat != NULL;
+}
+
+static void write_ibdmchk(const json_t *data, GString *out)
+{
+    ibf_write_stat(out, json_object_get(data, "stat"));
+    g_string_append_c(out, '\n');
+    ibf_write_check(data, out);
+}
+
+#define FILE_OPTION(long_name, short_name, text)                                                   \
+    IBF_OPTION(.name = (long_name), .letter = (short_name), .type = IBF_OPTION_PATH,               \
+               .value_name = "FILE", .help = (text))
+#define FLAG(long_name, short_name, text)                                                          \
+    IBF_OPTION(.name = (long_name), .letter = (short_name), .type = IBF_OPTION_FLAG, .help = (text))
+
+static const IbfOption *const options[] = {
+    FILE_OPTION("topology", 't', "a plan to route and check, in place of dumps"),
+    IBF_OPTION(.name = "node", .letter = 'n', .type = IBF_OPTION_TEXT, .value_name = "NODE",
+               .help = "with -t: where the subnet manager runs"),
+    IBF_OPTION(.name = "port", .letter = 'p', .type = IBF_OPTION_INTEGER, .value_name = "N",
+               .help = "with -t: its port", .max = IBF_MAX_NODE_PORTS),
+    FLAG("enh", 'e', "with -t: route with enhanced, not standard"),
+    FILE_OPTION("subnet", 's', "the cabling (default: /var/log/opensm-subnet.lst)"),
+    FILE_OPTION("fdb", 'f', "the forwarding tables (default: /var/log/opensm.fdbs)"),
+    FILE_OPTION("mcfdb", 'm', "the multicast tables"),
+    FILE_OPTION("psl", 'c', "the paths' service levels"),
+    FILE_OPTION("slvl", 'd', "the SL-to-VL tables"),
+    IBF_OPTION(.name = "lmc", .letter = 'l', .type = IBF_OPTION_INTEGER, .value_name = "N",
+               .help = "each host has 2^N LIDs", .max = IBF_MAX_LMC),
+    FLAG("updn", 'u', "require up/down paths; with -t, route with updn"),
+    FILE_OPTION("roots", 'r', "the root switches, a GUID or a name on each line"),
+    FLAG("all", 'a', "also check paths from and to switches"),
+    FLAG("MFT", 'M', "let multicast trees close credit loops too"),
+    FLAG("verbose", 'v', "accepted, with no effect"),
+    NULL,
+};
+
+const IbfCommand ibf_command_ibdmchk = {
+    .name = "ibdmchk",
+    .summary = "sim and check, with the flags of ibdmchk",
+    .description = "Prints the .stat file and then the verdict of `check`, for a plan (-t) or for\n"
+                   "OpenSM's dumps. The exit status is 1 if there is a fault.",
+    .example = "-t clusters/GazelleThreeSpines.topo -n H1/U1 -p 1",
+    .options = options,
+    .run = run_ibdmchk,
+    .write_text = write_ibdmchk,
+};

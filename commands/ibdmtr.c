@@ -1,0 +1,46 @@
+/* ibdmtr's command line, as `trace`. */
+#include "commands/table.h"
+#include "ibsim/base/error.h"
+#include "report/trace.h"
+
+static bool run_ibdmtr(const IbfCall *call, IbfResult *result, GError **error)
+{
+    if (ibf_call_has(call, "topology") == ibf_call_has(call, "cables"))
+        return ibf_fail(error, IBF_ERROR_USAGE, "ibdmtr needs either -t or -c");
+    g_autoptr(IbfCall) trace = ibf_call_derive(call, &ibf_command_trace);
+    g_autofree char *start = g_strconcat(ibf_call_text(call, "sm-node", ""), "/P",
+                                         ibf_call_text(call, "port-num", ""), NULL);
+    return ibf_call_pass(trace, "fabric", call, "topology", error) &&
+           ibf_call_pass(trace, "fabric", call, "cables", error) &&
+           ibf_call_set(trace, "ends", start, error) &&
+           ibf_call_pass(trace, "ends", call, "dr-path", error) &&
+           ibf_command_trace.run(trace, result, error);
+}
+
+static const IbfOption *const options[] = {
+    IBF_OPTION(.name = "topology", .letter = 't', .type = IBF_OPTION_PATH, .value_name = "FILE",
+               .help = "the plan, as a .topo file"),
+    IBF_OPTION(.name = "cables", .letter = 'c', .type = IBF_OPTION_PATH, .value_name = "FILE",
+               .help = "the plan, as a .cables file"),
+    IBF_OPTION(.name = "sm-node", .letter = 's', .type = IBF_OPTION_TEXT, .value_name = "NODE",
+               .help = "the node where the route starts", .required = true),
+    IBF_OPTION(.name = "port-num", .letter = 'p', .type = IBF_OPTION_INTEGER, .value_name = "N",
+               .help = "its port", .max = IBF_MAX_NODE_PORTS, .required = true),
+    IBF_OPTION(.name = "dr-path", .letter = 'd', .type = IBF_OPTION_TEXT, .value_name = "0,P,...",
+               .help = "the directed route: 0, and then the port to leave each node by",
+               .required = true),
+    IBF_OPTION(.name = "verbose", .letter = 'v', .type = IBF_OPTION_FLAG,
+               .help = "accepted, with no effect"),
+    NULL,
+};
+
+const IbfCommand ibf_command_ibdmtr = {
+    .name = "ibdmtr",
+    .summary = "trace a directed route, with the flags of ibdmtr",
+    .description = "Follows the cables. The exit status is 1 if the route cannot be followed.",
+    .example = "-c clusters/FullCbbReindeer.cables -s OSM/U1 -p 1 -d 0,1,13,5",
+    .options = options,
+    .run = run_ibdmtr,
+    .write_text = ibf_write_trace,
+    .table = "steps",
+};
