@@ -1,0 +1,86 @@
+/* LIDs and GUIDs of a dump that are missing, or used twice. */
+#include <inttypes.h>
+
+#include "ibsim/formats/dump/steps.h"
+#include "ibsim/walk.h"
+
+static void note_pair(IbfDump *dump, IbfOddity kind, const char *address, IbfPortId a, IbfPortId b)
+{
+    g_autofree char *first = ibf_fabric_port_name(dump->fabric, a);
+    g_autofree char *second = ibf_fabric_port_name(dump->fabric, b);
+    json_t *ports = ibf_dump_note(dump, kind, 0, "%s and %s both have %s", first, second, address);
+    json_array_append_new(ports, json_string(first));
+    json_array_append_new(ports, json_string(second));
+}
+
+static bool claim_guid(IbfDump *dump, GHashTable *owners, uint64_t guid, IbfPortId port)
+{
+    const IbfPortId owner = ibf_number_index_get(owners, guid);
+    if (owner == IBF_NONE) {
+        ibf_number_index_put(owners, guid, port);
+        return true;
+    }
+    g_autofree char *address = g_strdup_printf("GUID 0x%016" PRIx64, guid);
+    note_pair(dump, IBF_ODD_DUPLICATE_GUID, address, owner, port);
+    return false;
+}
+
+/* A port may have the GUID of another node: only nodes must differ among themselves, and ports. */
+static void check_guids(IbfDump *dump)
+{
+    const IbfFabric *fabric = dump->fabric;
+    g_autoptr(GHashTable) nodes = ibf_number_table_new();
+    g_autoptr(GHashTable) ports = ibf_number_table_new();
+    g_autofree bool *recorded = g_new0(bool, fabric->port_count);
+    for (guint i = 0; i < dump->links->len; i++) {
+        const IbfDumpLink *link = ibf_dump_link(dump, i);
+        recorded[ibf_dump_port(dump, &link->near)] |= link->near.guid != 0;
+        recorded[ibf_dump_port(dump, &link->far)] |= link->far.guid != 0;
+    }
+    for (const IbfNode *node = fabric->nodes; node < fabric->nodes + fabric->node_count; node++) {
+        if (node->guid_made_up || !claim_guid(dump, nodes, node->guid, node->port0))
+            continue;
+        for (IbfPortId port = node->port0; port <= node->port0 + node->port_count; port++)
+            if (ibf_port_needs_lid(fabric, port) && (recorded[port] || port == node->port0))
+                claim_guid(dump, ports, fabric->ports[port].guid, port);
+    }
+}
+
+/* `holders` is by LID, and holds one more than a place in the walk. */
+static void check_plane(IbfDump *dump, const IbfWalk *walk, uint32_t plane, uint32_t *holders)
+{
+    const IbfFabric *fabric = dump->fabric;
+    const uint32_t first = walk->plane_start[plane], end = walk->plane_start[plane + 1];
+    bool any = false;
+    for (uint32_t place = first; place < end; place++) {
+        const IbfPort *port = &fabric->ports[walk->ports[place]];
+        any |= port->lid != 0;
+        for (uint32_t lid = port->lid; port->lid && lid < port->lid + (1U << port->lmc); lid++) {
+            if (holders[lid] > first) {
+                g_autofree char *address = g_strdup_printf("LID %u", lid);
+                note_pair(dump, IBF_ODD_DUPLICATE_LID, address, walk->ports[holders[lid] - 1],
+                          walk->ports[place]);
+                break;
+            }
+            holders[lid] = place + 1;
+        }
+    }
+    for (uint32_t place = first; any && !dump->handwritten && place < end; place++) {
+        if (fabric->ports[walk->ports[place]].lid)
+            continue;
+        g_autofree char *name = ibf_fabric_port_name(fabric, walk->ports[place]);
+        json_array_append_new(
+            ibf_dump_note(dump, IBF_ODD_NO_LID, 0, "%s has no LID, though others have", name),
+            json_string(name));
+    }
+}
+
+void ibf_dump_check_addresses(IbfDump *dump)
+{
+    check_guids(dump);
+    g_auto(IbfWalk) walk;
+    ibf_walk_init(&walk, dump->fabric, IBF_NONE);
+    g_autofree uint32_t *holders = g_new0(uint32_t, IBF_MAX_LID + 1);
+    for (uint32_t plane = 0; plane < walk.plane_count; plane++)
+        check_plane(dump, &walk, plane, holders);
+}

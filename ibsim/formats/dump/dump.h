@@ -1,0 +1,136 @@
+/* What a dump of a running fabric says, before it is made into a fabric. Each format's reader
+ * gathers nodes and links here; naming, grouping and checking are the same for all of them. */
+#pragma once
+
+#include <ibfab/read.h>
+
+#include "ibsim/base/error.h"
+#include "ibsim/base/text.h"
+#include "ibsim/fabric.h"
+
+/* Strings are not copied: they must last until the dump is built. */
+typedef struct {
+    const char *id;          /* what a net file calls it, if that is not its GUID */
+    const char *description; /* or NULL */
+    const char *board;       /* its place in a chassis, such as "L3/U1", if the file tells */
+    uint64_t guid;           /* 0 if unknown, as are the numbers below */
+    uint64_t system_guid;
+    uint64_t port0_guid;
+    uint32_t chassis; /* the number that ibnetdiscover -g gave its box */
+    uint32_t vendor_id, device_id, revision;
+    uint32_t lid, lmc; /* of a switch */
+    uint32_t port_count;
+    uint32_t line;     /* of its own record, else of its first mention */
+    uint32_t original; /* an earlier record with the same identity, or IBF_NONE */
+    uint32_t same_as;  /* the node that it has been merged into, or IBF_NONE */
+    IbfNodeId built;
+    IbfNodeKind kind;
+    bool listed; /* it has a record of its own, and is not just some link's far end */
+} IbfDumpNode;
+
+typedef struct {
+    const char *label; /* on the panel, or NULL */
+    uint64_t guid;
+    uint32_t node;
+    uint32_t number;
+    uint32_t lid, lmc;
+    uint32_t external; /* its number on the panel of its board, or 0 */
+} IbfDumpEnd;
+
+/* A link as one of its ends sees it. */
+typedef struct {
+    IbfDumpEnd near, far;
+    uint32_t line;
+    IbfRate rate;
+    bool inactive; /* up, but not yet carrying data */
+} IbfDumpLink;
+
+/* Things that come up in reading. Each kind makes one finding, however often it occurs. */
+typedef enum {
+    IBF_ODD_CUT_SHORT,
+    IBF_ODD_DUPLICATE_GUID,
+    IBF_ODD_DUPLICATE_LID,
+    IBF_ODD_CONFLICT,
+    IBF_ODD_BAD_LID,
+    IBF_ODD_NO_LID,
+    IBF_ODD_SELF_LOOP,
+    IBF_ODD_INACTIVE,
+    IBF_ODD_DOWN,
+    IBF_ODD_SILENT_PEER,
+    IBF_ODD_RATE_MISMATCH,
+    IBF_ODD_UNKNOWN_RATE,
+    IBF_ODD_SHARED_NAME,
+    IBF_ODD_INFERRED,
+    IBF_ODD_LISTED_ONCE,
+    IBF_ODD_KINDS,
+} IbfOddity;
+
+typedef struct {
+    char *message; /* of the first */
+    json_t *lines, *ports;
+    uint32_t count;
+} IbfOddTally;
+
+typedef struct {
+    IbfFabric *fabric;
+    IbfText text;
+    IbfProblems problems;
+    GArray *nodes;       /* of IbfDumpNode */
+    GArray *links;       /* of IbfDumpLink */
+    GArray *passed_over; /* of line numbers */
+    GHashTable *by_guid;
+    GStringChunk *strings;
+    IbfOddTally oddities[IBF_ODD_KINDS];
+    bool both_ends;       /* a whole file lists each link from both of its ends */
+    bool port_guids_only; /* so each port of an adapter comes as a node of its own */
+    bool handwritten;     /* no GUIDs: what does not fit is a mistake, not the fabric's fault */
+} IbfDump;
+
+void ibf_dump_init(IbfDump *dump, IbfFabric *fabric, const IbfSource *source);
+void ibf_dump_clear(IbfDump *dump);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(IbfDump, ibf_dump_clear)
+
+/* A table whose keys are 64-bit numbers held in the pointer, and the same as an index of ids. */
+GHashTable *ibf_number_table_new(void);
+void ibf_number_index_put(GHashTable *index, uint64_t key, uint32_t id);
+uint32_t ibf_number_index_get(GHashTable *index, uint64_t key); /* IBF_NONE if absent */
+
+static inline IbfDumpNode *ibf_dump_node(const IbfDump *dump, uint32_t index)
+{
+    return &g_array_index(dump->nodes, IbfDumpNode, index);
+}
+
+static inline IbfDumpLink *ibf_dump_link(const IbfDump *dump, uint32_t index)
+{
+    return &g_array_index(dump->links, IbfDumpLink, index);
+}
+
+/* These add a node at the current line, which moves the records of the others. */
+uint32_t ibf_dump_add_node(IbfDump *dump, IbfNodeKind kind);
+uint32_t ibf_dump_node_by_guid(IbfDump *dump, uint64_t guid, IbfNodeKind kind); /* if it is new */
+
+/* Starts the record of a node. Returns that node, or a new one if it has had a record before. */
+uint32_t ibf_dump_list_node(IbfDump *dump, uint32_t index);
+
+/* Adds a link at the current line. */
+void ibf_dump_add_link(IbfDump *dump, IbfDumpLink *link);
+
+/* A rate from its two words, either of which may be NULL. Notes one that is not understood. */
+IbfRate ibf_dump_rate(IbfDump *dump, const char *width, const char *speed);
+
+/* The current line is no part of the dump. Blank lines and comments need no mention. */
+void ibf_dump_pass_over(IbfDump *dump, const char *line);
+
+/* The current line is a record, but damaged: an error, or at the very end a dump cut short. */
+void ibf_dump_damaged(IbfDump *dump, const char *expected);
+
+/* Line 0 is for the whole file. Returns the JSON array for the ports that prove it. */
+json_t *ibf_dump_note(IbfDump *dump, IbfOddity kind, uint32_t line, const char *format, ...)
+    G_GNUC_PRINTF(4, 5);
+
+/* Fills the fabric, and gives it the findings. O(nodes + links). */
+bool ibf_dump_build(IbfDump *dump, const IbfReadOptions *options, GError **error);
+
+/* The widest and the fastest of the bits of a PortInfo mask, as ibdiagnet extends it. */
+uint8_t ibf_width_from_mask(uint64_t mask);
+IbfSpeed ibf_speed_from_mask(uint64_t mask);
