@@ -76,6 +76,35 @@ IBF_INLINE void ibf_chooser_load(IbfChooser *chooser, unsigned slot, unsigned wo
     ibf_slots_remove(&chooser->least, slot, words);
 }
 
+/* Adds so many LIDs to a link that need not be among the candidates. */
+IBF_INLINE void ibf_chooser_load_by(IbfChooser *chooser, unsigned slot, uint32_t count,
+                                    unsigned words)
+{
+    chooser->load[slot] += count;
+    if (ibf_slots_has(chooser->among, slot, words)) {
+        chooser->least = (IbfSlots){{0}};
+        chooser->even = false;
+    }
+}
+
+/* Once all candidates have the same load, each round is like the last. Routes as many whole rounds
+ * as fit in `count` LIDs, at least one, and returns how many LIDs that was. */
+IBF_INLINE uint32_t ibf_chooser_repeat(IbfChooser *chooser, uint8_t *entries, uint32_t count,
+                                       unsigned words)
+{
+    const uint32_t rounds = count / ibf_slots_count(chooser->among, words);
+    uint32_t done = 0;
+    for (IbfSlots rest = chooser->among; ibf_slots_any(rest, words);) {
+        const unsigned slot = ibf_slots_take(&rest, words);
+        chooser->load[slot] += rounds;
+        entries[done++] = chooser->port[slot];
+    }
+    const uint32_t total = rounds * done;
+    for (; done < total; done *= 2)
+        memcpy(entries + done, entries, MIN(done, total - done));
+    return total;
+}
+
 /* Routes `count` LIDs in turn over the candidates, of which there must be some. Each adds to the
  * load of its link if `loads` is true. */
 IBF_INLINE void ibf_chooser_spread(IbfChooser *chooser, uint8_t *restrict entries, uint32_t count,
@@ -90,8 +119,12 @@ IBF_INLINE void ibf_chooser_spread(IbfChooser *chooser, uint8_t *restrict entrie
     }
     IbfSlots least = chooser->least;
     for (uint32_t i = 0; i < count; i++) {
-        if (!ibf_slots_any(least, words))
+        if (!ibf_slots_any(least, words)) {
             least = ibf_chooser_next_round(chooser, words);
+            /* One LID is left over, for the rest of this step. */
+            if (chooser->even && count - i > 2 * ibf_slots_count(least, words))
+                i += ibf_chooser_repeat(chooser, entries + i, count - i - 1, words);
+        }
         const unsigned slot = ibf_slots_take(&least, words);
         chooser->load[slot]++;
         entries[i] = chooser->port[slot];

@@ -16,6 +16,7 @@ typedef struct {
     uint32_t sw;
     IbfCandidates candidates;
     IbfChooser chooser;
+    uint8_t *ports;                            /* scratch, with room for every destination */
     IbfSlots same_system[256], same_node[256]; /* by slot: the links that lead where it does */
 } Worker;
 
@@ -43,35 +44,69 @@ static bool adds_load(const Worker *worker, const IbfRun *run)
     return run->hosts || ibf_is_end_port(&worker->task->plane->destinations[run->first]);
 }
 
-/* Offers the chooser the candidates for a run on another switch, and is false if there are none. */
-IBF_INLINE bool offer(Worker *worker, const IbfRun *run, unsigned words)
+/* There are none for a run on the worker's own switch. */
+IBF_INLINE IbfSlots candidates_for(const Worker *worker, const IbfRun *run, unsigned words)
 {
-    IbfSlots set = ibf_candidates_get(&worker->candidates, run->sw, words);
-    if (!ibf_slots_any(set, words))
-        return false;
-    if (worker->rule->one_neighbour)
-        set = ibf_slots_and(set, worker->same_node[ibf_slots_first(set, words)], words);
-    ibf_chooser_offer(&worker->chooser, set, words);
-    return true;
+    if (run->sw == worker->sw)
+        return (IbfSlots){{0}};
+    const IbfSlots set = ibf_candidates_get(&worker->candidates, run->sw, words);
+    if (!worker->rule->one_neighbour || !ibf_slots_any(set, words))
+        return set;
+    return ibf_slots_and(set, worker->same_node[ibf_slots_first(set, words)], words);
 }
 
+static inline uint32_t destinations_in(const IbfRun *run)
+{
+    return run->column_count >> run->lmc;
+}
+
+/* Routes the first LIDs of a run, and of the runs of hosts after it that have the same candidates,
+ * in one go. Returns the last run that it took. */
+IBF_INLINE const IbfRun *route_stretch(Worker *worker, const IbfRun *first, uint8_t *row,
+                                       unsigned words)
+{
+    const IbfRun *end = first + 1;
+    uint32_t count = destinations_in(first);
+    while (first->hosts && end < worker->runs_end && end->hosts &&
+           ibf_slots_equal(candidates_for(worker, end, words), worker->chooser.among, words))
+        count += destinations_in(end++);
+    ibf_chooser_spread(&worker->chooser, worker->ports, count, true, words);
+    const uint8_t *port = worker->ports;
+    for (const IbfRun *run = first; run < end; port += destinations_in(run++)) {
+        if (run->lmc == 0)
+            memcpy(row + run->column, port, run->column_count);
+        else
+            for (uint32_t i = 0; i < destinations_in(run); i++)
+                row[run->column + (i << run->lmc)] = port[i];
+    }
+    return end - 1;
+}
+
+/* Where there is only one way to go, this fills the later LIDs too. */
 IBF_INLINE void route_first_lids(Worker *worker, uint8_t *row, unsigned words)
 {
+    IbfChooser *chooser = &worker->chooser;
     for (const IbfRun *run = worker->runs; run < worker->runs_end; run++) {
+        const IbfSlots candidates = candidates_for(worker, run, words);
+        const unsigned choices = ibf_slots_count(candidates, words);
         if (run->sw == worker->sw) {
             ibf_run_deliver(run, worker->task->plane, row);
-            continue;
-        }
-        if (!offer(worker, run, words)) {
+        } else if (choices == 0) {
             memset(row + run->column, IBF_NO_ROUTE, run->column_count);
-            continue;
+        } else if (choices == 1) {
+            const unsigned slot = ibf_slots_first(candidates, words);
+            row[run->column] = chooser->port[slot];
+            if (run->column_count > 1)
+                memset(row + run->column, chooser->port[slot], run->column_count);
+            if (adds_load(worker, run))
+                ibf_chooser_load_by(chooser, slot, destinations_in(run), words);
+        } else {
+            ibf_chooser_offer(chooser, candidates, words);
+            if (adds_load(worker, run))
+                run = route_stretch(worker, run, row, words);
+            else
+                ibf_chooser_spread(chooser, row + run->column, 1, false, words);
         }
-        uint8_t ports[IBF_MAX_NODE_PORTS];
-        const uint32_t count = run->column_count >> run->lmc;
-        ibf_chooser_spread(&worker->chooser, run->lmc ? ports : row + run->column, count,
-                           adds_load(worker, run), words);
-        for (uint32_t i = 0; run->lmc && i < count; i++)
-            row[run->column + (i << run->lmc)] = ports[i];
     }
 }
 
@@ -146,18 +181,25 @@ IBF_INLINE unsigned choose_later(Worker *worker, IbfSlots candidates, const uint
 
 IBF_INLINE void route_later_lids(Worker *worker, uint8_t *row, uint32_t pass, unsigned words)
 {
+    IbfChooser *chooser = &worker->chooser;
     for (const IbfRun *run = worker->runs; run < worker->runs_end; run++) {
-        if (pass >> run->lmc || run->sw == worker->sw || !offer(worker, run, words))
+        if (pass >> run->lmc)
             continue;
-        const IbfSlots candidates = worker->chooser.among;
-        const bool loads = adds_load(worker, run), forced = ibf_slots_count(candidates, words) == 1;
+        const IbfSlots candidates = candidates_for(worker, run, words);
+        const unsigned choices = ibf_slots_count(candidates, words);
+        const bool loads = adds_load(worker, run);
+        if (choices == 1 && loads)
+            ibf_chooser_load_by(chooser, ibf_slots_first(candidates, words), destinations_in(run),
+                                words);
+        if (choices <= 1)
+            continue;
+        ibf_chooser_offer(chooser, candidates, words);
         for (uint32_t first = 0; first < run->column_count; first += 1U << run->lmc) {
             uint8_t *entries = row + run->column + first;
-            const unsigned slot = forced ? ibf_slots_first(candidates, words)
-                                         : choose_later(worker, candidates, entries, pass, words);
-            entries[pass] = worker->chooser.port[slot];
+            const unsigned slot = choose_later(worker, candidates, entries, pass, words);
+            entries[pass] = chooser->port[slot];
             if (loads)
-                ibf_chooser_load(&worker->chooser, slot, words);
+                ibf_chooser_load(chooser, slot, words);
         }
     }
 }
@@ -205,11 +247,13 @@ void ibf_opensm_choose_ports(const IbfRouteTask *task, const IbfPortRule *rule)
                          .runs = runs,
                          .runs_end = runs + list->len,
                          .passes = passes};
+        worker.ports = g_new(uint8_t, plane->destination_count);
         ibf_candidates_init(&worker.candidates, task->distances);
 #pragma omp for schedule(dynamic, 16) nowait
         for (uint32_t sw = 0; sw < plane->switch_count; sw++)
             if (ibf_monitor_step(task->options->monitor, "routing", sw, plane->switch_count))
                 route_switch(&worker, sw);
         ibf_candidates_clear(&worker.candidates);
+        g_free(worker.ports);
     }
 }
