@@ -10,6 +10,7 @@
 void ibf_subject_clear(IbfSubject *subject)
 {
     ibf_min_hops_unref(subject->min_hops);
+    ibf_record_free(subject->record);
     ibf_fabric_free(subject->own);
     g_clear_pointer(&subject->roots, g_array_unref);
 }
@@ -63,6 +64,28 @@ static bool lids_are_usable(const IbfFabric *fabric)
     return graph && graph->has_lids;
 }
 
+static bool read_record(IbfSubject *subject, GError **error)
+{
+    const IbfCall *call = subject->call;
+    if (!ibf_call_exclude(call, "tables", "engine", error))
+        return false;
+    g_autoptr(GPtrArray) paths = g_ptr_array_new();
+    const IbfArgument *argument;
+    for (unsigned i = 0; (argument = ibf_call_argument(call, "tables", i)); i++) {
+        if (argument->routing)
+            return ibf_fail(error, IBF_ERROR_USAGE, "tables are either files or one routing");
+        g_ptr_array_add(paths, argument->text);
+    }
+    g_ptr_array_add(paths, NULL);
+    if (!subject->record)
+        subject->record =
+            ibf_record_read(subject->fabric, call->directory, (const char *const *)paths->pdata,
+                            ibf_call_threads(call), error);
+    return subject->record &&
+           ibf_record_settle_lids(subject->record, ibf_subject_edit(subject), subject->sm,
+                                  (int)ibf_call_integer(call, "lmc", -1), error);
+}
+
 bool ibf_subject_assign_lids(IbfSubject *subject, GError **error)
 {
     const char *sm = ibf_call_text(subject->call, "sm", NULL);
@@ -70,6 +93,9 @@ bool ibf_subject_assign_lids(IbfSubject *subject, GError **error)
         g_prefix_error(error, "--sm: ");
         return false;
     }
+    if (ibf_call_text(subject->call, "tables", NULL) ||
+        ibf_call_argument(subject->call, "tables", 1))
+        return read_record(subject, error);
     const unsigned recorded = ibf_fabric_lmc(subject->fabric);
     const unsigned lmc = (unsigned)ibf_call_integer(subject->call, "lmc", recorded);
     if (lmc != recorded) {
@@ -133,10 +159,11 @@ IbfRouting *ibf_subject_routing(IbfSubject *subject, const char *fallback, GErro
         return ibf_subject_route(subject, ibf_call_text(subject->call, "engine", fallback), error);
     if (!ibf_call_exclude(subject->call, "tables", "engine", error))
         return NULL;
-    if (!tables->routing) {
-        g_set_error(error, IBF_ERROR, IBF_ERROR_USAGE, "tables must be a routing in memory");
-        return NULL;
-    }
+    if (!tables->routing)
+        return subject->record || read_record(subject, error)
+                   ? with_findings(subject,
+                                   ibf_record_routing(subject->record, subject->fabric, error))
+                   : NULL;
     return ibf_routing_fits(tables->routing, subject->fabric, error)
                ? with_findings(subject, ibf_routing_ref(tables->routing))
                : NULL;

@@ -4,6 +4,7 @@
 #include <ibfab/read.h>
 
 #include "commands/call.h"
+#include "ibsim/tables/record.h"
 
 /* Start with all zero. It needs clearing even after a failure. */
 typedef struct {
@@ -13,7 +14,8 @@ typedef struct {
     IbfFabric *own; /* the same, unless it is the caller's */
     IbfPortId sm;   /* IBF_NONE unless --sm names one */
     IbfMinHops *min_hops;
-    GArray *roots; /* of IbfNodeId; NULL unless --roots names some */
+    GArray *roots;     /* of IbfNodeId; NULL unless --roots names some */
+    IbfRecord *record; /* NULL unless --tables names files */
 } IbfSubject;
 
 void ibf_subject_clear(IbfSubject *subject);
@@ -26,7 +28,8 @@ bool ibf_subject_read(IbfSubject *subject, const IbfCall *call, const IbfArgumen
 /* The fabric, for editing: first a copy is made if it is the caller's. */
 IbfFabric *ibf_subject_edit(IbfSubject *subject);
 
-/* Keeps recorded LIDs and gives out the missing ones; all of them if --lmc differs from theirs. */
+/* Keeps recorded LIDs and gives out the missing ones; all of them if --lmc differs from theirs.
+ * It reads the files of --tables, which have the last word on LIDs. */
 bool ibf_subject_assign_lids(IbfSubject *subject, GError **error);
 
 /* Both of those, for the argument called "fabric". */

@@ -68,14 +68,36 @@ bool ibf_tables_add_groups(IbfTables *tables, const IbfPlane *plane, GError **er
     return tables->groups.bits != NULL;
 }
 
+void ibf_tables_drop_levels(IbfTables *tables)
+{
+    ibf_block_free(tables->paths.levels, tables->paths.row_count * tables->stride);
+    g_free(tables->paths.row_of);
+    tables->paths = (IbfPathLevels){0};
+}
+
+void ibf_tables_drop_lane_maps(IbfTables *tables, const IbfPlane *plane)
+{
+    for (uint32_t s = 0; tables->lane_maps && s < plane->switch_count; s++)
+        g_free(tables->lane_maps[s]);
+    g_clear_pointer(&tables->lane_maps, g_free);
+}
+
+uint16_t *ibf_plane_column_lids(const IbfPlane *plane)
+{
+    uint16_t *lids = g_new0(uint16_t, plane->column_count + 1);
+    for (uint32_t d = 0; d < plane->destination_count; d++) {
+        const IbfDestination *destination = &plane->destinations[d];
+        for (uint32_t offset = 0; offset < ibf_lid_count(destination); offset++)
+            lids[destination->column + offset] = (uint16_t)(destination->lid + offset);
+    }
+    return lids;
+}
+
 static void clear_tables(IbfTables *tables, const IbfPlane *plane)
 {
     ibf_block_free(tables->groups.bits, tables->groups.size);
-    ibf_block_free(tables->paths.levels, tables->paths.row_count * tables->stride);
-    g_free(tables->paths.row_of);
-    for (uint32_t s = 0; tables->lane_maps && s < plane->switch_count; s++)
-        g_free(tables->lane_maps[s]);
-    g_free(tables->lane_maps);
+    ibf_tables_drop_levels(tables);
+    ibf_tables_drop_lane_maps(tables, plane);
 }
 
 static void clear_routing(void *data)

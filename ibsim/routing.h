@@ -75,6 +75,13 @@ void ibf_routing_clear_entries(IbfRouting *routing);
 bool ibf_tables_add_levels(IbfTables *tables, const IbfPlane *plane, uint32_t row_count,
                            GError **error);
 
+/* Puts every path on level 0, and level n on lane n. */
+void ibf_tables_drop_levels(IbfTables *tables);
+void ibf_tables_drop_lane_maps(IbfTables *tables, const IbfPlane *plane);
+
+/* The LID of each column. The caller frees it. */
+uint16_t *ibf_plane_column_lids(const IbfPlane *plane);
+
 /* Gives them port groups, all empty. */
 bool ibf_tables_add_groups(IbfTables *tables, const IbfPlane *plane, GError **error);
 

@@ -18,8 +18,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(IbfRecord, ibf_record_free)
 
 /* Gives the fabric the LIDs that the tables were made for: those of guid2lid, else those that the
  * entries name, else its own. Where nothing records an LMC it is `lmc`, or if that is negative the
- * one that the entries show. Ports that are left over get free LIDs. */
-bool ibf_record_settle_lids(IbfRecord *record, IbfFabric *fabric, int lmc, GError **error);
+ * one that the entries show. Ports that are left over get free LIDs, from sm on. */
+bool ibf_record_settle_lids(IbfRecord *record, IbfFabric *fabric, IbfPortId sm, int lmc,
+                            GError **error);
 
 /* The routing, for the LIDs that the fabric has. An entry that was not recorded is IBF_NO_ROUTE.
  * What is wrong with the record is among the routing's findings. */

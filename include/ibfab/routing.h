@@ -52,11 +52,18 @@ typedef struct {
  * The caller unrefs the result. */
 IbfRouting *ibf_route(const IbfFabric *fabric, const IbfEngine *engine,
                       const IbfRouteOptions *options, GError **error);
+
+/* Reads recorded tables. Each of the paths, which end with NULL, is a file or a folder. The fabric
+ * is given the LIDs that the tables were made for, which is an edit if it had others. O(size of the
+ * files). The caller unrefs the result. */
+IbfRouting *ibf_routing_read(IbfFabric *fabric, const char *const *paths, unsigned threads,
+                             GError **error);
+
 IbfRouting *ibf_routing_ref(IbfRouting *routing);
 void ibf_routing_unref(IbfRouting *routing);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(IbfRouting, ibf_routing_unref)
 
-/* The name of the engine that made it. */
+/* The name of the engine that made it; "recorded" if it was read from files. */
 const char *ibf_routing_engine(const IbfRouting *routing);
 
 /* The lanes that its paths use, at least 1. */

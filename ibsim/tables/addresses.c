@@ -1,0 +1,345 @@
+/* The LIDs that recorded tables were made for. */
+#include <ibfab/lids.h>
+
+#include "ibsim/base/json.h"
+#include "ibsim/base/machine.h"
+#include "ibsim/tables/parts.h"
+
+typedef struct {
+    uint16_t lid; /* 0 if the record does not name the port */
+    uint8_t lmc;
+    bool exact; /* from guid2lid; else lid is the lowest that an entry names */
+} Claim;
+
+typedef struct {
+    IbfRecord *record;
+    IbfFabric *fabric;
+    IbfGraph *graph;               /* for its planes, which the LIDs do not change */
+    Claim *claims;                 /* by port */
+    const IbfRecordTable **tables; /* by node: a table of it, or NULL */
+    GSList **plane_tables;
+} Settlement;
+
+static const char *read_range(Settlement *settlement, IbfScan scan)
+{
+    uint64_t guid, first, last;
+    if (!ibf_scan_hex(&scan, &guid) || !ibf_scan_hex(&scan, &first) ||
+        !ibf_scan_hex(&scan, &last) || !ibf_scan_done(&scan))
+        return "expected a port GUID, its first LID and its last, all as 0x and hex digits";
+    const uint64_t count = last - first + 1;
+    if (!first || last > IBF_MAX_LID || last < first || count > 1U << IBF_MAX_LMC ||
+        (count & (count - 1)) || first % count)
+        return "a port has 1, 2, 4 or up to 128 LIDs from 0x1 to 0xBFFF, aligned to their number";
+    /* The file is OpenSM's cache, so it also remembers ports that have gone. */
+    const IbfPortId port = ibf_record_port(settlement->record, guid);
+    if (port == IBF_NONE)
+        return NULL;
+    Claim *claim = &settlement->claims[port];
+    const uint8_t lmc = (uint8_t)__builtin_ctzll(count);
+    if (claim->lid && (claim->lid != first || claim->lmc != lmc))
+        return "an earlier row gives this port other LIDs";
+    *claim = (Claim){(uint16_t)first, lmc, true};
+    return NULL;
+}
+
+static bool read_guid2lid(Settlement *settlement, const IbfSource *source, GError **error)
+{
+    IbfRemarks remarks = {.problems.file = source->name};
+    IbfLines lines = ibf_lines_of(source);
+    for (IbfScan scan; ibf_lines_next(&lines, &scan);) {
+        const char *flaw = NULL;
+        if (ibf_scan_sees_hex(&scan))
+            flaw = read_range(settlement, scan);
+        else if (!ibf_scan_done(&scan))
+            ibf_remarks_stray(&remarks, lines.line);
+        if (flaw)
+            ibf_problems_add(&remarks.problems, lines.line, "%s", flaw);
+    }
+    return ibf_remarks_finish(&remarks, settlement->record->findings, error);
+}
+
+/* Entries end with "portguid 0x...". met is by LID. */
+static void read_names(Settlement *settlement, const IbfRecordTable *table, bool *met)
+{
+    IbfLines lines = table->text;
+    for (IbfScan scan; ibf_lines_next(&lines, &scan);) {
+        uint64_t lid, guid;
+        if (!ibf_scan_hex(&scan, &lid) || !lid || lid >= table->end || met[lid])
+            continue;
+        met[lid] = true;
+        if (!ibf_scan_past(&scan, "portguid") || !ibf_scan_hex(&scan, &guid) ||
+            scan.at == lines.end)
+            continue;
+        const IbfPortId port = ibf_record_port(settlement->record, guid);
+        Claim *claim = port == IBF_NONE ? NULL : &settlement->claims[port];
+        if (claim && !claim->exact && (!claim->lid || lid < claim->lid))
+            claim->lid = (uint16_t)lid;
+    }
+}
+
+IBF_VECTORISED static bool routes_unmet(const IbfRecordTable *table, const bool *met)
+{
+    const uint8_t *ports = table->ports, *marks = (const uint8_t *)met;
+    const uint32_t end = table->end;
+    uint8_t any = 0;
+#pragma omp simd reduction(| : any)
+    for (uint32_t lid = 1; lid < end; lid++)
+        any |= (uint8_t)((ports[lid] != IBF_NO_ROUTE) & ~marks[lid]);
+    return any;
+}
+
+/* As a rule the first table names every port, and no other is read again. */
+static void gather_names(Settlement *settlement, const GSList *tables)
+{
+    g_autofree bool *met = g_new0(bool, IBF_MAX_LID + 1);
+    for (; tables; tables = tables->next) {
+        const IbfRecordTable *table = tables->data;
+        if (table->names_ports && !table->repeats && routes_unmet(table, met))
+            read_names(settlement, table, met);
+    }
+}
+
+/* Marks a port's LIDs as held, unless one of them is already. */
+static bool hold(bool *held, uint32_t lid, unsigned lmc)
+{
+    if (lid + (1U << lmc) > IBF_MAX_LID + 1 || memchr(held + lid, true, 1U << lmc))
+        return false;
+    memset(held + lid, true, 1U << lmc);
+    return true;
+}
+
+/* Ports that the record names come first, and others lose a LID that one of those takes. Returns
+ * how many ports had other LIDs before. */
+static uint32_t apply_claims(Settlement *settlement, const IbfPlane *plane, bool *held,
+                             IbfPortId *example)
+{
+    uint32_t moved = 0;
+    for (int named = 1; named >= 0; named--) {
+        for (uint32_t d = 0; d < plane->destination_count; d++) {
+            const IbfPortId id = plane->destinations[d].port;
+            IbfPort *port = &settlement->fabric->ports[id];
+            Claim claim = settlement->claims[id];
+            if ((claim.lid != 0) != named)
+                continue;
+            if (!named ||
+                (!claim.exact && port->lid && (uint32_t)(claim.lid - port->lid) < 1U << port->lmc))
+                claim = (Claim){port->lid, port->lmc, false};
+            else if (!claim.exact && claim.lid % (1U << port->lmc) == 0)
+                claim.lmc = port->lmc;
+            if (claim.lid && !hold(held, claim.lid, claim.lmc))
+                claim = (Claim){0};
+            if (named && port->lid && claim.lid && claim.lid != port->lid && !moved++ &&
+                *example == IBF_NONE)
+                *example = id;
+            if (claim.lid != port->lid || claim.lmc != port->lmc)
+                ibf_fabric_edited(settlement->fabric);
+            port->lid = claim.lid;
+            port->lmc = claim.lmc;
+        }
+    }
+    return moved;
+}
+
+static const IbfRecordTable *own_table(const Settlement *settlement, const IbfPlane *plane,
+                                       const IbfDestination *destination)
+{
+    return destination->sw == IBF_NO_SWITCH
+               ? NULL
+               : settlement->tables[plane->switches[destination->sw].node];
+}
+
+/* Are the LIDs that a port would gain on going from this LMC to the next free, and aligned? */
+static bool can_double(const bool *held, uint32_t lid, unsigned lmc)
+{
+    return lid && lmc < IBF_MAX_LMC && lid % (2U << lmc) == 0 &&
+           !memchr(held + lid + (1U << lmc), true, 1U << lmc);
+}
+
+/* The highest LMC whose LIDs the switches deliver to most hosts. One host's stale or missing entry
+ * must not decide it. */
+static unsigned shown_lmc(const Settlement *settlement, const IbfPlane *plane, const bool *held)
+{
+    uint32_t votes[IBF_MAX_LMC + 1] = {0};
+    for (const IbfDestination *host = plane->destinations;
+         host < plane->destinations + plane->host_count; host++) {
+        const IbfRecordTable *table = own_table(settlement, plane, host);
+        const uint32_t lid = settlement->fabric->ports[host->port].lid;
+        for (unsigned lmc = 0; table && lid; lmc++) {
+            votes[lmc]++;
+            bool delivered = can_double(held, lid, lmc);
+            for (uint32_t each = lid + (1U << lmc); delivered && each < lid + (2U << lmc); each++)
+                delivered = ibf_record_entry(table, each) == host->sw_port;
+            if (!delivered)
+                break;
+        }
+    }
+    unsigned lmc = 0;
+    while (lmc < IBF_MAX_LMC && 2 * votes[lmc + 1] > votes[0])
+        lmc++;
+    return lmc;
+}
+
+static bool any_routes(const GSList *tables, uint32_t first, uint32_t end)
+{
+    for (; tables; tables = tables->next)
+        for (uint32_t lid = first; lid < end; lid++)
+            if (ibf_record_entry(tables->data, lid) != IBF_NO_ROUTE)
+                return true;
+    return false;
+}
+
+static bool widen(Settlement *settlement, uint32_t index, bool *held, int asked, GError **error)
+{
+    const IbfPlane *plane = &settlement->graph->planes[index];
+    const unsigned lmc = asked >= 0 ? (unsigned)asked : shown_lmc(settlement, plane, held);
+    for (uint32_t d = 0; lmc && d < plane->destination_count - plane->switch_count; d++) {
+        IbfPort *port = &settlement->fabric->ports[plane->destinations[d].port];
+        while (port->lmc < lmc && can_double(held, port->lid, port->lmc) &&
+               (asked >= 0 ||
+                any_routes(settlement->plane_tables[index], port->lid + (1U << port->lmc),
+                           port->lid + (2U << port->lmc)))) {
+            hold(held, port->lid + (1U << port->lmc), port->lmc);
+            port->lmc++;
+            ibf_fabric_edited(settlement->fabric);
+        }
+        if (port->lid && port->lmc < asked) {
+            g_autofree char *name =
+                ibf_fabric_port_name(settlement->fabric, plane->destinations[d].port);
+            return ibf_fail(error, IBF_ERROR_USAGE,
+                            "the LIDs were not given out at LMC %d: %s has LID %u, which does not "
+                            "start a free block of %u",
+                            asked, name, port->lid, 1U << lmc);
+        }
+    }
+    if (lmc && asked < 0)
+        ibf_findings_add(settlement->record->findings, IBF_SEVERITY_NOTE, "lmc-from-tables",
+                         "no file records an LMC, but the tables show that it is %u", lmc);
+    return true;
+}
+
+static bool has_lmc(const Settlement *settlement, const IbfPlane *plane)
+{
+    bool any = false;
+    for (uint32_t d = 0; d < plane->destination_count; d++) {
+        const IbfPortId port = plane->destinations[d].port;
+        any |= settlement->claims[port].exact || settlement->fabric->ports[port].lmc > 0;
+    }
+    return any;
+}
+
+static bool settle_planes(Settlement *settlement, int lmc, GError **error)
+{
+    g_autofree bool *held = g_new(bool, IBF_MAX_LID + 1);
+    uint32_t moved = 0;
+    IbfPortId example = IBF_NONE;
+    for (uint32_t p = 0; p < settlement->graph->plane_count; p++) {
+        const IbfPlane *plane = &settlement->graph->planes[p];
+        memset(held, false, IBF_MAX_LID + 1);
+        if (settlement->plane_tables[p])
+            gather_names(settlement, settlement->plane_tables[p]);
+        moved += apply_claims(settlement, plane, held, &example);
+        if (!has_lmc(settlement, plane) && !widen(settlement, p, held, lmc, error))
+            return false;
+    }
+    if (moved) {
+        g_autofree char *name = ibf_fabric_port_name(settlement->fabric, example);
+        json_object_set_new(
+            ibf_findings_add(settlement->record->findings, IBF_SEVERITY_WARNING, "lids-differ",
+                             "the tables were made for other LIDs than the fabric has at %u ports, "
+                             "first at %s; the tables' LIDs are used",
+                             moved, name),
+            "port", ibf_port_json(settlement->fabric, example));
+    }
+    return true;
+}
+
+/* Do the switches deliver the LIDs of most destinations that hang on them, or that they are? */
+static bool tables_fit_lids(const Settlement *settlement)
+{
+    uint64_t asked = 0, delivered = 0;
+    for (uint32_t p = 0; p < settlement->graph->plane_count; p++) {
+        const IbfPlane *plane = &settlement->graph->planes[p];
+        for (const IbfDestination *to = plane->destinations;
+             to < plane->destinations + plane->destination_count; to++) {
+            const IbfRecordTable *table = own_table(settlement, plane, to);
+            const uint8_t port =
+                table ? ibf_record_entry(table, settlement->fabric->ports[to->port].lid)
+                      : IBF_NO_ROUTE;
+            asked += port != IBF_NO_ROUTE;
+            delivered += port == to->sw_port;
+        }
+    }
+    return 2 * delivered >= asked;
+}
+
+static void report_unaddressed(const Settlement *settlement, json_t *ports)
+{
+    if (json_array_size(ports))
+        json_object_set(
+            ibf_findings_add(settlement->record->findings, IBF_SEVERITY_WARNING, "no-recorded-lid",
+                             "%zu ports, first %s, have no LID of their own in the fabric "
+                             "or the tables, and are given free ones",
+                             json_array_size(ports), json_string_value(json_array_get(ports, 0))),
+            "ports", ports);
+}
+
+/* A design with tables that name no port gets the LIDs that every command gives it. */
+static bool complete(const Settlement *settlement, IbfPortId sm, int lmc, GError **error)
+{
+    IbfFabric *fabric = settlement->fabric;
+    g_autoptr(json_t) unaddressed = json_array();
+    bool any = false;
+    for (IbfPortId port = 0; port < fabric->port_count; port++)
+        any |= fabric->ports[port].lid != 0;
+    for (IbfPortId port = 0; any && port < fabric->port_count; port++)
+        if (!fabric->ports[port].lid && ibf_port_needs_lid(fabric, port))
+            json_array_append_new(unaddressed, ibf_port_json(fabric, port));
+    report_unaddressed(settlement, unaddressed);
+    if (!any ? !ibf_fabric_assign_lids(fabric, sm, (unsigned)MAX(lmc, 0), error)
+             : json_array_size(unaddressed) && !ibf_fabric_complete_lids(fabric, sm, error))
+        return false;
+    if (lmc >= 0 && (unsigned)lmc != ibf_fabric_lmc(fabric))
+        return ibf_fail(error, IBF_ERROR_USAGE, "the tables were made for LMC %u, not %d",
+                        ibf_fabric_lmc(fabric), lmc);
+    if (tables_fit_lids(settlement))
+        return true;
+    if (!any)
+        return ibf_fail(error, IBF_ERROR_USAGE,
+                        "neither the fabric nor the tables say which port has which LID; add "
+                        "guid2lid to the tables, or use a dump of the fabric that has LIDs");
+    ibf_findings_add(settlement->record->findings, IBF_SEVERITY_WARNING, "tables-misfit",
+                     "most LIDs are not delivered even by their own switch: the tables and the "
+                     "fabric may have been recorded at different times");
+    return true;
+}
+
+bool ibf_record_settle_lids(IbfRecord *record, IbfFabric *fabric, IbfPortId sm, int lmc,
+                            GError **error)
+{
+    const IbfGraph *graph = ibf_fabric_graph(fabric, error);
+    if (!graph)
+        return false;
+    g_autofree Claim *claims = g_new0(Claim, fabric->port_count + 1);
+    g_autofree const IbfRecordTable **tables =
+        g_new0(const IbfRecordTable *, fabric->node_count + 1);
+    g_autofree GSList **plane_tables = g_new0(GSList *, graph->plane_count + 1);
+    for (guint t = record->tables->len; t-- > 0;) {
+        IbfRecordTable *table = &g_array_index(record->tables, IbfRecordTable, t);
+        GSList **list = &plane_tables[graph->places[fabric->nodes[table->node].port0].plane];
+        *list = g_slist_prepend(*list, table);
+        tables[table->node] = table;
+    }
+    Settlement settlement = {record, fabric, ibf_graph_ref(graph), claims, tables, plane_tables};
+    bool settled = true;
+    for (guint f = 0; settled && f < record->files->len; f++) {
+        const IbfRecordFile *file = &g_array_index(record->files, IbfRecordFile, f);
+        if (file->kind == IBF_RECORD_GUID2LID)
+            settled = read_guid2lid(&settlement, file->source, error);
+    }
+    settled =
+        settled && settle_planes(&settlement, lmc, error) && complete(&settlement, sm, lmc, error);
+    for (uint32_t p = 0; p < settlement.graph->plane_count; p++)
+        g_slist_free(plane_tables[p]);
+    ibf_graph_unref(settlement.graph);
+    return settled;
+}

@@ -1,0 +1,176 @@
+/* From the recorded unicast tables to a routing's entries, and what is wrong with those tables. */
+#include "ibsim/base/json.h"
+#include "ibsim/base/machine.h"
+#include "ibsim/tables/parts.h"
+
+enum {
+    TABLES_NAMED = 10, /* each in a finding of its own */
+    IBROUTE_BLOCK = 64,
+};
+
+/* A switch's tables, and the first two of them that disagree. */
+typedef struct {
+    GSList *tables; /* in the order of the files */
+    const IbfRecordTable *one, *other;
+    uint32_t lid;
+} Row;
+
+static bool covers(const IbfRecordTable *table, uint32_t lid)
+{
+    return lid >= table->first && (lid < table->end || (table->closed && lid <= table->top));
+}
+
+static void compare_tables(Row *row, const IbfRecordTable *one, const IbfRecordTable *other,
+                           const uint16_t *lids, uint32_t count)
+{
+    if (one->end == other->end && (!one->end || memcmp(one->ports, other->ports, one->end) == 0))
+        return;
+    for (const uint16_t *lid = lids; lid < lids + count && !row->one; lid++)
+        if (ibf_record_entry(one, *lid) != ibf_record_entry(other, *lid) && covers(one, *lid) &&
+            covers(other, *lid))
+            *row = (Row){row->tables, one, other, *lid};
+}
+
+/* lids is by column. */
+static void fill_row(Row *row, uint8_t *entries, const uint16_t *lids, uint32_t count)
+{
+    memset(entries, IBF_NO_ROUTE, count);
+    for (const GSList *each = row->tables; each; each = each->next) {
+        const IbfRecordTable table = *(const IbfRecordTable *)each->data;
+        for (const GSList *earlier = row->tables; earlier != each; earlier = earlier->next)
+            compare_tables(row, earlier->data, each->data, lids, count);
+        if (each == row->tables || memchr(entries, IBF_NO_ROUTE, count))
+            for (uint32_t column = 0; column < count; column++)
+                entries[column] = MIN(entries[column], ibf_record_entry(&table, lids[column]));
+    }
+}
+
+static bool fail_disagreement(const IbfFabric *fabric, const Row *row, GError **error)
+{
+    return ibf_fail(
+        error, IBF_ERROR_INPUT,
+        "%s:%u: this table of %s sends LID 0x%04x to port %u, but that at %s:%u to port "
+        "%u; give only one of them",
+        row->other->source->name, row->other->text.line, fabric->nodes[row->other->node].name,
+        row->lid, ibf_record_entry(row->other, row->lid), row->one->source->name,
+        row->one->text.line, ibf_record_entry(row->one, row->lid));
+}
+
+/* Says what is wrong with a table, given the columns that the switch is left without. */
+static char *describe_damage(const IbfRecordTable *table, const uint8_t *entries,
+                             const uint16_t *lids, uint32_t count)
+{
+    /* ibroute does not read the last block if the highest LID is the first in it. */
+    const bool ends_early = table->end <= table->top &&
+                            (!table->closed || (table->counted && table->top % IBROUTE_BLOCK == 0 &&
+                                                table->end == table->top));
+    const bool lost_lines = table->entries < table->counted;
+    if (!table->repeats && !ends_early && !lost_lines)
+        return NULL;
+    uint32_t missing = 0, past_end = 0;
+    for (uint32_t column = 0; column < count; column++) {
+        missing += entries[column] == IBF_NO_ROUTE;
+        past_end += entries[column] == IBF_NO_ROUTE && lids[column] >= table->end &&
+                    lids[column] <= table->top;
+    }
+    g_autoptr(GString) text = g_string_new(NULL);
+    if (table->repeats)
+        g_string_append_printf(text,
+                               ": %u rows give another port to a LID that is listed already, first "
+                               "to 0x%04x at line %u, and the last row is taken",
+                               table->repeats, table->repeated_lid, table->repeat_line);
+    if (ends_early && past_end)
+        g_string_append_printf(text, "%s it stops before LID 0x%04x, short of 0x%04x",
+                               text->len ? ";" : ":", table->end, table->top);
+    else if (lost_lines && missing)
+        g_string_append_printf(text, "%s it has %u rows, but its last line counts %u",
+                               text->len ? ";" : ":", table->entries, table->counted);
+    if (text->len && missing)
+        g_string_append_printf(text, ". Paths that need one of its %u missing entries fail",
+                               missing);
+    return text->len ? g_string_free(g_steal_pointer(&text), FALSE) : NULL;
+}
+
+typedef struct {
+    const IbfFabric *fabric;
+    IbfFindings *findings;
+    uint32_t damaged;
+    json_t *unnamed; /* the switches whose damaged tables get no finding of their own */
+    json_t *absent;  /* those that have no table */
+} Verdicts;
+
+static void judge_row(Verdicts *verdicts, IbfNodeId node, const Row *row, const uint8_t *entries,
+                      const uint16_t *lids, uint32_t count)
+{
+    const char *name = verdicts->fabric->nodes[node].name;
+    if (!row->tables)
+        json_array_append_new(verdicts->absent, ibf_json_text(name));
+    for (const GSList *each = row->tables; each; each = each->next) {
+        const IbfRecordTable *table = each->data;
+        g_autofree char *damage = describe_damage(table, entries, lids, count);
+        if (damage && verdicts->damaged++ >= TABLES_NAMED)
+            json_array_append_new(verdicts->unnamed, ibf_json_text(name));
+        else if (damage)
+            json_object_update_new(
+                ibf_findings_add(verdicts->findings, IBF_SEVERITY_FAULT, "damaged-table",
+                                 "%s:%u: the dump of %s (LID %u) is damaged%s", table->source->name,
+                                 table->text.line, name,
+                                 verdicts->fabric->ports[verdicts->fabric->nodes[node].port0].lid,
+                                 damage),
+                json_pack("{s:o, s:s, s:i}", "switch", ibf_json_text(name), "file",
+                          table->source->name, "line", (int)table->text.line));
+    }
+}
+
+static bool fill_plane(const IbfRecord *record, const IbfPlane *plane, const IbfTables *tables,
+                       Row *rows, Verdicts *verdicts, GError **error)
+{
+    const uint32_t count = plane->column_count;
+    g_autofree uint16_t *lids = ibf_plane_column_lids(plane);
+    const uint64_t steps = (uint64_t)plane->switch_count * count;
+#pragma omp parallel for schedule(dynamic, 16) num_threads(ibf_thread_count(record->threads, steps))
+    for (uint32_t sw = 0; sw < plane->switch_count; sw++)
+        fill_row(&rows[plane->switches[sw].node], ibf_tables_row(tables, sw), lids, count);
+    for (uint32_t sw = 0; sw < plane->switch_count; sw++) {
+        const IbfNodeId node = plane->switches[sw].node;
+        if (rows[node].one)
+            return fail_disagreement(verdicts->fabric, &rows[node], error);
+        judge_row(verdicts, node, &rows[node], ibf_tables_row(tables, sw), lids, count);
+    }
+    return true;
+}
+
+static void report_switches(IbfFindings *findings, const char *code, const char *what,
+                            json_t *names)
+{
+    const size_t count = json_array_size(names);
+    if (!count)
+        return;
+    g_autofree char *more = count > 1 ? g_strdup_printf(" and %zu more", count - 1) : g_strdup("");
+    json_object_set(ibf_findings_add(findings, IBF_SEVERITY_FAULT, code, "%s %s%s", what,
+                                     json_string_value(json_array_get(names, 0)), more),
+                    "switches", names);
+}
+
+bool ibf_record_fill_entries(const IbfRecord *record, const IbfFabric *fabric, IbfRouting *routing,
+                             GError **error)
+{
+    g_autofree Row *rows = g_new0(Row, fabric->node_count + 1);
+    for (guint t = 0; t < record->tables->len; t++) {
+        IbfRecordTable *table = &g_array_index(record->tables, IbfRecordTable, t);
+        rows[table->node].tables = g_slist_append(rows[table->node].tables, table);
+    }
+    g_autoptr(json_t) unnamed = json_array();
+    g_autoptr(json_t) absent = json_array();
+    Verdicts verdicts = {fabric, routing->findings, 0, unnamed, absent};
+    bool filled = true;
+    for (uint32_t p = 0; filled && p < routing->graph->plane_count; p++)
+        filled = fill_plane(record, &routing->graph->planes[p], &routing->tables[p], rows,
+                            &verdicts, error);
+    for (IbfNodeId node = 0; node < fabric->node_count; node++)
+        g_slist_free(rows[node].tables);
+    report_switches(routing->findings, "damaged-table", "so are the dumps of", unnamed);
+    report_switches(routing->findings, "missing-table",
+                    "paths fail at switches for which no table was recorded:", absent);
+    return filled;
+}

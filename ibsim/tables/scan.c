@@ -1,0 +1,57 @@
+#include "ibsim/tables/scan.h"
+
+const uint8_t ibf_hex_digits[256] = {
+    ['0'] = 1,  ['1'] = 2,  ['2'] = 3,  ['3'] = 4,  ['4'] = 5,  ['5'] = 6,  ['6'] = 7,  ['7'] = 8,
+    ['8'] = 9,  ['9'] = 10, ['a'] = 11, ['b'] = 12, ['c'] = 13, ['d'] = 14, ['e'] = 15, ['f'] = 16,
+    ['A'] = 11, ['B'] = 12, ['C'] = 13, ['D'] = 14, ['E'] = 15, ['F'] = 16,
+};
+
+size_t ibf_scan_wide_blank(const IbfScan *scan)
+{
+    const gunichar c = g_utf8_get_char_validated(scan->at, scan->end - scan->at);
+    const bool blank =
+        c == 0xFEFF || c == 0x200B || (g_unichar_validate(c) && g_unichar_isspace(c));
+    return blank ? (size_t)g_unichar_to_utf8(c, NULL) : 0;
+}
+
+bool ibf_scan_words(IbfScan *scan, const char *words)
+{
+    ibf_scan_blanks(scan);
+    IbfScan rest = *scan;
+    for (; *words; words++) {
+        if (*words == ' ')
+            ibf_scan_blanks(&rest);
+        else if (rest.at == rest.end || g_ascii_tolower(*rest.at++) != *words)
+            return false;
+    }
+    *scan = rest;
+    return true;
+}
+
+bool ibf_scan_past(IbfScan *scan, const char *words)
+{
+    for (IbfScan rest = *scan; rest.at < rest.end; rest.at++) {
+        if ((*rest.at | 0x20) == (*words | 0x20) && ibf_scan_words(&rest, words)) {
+            *scan = rest;
+            return true;
+        }
+        if (rest.at == rest.end)
+            break;
+    }
+    return false;
+}
+
+bool ibf_scan_hex(IbfScan *scan, uint64_t *value)
+{
+    if (!ibf_scan_sees_hex(scan))
+        return false;
+    const char *first = scan->at + 2, *c = first;
+    uint64_t sum = 0;
+    for (; c < scan->end && ibf_hex_digits[(uint8_t)*c]; c++)
+        sum = sum << 4 | (ibf_hex_digits[(uint8_t)*c] - 1U);
+    if (c == first || c - first > 16 || (c < scan->end && g_ascii_isalpha(*c)))
+        return false;
+    scan->at = c;
+    *value = sum;
+    return true;
+}
