@@ -2,8 +2,9 @@
  * joins nothing new, such as an empty leaf or an empty pod, is folded back down. */
 #include "ibsim/levels.h"
 
-#include <stdlib.h>
 #include <string.h>
+
+#include "ibsim/base/keys.h"
 
 enum {
     UNSET = UINT16_MAX
@@ -41,24 +42,18 @@ static void spread_from_seeds(const Ranking *ranking)
     }
 }
 
-static int compare_keys(const void *a, const void *b)
-{
-    const uint32_t x = *(const uint32_t *)a, y = *(const uint32_t *)b;
-    return (x > y) - (x < y);
-}
-
 /* Takes the switches with at least half as many hosts as the median host's switch, fullest first,
  * but not those that mostly link to switches already taken: they are spines. */
 static void choose_seeds(Ranking *ranking)
 {
     const IbfPlane *plane = ranking->plane;
-    g_autofree uint32_t *keys = g_new(uint32_t, plane->leaf_count);
+    g_autofree uint64_t *keys = g_new(uint64_t, plane->leaf_count);
     g_autofree bool *taken = g_new0(bool, plane->switch_count);
     for (uint32_t i = 0; i < plane->leaf_count; i++) {
         const IbfSwitch *sw = &plane->switches[plane->leaves[i]];
         keys[i] = (255U - sw->host_count) << 24 | (uint32_t)sw->link_count << 16 | plane->leaves[i];
     }
-    qsort(keys, plane->leaf_count, sizeof *keys, compare_keys);
+    ibf_sort_keys(keys, plane->leaf_count);
     for (uint32_t i = 0, hosts = 0, median = 0; i < plane->leaf_count; i++) {
         const uint16_t s = (uint16_t)keys[i];
         const IbfSwitch *sw = &plane->switches[s];
