@@ -2,6 +2,7 @@
 #pragma once
 
 #include <ibfab/fabric.h>
+#include <string.h>
 
 #include "ibsim/base/pool.h"
 
@@ -40,6 +41,12 @@ bool ibf_fabric_has_room(const IbfFabric *fabric, uint64_t nodes, uint64_t ports
 static inline const IbfNode *ibf_port_node(const IbfFabric *fabric, IbfPortId port)
 {
     return &fabric->nodes[fabric->ports[port].node];
+}
+
+/* A node's name without its system's: "leaf2/U4". */
+static inline const char *ibf_chip_name(const IbfFabric *fabric, const IbfNode *node)
+{
+    return node->name + strlen(fabric->systems[node->system].name) + 1;
 }
 
 /* The port that holds the LID by which this port is reached: port 0 for any port of a switch. */

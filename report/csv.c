@@ -1,36 +1,17 @@
 #include "report/csv.h"
 
-#include <csv.h>
 #include <stdlib.h>
-#include <string.h>
 
+#include "ibsim/base/field.h"
 #include "report/text.h"
-
-static void write_field(GString *out, const char *text)
-{
-    const size_t length = strlen(text), start = out->len;
-    if (!strpbrk(text, "\",;\t\r\n")) {
-        g_string_append(out, text);
-        return;
-    }
-    g_string_set_size(out, start + csv_write(NULL, 0, text, length));
-    csv_write(out->str + start, out->len - start, text, length);
-}
-
-static void write_text_field(GString *out, const char *text)
-{
-    g_autofree char *guarded =
-        *text && strchr("=+-@\t\r", *text) ? g_strconcat("'", text, NULL) : NULL;
-    write_field(out, guarded ? guarded : text);
-}
 
 static void write_cell(GString *out, const json_t *cell)
 {
     if (json_is_string(cell)) {
-        write_text_field(out, json_string_value(cell));
+        ibf_csv_append_text(out, json_string_value(cell));
     } else if (cell && !json_is_null(cell)) {
         char *text = json_dumps(cell, JSON_ENCODE_ANY | JSON_COMPACT | IBF_JSON_PRECISION);
-        write_field(out, text);
+        ibf_csv_append(out, text);
         free(text);
     }
 }
@@ -45,7 +26,7 @@ void ibf_write_csv(GString *out, const json_t *rows)
     const char *key;
     const json_t *first;
     json_object_foreach (columns, key, first) {
-        write_text_field(out, key);
+        ibf_csv_append_text(out, key);
         g_string_append_c(out, ',');
     }
     out->str[out->len - 1] = '\n';

@@ -1,5 +1,6 @@
 #include "ibsim/base/xml.h"
 
+#include <libxml/SAX2.h>
 #include <libxml/parser.h>
 #include <limits.h>
 #include <string.h>
@@ -8,25 +9,126 @@
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(xmlParserCtxt, xmlFreeParserCtxt)
 
+#define OWN_RULES "XML with its own entities or DTD rules is not accepted"
+
+enum {
+    PARSER_OPTIONS = XML_PARSE_NONET | XML_PARSE_NOERROR | XML_PARSE_NOWARNING | XML_PARSE_BIG_LINES
+};
+
+static void blame_syntax(IbfProblems *problems, xmlParserCtxt *parser)
+{
+    const xmlError *cause = xmlCtxtGetLastError(parser);
+    g_autofree char *message =
+        g_utf8_make_valid(cause && cause->message ? cause->message : "empty or too large", -1);
+    ibf_problems_add(problems, cause ? (uint32_t)cause->line : 0, "not well-formed XML: %s",
+                     g_strdelimit(g_strchomp(message), "\n", ' '));
+}
+
 xmlDoc *ibf_xml_parse(const IbfSource *source, GError **error)
 {
     g_auto(IbfProblems) problems = {.file = source->name};
     g_autoptr(xmlParserCtxt) parser = xmlNewParserCtxt();
     g_autoptr(xmlDoc) document = NULL;
     if (source->size <= INT_MAX)
-        document = xmlCtxtReadMemory(parser, source->data, (int)source->size, NULL, NULL,
-                                     XML_PARSE_NONET | XML_PARSE_NOERROR | XML_PARSE_NOWARNING |
-                                         XML_PARSE_BIG_LINES);
+        document =
+            xmlCtxtReadMemory(parser, source->data, (int)source->size, NULL, NULL, PARSER_OPTIONS);
     if (!document) {
-        const xmlError *cause = xmlCtxtGetLastError(parser);
-        g_autofree char *message =
-            g_utf8_make_valid(cause && cause->message ? cause->message : "empty or too large", -1);
-        ibf_problems_add(&problems, cause ? (uint32_t)cause->line : 0, "not well-formed XML: %s",
-                         g_strdelimit(g_strchomp(message), "\n", ' '));
+        blame_syntax(&problems, parser);
     } else if (document->intSubset && document->intSubset->children) {
-        ibf_problems_add(&problems, 1, "XML with its own entities or DTD rules is not accepted");
+        ibf_problems_add(&problems, 1, OWN_RULES);
     }
     return ibf_problems_check(&problems, error) ? g_steal_pointer(&document) : NULL;
+}
+
+typedef struct {
+    const IbfXmlHandlers *handlers;
+    void *context;
+    GString *text;
+    GPtrArray *attributes;
+} Scan;
+
+/* libxml2 gives five pointers for each attribute: its name first, the bounds of its value last. */
+static void scan_start(void *parser, const xmlChar *name, const xmlChar *prefix G_GNUC_UNUSED,
+                       const xmlChar *uri G_GNUC_UNUSED, int namespace_count G_GNUC_UNUSED,
+                       const xmlChar **namespaces G_GNUC_UNUSED, int count,
+                       int defaulted G_GNUC_UNUSED, const xmlChar **attributes)
+{
+    const Scan *scan = ((xmlParserCtxt *)parser)->_private;
+    GString *values = g_string_truncate(scan->text, 0);
+    for (const xmlChar **each = attributes; each < attributes + 5 * count; each += 5) {
+        g_string_append_len(values, (const char *)each[3], each[4] - each[3]);
+        g_string_append_c(values, '\0');
+    }
+    g_ptr_array_set_size(scan->attributes, 0);
+    char *value = values->str;
+    for (int i = 0; i < count; i++, value += strlen(value) + 1) {
+        g_ptr_array_add(scan->attributes, (void *)attributes[5 * i]);
+        g_ptr_array_add(scan->attributes, value);
+    }
+    g_ptr_array_add(scan->attributes, NULL);
+    const IbfXmlTag tag = {(const char *)name, (const char *const *)scan->attributes->pdata,
+                           (uint32_t)xmlSAX2GetLineNumber(parser)};
+    scan->handlers->start(scan->context, &tag);
+    g_string_truncate(scan->text, 0);
+}
+
+static void scan_end(void *parser, const xmlChar *name, const xmlChar *prefix G_GNUC_UNUSED,
+                     const xmlChar *uri G_GNUC_UNUSED)
+{
+    const Scan *scan = ((xmlParserCtxt *)parser)->_private;
+    scan->handlers->end(scan->context, (const char *)name, scan->text->str);
+    g_string_truncate(scan->text, 0);
+}
+
+static void scan_text(void *parser, const xmlChar *text, int length)
+{
+    const Scan *scan = ((xmlParserCtxt *)parser)->_private;
+    g_string_append_len(scan->text, (const char *)text, length);
+}
+
+/* Stops the parser before it can declare an entity, so none is ever expanded or fetched. */
+static void scan_doctype(void *parser, const xmlChar *name G_GNUC_UNUSED,
+                         const xmlChar *public_id G_GNUC_UNUSED,
+                         const xmlChar *system_id G_GNUC_UNUSED)
+{
+    if (*((xmlParserCtxt *)parser)->input->cur == '[')
+        xmlStopParser(parser);
+}
+
+bool ibf_xml_scan(const IbfSource *source, const IbfXmlHandlers *handlers, void *context,
+                  GError **error)
+{
+    g_auto(IbfProblems) problems = {.file = source->name};
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_autoptr(GPtrArray) attributes = g_ptr_array_new();
+    Scan scan = {handlers, context, text, attributes};
+    g_autoptr(xmlParserCtxt) parser = xmlNewParserCtxt();
+    parser->_private = &scan;
+    *parser->sax = (xmlSAXHandler){
+        .initialized = XML_SAX2_MAGIC,
+        .internalSubset = scan_doctype,
+        .startElementNs = scan_start,
+        .endElementNs = scan_end,
+        .characters = scan_text,
+    };
+    /* Without NOENT, "&amp;" in an attribute would arrive as "&#38;". */
+    const bool fits = source->size > 0 && source->size <= INT_MAX;
+    if (fits)
+        xmlFreeDoc(xmlCtxtReadMemory(parser, source->data, (int)source->size, NULL, NULL,
+                                     PARSER_OPTIONS | XML_PARSE_NOENT));
+    if (parser->errNo == XML_ERR_USER_STOP)
+        ibf_problems_add(&problems, 1, OWN_RULES);
+    else if (!fits || !parser->wellFormed || parser->errNo == XML_WAR_UNDECLARED_ENTITY)
+        blame_syntax(&problems, parser);
+    return ibf_problems_check(&problems, error);
+}
+
+const char *ibf_xml_tag_attribute(const IbfXmlTag *tag, const char *name)
+{
+    for (const char *const *each = tag->attributes; *each; each += 2)
+        if (strcmp(*each, name) == 0)
+            return each[1];
+    return NULL;
 }
 
 const char *ibf_xml_attribute(const xmlNode *element, const char *name)

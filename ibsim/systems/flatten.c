@@ -79,19 +79,14 @@ static void place_chip(Flattener *flattener, Placed *placed)
                          IBF_MAX_NODE_PORTS);
         return;
     }
-    placed->port0 = template->ports->len;
-    const IbfTemplateNode node = {
-        .name = ibf_pool_keep(template->pool, placed->path),
+    const IbfTemplateNode chip = {
+        .name = placed->path,
         .attributes = g_hash_table_lookup(flattener->netlist->attributes, placed->path),
-        .port0 = placed->port0,
         .device_id = part->device_id,
         .kind = part->kind,
         .port_count = (uint8_t)part->port_count,
     };
-    g_array_append_val(template->nodes, node);
-    const IbfTemplatePort unwired = {.peer = IBF_NONE};
-    for (uint32_t number = 0; number <= part->port_count; number++)
-        g_array_append_val(template->ports, unwired);
+    placed->port0 = ibf_template_add_chip(template, chip);
 }
 
 static void place_subsystem(Flattener *flattener, const Placed *placed, const IbfModifier *modifier,
@@ -295,14 +290,7 @@ static void check_used(void *path, void *data, void *context)
 
 IbfTemplate *ibf_template_new(const IbfNetlist *netlist, const char *config, GError **error)
 {
-    g_autoptr(IbfTemplate) template = g_new(IbfTemplate, 1);
-    *template = (IbfTemplate){
-        .pool = netlist->pool,
-        .nodes = g_array_new(FALSE, FALSE, sizeof(IbfTemplateNode)),
-        .ports = g_array_new(FALSE, FALSE, sizeof(IbfTemplatePort)),
-        .plugs = ibf_name_table_new(NULL, NULL),
-        .findings = ibf_findings_new(),
-    };
+    g_autoptr(IbfTemplate) template = ibf_template_new_empty(netlist->pool);
     g_auto(IbfProblems) problems = {.file = netlist->file};
     g_autoptr(GHashTable) modifiers = ibf_modifiers_new();
     g_autoptr(GHashTable) placed = ibf_name_table_new(g_free, g_free);

@@ -5,6 +5,19 @@
 #include "ibsim/base/names.h"
 #include "ibsim/base/text.h"
 
+IbfTemplate *ibf_template_new_empty(IbfPool *pool)
+{
+    IbfTemplate *template = g_new(IbfTemplate, 1);
+    *template = (IbfTemplate){
+        .pool = pool,
+        .nodes = g_array_new(FALSE, FALSE, sizeof(IbfTemplateNode)),
+        .ports = g_array_new(FALSE, FALSE, sizeof(IbfTemplatePort)),
+        .plugs = ibf_name_table_new(NULL, NULL),
+        .findings = ibf_findings_new(),
+    };
+    return template;
+}
+
 void ibf_template_free(IbfTemplate *template)
 {
     if (!template)
@@ -14,6 +27,41 @@ void ibf_template_free(IbfTemplate *template)
     g_hash_table_unref(template->plugs);
     ibf_findings_free(template->findings);
     g_free(template);
+}
+
+uint32_t ibf_template_add_chip(IbfTemplate *template, IbfTemplateNode chip)
+{
+    chip.name = ibf_pool_keep(template->pool, chip.name);
+    chip.port0 = template->ports->len;
+    g_array_append_val(template->nodes, chip);
+    const IbfTemplatePort unwired = {.peer = IBF_NONE};
+    for (unsigned number = 0; number <= chip.port_count; number++)
+        g_array_append_val(template->ports, unwired);
+    return chip.port0;
+}
+
+bool ibf_template_describes(const IbfTemplate *template, const IbfFabric *fabric,
+                            IbfSystemId system)
+{
+    const IbfSystem *record = &fabric->systems[system];
+    if (record->node_count != template->nodes->len || record->node_count == 0 ||
+        record->last_node - record->first_node + 1 != record->node_count)
+        return false;
+    const IbfNode *nodes = &fabric->nodes[record->first_node];
+    for (guint i = 0; i < template->nodes->len; i++) {
+        const IbfTemplateNode *chip = &g_array_index(template->nodes, IbfTemplateNode, i);
+        if (nodes[i].kind != chip->kind || nodes[i].port_count != chip->port_count ||
+            !ibf_name_equal(ibf_chip_name(fabric, &nodes[i]), chip->name))
+            return false;
+    }
+    for (guint i = 0; i < template->ports->len; i++) {
+        const IbfTemplatePort *model = ibf_template_port(template, i);
+        const IbfPort *port = &fabric->ports[nodes->port0 + i];
+        const IbfPortId peer = model->peer == IBF_NONE ? IBF_NONE : nodes->port0 + model->peer;
+        if (g_strcmp0(port->plug, model->plug) != 0 || (!port->plug && port->peer != peer))
+            return false;
+    }
+    return true;
 }
 
 static uint32_t find_by_chip(const IbfTemplate *template, const char *label)
@@ -58,6 +106,7 @@ bool ibf_template_populate(const IbfTemplate *template, IbfFabric *fabric, IbfSy
         if (node == IBF_NONE)
             return false;
         fabric->nodes[node].attributes = chip->attributes;
+        fabric->nodes[node].ports_made_up = chip->ports_made_up;
         fabric->nodes[node].device_id = chip->device_id;
     }
     for (guint i = 0; i < template->ports->len; i++) {

@@ -18,6 +18,7 @@ typedef struct {
     uint32_t device_id;
     IbfNodeKind kind;
     uint8_t port_count;
+    bool ports_made_up;
 } IbfTemplateNode;
 
 typedef struct {
@@ -36,8 +37,21 @@ typedef struct {
 
 /* config may be NULL. The caller frees the result. */
 IbfTemplate *ibf_template_new(const IbfNetlist *netlist, const char *config, GError **error);
+IbfTemplate *ibf_template_new_empty(IbfPool *pool);
 void ibf_template_free(IbfTemplate *template);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(IbfTemplate, ibf_template_free)
+
+/* Adds a chip with unwired ports, and returns its port0. The name is copied. */
+uint32_t ibf_template_add_chip(IbfTemplate *template, IbfTemplateNode chip);
+
+static inline IbfTemplatePort *ibf_template_port(const IbfTemplate *template, uint32_t port)
+{
+    return &g_array_index(template->ports, IbfTemplatePort, port);
+}
+
+/* Has the system exactly this template's chips, plugs and internal links? */
+bool ibf_template_describes(const IbfTemplate *template, const IbfFabric *fabric,
+                            IbfSystemId system);
 
 /* A plug by its label, or as "chip/P7"; in a system of one chip, "P7" also finds "U1/P7". Returns
  * IBF_NONE if there is none. */

@@ -53,7 +53,8 @@ typedef struct {
     uint32_t revision;
     IbfNodeKind kind;
     uint8_t port_count;
-    bool guid_made_up; /* derived from the name, as in a design */
+    bool ports_made_up; /* its file gave plug labels alone, which do not tell port numbers */
+    bool guid_made_up;  /* derived from the name, as in a design */
 } IbfNode;
 
 /* A switch's LID is on its port 0. Other nodes do not use their port 0. */

@@ -1,0 +1,13 @@
+/* One field of a CSV file. */
+#pragma once
+
+#include <ibfab/base.h>
+
+/* Quotes it where needed. */
+void ibf_csv_append(GString *out, const char *field);
+
+/* Also puts an apostrophe before text that a spreadsheet would take for a formula. */
+void ibf_csv_append_text(GString *out, const char *text);
+
+/* The text without that apostrophe. */
+const char *ibf_csv_unguard(const char *field);
