@@ -97,6 +97,7 @@ static bool measure(const IbfValue *values, IbfSize *size, GError **error)
 static void build(const IbfValue *values, IbfBuilder *builder)
 {
     const uint32_t count = values[SWITCHES].number, degree = values[DEGREE].number;
+    g_assert(degree > 0);
     g_autofree uint16_t *neighbours = g_new0(uint16_t, (size_t)count * degree);
     const Graph graph = {count, degree, neighbours};
     g_autoptr(GRand) random = g_rand_new_with_seed(values[SEED].number);

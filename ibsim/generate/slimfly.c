@@ -61,6 +61,7 @@ static bool try_polynomial(Field *field, uint32_t rest)
 static void field_init(Field *field, uint32_t q)
 {
     *field = (Field){.q = q, .prime = prime_of(q)};
+    g_assert(q > 1 && field->prime);
     for (uint32_t rest = 1; !try_polynomial(field, rest);)
         rest++;
 }

@@ -21,7 +21,7 @@ static uint32_t pod_size(uint32_t count, unsigned radix, uint32_t above)
 {
     const uint32_t fewest = MAX(ibf_groups_of(count, radix / 2), 1U << above);
     /* Equal pods are worth a few more switches: OpenSM's ftree wants them. */
-    const uint32_t most = (uint32_t)MIN(fewest + fewest / 8, ibf_tiers_capacity(radix, above + 1));
+    const double most = MIN(fewest * 1.125, ibf_tiers_capacity(radix, above + 1));
     for (uint32_t pods = fewest; pods <= most; pods++)
         if (count % pods == 0)
             return count / pods;
