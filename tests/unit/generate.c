@@ -247,7 +247,7 @@ static void refusals_name_the_nearest(void)
         {"slimfly:q=14", "possible: q=13 or q=16", IBF_ERROR_USAGE},
         {"slimfly:q=19,radix=36", "possible: q=16 or radix=44", IBF_ERROR_USAGE},
         {"dragonfly:a=4,h=2,groups=10", "possible: a=5 or h=3 or groups=9", IBF_ERROR_USAGE},
-        {"dragonfly:a=200,p=200,h=200", "possible: a=14,p=14,h=14", IBF_ERROR_LIMIT},
+        {"dragonfly:a=200,p=200,h=200", "possible: a=15,p=14,h=14", IBF_ERROR_LIMIT},
         {"torus:dims=9999x9999x9999", "possible: dims=29x29x29", IBF_ERROR_LIMIT},
         {"hypercube:dims=40", "possible: dims=14", IBF_ERROR_LIMIT},
         {"jellyfish:switches=9,degree=5", "switches=8 or switches=10 or degree=4 or degree=6",
