@@ -5,6 +5,7 @@
 #include "ibsim/base/error.h"
 #include "ibsim/base/names.h"
 #include "ibsim/graph.h"
+#include "ibsim/systems/arrow.h"
 
 /* The locally administered range of EUI-64, which no vendor's GUID falls in. */
 #define MADE_UP_PREFIX ((uint64_t)0x02 << 56)
@@ -277,6 +278,21 @@ static bool check_free(const IbfFabric *fabric, IbfPortId port, GError **error)
         return ibf_fail(error, IBF_ERROR_USAGE, "port 0 of %s cannot take a cable", name);
     g_autofree char *other = ibf_fabric_port_name(fabric, peer);
     return ibf_fail(error, IBF_ERROR_USAGE, "%s is already linked to %s", name, other);
+}
+
+static uint8_t lower_known(uint8_t a, uint8_t b)
+{
+    return a && b ? MIN(a, b) : MAX(a, b);
+}
+
+IbfRate ibf_fabric_cable_rate(const IbfFabric *fabric, IbfPortId a, IbfPortId b, IbfRate stated)
+{
+    const IbfRate first = fabric->ports[a].rate, second = fabric->ports[b].rate;
+    const IbfRate plugs = {.width = lower_known(first.width, second.width),
+                           .speed = lower_known(first.speed, second.speed)};
+    IbfRate rate = ibf_rate_or(stated, ibf_rate_or(plugs, IBF_BASIC_RATE));
+    rate.assumed = !stated.width && !stated.speed;
+    return rate;
 }
 
 bool ibf_fabric_connect(IbfFabric *fabric, IbfPortId a, IbfPortId b, IbfRate rate, GError **error)

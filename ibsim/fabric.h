@@ -38,6 +38,9 @@ void ibf_fabric_edited(IbfFabric *fabric);
 /* Would so many more nodes and ports, each node's port 0 among them, stay within the limits? */
 bool ibf_fabric_has_room(const IbfFabric *fabric, uint64_t nodes, uint64_t ports, GError **error);
 
+/* The rate of a cable between two ports. What is not stated is the most that both plugs can do. */
+IbfRate ibf_fabric_cable_rate(const IbfFabric *fabric, IbfPortId a, IbfPortId b, IbfRate stated);
+
 static inline const IbfNode *ibf_port_node(const IbfFabric *fabric, IbfPortId port)
 {
     return &fabric->nodes[fabric->ports[port].node];

@@ -56,7 +56,7 @@ bool ibf_tables_add_levels(IbfTables *tables, const IbfPlane *plane, uint32_t ro
     uint8_t *levels = ibf_block_new(row_count * tables->stride, "path service levels", error);
     if (levels)
         tables->paths =
-            (IbfPathLevels){levels, g_new0(uint32_t, plane->destination_count), row_count};
+            (IbfPathLevels){levels, g_new0(uint32_t, plane->destination_count), row_count, false};
     return levels != NULL;
 }
 

@@ -15,6 +15,7 @@ typedef struct {
     uint8_t *levels;  /* row_count rows of the tables' stride; NULL: every path has level 0 */
     uint32_t *row_of; /* by the source's index among the destinations */
     uint32_t row_count;
+    bool one_each; /* source n has row n, so a path's level can be set alone */
 } IbfPathLevels;
 
 /* Adaptive routing: the links that a switch may use towards each target switch, a bit for each

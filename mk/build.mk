@@ -2,12 +2,11 @@
 
 PACKAGES := glib-2.0 jansson libxml-2.0 libarchive xlsxwriter
 PUBLIC_PACKAGES := glib-2.0 jansson
-FRONT_PACKAGES := tcl libedit
 system_includes = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(1)))
 
 WERROR ?= -Werror
 LANGUAGE := -std=c11 -D_GNU_SOURCE -Iinclude -I. \
-    $(call system_includes,$(PACKAGES) $(FRONT_PACKAGES) cunit)
+    $(call system_includes,$(PACKAGES) cunit)
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
     -Wformat=2 $(WERROR)
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) -fopenmp -fPIC -fvisibility=hidden -MMD -MP $(CPPFLAGS) $(CFLAGS)
@@ -20,14 +19,15 @@ LIBRARY_FOLDERS := ibsim routing analysis report commands
 LIBRARY_OBJECTS := $(call objects,$(LIBRARY_FOLDERS)) $(BUILD)/generated/systems.o
 TEST_OBJECTS := $(call objects,tests/unit tests/support) $(BUILD)/generated/suites.o
 SONAME := libibfab.so.$(firstword $(subst ., ,$(VERSION)))
-TCL_PACKAGE := $(BUILD)/lib/tcl/ibfab
 
 .PHONY: product tests lint format FORCE
 .DELETE_ON_ERROR:
 .SUFFIXES:
 
-product: $(BUILD)/bin/ibfab $(BUILD)/lib/libibfab.so $(TCL_PACKAGE)/pkgIndex.tcl
+product: $(BUILD)/bin/ibfab $(BUILD)/lib/libibfab.so
 tests: $(BUILD)/tests/unit
+
+include mk/tcl.mk
 
 $(BUILD)/obj/%.o: %.c mk/build.mk
 	@mkdir -p $(@D)
@@ -51,21 +51,15 @@ $(BUILD)/generated/suites.c: FORCE
 	$(call generate,mk/list-suites $(basename $(notdir $(call sources,tests/unit))))
 
 # The program holds its own copy of the library, which saves the loader a step at each start.
-$(BUILD)/bin/ibfab: $(call objects,cli tcl) $(LIBRARY_OBJECTS)
+$(BUILD)/bin/ibfab: $(call objects,cli) $(TCL_OBJECTS) $(LIBRARY_OBJECTS)
 	@mkdir -p $(@D)
 	@echo "  LINK  $@" >&2
-	@$(LINK) $^ $(LIBRARIES) $(shell pkg-config --libs $(FRONT_PACKAGES)) -o $@
+	@$(LINK) $^ $(LIBRARIES) $(TCL_LIBRARIES) -o $@
 
 $(BUILD)/lib/libibfab.so: $(LIBRARY_OBJECTS)
 	@mkdir -p $(@D)
 	@$(LINK) -shared -Wl,-soname,$(SONAME) $^ $(LIBRARIES) -o $(@D)/$(SONAME)
 	@ln -sf $(SONAME) $@
-
-$(TCL_PACKAGE)/pkgIndex.tcl: $(call objects,tcl) $(BUILD)/lib/libibfab.so
-	@mkdir -p $(@D)
-	@$(LINK) -shared $(filter %.o,$^) -L$(BUILD)/lib -libfab -Wl,-rpath,'$$ORIGIN/../..' \
-	    $(shell pkg-config --libs $(PUBLIC_PACKAGES) tcl) -o $(@D)/ibfab.so
-	@echo 'package ifneeded ibfab $(VERSION) [list load [file join $$dir ibfab.so] Ibfab]' > $@
 
 $(BUILD)/tests/unit: $(TEST_OBJECTS) $(LIBRARY_OBJECTS)
 	@mkdir -p $(@D)

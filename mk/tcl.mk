@@ -1,0 +1,26 @@
+# The Tcl front. The same objects go into the program and into the package for tclsh. They reach
+# Tcl through its stubs, and the program loads Tcl and libedit only when it needs them.
+
+soname = $(shell objdump -p "$$($(CC) -print-file-name=lib$(1:-l%=%).so)" | sed -n 's/ *SONAME *//p')
+TCL_LINKED := $(shell pkg-config --libs tcl)
+TCL_LIBRARIES := $(filter -L% -ltclstub%,$(TCL_LINKED))
+TCL_LANGUAGE := $(call system_includes,tcl libedit) -DUSE_TCL_STUBS \
+    -DIBF_TCL_LIBRARY='"$(call soname,$(firstword $(filter -ltcl%,$(TCL_LINKED))))"' \
+    -DIBF_EDIT_LIBRARY='"$(call soname,-ledit)"'
+$(foreach kind,obj lint,$(BUILD)/$(kind)/tcl/%): private LANGUAGE += $(TCL_LANGUAGE)
+
+TCL_OBJECTS := $(call objects,tcl) $(BUILD)/generated/scripts.o
+TCL_PACKAGE := $(BUILD)/lib/tcl/ibfab
+
+product: $(TCL_PACKAGE)/pkgIndex.tcl
+
+$(BUILD)/generated/scripts.c: FORCE
+	$(call generate,mk/embed ibf_builtin_scripts $(sort $(wildcard tcl/*.tcl tcl/ibdm/*.tcl)))
+
+# Like the program, it holds its own copy of the library, whose inner calls it uses.
+$(TCL_PACKAGE)/ibfab.so: $(TCL_OBJECTS) $(LIBRARY_OBJECTS)
+	@mkdir -p $(@D)
+	@$(LINK) -shared -Wl,-Bsymbolic $^ $(LIBRARIES) $(TCL_LIBRARIES) -o $@
+
+$(TCL_PACKAGE)/pkgIndex.tcl: $(TCL_PACKAGE)/ibfab.so
+	@echo 'package ifneeded ibfab $(VERSION) [list load [file join $$dir ibfab.so] Ibfab]' > $@

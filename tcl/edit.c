@@ -1,0 +1,162 @@
+/* Building and editing a fabric. An edit that fails changes nothing. */
+#include <string.h>
+
+#include "ibsim/carry.h"
+#include "tcl/handles.h"
+#include "tcl/parts.h"
+
+static char *optional_text(const IbfRequest *request, Tcl_Size place)
+{
+    return place < request->count && *Tcl_GetString(request->words[place])
+               ? ibf_tcl_utf8(request->words[place])
+               : NULL;
+}
+
+static bool run_add_system(IbfRequest *request, GError **error)
+{
+    g_autofree char *name = ibf_tcl_utf8(request->words[0]);
+    g_autofree char *type = optional_text(request, 1);
+    g_autofree char *config = optional_text(request, 2);
+    return ibf_fabric_build_system(ibf_fabric_handle_edit(request->fabric),
+                                   ibf_context_catalogue(request->session->context), name,
+                                   type ? type : "Generic", config, error) != IBF_NONE &&
+           ibf_reply(request, request->words[0]);
+}
+
+static bool run_add_node(IbfRequest *request, GError **error)
+{
+    const IbfSystemId system =
+        ibf_tcl_find_system(ibf_request_fabric(request), request->words[0], error);
+    uint32_t ports;
+    if (system == IBF_NONE ||
+        !ibf_tcl_read_count(request->words[3], "PORTS", IBF_MAX_NODE_PORTS, &ports, error))
+        return false;
+    const char *word = Tcl_GetString(request->words[2]);
+    IbfNodeKind kind = IBF_NODE_SWITCH;
+    while (strcmp(word, ibf_node_kind_name(kind)) != 0)
+        if (kind++ == IBF_NODE_ROUTER)
+            return ibf_fail(error, IBF_ERROR_USAGE,
+                            "a node is a switch, adapter, aggregation or router, not '%s'", word);
+    g_autofree char *name = ibf_tcl_utf8(request->words[1]);
+    IbfFabric *fabric = ibf_fabric_handle_edit(request->fabric);
+    const IbfNodeId node = ibf_fabric_add_node(fabric, system, name, kind, ports, error);
+    return node != IBF_NONE && ibf_reply(request, ibf_tcl_node_name(fabric, node));
+}
+
+/* A system stands for its first free plug, and a node for its first free port. */
+static IbfPortId find_free(const IbfFabric *fabric, Tcl_Obj *word, IbfPortId taken, GError **error)
+{
+    g_autofree char *name = ibf_tcl_utf8(word);
+    const IbfSystem *system = ibf_fabric_system(fabric, ibf_fabric_find_system(fabric, name));
+    IbfNodeId id = system ? system->first_node : ibf_fabric_find_node(fabric, name);
+    if (!system && id == IBF_NONE)
+        return ibf_tcl_find_port(fabric, word, error);
+    for (; id != IBF_NONE; id = system ? fabric->nodes[id].next_in_system : IBF_NONE) {
+        const IbfNode *node = &fabric->nodes[id];
+        for (IbfPortId port = node->port0 + 1; port <= node->port0 + node->port_count; port++)
+            if (fabric->ports[port].peer == IBF_NONE && port != taken &&
+                (!system || system->node_count == 1 || fabric->ports[port].plug))
+                return port;
+    }
+    g_set_error(error, IBF_ERROR, IBF_ERROR_USAGE, "%s has no free %s", name,
+                system ? "plug" : "port");
+    return IBF_NONE;
+}
+
+static bool run_connect(IbfRequest *request, GError **error)
+{
+    const IbfPortId a = find_free(ibf_request_fabric(request), request->words[0], IBF_NONE, error);
+    const IbfPortId b =
+        a == IBF_NONE ? a : find_free(ibf_request_fabric(request), request->words[1], a, error);
+    if (b == IBF_NONE)
+        return false;
+    g_autofree char *text = optional_text(request, 2);
+    IbfRate rate = {0};
+    if (text && !ibf_rate_parse(text, &rate))
+        return ibf_fail(error, IBF_ERROR_USAGE, "'%s' is not a rate such as 4xNDR", text);
+    IbfFabric *fabric = ibf_fabric_handle_edit(request->fabric);
+    if (!ibf_fabric_connect(fabric, a, b, ibf_fabric_cable_rate(fabric, a, b, rate), error))
+        return false;
+    Tcl_Obj *ends[] = {ibf_tcl_port_name(fabric, a), ibf_tcl_port_name(fabric, b)};
+    return ibf_reply(request, Tcl_NewListObj(2, ends));
+}
+
+static bool *choose_ports(const IbfRequest *request, GError **error)
+{
+    const IbfFabric *fabric = ibf_request_fabric(request);
+    g_autofree bool *chosen = g_new0(bool, fabric->port_count + 1);
+    for (Tcl_Size i = 0; i < request->count; i++)
+        if (!ibf_tcl_choose_ports(fabric, request->words[i], chosen, error))
+            return NULL;
+    return g_steal_pointer(&chosen);
+}
+
+static bool run_disconnect(IbfRequest *request, GError **error)
+{
+    g_autofree bool *chosen = choose_ports(request, error);
+    if (!chosen)
+        return false;
+    IbfFabric *fabric = ibf_fabric_handle_edit(request->fabric);
+    uint32_t cut = 0;
+    for (IbfPortId port = 0; port < fabric->port_count; port++) {
+        if (chosen[port] && fabric->ports[port].peer != IBF_NONE) {
+            ibf_fabric_disconnect(fabric, port);
+            cut++;
+        }
+    }
+    return ibf_reply(request, ibf_tcl_count(cut));
+}
+
+static bool run_remove(IbfRequest *request, GError **error)
+{
+    g_autofree bool *chosen = choose_ports(request, error);
+    if (!chosen)
+        return false;
+    const IbfFabric *fabric = ibf_request_fabric(request);
+    g_autofree bool *keep = g_new(bool, fabric->node_count + 1);
+    for (IbfPortId port = 0; port < fabric->port_count; port++) {
+        const bool whole = chosen[ibf_port_node(fabric, port)->port0];
+        keep[fabric->ports[port].node] = !whole;
+        if (chosen[port] && !whole)
+            return ibf_fail(error, IBF_ERROR_USAGE, "a port cannot be removed; disconnect it");
+    }
+    g_autoptr(IbfFabric) rest = ibf_fabric_new();
+    if (!ibf_fabric_carry(rest, fabric, keep, error))
+        return false;
+    rest->source = fabric->source;
+    rest->format = fabric->format;
+    ibf_findings_extend(rest->findings, fabric->findings);
+    ibf_reply(request, ibf_tcl_count(fabric->node_count - rest->node_count));
+    ibf_fabric_handle_replace(request->fabric, ibf_version_new(g_steal_pointer(&rest)));
+    return true;
+}
+
+static bool run_merge(IbfRequest *request, GError **error)
+{
+    IbfFabricHandle *other;
+    if (!ibf_find_fabric_handle(request->session, request->words[0], &other, error))
+        return false;
+    if (!other)
+        return ibf_request_misused(request, error);
+    g_autoptr(IbfFabric) both = ibf_fabric_copy(ibf_request_fabric(request));
+    if (!ibf_fabric_carry(both, other->version->fabric, NULL, error))
+        return false;
+    ibf_findings_extend(both->findings, other->version->fabric->findings);
+    ibf_fabric_handle_replace(request->fabric, ibf_version_new(g_steal_pointer(&both)));
+    return true;
+}
+
+const IbfMethod ibf_edit_methods[] = {
+    {"add-system", "NAME ?TYPE? ?CFG?", 1, 3, run_add_system,
+     "add a system of a catalogue's type, or an empty one", NULL},
+    {"add-node", "SYSTEM NAME KIND PORTS", 4, 4, run_add_node,
+     "add a switch, adapter, aggregation node or router", NULL},
+    {"connect", "A B ?RATE?", 2, 3, run_connect,
+     "cable two ports; a system or node means its first free one", NULL},
+    {"disconnect", "?NAME ...?", 0, IBF_ANY_COUNT, run_disconnect,
+     "cut the links of ports, nodes or systems; gives their count", NULL},
+    {"remove", "?NAME ...?", 0, IBF_ANY_COUNT, run_remove,
+     "take nodes or systems away; gives the count of nodes", NULL},
+    {"merge", "FABRIC", 1, 1, run_merge, "add the systems and links of another fabric", NULL},
+    {0},
+};

@@ -1,0 +1,32 @@
+#include "tcl/interpreter.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+
+IbfSession *ibf_interpreter_new(GError **error)
+{
+    /* Global, for packages that are not built against Tcl's stubs. */
+    void *library = dlopen(IBF_TCL_LIBRARY, RTLD_LAZY | RTLD_GLOBAL);
+    void (*find_executable)(const char *) = library ? dlsym(library, "Tcl_FindExecutable") : NULL;
+    Tcl_Interp *(*create)(void) = find_executable ? dlsym(library, "Tcl_CreateInterp") : NULL;
+    if (!create) {
+        g_set_error(error, IBF_ERROR, IBF_ERROR_IO, "cannot load Tcl: %s", dlerror());
+        return NULL;
+    }
+    find_executable(program_invocation_name);
+    Tcl_Interp *interp = create();
+    if (!Tcl_InitStubs(interp, TCL_VERSION, 0)) {
+        g_set_error(error, IBF_ERROR, IBF_ERROR_IO, "%s is not Tcl %s", IBF_TCL_LIBRARY,
+                    TCL_VERSION);
+        return NULL;
+    }
+    /* Names and paths are UTF-8 throughout ibfab, whatever the locale. */
+    Tcl_SetSystemEncoding(interp, "utf-8");
+    IbfSession *session = Tcl_Init(interp) == TCL_OK ? ibf_session_obtain(interp) : NULL;
+    if (!session) {
+        g_set_error(error, IBF_ERROR, IBF_ERROR_IO, "cannot start Tcl: %s",
+                    Tcl_GetStringResult(interp));
+        Tcl_DeleteInterp(interp);
+    }
+    return session;
+}
