@@ -69,7 +69,8 @@ static void find_bound(IbfCheck *check, const IbfMinHops *hops)
     for (uint32_t p = 0; p < check->plane_count; p++) {
         const IbfPlane *plane = &hops->graph->planes[p];
         uint64_t achieved = 0;
-        for (uint32_t l = 0; check->unreachable == check->pairs.apart_pairs && l < plane->link_count; l++)
+        for (uint32_t l = 0;
+             check->unreachable == check->pairs.apart_pairs && l < plane->link_count; l++)
             achieved = MAX(achieved, check->load[p][l]);
         /* A plane's bound is no higher than what it achieves. */
         if (!plane->link_count || (achieved && achieved <= check->link_load_bound.load))

@@ -164,6 +164,22 @@ const char *ibf_call_text(const IbfCall *call, const char *option, const char *f
     return argument && argument->text ? argument->text : fallback;
 }
 
+bool ibf_call_choice(const IbfCall *call, const char *option, const char *const *words,
+                     unsigned *index, GError **error)
+{
+    IbfSuggestion suggestion = {.word = ibf_call_text(call, option, NULL)};
+    if (!suggestion.word)
+        return true;
+    for (*index = 0; words[*index]; ++*index) {
+        if (ibf_name_equal(words[*index], suggestion.word))
+            return true;
+        ibf_suggestion_offer(&suggestion, words[*index]);
+    }
+    g_autofree char *all = g_strjoinv(", ", (char **)words);
+    return ibf_fail(error, IBF_ERROR_USAGE, "--%s is one of %s, not '%s'%s", option, all,
+                    suggestion.word, ibf_suggestion_hint(&suggestion).text);
+}
+
 char *ibf_call_path(const IbfCall *call, const char *option)
 {
     const char *path = ibf_call_text(call, option, NULL);
@@ -221,7 +237,8 @@ IbfResult *ibf_call_run(const IbfCall *call, GError **error)
     if (path && !output)
         return NULL;
     g_autoptr(IbfResult) result = g_new(IbfResult, 1);
-    *result = (IbfResult){call->command, json_object(), ibf_findings_new()};
+    *result = (IbfResult){call->command, json_object(), ibf_findings_new(),
+                          call->command->findings_apart};
     if (!call->command->run(call, result, error))
         return NULL;
     ibf_result_set(result, "findings", ibf_findings_to_json(result->findings));

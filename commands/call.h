@@ -23,6 +23,7 @@ struct IbfResult {
     const IbfCommand *command;
     json_t *data; /* an object; "findings" is added after the run */
     IbfFindings *findings;
+    bool findings_apart; /* starts as the command's */
 };
 
 /* An option's values in the order given, and then NULL. In this and the calls below, an option
@@ -38,6 +39,10 @@ bool ibf_call_flag(const IbfCall *call, const char *option);
 int64_t ibf_call_integer(const IbfCall *call, const char *option, int64_t fallback);
 double ibf_call_number(const IbfCall *call, const char *option, double fallback);
 const char *ibf_call_text(const IbfCall *call, const char *option, const char *fallback);
+
+/* Sets index to the place of the option's text among words, which end with NULL, if it is given. */
+bool ibf_call_choice(const IbfCall *call, const char *option, const char *const *words,
+                     unsigned *index, GError **error);
 
 /* A path joined to the call's directory, or NULL. The caller frees it. */
 char *ibf_call_path(const IbfCall *call, const char *option);

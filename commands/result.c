@@ -29,9 +29,8 @@ static const json_t *main_table(const IbfResult *result)
 
 bool ibf_result_omits_findings(const IbfResult *result, IbfRendering rendering)
 {
-    return rendering == IBF_RENDER_CSV
-               ? main_table(result) != NULL
-               : rendering == IBF_RENDER_TEXT && result->command->findings_apart;
+    return rendering == IBF_RENDER_CSV ? main_table(result) != NULL
+                                       : rendering == IBF_RENDER_TEXT && result->findings_apart;
 }
 
 char *ibf_result_render(const IbfResult *result, IbfRendering rendering)
@@ -44,7 +43,7 @@ char *ibf_result_render(const IbfResult *result, IbfRendering rendering)
         ibf_write_csv(out, rows ? rows : json_object_get(result->data, "findings"));
     } else {
         result->command->write_text(result->data, out);
-        if (!result->command->findings_apart && ibf_findings_count(result->findings)) {
+        if (!result->findings_apart && ibf_findings_count(result->findings)) {
             g_autofree char *findings = ibf_findings_to_text(result->findings);
             g_string_append_printf(out, "%s%s", out->len ? "\n" : "", findings);
         }

@@ -81,10 +81,10 @@ static bool find_lid(const IbfGraph *graph, End *end, IbfPortId other, GError **
             return true;
         matches++;
     }
-    return matches == 1 || ibf_fail(error, IBF_ERROR_USAGE,
-                                    matches ? "several planes have a LID %u; name one end"
-                                            : "nothing has LID %u",
-                                    end->lid);
+    return matches == 1 ||
+           ibf_fail(error, IBF_ERROR_USAGE,
+                    matches ? "several planes have a LID %u; name one end" : "nothing has LID %u",
+                    end->lid);
 }
 
 typedef struct {
@@ -164,9 +164,10 @@ static const IbfOption *const options[] = {
 const IbfCommand ibf_command_trace = {
     .name = "trace",
     .summary = "which plugs does a path cross, and which links do paths share?",
-    .description = "Follows the tables from each source to its destination. A directed route as\n"
-                   "the destination follows the cables from the source instead. The exit status is\n"
-                   "1 if a path does not arrive.",
+    .description =
+        "Follows the tables from each source to its destination. A directed route as\n"
+        "the destination follows the cables from the source instead. The exit status is\n"
+        "1 if a path does not arrive.",
     .example = "clusters/FullCbbReindeer.cables H2 H100 H3 H112",
     .options = options,
     .run = run_trace,

@@ -52,9 +52,9 @@ json_t *ibf_check_links_json(const IbfCheck *check, const IbfFabric *fabric, con
     for (uint32_t p = 0; p < graph->plane_count; p++) {
         const IbfPlane *plane = &graph->planes[p];
         for (uint32_t l = 0; l < plane->link_count; l++) {
-            const Loaded link = {check->load[p][l], ibf_switch_port(fabric, plane,
-                                                                    plane->links[l].from,
-                                                                    plane->links[l].port)};
+            const Loaded link = {
+                check->load[p][l],
+                ibf_switch_port(fabric, plane, plane->links[l].from, plane->links[l].port)};
             g_array_append_val(links, link);
         }
     }
@@ -62,27 +62,22 @@ json_t *ibf_check_links_json(const IbfCheck *check, const IbfFabric *fabric, con
     json_t *rows = json_array();
     for (guint i = 0; i < links->len; i++) {
         const Loaded link = g_array_index(links, Loaded, i);
-        json_array_append_new(rows, json_pack("{s:o, s:o, s:o}", "from",
-                                              ibf_port_json(fabric, link.port), "to",
-                                              ibf_port_json(fabric, fabric->ports[link.port].peer),
-                                              "load", ibf_json_count(link.load)));
+        json_array_append_new(rows,
+                              json_pack("{s:o, s:o, s:o}", "from", ibf_port_json(fabric, link.port),
+                                        "to", ibf_port_json(fabric, fabric->ports[link.port].peer),
+                                        "load", ibf_json_count(link.load)));
     }
     return rows;
-}
-
-static IbfDigits digits(const json_t *data, const char *key)
-{
-    return ibf_digits(ibf_get_integer(data, key));
 }
 
 static void write_count(GString *out, const char *label, const json_t *data, const char *all,
                         const char *missing)
 {
     if (ibf_get_integer(data, missing))
-        ibf_write_field(out, label, "%s, of which %s unreachable", digits(data, all).text,
-                        digits(data, missing).text);
+        ibf_write_field(out, label, "%s, of which %s unreachable", ibf_get_digits(data, all).text,
+                        ibf_get_digits(data, missing).text);
     else
-        ibf_write_field(out, label, "%s, all reachable", digits(data, all).text);
+        ibf_write_field(out, label, "%s, all reachable", ibf_get_digits(data, all).text);
 }
 
 static void write_hops(GString *out, const json_t *data)
@@ -135,22 +130,24 @@ void ibf_write_check(const json_t *data, GString *out)
     };
     ibf_write_field(out, "Verdict", "%s", has_fault(data) ? "FAULTY" : "sound");
     ibf_write_routing(out, data);
-    ibf_write_field(out, "Hosts", "%s", digits(data, "hosts").text);
+    ibf_write_field(out, "Hosts", "%s", ibf_get_digits(data, "hosts").text);
     write_count(out, "Pairs", data, "pairs", "unreachable");
     if (ibf_get_integer(data, "paths") != ibf_get_integer(data, "pairs"))
         write_count(out, "Paths", data, "paths", "missing_paths");
     if (ibf_get_integer(data, "switch_paths"))
         write_count(out, "Switch paths", data, "switch_paths", "missing_switch_paths");
     write_hops(out, data);
-    ibf_write_field(out, "Credit loops", "%s",
-                    ibf_get_integer(data, "credit_loops") ? digits(data, "credit_loops").text
-                                                          : "none");
+    ibf_write_field(
+        out, "Credit loops", "%s",
+        ibf_get_integer(data, "credit_loops") ? ibf_get_digits(data, "credit_loops").text : "none");
     if (ibf_get_integer(data, "max_link_load"))
         ibf_write_field(out, "Worst link load", "%s paths at %s (no full routing goes below %s)",
-                        digits(data, "max_link_load").text, ibf_get_text(data, "busiest_link"),
-                        digits(data, "link_load_bound").text);
+                        ibf_get_digits(data, "max_link_load").text,
+                        ibf_get_text(data, "busiest_link"),
+                        ibf_get_digits(data, "link_load_bound").text);
     if (ibf_get_integer(data, "multicast_groups"))
-        ibf_write_field(out, "Multicast groups", "%s", digits(data, "multicast_groups").text);
+        ibf_write_field(out, "Multicast groups", "%s",
+                        ibf_get_digits(data, "multicast_groups").text);
     if (json_is_array(json_object_get(data, "credit_loop")))
         write_cycle(out, json_object_get(data, "credit_loop"));
     if (json_object_get(data, "links")) {

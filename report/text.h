@@ -15,6 +15,11 @@ typedef struct {
 /* "1,234,567". */
 IbfDigits ibf_digits(long long number);
 
+static inline IbfDigits ibf_get_digits(const json_t *object, const char *key)
+{
+    return ibf_digits(ibf_get_integer(object, key));
+}
+
 /* A row of a summary: the label, and the value in a column of its own. */
 void ibf_write_field(GString *out, const char *label, const char *format, ...) G_GNUC_PRINTF(3, 4);
 

@@ -52,7 +52,8 @@ static bool find_source(Finder *finder, IbfExample *path, IbfChannel held, IbfCh
 static json_t *find_flow(Finder *finder, IbfChannel held, IbfChannel wanted)
 {
     const IbfScope *scope = finder->scope;
-    const IbfLink *first = &scope->plane->links[held.link], *next = &scope->plane->links[wanted.link];
+    const IbfLink *first = &scope->plane->links[held.link],
+                  *next = &scope->plane->links[wanted.link];
     const uint8_t *first_row = ibf_tables_row(scope->tables, first->from);
     const uint8_t *next_row = ibf_tables_row(scope->tables, next->from);
     for (IbfExample path = {0}; path.destination < scope->destination_count; path.destination++) {
@@ -90,10 +91,10 @@ static void report_loop(Finder *finder, const IbfCreditLoop *loop, IbfCheck *che
     for (guint i = 0; i < MIN(loop->cycle->len, MAX_NAMED); i++)
         g_string_append_printf(names, "%s%s", i ? ", " : "",
                                ibf_get_text(json_array_get(steps, i), "from"));
-    json_t *evidence = ibf_findings_add(check->findings, IBF_SEVERITY_FAULT, "credit-loop",
-                                        "a credit loop of %u links can deadlock the fabric: %s%s",
-                                        loop->cycle->len, names->str,
-                                        loop->cycle->len > MAX_NAMED ? ", ..." : "");
+    json_t *evidence =
+        ibf_findings_add(check->findings, IBF_SEVERITY_FAULT, "credit-loop",
+                         "a credit loop of %u links can deadlock the fabric: %s%s",
+                         loop->cycle->len, names->str, loop->cycle->len > MAX_NAMED ? ", ..." : "");
     json_object_set_new(evidence, "cycle", steps);
     json_object_set_new(evidence, "channels", json_integer(loop->channels));
     if (!check->credit_loop || loop->cycle->len < json_array_size(check->credit_loop)) {

@@ -188,9 +188,9 @@ void ibf_check_multicast(const IbfScope *scope, const IbfGraph *graph, GArray *e
     for (size_t start = 0, end = 0; start < count; start = end) {
         while (end < count && all[end].mlid == all[start].mlid)
             end++;
-        check_group(&(Group){scope, graph, check->findings, all + start, end - start, both_ways,
-                             any_way},
-                    dependencies);
+        check_group(
+            &(Group){scope, graph, check->findings, all + start, end - start, both_ways, any_way},
+            dependencies);
         check->multicast_groups++;
     }
 }

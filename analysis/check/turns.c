@@ -3,42 +3,29 @@
 #include "ibsim/base/json.h"
 #include "ibsim/levels.h"
 
-static uint16_t *rank_switches(const IbfScope *scope, const IbfLevels *levels)
-{
-    const uint32_t count = scope->plane->switch_count;
-    uint16_t *rank = g_memdup2(ibf_distances_from(scope->distances, levels->roots[0]),
-                               count * sizeof *rank);
-    for (uint32_t i = 1; i < levels->root_count; i++) {
-        const uint16_t *row = ibf_distances_from(scope->distances, levels->roots[i]);
-        for (uint32_t sw = 0; sw < count; sw++)
-            rank[sw] = MIN(rank[sw], row[sw]);
-    }
-    return rank;
-}
-
 /* Does a packet on a link that does not go up wait for one that does? Mostly none does, which
  * saves following the paths again. */
-static bool turns_up(const IbfPlane *plane, const uint16_t *rank, const uint64_t *waits,
+static bool turns_up(const IbfPlane *plane, const uint16_t *level, const uint64_t *waits,
                      unsigned words)
 {
     for (uint32_t l = 0; l < plane->link_count; l++) {
         const IbfLink *link = &plane->links[l];
         const IbfLink *onward = &plane->links[plane->switches[link->to].first_link];
-        for (unsigned w = 0; rank[link->to] >= rank[link->from] && w < words; w++)
+        for (unsigned w = 0; level[link->to] <= level[link->from] && w < words; w++)
             for (uint64_t rest = waits[(size_t)l * words + w]; rest; rest &= rest - 1)
-                if (rank[onward[64 * w + (unsigned)__builtin_ctzll(rest)].to] < rank[link->to])
+                if (level[onward[64 * w + (unsigned)__builtin_ctzll(rest)].to] > level[link->to])
                     return true;
     }
     return false;
 }
 
-static bool may_break_rule(const IbfDependencies *dependencies, const uint16_t *rank)
+static bool may_break_rule(const IbfDependencies *dependencies, const uint16_t *level)
 {
     for (unsigned from = 0; from < IBF_SERVICE_LEVELS; from++)
         for (unsigned to = 0; to < IBF_SERVICE_LEVELS; to++)
-            if (dependencies->waits[from][to] && turns_up(dependencies->plane, rank,
-                                                          dependencies->waits[from][to],
-                                                          dependencies->words))
+            if (dependencies->waits[from][to] &&
+                turns_up(dependencies->plane, level, dependencies->waits[from][to],
+                         dependencies->words))
                 return true;
     return false;
 }
@@ -50,14 +37,14 @@ typedef enum {
 } Course;
 
 /* course is by switch: that of the path from there on. */
-static void add_tree(IbfExample *broken, const IbfTree *tree, const uint16_t *rank, uint8_t *course,
-                     IbfExample path)
+static void add_tree(IbfExample *broken, const IbfTree *tree, const uint16_t *level,
+                     uint8_t *course, IbfExample path)
 {
     for (uint32_t i = 0; i < tree->count; i++) {
         const IbfTreeStep step = tree->steps[i];
         uint8_t own = i ? course[step.next] : NEVER_UP;
-        if (i && rank[step.next] != rank[step.sw] &&
-            own == (rank[step.next] < rank[step.sw] ? NEVER_UP : GOES_UP))
+        if (i && level[step.next] != level[step.sw] &&
+            own == (level[step.next] > level[step.sw] ? NEVER_UP : GOES_UP))
             own++;
         course[step.sw] = own;
         if (own == DOWN_THEN_UP) {
@@ -68,7 +55,7 @@ static void add_tree(IbfExample *broken, const IbfTree *tree, const uint16_t *ra
     }
 }
 
-static IbfExample count_violations(const IbfScope *scope, const uint16_t *rank)
+static IbfExample count_violations(const IbfScope *scope, const uint16_t *level)
 {
     const IbfPlane *plane = scope->plane;
     IbfExample sum = {0};
@@ -84,7 +71,7 @@ static IbfExample count_violations(const IbfScope *scope, const uint16_t *rank)
             const IbfDestination *to = &plane->destinations[host];
             for (uint32_t column = to->column; column < to->column + ibf_lid_count(to); column++) {
                 ibf_tree_follow_hosts(&tree, scope->tables, to, column);
-                add_tree(&own, &tree, rank, course,
+                add_tree(&own, &tree, level, course,
                          (IbfExample){.destination = host, .column = column});
             }
         }
@@ -108,16 +95,17 @@ void ibf_check_turns(const IbfScope *scope, const IbfDependencies *dependencies,
         return;
     }
     check->has_roots = true;
-    g_autofree uint16_t *rank = rank_switches(scope, &levels);
-    const IbfExample broken =
-        may_break_rule(dependencies, rank) ? count_violations(scope, rank) : (IbfExample){0};
+    const IbfExample broken = may_break_rule(dependencies, levels.level)
+                                  ? count_violations(scope, levels.level)
+                                  : (IbfExample){0};
     if (!broken.paths)
         return;
     check->up_down_violations += broken.paths;
     json_t *example = ibf_example_json(scope, broken);
     json_t *evidence = ibf_findings_add(
         check->findings, options->require_up_down ? IBF_SEVERITY_FAULT : IBF_SEVERITY_NOTE,
-        "up-down", "paths that go down and then up again: %" G_GUINT64_FORMAT ", such as from %s to %s",
+        "up-down",
+        "paths that go down and then up again: %" G_GUINT64_FORMAT ", such as from %s to %s",
         broken.paths, ibf_get_text(example, "from"), ibf_get_text(example, "to"));
     json_object_set_new(evidence, "paths", ibf_json_count(broken.paths));
     json_object_set_new(evidence, "example", example);

@@ -4,6 +4,5 @@
 #include "analysis/check/scope.h"
 #include "routing/dependencies.h"
 
-/* Counts the paths between hosts that break it. A switch's rank is its distance from the nearest
- * root, and a step between equal ranks is neither up nor down. */
+/* Counts the paths between hosts that break it. A step within a level is neither up nor down. */
 void ibf_check_turns(const IbfScope *scope, const IbfDependencies *dependencies, IbfCheck *check);

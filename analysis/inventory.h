@@ -1,0 +1,16 @@
+/* What a fabric is made of, and how it is built. */
+#pragma once
+
+#include "routing/distances.h"
+
+/* Sets the counts of `info` as members of an object, with "types" and "rates". O(ports). */
+void ibf_inventory_describe(json_t *object, const IbfFabric *fabric, const IbfMinHops *hops);
+
+typedef enum {
+    IBF_LIST_SWITCHES,
+    IBF_LIST_HOSTS,
+    IBF_LIST_LINKS,
+} IbfListing;
+
+/* A row for each. The caller frees them. */
+json_t *ibf_inventory_list(const IbfFabric *fabric, IbfListing listing);

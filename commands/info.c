@@ -1,0 +1,70 @@
+#include "report/info.h"
+
+#include "analysis/inventory.h"
+#include "analysis/pairs.h"
+#include "analysis/rates.h"
+#include "analysis/structure.h"
+#include "commands/subject.h"
+#include "commands/table.h"
+#include "ibsim/base/error.h"
+
+/* The first three in the order of IbfListing. */
+static const char *const lists[] = {"switches", "hosts", "links", "roots", NULL};
+
+static json_t *root_rows(const json_t *data)
+{
+    json_t *rows = json_array();
+    IBF_FOR_EACH (guid, json_object_get(data, "roots"))
+        json_array_append_new(
+            rows, json_pack("{s:O, s:O}", "guid", guid, "name",
+                            json_array_get(json_object_get(data, "root_names"), guid_index)));
+    return rows;
+}
+
+static bool run_info(const IbfCall *call, IbfResult *result, GError **error)
+{
+    unsigned list = 0;
+    g_auto(IbfSubject) subject = {0};
+    IbfRouteOptions options;
+    if (!ibf_call_choice(call, "list", lists, &list, error) ||
+        !ibf_subject_read(&subject, call, ibf_call_argument(call, "fabric", 0), result->findings,
+                          error) ||
+        !ibf_subject_route_options(&subject, &options, error))
+        return false;
+    const IbfFabric *fabric = subject.fabric;
+    const IbfGraph *graph = options.min_hops->graph;
+    ibf_inventory_describe(result->data, fabric, options.min_hops);
+    ibf_pairs_count(fabric, graph, ibf_call_flag(call, "partial-planes"), result->findings);
+    ibf_find_slow_links(fabric, graph, result->findings);
+    ibf_structure_describe(result->data, fabric, options.min_hops, options.roots,
+                           options.root_count, result->findings);
+    if (ibf_call_has(call, "list")) {
+        result->findings_apart = true;
+        ibf_result_set(result, "list", json_string(lists[list]));
+        ibf_result_set(result, "rows",
+                       list > IBF_LIST_LINKS ? root_rows(result->data)
+                                             : ibf_inventory_list(fabric, (IbfListing)list));
+    }
+    return true;
+}
+
+static const IbfOption *const options[] = {
+    &ibf_option_fabric,
+    IBF_READING_OPTIONS,
+    &ibf_option_roots,
+    &ibf_option_partial_planes,
+    IBF_OPTION(.name = "list", .type = IBF_OPTION_TEXT, .value_name = "WHAT",
+               .help = "list the switches, hosts, links, or roots (as `opensm -a` reads them)"),
+    NULL,
+};
+
+const IbfCommand ibf_command_info = {
+    .name = "info",
+    .summary = "what is in a fabric: inventory, levels, planes, roots and slow links",
+    .description = "Looks at the cabling alone. The exit status is 1 if there is a fault.",
+    .example = "clusters/FourRails.topo",
+    .options = options,
+    .run = run_info,
+    .write_text = ibf_write_info,
+    .table = "rows",
+};

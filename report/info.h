@@ -1,0 +1,6 @@
+/* The result of `info`. */
+#pragma once
+
+#include "ibsim/base/json.h"
+
+void ibf_write_info(const json_t *data, GString *out);
