@@ -58,6 +58,11 @@ FILE *ibf_output_stream(const IbfOutput *output)
     return output->stream;
 }
 
+bool ibf_output_flush(IbfOutput *output, GError **error)
+{
+    return (fflush(output->stream) == 0 && !ferror(output->stream)) || fail_write(output, error);
+}
+
 bool ibf_output_commit(IbfOutput *output, GError **error)
 {
     const bool damaged = ferror(output->stream);

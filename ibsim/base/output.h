@@ -14,6 +14,9 @@ IbfOutput *ibf_output_open(const char *path, GError **error);
 FILE *ibf_output_stream(const IbfOutput *output);
 bool ibf_output_commit(IbfOutput *output, GError **error);
 
+/* Reports them without a commit, for files that must be replaced together. */
+bool ibf_output_flush(IbfOutput *output, GError **error);
+
 /* Discards what was not committed. */
 void ibf_output_free(IbfOutput *output);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(IbfOutput, ibf_output_free)
