@@ -1,0 +1,98 @@
+/* The fabric as traffic sees it: channels with capacities, and the paths of flows over them.
+ * A channel is one direction of a link, and its id is that of the port that sends on it. */
+#pragma once
+
+#include "analysis/traffic/alike.h"
+
+/* A host. */
+typedef struct {
+    IbfPortId port; /* also the channel from it */
+    IbfPortId peer; /* the channel to it */
+    uint32_t plane; /* IBF_NONE if it has lost its link */
+    uint32_t column;
+    uint16_t sw;
+    uint8_t sw_port;
+    double line_rate;
+} IbfEnd;
+
+typedef struct {
+    const IbfPlane *plane;
+    const IbfTables *tables;
+    IbfPortId *port0; /* by switch */
+    double *gbps;     /* by link; only under adaptive routing, like the next */
+    IbfAlike alike;
+} IbfNetworkPlane;
+
+typedef struct {
+    const IbfFabric *fabric, *intact;
+    const IbfGraph *graph;
+    IbfNetworkPlane *planes;
+    /* By channel. Links that are alike share the channel of the first, and all their capacity. */
+    double *capacity;
+    uint32_t *width; /* the number of those links */
+    uint32_t most_switches;
+    bool adaptive;
+    uint32_t unrated_links;
+    double assumed_gbps; /* for those; if it is 0, each link has capacity 1 */
+} IbfNetwork;
+
+/* intact may be the fabric itself. */
+void ibf_network_init(IbfNetwork *network, const IbfFabric *fabric, const IbfFabric *intact,
+                      const IbfRouting *routing);
+void ibf_network_clear(IbfNetwork *network);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(IbfNetwork, ibf_network_clear)
+
+IbfEnd ibf_network_end(const IbfNetwork *network, IbfPortId host);
+
+static inline bool ibf_plane_is_adaptive(const IbfNetworkPlane *plane)
+{
+    return plane->tables->groups.bits != NULL;
+}
+
+/* The channel that carries a link between switches. */
+static inline uint32_t ibf_link_channel(const IbfNetworkPlane *plane, uint32_t link)
+{
+    const IbfLink *first =
+        &plane->plane->links[ibf_plane_is_adaptive(plane) ? plane->alike.link[link] : link];
+    return plane->port0[first->from] + first->port;
+}
+
+/* Paths laid end to end: the channels that each crosses, and the part of the flow on each. */
+typedef struct {
+    const IbfNetwork *network;
+    uint32_t *channel;
+    double *part; /* NULL if the routing is static: every part is 1 */
+    size_t count, room;
+
+    struct IbfSpreading *spreading; /* scratch */
+} IbfPaths;
+
+void ibf_paths_init(IbfPaths *paths, const IbfNetwork *network);
+void ibf_paths_clear(IbfPaths *paths);
+void ibf_paths_grow(IbfPaths *paths, size_t more);
+
+static inline void ibf_paths_reserve(IbfPaths *paths, size_t more)
+{
+    if (G_UNLIKELY(paths->count + more > paths->room))
+        ibf_paths_grow(paths, more);
+}
+
+static inline void ibf_paths_add(IbfPaths *paths, uint32_t channel, double part)
+{
+    ibf_paths_reserve(paths, 1);
+    if (paths->part)
+        paths->part[paths->count] = part;
+    paths->channel[paths->count++] = channel;
+}
+
+static inline double ibf_paths_part(const IbfPaths *paths, size_t index)
+{
+    return paths->part ? paths->part[index] : 1;
+}
+
+/* Appends the channels from a switch to that of a host in its plane. Is false, and appends
+ * nothing, if they do not arrive. */
+bool ibf_paths_add_between(IbfPaths *paths, uint32_t sw, const IbfEnd *to);
+
+/* The same from host to host, with their own links. */
+bool ibf_paths_add_flow(IbfPaths *paths, const IbfEnd *from, const IbfEnd *to);

@@ -1,0 +1,21 @@
+/* Which hosts a job gets, and in which order of ranks. */
+#pragma once
+
+#include "ibsim/graph.h"
+
+typedef enum {
+    IBF_PLACE_PACKED, /* as they come */
+    IBF_PLACE_RANDOM, /* servers in a random order, each with its hosts together */
+    IBF_PLACE_RAIL,   /* the first host of each server, then the second of each, and so on */
+} IbfPlacement;
+
+/* All hosts, as IbfPortId: server after server, in the order of the leaves' ports, and with leaves
+ * that lie close together in the fabric close together here. The caller unrefs the result. */
+GArray *ibf_hosts_packed(const IbfFabric *fabric, const IbfGraph *graph);
+
+/* Reorders hosts. O(hosts x log hosts). */
+void ibf_hosts_arrange(const IbfFabric *fabric, IbfPortId *hosts, uint32_t count,
+                       IbfPlacement placement, uint32_t seed);
+
+/* Appends the hosts that a name means: all of a server or an adapter, or one port. */
+bool ibf_hosts_add_named(GArray *hosts, const IbfFabric *fabric, const char *name, GError **error);

@@ -1,0 +1,75 @@
+/* The flows that run at once, as patterns add them. */
+#pragma once
+
+#include "analysis/traffic/network.h"
+
+typedef struct IbfMesh IbfMesh;
+
+typedef struct {
+    uint32_t first, end; /* its place among the paths */
+    uint32_t limit;      /* the channel that holds it back */
+    double rate;
+} IbfStageFlow;
+
+typedef struct {
+    const IbfEnd *from;
+    uint32_t first, end; /* its flows; none if they are a mesh's */
+    uint32_t sends;      /* its flows that have a path */
+    uint32_t lost;       /* the others */
+    uint32_t limit;      /* this and the rate are those of the slowest */
+    double rate;
+} IbfTransfer;
+
+typedef struct {
+    const IbfMesh *mesh;
+    uint32_t first_transfer; /* its members' transfers lie together */
+} IbfStageMesh;
+
+typedef struct {
+    const IbfNetwork *network;
+    IbfPaths paths;
+    IbfStageFlow *flows;
+    IbfTransfer *transfers;
+    uint32_t flow_count, flow_room, transfer_count, transfer_room;
+    GArray *meshes; /* of IbfStageMesh */
+
+    double *load;      /* by channel: the flows on it */
+    uint32_t *touched; /* the channels that have some */
+    uint32_t touched_count;
+
+    IbfPortId lost_from, lost_to; /* the first flow with no path */
+    bool overflowed;              /* its paths passed IBF_MAX_STAGE_STEPS, and flows are missing */
+} IbfStage;
+
+enum {
+    IBF_MAX_STAGE_STEPS = 1 << 27,
+};
+
+void ibf_stage_init(IbfStage *stage, const IbfNetwork *network);
+void ibf_stage_clear(IbfStage *stage);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(IbfStage, ibf_stage_clear)
+
+/* Empties it. O(what it held). */
+void ibf_stage_reset(IbfStage *stage);
+
+/* Starts a transfer. The result is valid until the next is started. */
+IbfTransfer *ibf_stage_begin(IbfStage *stage, const IbfEnd *from);
+
+/* Adds a flow to the last transfer. */
+void ibf_stage_send(IbfStage *stage, const IbfEnd *to);
+
+/* A transfer of one flow. */
+void ibf_stage_pair(IbfStage *stage, const IbfEnd *from, const IbfEnd *to);
+
+/* Counts so many flows of the last transfer as having no path; `to` is the end of one. */
+void ibf_stage_lose(IbfStage *stage, uint32_t count, IbfPortId to);
+
+/* Adds a flow of no transfer that takes all of each channel, and returns its index. */
+uint32_t ibf_stage_add_tree(IbfStage *stage, const uint32_t *channels, uint32_t count);
+
+static inline void ibf_stage_load(IbfStage *stage, uint32_t channel, double flows)
+{
+    stage->touched[stage->touched_count] = channel;
+    stage->touched_count += !(stage->load[channel] > 0);
+    stage->load[channel] += flows;
+}
