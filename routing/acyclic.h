@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ibsim/graph.h"
+#include "routing/sequence.h"
 
 /* A packet that holds this link waits for the link in this slot of the switch that it enters. */
 typedef struct {
@@ -21,10 +22,10 @@ typedef struct {
     /* Sets of slots, at [link * words]. Those of `feeders` are of the switch that the link leaves,
      * and stand for the links that enter it there. */
     uint64_t *taken, *barred, *feeders;
-    uint32_t *place; /* by link: each comes before those that it waits for */
+    IbfSequence order; /* of links: each comes before those that it waits for */
 
-    bool *seen;      /* scratch, by link */
-    uint64_t *found; /* scratch: links with their places */
+    uint8_t *met;         /* scratch, by link */
+    uint64_t *scratch[2]; /* for each side of a search */
 } IbfAcyclic;
 
 void ibf_acyclic_init(IbfAcyclic *lane, const IbfPlane *plane);

@@ -150,7 +150,13 @@ static bool route_by_weights(const IbfRouteTask *task, GError **error)
 
 static bool route_in_layers(const IbfRouteTask *task, GError **error)
 {
-    return route_by_weights(task, error) && ibf_assign_layers(task, error);
+    if (!route_by_weights(task, error) || !ibf_assign_layers(task, error))
+        return false;
+    if (task->routing->lanes > 1 && !ibf_findings_find(task->routing->findings, "own-lanes"))
+        ibf_findings_add(task->routing->findings, IBF_SEVERITY_NOTE, "own-lanes",
+                         "OpenSM's dfsssp makes these tables but other lanes: it may need more, "
+                         "and declines if the fabric has too few");
+    return true;
 }
 
 const IbfEngine ibf_engine_sssp = {
