@@ -146,8 +146,7 @@ static bool tally_source(const Round *round, Fan *fan, uint16_t source)
 static void for_each_leaf(Round *round, bool (*tally)(const Round *, Fan *, uint16_t))
 {
     const IbfPlane *plane = round->plane;
-#pragma omp parallel num_threads(round->threads)
-    {
+    IBF_PARALLEL (round->threads) {
         g_auto(Fan) fan = fan_new(plane);
         bool in_range = true;
 #pragma omp for schedule(dynamic, 8)

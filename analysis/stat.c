@@ -98,8 +98,7 @@ static void tally_plane(Tally *sum, const IbfFabric *fabric, const IbfPlane *pla
         return;
     }
     const uint64_t steps = (uint64_t)plane->switch_count * plane->host_column_count;
-#pragma omp parallel num_threads(ibf_thread_count(options->threads, steps))
-    {
+    IBF_PARALLEL (ibf_thread_count(options->threads, steps)) {
         g_autofree uint32_t *lost_to = g_new0(uint32_t, plane->switch_count);
         Walker walker = {.plane = plane, .tables = tables, .lost_to = lost_to};
         ibf_tree_init(&walker.first, plane);

@@ -131,8 +131,7 @@ void ibf_dependencies_add_tables(IbfDependencies *dependencies, const IbfTables 
     if (!plane->link_count)
         return;
     const uint64_t steps = (uint64_t)plane->switch_count * plane->host_column_count;
-#pragma omp parallel num_threads(ibf_thread_count(threads, steps))
-    {
+    IBF_PARALLEL (ibf_thread_count(threads, steps)) {
         g_auto(IbfDependencies) own;
         g_auto(IbfTree) tree;
         ibf_dependencies_init(&own, plane);

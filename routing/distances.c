@@ -69,8 +69,7 @@ static void fill_plane(const IbfPlane *plane, IbfDistances *distances, unsigned 
 {
     uint32_t diameter = 0;
     const uint64_t steps = (uint64_t)plane->link_count * plane->switch_count / 16;
-#pragma omp parallel num_threads(ibf_thread_count(threads, steps)) reduction(max : diameter)
-    {
+    IBF_PARALLEL (ibf_thread_count(threads, steps), reduction(max : diameter)) {
         g_autofree Reach *reach = g_new(Reach, plane->switch_count);
         g_autofree uint16_t *lists = g_new(uint16_t, 2 * (plane->switch_count + 1));
 #pragma omp for schedule(dynamic)

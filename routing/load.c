@@ -20,8 +20,7 @@ uint64_t *ibf_link_load_new(const IbfPlane *plane, const IbfTables *tables, unsi
     if (!plane->link_count)
         return sum;
     const uint64_t steps = (uint64_t)plane->switch_count * plane->host_column_count;
-#pragma omp parallel num_threads(ibf_thread_count(threads, steps))
-    {
+    IBF_PARALLEL (ibf_thread_count(threads, steps)) {
         g_autofree uint64_t *load = g_new0(uint64_t, plane->link_count);
         g_autofree uint32_t *flow = g_new(uint32_t, plane->switch_count);
         g_auto(IbfTree) tree;

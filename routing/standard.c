@@ -110,8 +110,7 @@ static bool route_by_subscriptions(const IbfRouteTask *task, GError **error G_GN
     const IbfPlane *plane = task->plane;
     g_autoptr(GArray) runs = ibf_runs_new(plane, plane->by_lid);
     const uint64_t steps = (uint64_t)plane->switch_count * plane->column_count;
-#pragma omp parallel num_threads(ibf_thread_count(task->options->threads, steps))
-    {
+    IBF_PARALLEL (ibf_thread_count(task->options->threads, steps)) {
         Worker worker = {.task = task, .runs = runs};
         ibf_candidates_init(&worker.candidates, task->distances);
 #pragma omp for schedule(dynamic, 16) nowait

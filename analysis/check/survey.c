@@ -174,8 +174,7 @@ void ibf_survey_paths(const IbfScope *scope, IbfCheck *check, uint64_t *load,
     g_autoptr(IbfLosses) losses = ibf_losses_new(scope);
     IbfExample detour = {0};
     const uint64_t steps = (uint64_t)plane->switch_count * plane->column_count;
-#pragma omp parallel num_threads(ibf_thread_count(scope->options->threads, steps))
-    {
+    IBF_PARALLEL (ibf_thread_count(scope->options->threads, steps)) {
         g_auto(Surveyor) own = make_surveyor(scope, drops);
 #pragma omp for schedule(monotonic : dynamic, 128) nowait
         for (uint32_t to = 0; to < scope->destination_count; to++)

@@ -60,8 +60,7 @@ static IbfExample count_violations(const IbfScope *scope, const uint16_t *level)
     const IbfPlane *plane = scope->plane;
     IbfExample sum = {0};
     const uint64_t steps = (uint64_t)plane->switch_count * plane->host_column_count;
-#pragma omp parallel num_threads(ibf_thread_count(scope->options->threads, steps))
-    {
+    IBF_PARALLEL (ibf_thread_count(scope->options->threads, steps)) {
         g_autofree uint8_t *course = g_new(uint8_t, plane->switch_count);
         g_auto(IbfTree) tree;
         ibf_tree_init(&tree, plane);

@@ -17,6 +17,17 @@
  * 0 means all cores, or one if the work is too small to repay starting more. */
 int ibf_thread_count(unsigned asked, uint64_t steps);
 
+/* `omp parallel` on so many threads, with any further words of that directive. Linters skip
+ * pragmas, and would take the count for unused. */
+#ifdef _OPENMP
+#define IBF_PRAGMA(...) _Pragma(#__VA_ARGS__)
+#define IBF_PARALLEL(threads, ...) IBF_PRAGMA(omp parallel __VA_ARGS__ num_threads(threads))
+#else
+#define IBF_PARALLEL(threads, ...)                                                                 \
+    switch (threads)                                                                               \
+    default:
+#endif
+
 /* Zeroed memory whose size grows with the square of the fabric's. Unlike g_malloc() it fails with
  * an error that names what it was for. Free it with the same size. */
 void *ibf_block_new(size_t size, const char *purpose, GError **error);
