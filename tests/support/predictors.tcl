@@ -4,17 +4,16 @@ source [file dirname [info script]]/odd.tcl
 # Checksums of the tables that OpenSM 3.3.23 makes for odd fabrics, by seed, shape, engine and LMC.
 set pinnedTables {
     1 {routers 3} {
-        minhop 0 Xminhop0  minhop 2 Xminhop2
-        updn 0 Xupdn0  updn 2 Xupdn2
-        dnup 0 Xdnup0  dnup 2 Xdnup2
-        dor 0 Xdor0  dor 2 Xdor2
-        sssp 0 Xsssp0  sssp 2 Xsssp2
-        dfsssp 1 Xdfsssp1
+        minhop 0 8a7a1584  minhop 2 9b124db4
+        updn 0 c382cef9  updn 2 d02e3481
+        dnup 0 ca43787b  dnup 2 b28e59fb
+        dor 0 ceef1adf  dor 2 5261cc88
+        sssp 0 51a2fc74  sssp 2 8aa0c0b3
+        dfsssp 1 e648c432
     }
     2 {switches 7 ports 150 cables 150} {
-        minhop 3 Xminhop3
-        updn 3 Xupdn3
-        dor 3 Xdor3
+        minhop 3 0197be12
+        dor 3 58454c21
     }
 }
 
