@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -101,7 +102,7 @@ static IbfSource *new_source(const char *name, GBytes *storage)
 {
     if (!storage)
         return NULL;
-    IbfSource *source = g_new(IbfSource, 1);
+    IbfSource *source = g_new0(IbfSource, 1);
     source->name = g_utf8_make_valid(name, -1);
     source->storage = storage;
     source->data = g_bytes_get_data(storage, &source->size);
@@ -145,7 +146,10 @@ static IbfSource *from_descriptor(const char *name, int descriptor, GError **err
         return NULL;
     }
     g_autoptr(GBytes) bytes = g_mapped_file_get_bytes(file);
-    return from_memory(name, bytes, error);
+    IbfSource *source = from_memory(name, bytes, error);
+    if (source)
+        source->mapped = source->storage == bytes;
+    return source;
 }
 
 IbfSource *ibf_source_open(const char *directory, const char *path, GError **error)
@@ -167,6 +171,12 @@ IbfSource *ibf_source_wrap(const char *name, const void *bytes, size_t size, GEr
 {
     g_autoptr(GBytes) borrowed = g_bytes_new_static(bytes, size);
     return from_memory(name, borrowed, error);
+}
+
+void ibf_source_release(const IbfSource *source, size_t size)
+{
+    if (source->mapped)
+        madvise((void *)source->data, size, MADV_DONTNEED);
 }
 
 void ibf_source_free(IbfSource *source)

@@ -11,6 +11,7 @@ typedef struct {
     const char *data; /* not terminated */
     size_t size;
     GBytes *storage;
+    bool mapped; /* data is a file on disk */
 } IbfSource;
 
 /* Joins a relative path to directory, which may be NULL. The caller frees the result. */
@@ -24,6 +25,9 @@ IbfSource *ibf_source_open(const char *directory, const char *path, GError **err
 
 /* The same for bytes in memory, which must outlive the result. */
 IbfSource *ibf_source_wrap(const char *name, const void *bytes, size_t size, GError **error);
+
+/* Lets the memory of a mapped file's first bytes go. They are read again if they are needed. */
+void ibf_source_release(const IbfSource *source, size_t size);
 
 void ibf_source_free(IbfSource *source);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(IbfSource, ibf_source_free)

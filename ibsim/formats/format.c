@@ -6,16 +6,16 @@
 #include "ibsim/base/names.h"
 
 /* A row whose file is absent is NULL. */
-#pragma weak ibf_format_ibnetdiscover
-#pragma weak ibf_format_ports
-#pragma weak ibf_format_iblinkinfo
-#pragma weak ibf_format_lst
-#pragma weak ibf_format_db_csv
 #pragma weak ibf_format_graphml
 #pragma weak ibf_format_csv
 #pragma weak ibf_format_xlsx
 #pragma weak ibf_format_dot
 #pragma weak ibf_format_slurm
+
+enum {
+    NOISE_STEP = 8 << 10,
+    MAX_NOISE = 1 << 20,
+};
 
 static const IbfFormat *const formats[] = {
     &ibf_format_topo,       &ibf_format_cables, &ibf_format_ibnetdiscover, &ibf_format_ports,
@@ -31,21 +31,58 @@ const IbfFormat *ibf_format_at(unsigned index)
     return NULL;
 }
 
-static const IbfFormat *recognise(const IbfSource *source)
+/* Judges by the text from this offset on. */
+static const IbfFormat *recognise_at(const IbfSource *source, size_t offset)
 {
     const IbfFormat *best = NULL;
     unsigned best_score = 0;
+    const IbfSource rest = {.data = source->data + offset, .size = source->size - offset};
     for (size_t i = 0; i < G_N_ELEMENTS(formats); i++) {
         if (!formats[i] || !formats[i]->read)
             continue;
         g_auto(IbfText) head;
-        ibf_text_init_head(&head, source);
+        ibf_text_init_head(&head, &rest);
         const unsigned score = formats[i]->recognise(&head, source);
         if (score > best_score) {
             best = formats[i];
             best_score = score;
         }
     }
+    return best;
+}
+
+static size_t next_line(const IbfSource *source, size_t offset)
+{
+    while (offset < source->size && source->data[offset] != '\n' && source->data[offset] != '\r')
+        offset++;
+    while (offset < source->size && (source->data[offset] == '\n' || source->data[offset] == '\r'))
+        offset++;
+    return offset;
+}
+
+/* A scan prints a line for each directed route that it tries or that fails, before its result. */
+static size_t skip_scan_log(const IbfSource *source)
+{
+    size_t start = 0;
+    for (size_t line = 0, next; line < source->size && line - start < NOISE_STEP; line = next) {
+        next = next_line(source, line);
+        const char *text = source->data + line;
+        if (memmem(text, next - line, "DR path slid ", strlen("DR path slid ")))
+            start = next;
+        else if (start)
+            break;
+    }
+    return start;
+}
+
+static const IbfFormat *recognise(const IbfSource *source)
+{
+    const size_t start = skip_scan_log(source);
+    const IbfFormat *best = recognise_at(source, start);
+    /* Any other text may come first too. */
+    for (size_t offset = 0; !best && offset < MIN(source->size, MAX_NOISE);
+         offset = next_line(source, offset + NOISE_STEP))
+        best = recognise_at(source, offset);
     /* So that a file with nothing but mistakes still gets its own reader's messages. */
     const char *dot = strrchr(source->name, '.');
     for (size_t i = 0; i < G_N_ELEMENTS(formats) && dot && !best; i++)

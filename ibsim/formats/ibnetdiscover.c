@@ -73,17 +73,12 @@ static uint32_t find_node(Reader *reader, const char *id)
 {
     IbfNodeKind kind;
     uint64_t guid;
-    const bool is_guid = parse_id(id, &kind, &guid);
-    if (is_guid) {
-        const uint32_t index = ibf_dump_node_by_guid(&reader->dump, guid, kind);
-        if (ibf_dump_node(&reader->dump, index)->kind == kind)
-            return index;
-    }
+    if (parse_id(id, &kind, &guid))
+        return ibf_dump_node_by_guid(&reader->dump, guid, kind);
     uint32_t index = ibf_name_index_get(reader->by_id, id);
     if (index == IBF_NONE) {
         index = ibf_dump_add_node(&reader->dump, kind);
-        ibf_dump_node(&reader->dump, index)->id = is_guid ? NULL : id;
-        ibf_dump_node(&reader->dump, index)->guid = is_guid ? guid : 0;
+        ibf_dump_node(&reader->dump, index)->id = id;
         ibf_name_index_put(reader->by_id, id, index);
     }
     return index;
@@ -155,6 +150,9 @@ static void read_header(Reader *reader, char *at, IbfNodeKind kind)
     if (node->id && node->original != IBF_NONE)
         ibf_problems_add(&dump->problems, dump->text.line, "line %u has a node \"%s\" already",
                          ibf_dump_node(dump, node->original)->line, id);
+    if (!node->id && node->kind != kind)
+        ibf_problems_add(&dump->problems, dump->text.line, "\"%s\" is the id of a%s %s", id,
+                         node->kind == IBF_NODE_ADAPTER ? "n" : "", ibf_node_kind_name(node->kind));
     node->kind = kind;
     node->port_count = ports;
     node->guid = node->guid ? node->guid : pending.guid;

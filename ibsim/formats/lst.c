@@ -110,9 +110,7 @@ static void read_link(IbfDump *dump, char *at)
     IbfDumpLink link = {.near = take_group(dump, &near, true)};
     link.far = take_group(dump, &far, false);
     if (state && g_ascii_strcasecmp(state, "DWN") == 0) {
-        ibf_dump_note(dump, IBF_ODD_DOWN, dump->text.line,
-                      "the link from '%s' port %u is down, and is left out", near.description,
-                      link.near.number);
+        ibf_dump_note_down(dump, &link.near);
         return;
     }
     link.rate = ibf_dump_rate(dump, width, speed);

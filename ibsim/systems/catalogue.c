@@ -168,7 +168,8 @@ static bool read_tier(const IbfCatalogue *catalogue, Tier which, GPtrArray *tier
             fine = add_files(catalogue, tier, catalogue->paths->pdata[i], error);
     } else if (which == TIER_BUILT_IN) {
         for (const IbfBuiltinFile *file = ibf_builtin_systems; fine && file->name; file++) {
-            const IbfSource source = {(char *)file->name, file->text, strlen(file->text), NULL};
+            const IbfSource source = {
+                .name = (char *)file->name, .data = file->text, .size = strlen(file->text)};
             fine = add_definition(catalogue, tier, &source, error);
         }
     } else if (catalogue->with_ibutils) {

@@ -182,7 +182,8 @@ static void check_link(const Linking *linking, uint32_t index)
     if (linking->made[a] != index + 1)
         return;
     const IbfDumpLink *back = way_back(linking, link);
-    if (!back && dump->both_ends && ibf_dump_node(dump, link->far.node)->original == IBF_NONE)
+    const IbfDumpNode *far = ibf_dump_node(dump, link->far.node);
+    if (!back && dump->both_ends && far->original == IBF_NONE && !far->implied)
         note_link(dump, IBF_ODD_CUT_SHORT, link,
                   "is not listed from its other end: the dump is cut short, and the fabric may be "
                   "larger");
@@ -207,7 +208,7 @@ static void link_ports(IbfDump *dump)
 
 bool ibf_dump_build(IbfDump *dump, const IbfReadOptions *options, GError **error)
 {
-    if (!dump->nodes->len && !dump->problems.count)
+    if (!dump->nodes->len && !dump->problems.count && !dump->may_be_empty)
         ibf_problems_add(&dump->problems, MAX(dump->text.line, 1),
                          "the file ends before its first whole node");
     if (!ibf_problems_check(&dump->problems, error))

@@ -21,6 +21,8 @@ static const struct {
     [IBF_ODD_DOWN] = {"link-down", IBF_SEVERITY_WARNING},
     [IBF_ODD_SILENT_PEER] = {"silent-peer", IBF_SEVERITY_WARNING},
     [IBF_ODD_RATE_MISMATCH] = {"rate-mismatch", IBF_SEVERITY_WARNING},
+    [IBF_ODD_COULD_BE] = {"could-be-faster", IBF_SEVERITY_WARNING},
+    [IBF_ODD_NOT_FOLDED] = {"not-folded", IBF_SEVERITY_WARNING},
     [IBF_ODD_UNKNOWN_RATE] = {"unknown-rate", IBF_SEVERITY_NOTE},
     [IBF_ODD_SHARED_NAME] = {"shared-name", IBF_SEVERITY_NOTE},
     [IBF_ODD_INFERRED] = {"inferred", IBF_SEVERITY_NOTE},
@@ -87,11 +89,17 @@ uint32_t ibf_dump_add_node(IbfDump *dump, IbfNodeKind kind)
 
 uint32_t ibf_dump_node_by_guid(IbfDump *dump, uint64_t guid, IbfNodeKind kind)
 {
-    uint32_t index = ibf_number_index_get(dump->by_guid, guid);
+    uint64_t key = guid;
+    uint32_t index = ibf_number_index_get(dump->by_guid, key);
+    /* Nodes of two kinds are two nodes, whatever their GUIDs. */
+    if (index != IBF_NONE && ibf_dump_node(dump, index)->kind != kind) {
+        key = ~guid - kind;
+        index = ibf_number_index_get(dump->by_guid, key);
+    }
     if (index == IBF_NONE) {
         index = ibf_dump_add_node(dump, kind);
         ibf_dump_node(dump, index)->guid = guid;
-        ibf_number_index_put(dump->by_guid, guid, index);
+        ibf_number_index_put(dump->by_guid, key, index);
     }
     return index;
 }
@@ -163,9 +171,14 @@ void ibf_dump_pass_over(IbfDump *dump, const char *line)
         g_array_append_val(dump->passed_over, dump->text.line);
 }
 
+bool ibf_dump_at_end(const IbfDump *dump)
+{
+    return !*ibf_skip_blanks(dump->text.next);
+}
+
 void ibf_dump_damaged(IbfDump *dump, const char *expected)
 {
-    if (*ibf_skip_blanks(dump->text.next))
+    if (!ibf_dump_at_end(dump))
         ibf_problems_add(&dump->problems, dump->text.line, "this line is damaged: expected %s",
                          expected);
     else
@@ -189,6 +202,26 @@ json_t *ibf_dump_note(IbfDump *dump, IbfOddity kind, uint32_t line, const char *
     if (line && tally->count <= MAX_EVIDENCE)
         json_array_append_new(tally->lines, json_integer(line));
     return tally->ports;
+}
+
+static const char *description_at(const IbfDump *dump, const IbfDumpEnd *end)
+{
+    const char *description = ibf_dump_node(dump, end->node)->description;
+    return description ? description : "";
+}
+
+void ibf_dump_note_down(IbfDump *dump, const IbfDumpEnd *end)
+{
+    ibf_dump_note(dump, IBF_ODD_DOWN, dump->text.line,
+                  "the link at port %u of '%s' is down, and is left out", end->number,
+                  description_at(dump, end));
+}
+
+void ibf_dump_note_silent(IbfDump *dump, uint32_t line, const IbfDumpEnd *end)
+{
+    ibf_dump_note(dump, IBF_ODD_SILENT_PEER, line,
+                  "port %u of '%s' is up, but its peer did not answer, and is left out",
+                  end->number, description_at(dump, end));
 }
 
 static void report_passed_over(const IbfDump *dump)

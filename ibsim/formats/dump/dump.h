@@ -26,6 +26,7 @@ typedef struct {
     IbfNodeId built;
     IbfNodeKind kind;
     bool listed; /* it has a record of its own, and is not just some link's far end */
+    bool implied; /* it has none, but that is no sign of a dump cut short */
 } IbfDumpNode;
 
 typedef struct {
@@ -58,6 +59,8 @@ typedef enum {
     IBF_ODD_DOWN,
     IBF_ODD_SILENT_PEER,
     IBF_ODD_RATE_MISMATCH,
+    IBF_ODD_COULD_BE,
+    IBF_ODD_NOT_FOLDED,
     IBF_ODD_UNKNOWN_RATE,
     IBF_ODD_SHARED_NAME,
     IBF_ODD_INFERRED,
@@ -84,6 +87,7 @@ typedef struct {
     bool both_ends;       /* a whole file lists each link from both of its ends */
     bool port_guids_only; /* so each port of an adapter comes as a node of its own */
     bool handwritten;     /* no GUIDs: what does not fit is a mistake, not the fabric's fault */
+    bool may_be_empty;
 } IbfDump;
 
 void ibf_dump_init(IbfDump *dump, IbfFabric *fabric, const IbfSource *source);
@@ -121,12 +125,19 @@ IbfRate ibf_dump_rate(IbfDump *dump, const char *width, const char *speed);
 /* The current line is no part of the dump. Blank lines and comments need no mention. */
 void ibf_dump_pass_over(IbfDump *dump, const char *line);
 
+/* Is the current line the last that is not blank? */
+bool ibf_dump_at_end(const IbfDump *dump);
+
 /* The current line is a record, but damaged: an error, or at the very end a dump cut short. */
 void ibf_dump_damaged(IbfDump *dump, const char *expected);
 
 /* Line 0 is for the whole file. Returns the JSON array for the ports that prove it. */
 json_t *ibf_dump_note(IbfDump *dump, IbfOddity kind, uint32_t line, const char *format, ...)
     G_GNUC_PRINTF(4, 5);
+
+/* Notes of links that are left out: the current line's is down, or a port's peer is unknown. */
+void ibf_dump_note_down(IbfDump *dump, const IbfDumpEnd *end);
+void ibf_dump_note_silent(IbfDump *dump, uint32_t line, const IbfDumpEnd *end);
 
 /* Fills the fabric, and gives it the findings. O(nodes + links). */
 bool ibf_dump_build(IbfDump *dump, const IbfReadOptions *options, GError **error);

@@ -85,6 +85,7 @@ static void join_adapter_ports(IbfDump *dump)
         numbers[link->far.node] |= 1U << MIN(link->far.number, 31);
     }
     g_autoptr(GHashTable) firsts = ibf_name_table_new(NULL, NULL);
+    g_autofree bool *joined = g_new0(bool, dump->nodes->len);
     g_autofree bool *clashes = g_new0(bool, dump->nodes->len);
     for (uint32_t index = 0; index < dump->nodes->len; index++) {
         IbfDumpNode *node = ibf_dump_node(dump, index);
@@ -99,15 +100,16 @@ static void join_adapter_ports(IbfDump *dump)
             ibf_name_index_put(firsts, node->description, index);
             continue;
         }
+        joined[index] = true;
         clashes[node->same_as] |= (numbers[node->same_as] & numbers[index]) != 0;
         numbers[node->same_as] |= numbers[index];
     }
     for (uint32_t index = 0; index < dump->nodes->len; index++) {
         IbfDumpNode *node = ibf_dump_node(dump, index);
-        if (node->same_as == IBF_NONE)
+        if (!joined[index])
             continue;
         IbfDumpNode *first = ibf_dump_node(dump, node->same_as);
-        if (clashes[node->same_as] && node->original == IBF_NONE) {
+        if (clashes[node->same_as]) {
             node->same_as = IBF_NONE;
             continue;
         }
@@ -159,6 +161,8 @@ void ibf_dump_merge(IbfDump *dump)
         merge_repeats(dump);
         choose_among_twins(dump);
     }
+    if (ibf_dump_fold_planes(dump))
+        follow_merges(dump);
     if (dump->port_guids_only)
         join_adapter_ports(dump);
     if (!dump->handwritten)

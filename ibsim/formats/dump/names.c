@@ -63,6 +63,23 @@ static uint32_t first_with(GHashTable *index, uint64_t key, uint32_t box)
     return box;
 }
 
+static size_t first_word_length(const char *name)
+{
+    return strcspn(name, " ");
+}
+
+/* Switches that were given unrelated names keep them, even if they share a system GUID. */
+static uint64_t box_key(Naming *naming, uint32_t index)
+{
+    const IbfDumpNode *node = ibf_dump_node(naming->dump, index);
+    const IbfDescription *parts = &naming->members[index].parts;
+    if (node->kind != IBF_NODE_SWITCH || !node->system_guid || !parts->system || parts->groups)
+        return node->system_guid;
+    g_string_truncate(g_string_assign(naming->scratch, parts->system),
+                      first_word_length(parts->system));
+    return node->system_guid ^ ibf_name_hash(naming->scratch->str);
+}
+
 /* Names go before system GUIDs, since the servers that share a multi-host adapter share its GUID.
  * Switches are grouped apart from the rest: a chassis may hold adapters of its own. */
 static void group(Naming *naming, bool switches)
@@ -85,12 +102,40 @@ static void group(Naming *naming, bool switches)
                 box = index;
             const uint32_t other = switches && node->chassis
                                        ? first_with(by_chassis, node->chassis, box)
-                                       : first_with(by_guid, node->system_guid, box);
+                                       : first_with(by_guid, box_key(naming, index), box);
             member->box = named ? box : other;
             Member *head = &naming->members[member->box];
             if (!naming->members[head->namer].parts.system && member->parts.system)
                 head->namer = index;
         }
+    }
+}
+
+static const char *wanted_name(const Naming *naming, uint32_t box)
+{
+    return naming->members[naming->members[box].namer].parts.system;
+}
+
+/* Where the members of a box have different names, these go to the chips: "core L1" and "core L2"
+ * become core/L1 and core/L2. */
+static void name_chips(Naming *naming)
+{
+    g_autofree bool *mixed = g_new0(bool, naming->dump->nodes->len);
+    for (guint i = 0; i < naming->order->len; i++) {
+        const Member *member = &naming->members[node_at(naming, i)];
+        mixed[member->box] |= member->parts.system && !member->parts.chip &&
+                              !ibf_name_equal(member->parts.system, wanted_name(naming, member->box));
+    }
+    for (guint i = 0; i < naming->order->len; i++) {
+        const uint32_t index = node_at(naming, i);
+        IbfDescription *parts = &naming->members[index].parts;
+        if (!mixed[naming->members[index].box] || !parts->system || parts->chip || parts->groups)
+            continue;
+        const char *space = strrchr(parts->system, ' ');
+        if (!ibf_dump_node(naming->dump, index)->board)
+            parts->chip = space ? space + 1 : parts->system;
+        parts->system = g_string_chunk_insert_len(naming->dump->strings, parts->system,
+                                                  (gssize)first_word_length(parts->system));
     }
 }
 
@@ -106,11 +151,6 @@ static void house_aggregation_nodes(Naming *naming)
                 ibf_dump_node(dump, ends[!side])->kind == IBF_NODE_SWITCH)
                 naming->members[ends[side]].box = naming->members[ends[!side]].box;
     }
-}
-
-static const char *wanted_name(const Naming *naming, uint32_t box)
-{
-    return naming->members[naming->members[box].namer].parts.system;
 }
 
 /* A name that is missing or shared gets the GUID, so that it does not depend on the file's order. */
@@ -248,6 +288,7 @@ bool ibf_dump_make_nodes(IbfDump *dump, GError **error)
     distrust_shared_names(&naming);
     group(&naming, true);
     group(&naming, false);
+    name_chips(&naming);
     house_aggregation_nodes(&naming);
     return make_all(&naming, error);
 }

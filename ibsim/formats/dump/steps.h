@@ -10,6 +10,9 @@ bool ibf_dump_apply_names(IbfDump *dump, const IbfReadOptions *options, GError *
  * link refers to a node that has a same_as. */
 void ibf_dump_merge(IbfDump *dump);
 
+/* A part of that, for switches of several planes. Is true if it has merged any nodes. */
+bool ibf_dump_fold_planes(IbfDump *dump);
+
 /* Makes the fabric's systems and nodes, and sets each node's `built`. */
 bool ibf_dump_make_nodes(IbfDump *dump, GError **error);
 
