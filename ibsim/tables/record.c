@@ -88,7 +88,8 @@ static bool add_source(IbfRecord *record, IbfSource *source, GError **error)
     g_array_append_val(record->files, file);
     if (file.kind != IBF_RECORD_UNKNOWN)
         return true;
-    const IbfSource head = {source->name, source->data, MIN(source->size, 1 << 16), NULL};
+    const IbfSource head = {
+        .name = source->name, .data = source->data, .size = MIN(source->size, 1 << 16)};
     g_auto(IbfText) text = {0};
     return ibf_text_init(&text, &head, error) &&
            ibf_fail(error, IBF_ERROR_INPUT,
