@@ -227,6 +227,8 @@ bool ibf_dump_build(IbfDump *dump, const IbfReadOptions *options, GError **error
         g_prefix_error(error, "%s: ", dump->problems.file);
         return false;
     }
+    if (!dump->links->len && !dump->may_be_empty)
+        ibf_dump_note(dump, IBF_ODD_NO_LINKS, 0, "there is no link in it: it may be cut short");
     link_ports(dump);
     set_addresses(dump);
     ibf_dump_check_addresses(dump);

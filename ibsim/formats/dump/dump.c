@@ -14,6 +14,7 @@ static const struct {
     [IBF_ODD_DUPLICATE_GUID] = {"duplicate-guid", IBF_SEVERITY_FAULT},
     [IBF_ODD_DUPLICATE_LID] = {"duplicate-lid", IBF_SEVERITY_FAULT},
     [IBF_ODD_CONFLICT] = {"conflicting-links", IBF_SEVERITY_FAULT},
+    [IBF_ODD_NO_LINKS] = {"no-links", IBF_SEVERITY_WARNING},
     [IBF_ODD_BAD_LID] = {"bad-lid", IBF_SEVERITY_WARNING},
     [IBF_ODD_NO_LID] = {"no-lid", IBF_SEVERITY_WARNING},
     [IBF_ODD_SELF_LOOP] = {"self-loop", IBF_SEVERITY_WARNING},
