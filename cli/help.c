@@ -46,6 +46,7 @@ void cli_print_help(const IbfCommand *command)
         const IbfEngine *engine;
         for (unsigned i = 0; (engine = ibf_engine_at(i)); i++)
             printf("  %-22s %s\n", ibf_engine_name(engine), ibf_engine_summary(engine));
+        printf("  %-22s %s\n", "KIND:FILE", "your own, where KIND is tcl, plugin or exec");
     }
     printf("\nExample:\n  ibfab %s %s\n", command->name, command->example);
 }

@@ -4,6 +4,7 @@
 #include "cli/arguments.h"
 #include "cli/help.h"
 #include "cli/progress.h"
+#include "commands/engines.h"
 #include "tcl/shell.h"
 
 enum {
@@ -49,6 +50,9 @@ static int run_command(const char *name, char **arguments, bool help)
         cli_print_help(command);
         return STATUS_FINE;
     }
+    ibf_offer_script_engines(context);
+    if (!ibf_call_load_engines(call, &error))
+        return fail(error);
     cli_progress_start(ibf_context_monitor(context));
     g_autoptr(IbfResult) result = ibf_call_run(call, &error);
     cli_progress_finish();

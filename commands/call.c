@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "commands/engines.h"
 #include "commands/options.h"
 #include "ibsim/base/error.h"
 #include "ibsim/base/names.h"
@@ -188,6 +189,8 @@ char *ibf_call_path(const IbfCall *call, const char *option)
 
 unsigned ibf_call_threads(const IbfCall *call)
 {
+    if (ibf_context_needs_one_thread(call->context, ibf_call_text(call, "engine", NULL)))
+        return 1;
     return (unsigned)ibf_call_integer(call, "threads", 0);
 }
 

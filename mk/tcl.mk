@@ -9,7 +9,8 @@ TCL_LANGUAGE := $(call system_includes,tcl libedit) -DUSE_TCL_STUBS \
     -DIBF_EDIT_LIBRARY='"$(call soname,-ledit)"'
 $(foreach kind,obj lint,$(BUILD)/$(kind)/tcl/%): private LANGUAGE += $(TCL_LANGUAGE)
 
-TCL_OBJECTS := $(call objects,tcl) $(BUILD)/generated/scripts.o
+# tcl/engines/ holds examples, which users compile themselves.
+TCL_OBJECTS := $(call objects,tcl -maxdepth 1) $(BUILD)/generated/scripts.o
 TCL_PACKAGE := $(BUILD)/lib/tcl/ibfab
 
 product: $(TCL_PACKAGE)/pkgIndex.tcl

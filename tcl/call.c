@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "commands/engines.h"
+
 void ibf_tcl_call_clear(IbfTclCall *call)
 {
     g_atomic_int_add(&call->session->depth, -1);
@@ -121,7 +123,7 @@ bool ibf_tcl_call_init(IbfTclCall *call, const IbfRequest *request, const IbfCom
         !(ibf_routing_handle_check(request->routing, error) &&
           lend_routing(call, first_of_type(command, IBF_OPTION_TABLES), request->routing, error)))
         return false;
-    return set_words(call, request, error);
+    return set_words(call, request, error) && ibf_call_load_engines(call->call, error);
 }
 
 bool ibf_request_run(IbfRequest *request, const IbfCommand *command, GError **error)

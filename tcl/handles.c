@@ -71,6 +71,15 @@ bool ibf_routing_handle_check(const IbfRoutingHandle *handle, GError **error)
     return ibf_routing_fits(handle->routing, handle->owner->version->fabric, error);
 }
 
+void ibf_swap_tables(IbfRouting *routing, IbfRouting *other)
+{
+    const IbfRouting first = *routing, second = *other;
+    *routing = second;
+    *other = first;
+    routing->engine = first.engine;
+    other->engine = second.engine;
+}
+
 IbfRouting *ibf_routing_handle_edit(IbfRoutingHandle *handle, GError **error)
 {
     if (!ibf_routing_handle_check(handle, error))

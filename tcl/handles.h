@@ -76,6 +76,10 @@ void ibf_fabric_handle_replace(IbfFabricHandle *handle, IbfVersion *version);
 /* The tables, once a what-if block has saved them. They must fit the fabric. */
 IbfRouting *ibf_routing_handle_edit(IbfRoutingHandle *handle, GError **error);
 
+/* Exchanges the tables of two routings of one fabric. Their records stay where they are, since a
+ * running call or engine may hold one. */
+void ibf_swap_tables(IbfRouting *routing, IbfRouting *other);
+
 /* Fails unless the routing fits its fabric as that is now. */
 bool ibf_routing_handle_check(const IbfRoutingHandle *handle, GError **error);
 
@@ -85,4 +89,4 @@ static inline const IbfFabric *ibf_request_fabric(const IbfRequest *request)
 }
 
 extern const IbfMethod ibf_query_methods[], ibf_edit_methods[], ibf_whatif_methods[],
-    ibf_route_methods[], ibf_routing_methods[];
+    ibf_route_methods[], ibf_routing_methods[], ibf_engine_methods[];

@@ -3,7 +3,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 
-IbfSession *ibf_interpreter_new(GError **error)
+static Tcl_Interp *load_tcl(GError **error)
 {
     /* Global, for packages that are not built against Tcl's stubs. */
     void *library = dlopen(IBF_TCL_LIBRARY, RTLD_LAZY | RTLD_GLOBAL);
@@ -22,6 +22,14 @@ IbfSession *ibf_interpreter_new(GError **error)
     }
     /* Names and paths are UTF-8 throughout ibfab, whatever the locale. */
     Tcl_SetSystemEncoding(interp, "utf-8");
+    return interp;
+}
+
+IbfSession *ibf_interpreter_new(GError **error)
+{
+    Tcl_Interp *interp = tclStubsPtr ? Tcl_CreateInterp() : load_tcl(error);
+    if (!interp)
+        return NULL;
     IbfSession *session = Tcl_Init(interp) == TCL_OK ? ibf_session_obtain(interp) : NULL;
     if (!session) {
         g_set_error(error, IBF_ERROR, IBF_ERROR_IO, "cannot start Tcl: %s",

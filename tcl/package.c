@@ -5,6 +5,7 @@
 #include "commands/subject.h"
 #include "tcl/call.h"
 #include "tcl/package.h"
+#include "tcl/shell.h"
 
 #define SESSION_KEY "ibfab"
 
@@ -81,7 +82,7 @@ static bool offers_all(const IbfCommand *command G_GNUC_UNUSED)
 
 const IbfClass ibf_package_class = {
     .title = "ibfab",
-    .tables = (const IbfMethod *const[]){methods, NULL},
+    .tables = (const IbfMethod *const[]){methods, ibf_engine_methods, NULL},
     .offers = offers_all,
 };
 
@@ -110,6 +111,7 @@ IbfSession *ibf_session_obtain(Tcl_Interp *interp)
     g_auto(GStrv) environment = g_get_environ();
     session = g_new(IbfSession, 1);
     *session = (IbfSession){.interp = interp, .context = ibf_context_new(environment)};
+    ibf_offer_script_engines(session->context);
     Tcl_SetAssocData(interp, SESSION_KEY, free_session, session);
     Tcl_CreateObjCommand(interp, "::ibfab", call_package, session, NULL);
     return Tcl_PkgProvide(interp, "ibfab", IBF_VERSION) == TCL_OK ? session : NULL;

@@ -5,7 +5,7 @@
 
 #include "ibsim/base/names.h"
 #include "ibsim/base/text.h"
-#include "ibsim/graph.h"
+#include "ibsim/levels.h"
 
 static Tcl_Obj *guid_text(uint64_t guid)
 {
@@ -319,4 +319,20 @@ const IbfField *ibf_part_field(const IbfPart *part, const char *name, GError **e
     g_set_error(error, IBF_ERROR, IBF_ERROR_USAGE, "a %s has no field '%s' among %s", part->name,
                 name, names->str);
     return NULL;
+}
+
+Tcl_Obj *ibf_tcl_roots(const IbfFabric *fabric, const IbfNodeId *given, uint32_t count)
+{
+    const IbfGraph *graph = ibf_fabric_graph(fabric, NULL);
+    Tcl_Obj *list = ibf_tcl_list();
+    for (const IbfPlane *plane = graph->planes; plane < graph->planes + graph->plane_count;
+         plane++) {
+        if (!plane->switch_count)
+            continue;
+        g_auto(IbfLevels) levels;
+        ibf_levels_init(&levels, plane, given, count);
+        for (uint32_t i = 0; i < levels.root_count; i++)
+            ibf_tcl_append(list, ibf_tcl_node_name(fabric, plane->switches[levels.roots[i]].node));
+    }
+    return list;
 }

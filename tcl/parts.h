@@ -22,6 +22,10 @@ extern const IbfPart ibf_system_part, ibf_node_part, ibf_port_part;
 
 const IbfField *ibf_part_field(const IbfPart *part, const char *name, GError **error);
 
+/* The names of the roots of each plane: those given, or else those found. The fabric must have its
+ * graph. */
+Tcl_Obj *ibf_tcl_roots(const IbfFabric *fabric, const IbfNodeId *given, uint32_t count);
+
 /* Each gives IBF_NONE on failure. A node also goes by its GUID, by one of its ports or by a system
  * that has no other. A port goes by all that ibf_fabric_resolve() takes, and needs no cable. */
 IbfSystemId ibf_tcl_find_system(const IbfFabric *fabric, Tcl_Obj *name, GError **error);

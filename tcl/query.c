@@ -1,6 +1,7 @@
 /* Questions about a fabric's parts and distances. */
 #include <string.h>
 
+#include "ibsim/levels.h"
 #include "report/findings.h"
 #include "routing/distances.h"
 #include "tcl/handles.h"
@@ -199,6 +200,32 @@ static bool run_shortest(IbfRequest *request, GError **error)
                                               ibf_graph_destination(graph, port))));
 }
 
+static bool run_levels(IbfRequest *request, GError **error)
+{
+    const IbfFabric *fabric = ibf_request_fabric(request);
+    const IbfGraph *graph = ibf_fabric_graph(fabric, error);
+    if (!graph)
+        return false;
+    Tcl_Obj *dict = Tcl_NewDictObj();
+    for (const IbfPlane *plane = graph->planes; plane < graph->planes + graph->plane_count;
+         plane++) {
+        if (!plane->switch_count)
+            continue;
+        g_auto(IbfLevels) levels;
+        ibf_levels_init(&levels, plane, NULL, 0);
+        for (uint32_t sw = 0; sw < plane->switch_count; sw++)
+            Tcl_DictObjPut(NULL, dict, ibf_tcl_node_name(fabric, plane->switches[sw].node),
+                           ibf_tcl_count(levels.level[sw]));
+    }
+    return ibf_reply(request, dict);
+}
+
+static bool run_roots(IbfRequest *request, GError **error)
+{
+    const IbfFabric *fabric = ibf_request_fabric(request);
+    return ibf_fabric_graph(fabric, error) && ibf_reply(request, ibf_tcl_roots(fabric, NULL, 0));
+}
+
 #define LISTING(name, help, ...)                                                                   \
     {                                                                                              \
         name, "?PATTERN? ?-FIELD PATTERN ...? ?-fields LIST?", 0, IBF_ANY_COUNT, run_list, help,   \
@@ -224,6 +251,8 @@ const IbfMethod ibf_query_methods[] = {
     LISTING("links", "the two ends of each link", &ibf_port_part, starts_link, "name peer"),
     {"exists", "NAME", 1, 1, run_exists, "is there such a system, node or port?", NULL},
     {"findings", "", 0, 0, run_findings, "what came up while it was read", NULL},
+    {"levels", "", 0, 0, run_levels, "a dict of each switch's level, from 0 for a leaf", NULL},
+    {"roots", "", 0, 0, run_roots, "the top switches, if it is a fat tree", NULL},
     {"hops", "FROM TO", 2, 2, run_hops, "the switches on a shortest path; empty if none", NULL},
     {"shortest", "SWITCH ?TO?", 1, 2, run_shortest,
      "its ports on shortest paths; without TO, a dict of them by LID", NULL},

@@ -3,6 +3,7 @@
 
 #include "analysis/path.h"
 #include "ibsim/base/json.h"
+#include "ibsim/carry.h"
 #include "ibsim/path_levels.h"
 #include "report/findings.h"
 #include "routing/load.h"
@@ -84,6 +85,22 @@ static bool run_set(IbfRequest *request, GError **error)
     for (Tcl_Size i = 1; i < request->count; i += 2)
         ibf_routing_set(routing, fabric, node, values[i], (uint8_t)values[i + 1], NULL);
     return true;
+}
+
+static bool run_assign(IbfRequest *request, GError **error)
+{
+    IbfRoutingHandle *other;
+    if (!ibf_find_routing_handle(request->session, request->words[0], &other, error))
+        return false;
+    if (!other)
+        return ibf_request_misused(request, error);
+    const IbfFabric *fabric = ibf_request_fabric(request);
+    IbfRouting *routing = ibf_routing_handle_edit(request->routing, error);
+    g_autoptr(IbfRouting) copy =
+        routing ? ibf_routing_carry(other->routing, fabric, fabric, error) : NULL;
+    if (copy)
+        ibf_swap_tables(routing, copy);
+    return copy != NULL;
 }
 
 static bool run_table(IbfRequest *request, GError **error)
@@ -254,6 +271,7 @@ static bool run_destroy(IbfRequest *request, GError **error G_GNUC_UNUSED)
 const IbfMethod ibf_routing_methods[] = {
     {"get", "SWITCH LID", 2, 2, run_get, "an entry: a port, 0 for itself, 255 for none", NULL},
     {"set", "SWITCH ?LID PORT ...?", 1, IBF_ANY_COUNT, run_set, "write entries", NULL},
+    {"assign", "ROUTING", 1, 1, run_assign, "take over all entries and levels of another", NULL},
     {"table", "SWITCH", 1, 1, run_table, "all of its entries, as a list by LID", NULL},
     {"path", "FROM LID ?-ports|-nodes?", 2, 3, run_path,
      "the ports by which a packet leaves each switch, or the switches", NULL},

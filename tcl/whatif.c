@@ -1,14 +1,6 @@
 /* Copies of a fabric, and blocks that undo their edits. */
 #include "tcl/handles.h"
 
-/* The routing's own record stays, since a running call or engine may hold it. */
-static void swap_tables(IbfRouting *routing, IbfRouting *other)
-{
-    const IbfRouting first = *routing;
-    *routing = *other;
-    *other = first;
-}
-
 static void undo_routings(IbfFabricHandle *handle)
 {
     for (GList *link = handle->routings.head; link && g_hash_table_size(handle->saved);
@@ -16,7 +8,7 @@ static void undo_routings(IbfFabricHandle *handle)
         const IbfRoutingHandle *each = link->data;
         IbfRouting *before = g_hash_table_lookup(handle->saved, GSIZE_TO_POINTER(each->serial));
         if (before)
-            swap_tables(each->routing, before);
+            ibf_swap_tables(each->routing, before);
     }
     for (IbfRoutingHandle *last;
          (last = g_queue_peek_tail(&handle->routings)) && last->serial > handle->block_start;)
