@@ -151,6 +151,11 @@ static void index_ports(Reader *reader)
             ibf_dump_node(&reader->dump, node)->lmc = port->lmc;
         }
     }
+    for (uint32_t index = 0; index < reader->dump.nodes->len; index++) {
+        IbfDumpNode *node = ibf_dump_node(&reader->dump, index);
+        if (node->original != IBF_NONE)
+            node->lid = ibf_dump_node(&reader->dump, node->original)->lid;
+    }
     for (guint i = 0; i < reader->labels->len; i++) {
         const Port *labelled = &g_array_index(reader->labels, Port, i);
         Port *port = find_port(reader, labelled->node_key, labelled->number);

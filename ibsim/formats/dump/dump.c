@@ -132,8 +132,12 @@ void ibf_dump_add_link(IbfDump *dump, IbfDumpLink *link)
 
 IbfRate ibf_dump_rate(IbfDump *dump, const char *width, const char *speed)
 {
+    if (speed && strcmp(speed, dump->last_speed_text) != 0) {
+        dump->last_speed = ibf_speed_parse(speed);
+        g_strlcpy(dump->last_speed_text, speed, sizeof dump->last_speed_text);
+    }
     const IbfRate rate = {.width = width ? ibf_width_parse(width) : 0,
-                          .speed = (uint8_t)(speed ? ibf_speed_parse(speed) : IBF_SPEED_UNKNOWN)};
+                          .speed = (uint8_t)(speed ? dump->last_speed : IBF_SPEED_UNKNOWN)};
     const char *strange = speed && !rate.speed ? speed : width && !rate.width ? width : NULL;
     if (strange && *strange && *strange != '?')
         ibf_dump_note(dump, IBF_ODD_UNKNOWN_RATE, dump->text.line,

@@ -85,6 +85,8 @@ typedef struct {
     GHashTable *by_guid;
     GStringChunk *strings;
     IbfOddTally oddities[IBF_ODD_KINDS];
+    char last_speed_text[16]; /* most links have the speed of the one before */
+    IbfSpeed last_speed;
     bool both_ends;       /* a whole file lists each link from both of its ends */
     bool port_guids_only; /* so each port of an adapter comes as a node of its own */
     bool handwritten;     /* no GUIDs: what does not fit is a mistake, not the fabric's fault */
