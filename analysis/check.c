@@ -1,5 +1,6 @@
 #include "analysis/check.h"
 
+#include "analysis/check/adaptive.h"
 #include "analysis/check/cycles.h"
 #include "analysis/check/multicast.h"
 #include "analysis/check/survey.h"
@@ -37,7 +38,12 @@ static void check_plane(IbfCheck *check, IbfScope scope, const IbfGraph *graph, 
 
     g_auto(IbfDependencies) dependencies;
     ibf_dependencies_init(&dependencies, plane);
-    ibf_survey_paths(&scope, check, check->load[plane - graph->planes], &dependencies);
+    uint64_t *load = check->load[plane - graph->planes];
+    const uint64_t unreachable_before = check->unreachable;
+    ibf_survey_paths(&scope, check, load, &dependencies);
+    if (scope.tables->groups.bits)
+        ibf_check_groups(&scope, check->unreachable - unreachable_before, check, load,
+                         &dependencies);
     if (options->count_up_down || options->require_up_down)
         ibf_check_turns(&scope, &dependencies, check);
     if (multicast)

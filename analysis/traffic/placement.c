@@ -1,98 +1,84 @@
 #include "analysis/traffic/placement.h"
 
-#include <stdlib.h>
-
 #include "ibsim/base/error.h"
+#include "ibsim/base/keys.h"
 #include "ibsim/base/random.h"
+#include "ibsim/rails.h"
+#include "routing/ftree/ftree.h"
 
-typedef struct {
-    uint64_t major, minor;
-    uint32_t id;
-} Sorted;
-
-static int compare_sorted(const void *a, const void *b)
+/* Sorts hosts by their keys, which it uses up. Equal ones keep their order. */
+static void sort_hosts(IbfPortId *hosts, uint64_t *keys, uint32_t count)
 {
-    const Sorted *x = a, *y = b;
-    if (x->major != y->major)
-        return x->major < y->major ? -1 : 1;
-    return (x->minor > y->minor) - (x->minor < y->minor);
-}
-
-static void sort_ids(Sorted *entries, uint32_t count, uint32_t *ids)
-{
-    if (count)
-        qsort(entries, count, sizeof *entries, compare_sorted);
+    g_autofree IbfPortId *before = g_memdup2(hosts, count * sizeof *hosts);
     for (uint32_t i = 0; i < count; i++)
-        ids[i] = entries[i].id;
+        keys[i] = keys[i] << 32 | i;
+    ibf_sort_keys(keys, count);
+    for (uint32_t i = 0; i < count; i++)
+        hosts[i] = before[(uint32_t)keys[i]];
 }
 
-static IbfSystemId server_of(const IbfFabric *fabric, IbfPortId host)
+static void sort_by_rail(const IbfFabric *fabric, IbfPortId *hosts, uint32_t count)
 {
-    return ibf_port_node(fabric, host)->system;
+    g_auto(IbfRails) rails;
+    ibf_rails_init(&rails, fabric);
+    g_autofree uint64_t *keys = g_new(uint64_t, count);
+    for (uint32_t i = 0; i < count; i++)
+        keys[i] = rails.rail[hosts[i]];
+    sort_hosts(hosts, keys, count);
 }
 
-/* A file may list its switches in any order, so the leaves of a pod are found by the switch above
- * them that comes first. Where leaves link to leaves, as in a torus, the file's order stands. */
-static void add_plane(GArray *hosts, const IbfPlane *plane)
+/* Numbers the servers from 1 as they come. Returns how many there are. */
+static uint32_t number_servers(const IbfFabric *fabric, const IbfPortId *hosts, uint32_t count,
+                               uint32_t *number)
 {
-    g_autofree Sorted *leaves = g_new(Sorted, plane->leaf_count);
-    g_autofree uint32_t *first_below = g_new0(uint32_t, plane->switch_count);
-    for (uint32_t i = 0; i < plane->leaf_count; i++) {
-        const IbfSwitch *leaf = &plane->switches[plane->leaves[i]];
-        const IbfLink *links = &plane->links[leaf->first_link];
-        uint32_t pod = i + 1;
-        for (unsigned slot = 0; slot < leaf->link_count; slot++)
-            if (first_below[links[slot].to])
-                pod = MIN(pod, first_below[links[slot].to]);
-        for (unsigned slot = 0; slot < leaf->link_count; slot++)
-            if (!plane->switches[links[slot].to].host_count && !first_below[links[slot].to])
-                first_below[links[slot].to] = pod;
-        leaves[i] = (Sorted){pod, i, plane->leaves[i]};
+    uint32_t servers = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t *own = &number[ibf_port_node(fabric, hosts[i])->system];
+        *own = *own ? *own : ++servers;
     }
-    g_autofree uint32_t *order = g_new0(uint32_t, plane->leaf_count + 1);
-    sort_ids(leaves, plane->leaf_count, order);
-    for (uint32_t i = 0; i < plane->leaf_count; i++) {
-        const IbfSwitch *leaf = &plane->switches[order[i]];
-        for (uint32_t h = leaf->first_host; h < leaf->first_host + leaf->host_count; h++)
-            g_array_append_val(hosts, plane->destinations[h].port);
-    }
-    for (uint32_t h = 0; !plane->switch_count && h < plane->host_count; h++)
-        g_array_append_val(hosts, plane->destinations[h].port);
+    return servers;
+}
+
+/* number is by system. */
+static void sort_by_server(const IbfFabric *fabric, IbfPortId *hosts, uint32_t count,
+                           const uint32_t *number)
+{
+    g_autofree uint64_t *keys = g_new(uint64_t, count);
+    for (uint32_t i = 0; i < count; i++)
+        keys[i] = number[ibf_port_node(fabric, hosts[i])->system];
+    sort_hosts(hosts, keys, count);
 }
 
 GArray *ibf_hosts_packed(const IbfFabric *fabric, const IbfGraph *graph)
 {
-    GArray *hosts = g_array_new(FALSE, FALSE, sizeof(IbfPortId));
-    for (uint32_t p = 0; p < graph->plane_count; p++)
-        add_plane(hosts, &graph->planes[p]);
-    g_autofree uint32_t *place = g_new0(uint32_t, fabric->system_count);
-    g_autofree Sorted *entries = g_new(Sorted, hosts->len);
-    for (uint32_t i = 0; i < hosts->len; i++) {
-        const IbfPortId host = g_array_index(hosts, IbfPortId, i);
-        uint32_t *server = &place[server_of(fabric, host)];
-        *server = *server ? *server : i + 1;
-        entries[i] = (Sorted){*server, host, host};
+    GArray *list = g_array_new(FALSE, FALSE, sizeof(IbfPortId));
+    for (const IbfPlane *plane = graph->planes; plane < graph->planes + graph->plane_count;
+         plane++) {
+        g_autofree uint32_t *order =
+            plane->leaf_count > 1 ? ibf_ftree_host_order_new(plane, NULL, 0) : NULL;
+        for (uint32_t h = 0; h < plane->host_count; h++)
+            g_array_append_val(list, plane->destinations[order ? order[h] : h].port);
     }
-    sort_ids(entries, hosts->len, (void *)hosts->data);
-    return hosts;
+    IbfPortId *hosts = (void *)list->data;
+    g_autofree uint32_t *number = g_new0(uint32_t, fabric->system_count);
+    if (number_servers(fabric, hosts, list->len, number) < list->len) {
+        sort_by_rail(fabric, hosts, list->len);
+        sort_by_server(fabric, hosts, list->len, number);
+    }
+    return list;
 }
 
 void ibf_hosts_arrange(const IbfFabric *fabric, IbfPortId *hosts, uint32_t count,
                        IbfPlacement placement, uint32_t seed)
 {
-    if (placement == IBF_PLACE_PACKED)
+    if (placement == IBF_PLACE_RAIL)
+        sort_by_rail(fabric, hosts, count);
+    if (placement != IBF_PLACE_RANDOM)
         return;
-    /* By server: how many of its hosts have come, or where the first came. */
-    g_autofree uint32_t *seen = g_new0(uint32_t, fabric->system_count);
-    g_autofree Sorted *entries = g_new(Sorted, count);
-    for (uint32_t i = 0; i < count; i++) {
-        uint32_t *server = &seen[server_of(fabric, hosts[i])];
-        if (placement == IBF_PLACE_RAIL || !*server)
-            *server += placement == IBF_PLACE_RAIL ? 1 : i + 1;
-        entries[i] = (Sorted){
-            placement == IBF_PLACE_RAIL ? *server : ibf_mix(ibf_mix(seed) + *server), i, hosts[i]};
-    }
-    sort_ids(entries, count, hosts);
+    g_autofree uint32_t *number = g_new(uint32_t, fabric->system_count);
+    uint64_t random = ibf_mix(seed);
+    ibf_random_order(&random, number, fabric->system_count);
+    sort_by_server(fabric, hosts, count, number);
 }
 
 static void add_node(GArray *hosts, const IbfFabric *fabric, IbfNodeId id)

@@ -6,14 +6,14 @@
 typedef enum {
     IBF_PLACE_PACKED, /* as they come */
     IBF_PLACE_RANDOM, /* servers in a random order, each with its hosts together */
-    IBF_PLACE_RAIL,   /* the first host of each server, then the second of each, and so on */
+    IBF_PLACE_RAIL,   /* rail after rail */
 } IbfPlacement;
 
-/* All hosts, as IbfPortId: server after server, in the order of the leaves' ports, and with leaves
- * that lie close together in the fabric close together here. The caller unrefs the result. */
+/* All hosts, as IbfPortId: server after server along the leaves, and in a fat tree pod after pod.
+ * A server's hosts are in the order of their rails. The caller unrefs the result. */
 GArray *ibf_hosts_packed(const IbfFabric *fabric, const IbfGraph *graph);
 
-/* Reorders hosts. O(hosts x log hosts). */
+/* Reorders hosts. O(ports). */
 void ibf_hosts_arrange(const IbfFabric *fabric, IbfPortId *hosts, uint32_t count,
                        IbfPlacement placement, uint32_t seed);
 

@@ -1,0 +1,32 @@
+#include "analysis/check/adaptive.h"
+
+#include <math.h>
+
+#include "ibsim/base/json.h"
+#include "routing/groups.h"
+
+void ibf_check_groups(const IbfScope *scope, uint64_t unreachable, IbfCheck *check, uint64_t *load,
+                      IbfDependencies *dependencies)
+{
+    const IbfPlane *plane = scope->plane;
+    g_auto(IbfGroupVerdict) verdict;
+    ibf_group_verdict_init(&verdict, dependencies, scope->tables, scope->options->threads);
+    for (uint32_t link = 0; link < plane->link_count; link++)
+        load[link] = (uint64_t)ceil(verdict.load[link] * (1 - 1e-11));
+    if (!verdict.unreachable)
+        return;
+    /* An entry is one port of its group, so the pairs that the entries lose are among these. */
+    const uint64_t more = verdict.unreachable - MIN(unreachable, verdict.unreachable);
+    check->unreachable += more;
+    check->missing_paths += more;
+    json_t *evidence = ibf_findings_add(
+        check->findings, IBF_SEVERITY_FAULT, "adaptive-dead-end",
+        "for %" G_GUINT64_FORMAT " pairs some port of a group never arrives, such as from %s to %s",
+        verdict.unreachable, ibf_scope_switch_name(scope, verdict.from),
+        ibf_scope_switch_name(scope, verdict.to));
+    json_object_set_new(evidence, "pairs", ibf_json_count(verdict.unreachable));
+    json_object_set_new(evidence, "from",
+                        ibf_scope_end_json(scope, plane->switches[verdict.from].first_host));
+    json_object_set_new(evidence, "to",
+                        ibf_scope_end_json(scope, plane->switches[verdict.to].first_host));
+}

@@ -1,0 +1,11 @@
+/* Checking over every port of adaptive routing's groups. */
+#pragma once
+
+#include "analysis/check/scope.h"
+#include "routing/dependencies.h"
+
+/* Comes after the survey of the plane's static entries, which found so many pairs unreachable.
+ * Adds the dependencies and the losses of all other choices, and replaces load, by link, with that
+ * of paths spread evenly, rounded up. */
+void ibf_check_groups(const IbfScope *scope, uint64_t unreachable, IbfCheck *check, uint64_t *load,
+                      IbfDependencies *dependencies);

@@ -1,0 +1,130 @@
+#include "commands/traffic/flows.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "ibsim/base/error.h"
+#include "ibsim/base/names.h"
+#include "ibsim/base/text.h"
+
+enum {
+    MAX_FLOWS = 1 << 22
+};
+
+#define MAX_BYTES 1e18
+
+typedef struct {
+    const IbfFabric *fabric;
+    GHashTable *known; /* names that were resolved, as a GUID takes long to find */
+    IbfProblems *problems;
+    GArray *flows;
+    uint32_t line, stage;
+} Reader;
+
+static double unit_of(const char *unit)
+{
+    static const char prefixes[] = "KMGT";
+    if (!*unit || ibf_name_equal(unit, "B"))
+        return 1;
+    const char *prefix = strchr(prefixes, g_ascii_toupper(*unit));
+    const bool decimal = ibf_name_equal(unit + 1, "B");
+    if (!prefix || (unit[1] && !decimal && !ibf_name_equal(unit + 1, "iB")))
+        return 0;
+    return pow(decimal ? 1000 : 1024, (double)(prefix - prefixes + 1));
+}
+
+bool ibf_parse_size(const char *text, double *bytes, GError **error)
+{
+    char *unit = NULL;
+    const double number = g_ascii_isdigit(*text) ? g_ascii_strtod(text, &unit) : 0;
+    *bytes = unit ? round(number * unit_of(unit)) : 0;
+    /* Some write 1.500 for one thousand five hundred. */
+    if (!(*bytes >= 1 && *bytes <= MAX_BYTES) ||
+        (!*unit && strchr(text, '.') && !strpbrk(text, "eE")))
+        return ibf_fail(error, IBF_ERROR_USAGE,
+                        "'%s' is not a size, such as 4096, 64K, 1.5MiB or 1GB", text);
+    return true;
+}
+
+static IbfPortId find_host(Reader *reader, char *name)
+{
+    IbfPortId port = ibf_name_index_get(reader->known, name);
+    if (port != IBF_NONE)
+        return port;
+    GError *cause = NULL;
+    port = ibf_fabric_resolve(reader->fabric, name, &cause);
+    if (port == IBF_NONE) {
+        ibf_problems_take(reader->problems, reader->line, &cause);
+    } else if (!ibf_fabric_is_host(reader->fabric, port)) {
+        ibf_problems_add(reader->problems, reader->line, "'%s' is not a cabled host", name);
+        port = IBF_NONE;
+    } else {
+        ibf_name_index_put(reader->known, name, port);
+    }
+    return port;
+}
+
+static bool is_header(const Reader *reader, const char *word)
+{
+    return !reader->flows->len &&
+           (ibf_name_equal(word, "source") || ibf_name_equal(word, "src") ||
+            ibf_name_equal(word, "from")) &&
+           ibf_fabric_find_system(reader->fabric, word) == IBF_NONE;
+}
+
+static void read_flow(Reader *reader, char **words, size_t count)
+{
+    if (count < 2 || count > 3) {
+        ibf_problems_add(reader->problems, reader->line,
+                         "expected SOURCE DESTINATION [SIZE], or 'stage', but found %zu word%s",
+                         count, count == 1 ? "" : "s");
+        return;
+    }
+    IbfFlow flow = {.from = find_host(reader, words[0]), .stage = reader->stage};
+    flow.to = find_host(reader, words[1]);
+    GError *cause = NULL;
+    if (count == 3 && !ibf_parse_size(words[2], &flow.bytes, &cause))
+        ibf_problems_take(reader->problems, reader->line, &cause);
+    if (flow.from == flow.to && flow.from != IBF_NONE)
+        ibf_problems_add(reader->problems, reader->line, "%s sends to itself", words[0]);
+    if (reader->flows->len == MAX_FLOWS)
+        ibf_problems_add(reader->problems, reader->line, "a file may list %d flows", MAX_FLOWS);
+    g_array_append_val(reader->flows, flow);
+}
+
+static void read_line(Reader *reader, char *line)
+{
+    char *words[3];
+    const size_t count = ibf_split_words(g_strdelimit(line, ",;\"", ' '), words, 3);
+    if (!count || is_header(reader, words[0]))
+        return;
+    /* A server may be called "stage" too. */
+    if (!ibf_name_equal(words[0], "stage") ||
+        (count > 1 && ibf_fabric_find_system(reader->fabric, words[0]) != IBF_NONE))
+        read_flow(reader, words, count);
+    else if (count > 2)
+        ibf_problems_add(reader->problems, reader->line, "'stage' takes at most a label");
+    else if (reader->flows->len)
+        reader->stage = g_array_index(reader->flows, IbfFlow, reader->flows->len - 1).stage + 1;
+}
+
+GArray *ibf_flows_read(const IbfFabric *fabric, const char *directory, const char *path,
+                       GError **error)
+{
+    g_autoptr(IbfSource) source = ibf_source_open(directory, path, error);
+    g_auto(IbfText) text = {0};
+    if (!source || !ibf_text_init(&text, source, error))
+        return NULL;
+    g_auto(IbfProblems) problems = {.file = source->name};
+    g_autoptr(GHashTable) known = ibf_name_table_new(NULL, NULL);
+    g_autoptr(GArray) flows = g_array_new(FALSE, FALSE, sizeof(IbfFlow));
+    Reader reader = {.fabric = fabric, .known = known, .problems = &problems, .flows = flows};
+    for (char *line; flows->len <= MAX_FLOWS && problems.count < IBF_MAX_PROBLEMS &&
+                     (line = ibf_text_line(&text));) {
+        reader.line = text.line;
+        read_line(&reader, line);
+    }
+    if (!flows->len && !problems.count)
+        ibf_problems_add(&problems, 1, "the file lists no flow");
+    return ibf_problems_check(&problems, error) ? g_steal_pointer(&flows) : NULL;
+}

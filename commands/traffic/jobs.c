@@ -1,0 +1,214 @@
+#include "commands/traffic/jobs.h"
+
+#include <string.h>
+
+#include "analysis/traffic/placement.h"
+#include "commands/traffic/flows.h"
+#include "ibsim/base/error.h"
+#include "ibsim/base/names.h"
+#include "ibsim/base/text.h"
+#include "ibsim/systems/ranges.h"
+
+typedef struct {
+    IbfJobList *list;
+    const IbfCall *call;
+    const IbfFabric *fabric;
+    const IbfPattern *pattern;
+    IbfPlacement placement;
+    bool *taken; /* by port: a job has it */
+} Builder;
+
+static bool choose_placement(Builder *builder, GError **error)
+{
+    static const char *const names[] = {
+        [IBF_PLACE_PACKED] = "packed", [IBF_PLACE_RANDOM] = "random", [IBF_PLACE_RAIL] = "rail"};
+    const char *name = ibf_call_text(builder->call, "placement", "packed");
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        if (ibf_name_equal(name, names[i])) {
+            builder->placement = (IbfPlacement)i;
+            builder->list->placement = names[i];
+            return true;
+        }
+    }
+    return ibf_fail(error, IBF_ERROR_USAGE, "--placement is packed, random or rail, not '%s'",
+                    name);
+}
+
+static GArray *keep(const Builder *builder, GArray *array)
+{
+    if (array)
+        g_ptr_array_add(builder->list->storage, array);
+    return array;
+}
+
+static GArray *arranged(const Builder *builder, GArray *hosts)
+{
+    ibf_hosts_arrange(builder->fabric, (void *)hosts->data, hosts->len, builder->placement,
+                      (uint32_t)ibf_call_integer(builder->call, "seed", 0));
+    return hosts;
+}
+
+/* Marks hosts in a set by port, where none of them may be yet. */
+static bool claim(const IbfFabric *fabric, const GArray *hosts, bool *set, GError **error)
+{
+    for (uint32_t i = 0; i < hosts->len; i++) {
+        const IbfPortId host = g_array_index(hosts, IbfPortId, i);
+        if (set[host]) {
+            g_autofree char *name = ibf_fabric_port_name(fabric, host);
+            return ibf_fail(error, IBF_ERROR_USAGE, "the host %s is listed twice", name);
+        }
+        set[host] = true;
+    }
+    return true;
+}
+
+/* Slurm's form: "gpu[01-16,20],login1". */
+static GArray *read_host_list(const Builder *builder, const char *text, bool *set, GError **error)
+{
+    g_autofree char *words = g_strdup(text);
+    bool in_range = false;
+    for (char *next = words; *next; next++) {
+        in_range = *next == '[' || (in_range && *next != ']');
+        if (*next == ',' && !in_range)
+            *next = ' ';
+    }
+    g_autoptr(GPtrArray) names = ibf_ranges_expand(words, error);
+    if (!names)
+        return NULL;
+    GArray *hosts = keep(builder, g_array_new(FALSE, FALSE, sizeof(IbfPortId)));
+    for (uint32_t i = 0; i < names->len; i++)
+        if (!ibf_hosts_add_named(hosts, builder->fabric, names->pdata[i], error))
+            return NULL;
+    return claim(builder->fabric, hosts, set, error) ? arranged(builder, hosts) : NULL;
+}
+
+/* The hosts of --hosts that no job has named. */
+static GArray *make_pool(const Builder *builder, GError **error)
+{
+    const char *text = ibf_call_text(builder->call, "hosts", NULL);
+    const IbfGraph *graph = ibf_fabric_graph(builder->fabric, error);
+    g_autofree bool *listed = g_new0(bool, builder->fabric->port_count);
+    uint32_t count = 0;
+    const bool counted = text && ibf_parse_decimal(text, UINT32_MAX, &count);
+    GArray *pool = !graph ? NULL
+                   : text && !counted
+                       ? read_host_list(builder, text, listed, error)
+                       : arranged(builder, keep(builder, ibf_hosts_packed(builder->fabric, graph)));
+    if (!pool)
+        return NULL;
+    IbfPortId *hosts = (void *)pool->data;
+    uint32_t free = 0;
+    for (uint32_t i = 0; i < pool->len; i++)
+        if (!builder->taken[hosts[i]])
+            hosts[free++] = hosts[i];
+    if (count > free) {
+        g_set_error(error, IBF_ERROR, IBF_ERROR_USAGE, "--hosts asks for %u, but there are %u",
+                    count, free);
+        return NULL;
+    }
+    return g_array_set_size(pool, counted ? count : free);
+}
+
+static bool add_flows(const Builder *builder, GError **error)
+{
+    GArray *flows =
+        keep(builder, ibf_flows_read(builder->fabric, builder->call->directory,
+                                     ibf_call_text(builder->call, "flows", NULL), error));
+    if (!flows)
+        return false;
+    const IbfJob job = {.flows = (void *)flows->data, .flow_count = flows->len};
+    for (uint32_t i = 0; i < job.flow_count; i++)
+        builder->taken[job.flows[i].from] = builder->taken[job.flows[i].to] = true;
+    g_array_append_val(builder->list->jobs, job);
+    return true;
+}
+
+/* "[PATTERN:]HOSTS". A job that only says how many hosts it wants gets them later. */
+static bool add_job(const Builder *builder, const char *text, GError **error)
+{
+    IbfJob job = {.pattern = builder->pattern};
+    const char *colon = strchr(text, ':');
+    if (colon) {
+        g_autofree char *name = g_strndup(text, (size_t)(colon - text));
+        job.pattern = ibf_pattern_find(name, error);
+        text = colon + 1;
+    }
+    if (!job.pattern)
+        return false;
+    if (!ibf_parse_decimal(text, UINT32_MAX, &job.host_count)) {
+        const GArray *hosts = read_host_list(builder, text, builder->taken, error);
+        if (!hosts)
+            return false;
+        job.hosts = (void *)hosts->data;
+        job.host_count = hosts->len;
+    }
+    g_array_append_val(builder->list->jobs, job);
+    return true;
+}
+
+static void split_pool(const Builder *builder, const GArray *pool)
+{
+    const uint32_t count = (uint32_t)ibf_call_integer(builder->call, "jobs", 1);
+    for (uint32_t i = 0; i < count; i++) {
+        const IbfJob job = {.pattern = builder->pattern,
+                            .host_count = pool->len / count + (i < pool->len % count)};
+        g_array_append_val(builder->list->jobs, job);
+    }
+}
+
+static bool hand_out(const Builder *builder, const GArray *pool, GError **error)
+{
+    uint32_t next = 0;
+    for (uint32_t j = 0; j < builder->list->jobs->len; j++) {
+        IbfJob *job = &g_array_index(builder->list->jobs, IbfJob, j);
+        if (job->pattern && job->host_count < 2)
+            return ibf_fail(error, IBF_ERROR_USAGE, "a job needs two hosts, but job %u has %u",
+                            j + 1, job->host_count);
+        if (!job->pattern || job->hosts)
+            continue;
+        if (job->host_count > pool->len - next)
+            return ibf_fail(error, IBF_ERROR_USAGE, "job %u asks for %u hosts, but %u are left",
+                            j + 1, job->host_count, pool->len - next);
+        job->hosts = &g_array_index(pool, IbfPortId, next);
+        next += job->host_count;
+    }
+    return true;
+}
+
+bool ibf_job_list_init(IbfJobList *list, const IbfCall *call, const IbfFabric *fabric,
+                       GError **error)
+{
+    list->jobs = g_array_new(FALSE, FALSE, sizeof(IbfJob));
+    list->storage = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+    g_autofree bool *taken = g_new0(bool, fabric->port_count);
+    Builder builder = {
+        .list = list,
+        .call = call,
+        .fabric = fabric,
+        .pattern = ibf_pattern_find(ibf_call_text(call, "pattern", "bisection"), error),
+        .taken = taken,
+    };
+    if (!builder.pattern || !choose_placement(&builder, error) ||
+        !ibf_call_exclude(call, "job", "jobs", error))
+        return false;
+    const IbfArgument *job;
+    for (unsigned i = 0; (job = ibf_call_argument(call, "job", i)); i++)
+        if (!add_job(&builder, job->text, error))
+            return false;
+    if (ibf_call_has(call, "flows") && !add_flows(&builder, error))
+        return false;
+    const GArray *pool = make_pool(&builder, error);
+    if (!pool)
+        return false;
+    if (!ibf_call_has(call, "job") &&
+        (!ibf_call_has(call, "flows") || ibf_call_has(call, "pattern") ||
+         ibf_call_has(call, "jobs") || ibf_call_has(call, "hosts")))
+        split_pool(&builder, pool);
+    return hand_out(&builder, pool, error);
+}
+
+void ibf_job_list_clear(IbfJobList *list)
+{
+    g_clear_pointer(&list->jobs, g_array_unref);
+    g_clear_pointer(&list->storage, g_ptr_array_unref);
+}

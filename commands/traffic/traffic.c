@@ -1,0 +1,142 @@
+#include "report/traffic.h"
+
+#include "analysis/pairs.h"
+#include "commands/subject.h"
+#include "commands/table.h"
+#include "commands/traffic/flows.h"
+#include "commands/traffic/jobs.h"
+#include "ibsim/base/error.h"
+#include "ibsim/base/names.h"
+#include "ibsim/base/text.h"
+
+enum {
+    DEFAULT_BOTTLENECKS = 5,
+    MAX_SAMPLES = 1000000,
+    MAX_JOBS = 1 << 15,
+};
+
+static bool read_grid(const char *text, uint32_t *grid, GError **error)
+{
+    g_auto(GStrv) sides = g_strsplit_set(text, "xX", -1);
+    bool good = *sides && g_strv_length(sides) <= IBF_MAX_GRID_DIMENSIONS;
+    for (size_t i = 0; good && sides[i]; i++)
+        good = ibf_parse_decimal(sides[i], IBF_MAX_PORTS, &grid[i]) && grid[i] > 0;
+    return good ||
+           ibf_fail(error, IBF_ERROR_USAGE, "--grid takes up to %d sides, as in 8x8x4, not '%s'",
+                    IBF_MAX_GRID_DIMENSIONS, text);
+}
+
+static bool read_options(const IbfCall *call, IbfTrafficOptions *options, GError **error)
+{
+    const char *model = ibf_call_text(call, "model", "fair");
+    *options = (IbfTrafficOptions){
+        .model = ibf_name_equal(model, "count") ? IBF_MODEL_COUNT : IBF_MODEL_FAIR,
+        .samples = (uint32_t)ibf_call_integer(call, "samples", 0),
+        .seed = (uint32_t)ibf_call_integer(call, "seed", 0),
+        .fan_in = (uint32_t)ibf_call_integer(call, "fan-in", 0),
+        .bottlenecks = (uint32_t)ibf_call_integer(call, "bottlenecks", DEFAULT_BOTTLENECKS),
+        .threads = ibf_call_threads(call),
+        .monitor = ibf_context_monitor(call->context),
+    };
+    if (options->model == IBF_MODEL_FAIR && !ibf_name_equal(model, "fair"))
+        return ibf_fail(error, IBF_ERROR_USAGE, "--model is fair or count, not '%s'", model);
+    return ibf_parse_size(ibf_call_text(call, "size", "1M"), &options->bytes, error) &&
+           (!ibf_call_has(call, "grid") ||
+            read_grid(ibf_call_text(call, "grid", NULL), options->grid, error));
+}
+
+/* An option of one pattern would otherwise be ignored in silence. */
+static bool check_used(const IbfCall *call, const IbfTrafficOptions *options, const char *option,
+                       const IbfPattern *pattern, GError **error)
+{
+    bool used = !ibf_call_has(call, option);
+    for (uint32_t j = 0; j < options->job_count; j++)
+        used |= options->jobs[j].pattern == pattern;
+    return used || ibf_fail(error, IBF_ERROR_USAGE, "--%s is for the pattern %s", option,
+                            ibf_pattern_name(pattern));
+}
+
+static bool check_anyone_sends(const IbfTraffic *traffic, GError **error)
+{
+    for (uint32_t j = 0; j < traffic->job_count; j++)
+        if (!traffic->jobs[j].transfers)
+            return ibf_fail(error, IBF_ERROR_USAGE,
+                            "job %u has nothing to send: each of its hosts is on another plane",
+                            j + 1);
+    return true;
+}
+
+static bool run_traffic(const IbfCall *call, IbfResult *result, GError **error)
+{
+    IbfTrafficOptions options;
+    g_auto(IbfSubject) subject = {0};
+    g_auto(IbfJobList) list = {0};
+    if (!read_options(call, &options, error) || !ibf_subject_load(&subject, call, result, error) ||
+        !ibf_job_list_init(&list, call, subject.fabric, error))
+        return false;
+    options.jobs = (void *)list.jobs->data;
+    options.job_count = list.jobs->len;
+    if (!check_used(call, &options, "grid", &ibf_pattern_stencil, error) ||
+        !check_used(call, &options, "fan-in", &ibf_pattern_incast, error))
+        return false;
+    g_autoptr(IbfRouting) routing = ibf_subject_routing(&subject, "balanced", error);
+    g_autoptr(IbfTraffic) traffic =
+        routing ? ibf_traffic_new(subject.fabric, routing, &options, error) : NULL;
+    if (!traffic || !check_anyone_sends(traffic, error))
+        return false;
+    ibf_describe_routing(result->data, routing);
+    ibf_result_set(result, "placement", json_string(list.placement));
+    ibf_traffic_describe(result->data, traffic, &options, subject.fabric);
+    ibf_traffic_add_findings(result->findings, traffic, subject.fabric);
+    ibf_pairs_count(subject.fabric, routing->graph, ibf_call_flag(call, "partial-planes"),
+                    result->findings);
+    return true;
+}
+
+static const IbfOption *const options[] = {
+    IBF_FABRIC_OPTIONS,
+    IBF_OPTION(.name = "pattern", .type = IBF_OPTION_TEXT, .value_name = "NAME",
+               .help = "the traffic pattern (default: bisection)"),
+    IBF_OPTION(.name = "flows", .type = IBF_OPTION_PATH, .value_name = "FILE",
+               .help = "rows of SOURCE DESTINATION [SIZE]; a row 'stage' starts the next stage"),
+    IBF_OPTION(.name = "model", .type = IBF_OPTION_TEXT, .value_name = "NAME",
+               .help = "fair for max-min fair rates (default), or count for the classic eBB"),
+    IBF_OPTION(.name = "size", .type = IBF_OPTION_TEXT, .value_name = "BYTES",
+               .help = "of a message, or of an all-reduce's buffer (default: 1M)"),
+    IBF_OPTION(.name = "hosts", .type = IBF_OPTION_TEXT, .value_name = "HOSTS",
+               .help = "a number of hosts, or a list such as gpu[01-16] (default: all)"),
+    IBF_OPTION(.name = "placement", .type = IBF_OPTION_TEXT, .value_name = "NAME",
+               .help = "the order of the hosts: packed (default), random or rail"),
+    IBF_OPTION(.name = "job", .type = IBF_OPTION_TEXT, .value_name = "[PATTERN:]HOSTS",
+               .repeated = true, .help = "one of several jobs that run at once"),
+    IBF_OPTION(.name = "jobs", .type = IBF_OPTION_INTEGER, .value_name = "N", .min = 1,
+               .max = MAX_JOBS, .help = "divide the hosts among N jobs that run at once"),
+    IBF_OPTION(.name = "samples", .type = IBF_OPTION_INTEGER, .value_name = "N", .min = 1,
+               .max = MAX_SAMPLES,
+               .help = "random stages to run (default: 100 of a random pattern, else all)"),
+    IBF_OPTION(.name = "fan-in", .type = IBF_OPTION_INTEGER, .value_name = "N", .min = 1,
+               .max = IBF_MAX_PORTS, .help = "incast's senders to each receiver (default: all)"),
+    IBF_OPTION(.name = "grid", .type = IBF_OPTION_TEXT, .value_name = "AxBxC",
+               .help = "stencil's grid (default: the nearest to a cube)"),
+    IBF_OPTION(.name = "bottlenecks", .type = IBF_OPTION_INTEGER, .value_name = "N",
+               .max = IBF_MAX_PORTS, .help = "how many links to list (default: 5)"),
+    IBF_ENGINE_OPTION("balanced"),
+    IBF_ROUTING_OPTIONS,
+    &ibf_option_partial_planes,
+    NULL,
+};
+
+const IbfCommand ibf_command_traffic = {
+    .name = "traffic",
+    .summary = "what bandwidth do flows get, and where is the bottleneck?",
+    .description =
+        "Runs a pattern over the routing, and gives each flow its share of the links.\n"
+        "Patterns: bisection, shift, alltoall, incast, stencil, gex, and the all-reduces\n"
+        "ring, tree, halving-doubling and sharp. The exit status is 1 if a flow has no\n"
+        "path.",
+    .example = "clusters/FullCbbTwoSpines.cables --pattern shift --size 4M",
+    .options = options,
+    .run = run_traffic,
+    .write_text = ibf_write_traffic,
+    .table = "jobs",
+};
