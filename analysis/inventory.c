@@ -29,6 +29,11 @@ static bool is_internal(const IbfFabric *fabric, IbfPortId port)
            y->kind == IBF_NODE_SWITCH;
 }
 
+bool ibf_starts_cable(const IbfFabric *fabric, IbfPortId port)
+{
+    return starts_link(fabric, port) && !is_internal(fabric, port);
+}
+
 static void describe_links(json_t *object, const IbfFabric *fabric)
 {
     json_t *rates = json_object();

@@ -6,6 +6,9 @@
 /* Sets the counts of `info` as members of an object, with "types" and "rates". O(ports). */
 void ibf_inventory_describe(json_t *object, const IbfFabric *fabric, const IbfMinHops *hops);
 
+/* True at one end of each link that does not lie inside a system. */
+bool ibf_starts_cable(const IbfFabric *fabric, IbfPortId port);
+
 typedef enum {
     IBF_LIST_SWITCHES,
     IBF_LIST_HOSTS,

@@ -51,7 +51,7 @@ void ibf_write_routing(GString *out, const json_t *data)
         ibf_get_flag(data, "stock_opensm") ? "" : " (stock OpenSM cannot load these tables)");
 }
 
-static char *cell_text(const json_t *cell, const IbfColumn *column)
+char *ibf_cell_text(const json_t *cell, const IbfColumn *column)
 {
     if (json_is_string(cell))
         return g_strdup(json_string_value(cell));
@@ -81,7 +81,7 @@ void ibf_write_table(GString *out, const json_t *rows, const IbfColumn *columns,
         for (size_t c = 0; c < count; c++) {
             const json_t *cell =
                 r ? json_object_get(json_array_get(rows, r - 1), columns[c].key) : NULL;
-            char *text = r ? cell_text(cell, &columns[c]) : g_strdup(columns[c].title);
+            char *text = r ? ibf_cell_text(cell, &columns[c]) : g_strdup(columns[c].title);
             numeric[c] |= json_is_number(cell);
             widths[c] = MAX(widths[c], g_utf8_strlen(text, -1));
             g_ptr_array_add(cells, text);

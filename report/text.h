@@ -33,6 +33,9 @@ typedef struct {
     bool percent; /* the number is a share */
 } IbfColumn;
 
+/* One cell of such a column. The caller frees it. */
+char *ibf_cell_text(const json_t *cell, const IbfColumn *column);
+
 /* Aligns an array of objects under the titles: numbers to the right, the rest to the left. An
  * absent or null cell is "-". columns ends with {0}. Past `limit` rows, unless that is 0, it says
  * how many are left out. */

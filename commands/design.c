@@ -1,0 +1,161 @@
+#include "analysis/design.h"
+
+#include "commands/compare.h"
+#include "commands/table.h"
+#include "ibsim/base/error.h"
+#include "ibsim/base/monitor.h"
+#include "report/compare.h"
+
+/* An entry of a comparison, cut down to one pattern. Without prices, switches are the cost. */
+static json_t *design_of(const json_t *entry, const char *pattern)
+{
+    static const char *const kept[] = {"cost",  "watts",    "switches",  "cables",       "hosts",
+                                       "lanes", "diameter", "mean_hops", "max_link_load"};
+    static const char *const by_pattern[] = {"throughput", "min_throughput", "confidence"};
+    json_t *design = json_pack("{s:O, s:O}", "generator", json_object_get(entry, "fabric"), "cost",
+                               json_object_get(entry, "switches"));
+    for (size_t i = 0; i < G_N_ELEMENTS(kept); i++)
+        if (json_object_get(entry, kept[i]))
+            json_object_set(design, kept[i], json_object_get(entry, kept[i]));
+    for (size_t i = 0; i < G_N_ELEMENTS(by_pattern); i++)
+        json_object_set(design, by_pattern[i],
+                        json_object_get(json_object_get(entry, by_pattern[i]), pattern));
+    return design;
+}
+
+/* Why a design cannot be offered, or NULL. */
+static const char *flaw_of(const json_t *entry)
+{
+    if (json_object_get(entry, "declined"))
+        return ibf_get_text(entry, "declined");
+    if (!ibf_get_flag(entry, "loop_free"))
+        return "its tables have a credit loop";
+    return ibf_get_integer(entry, "unreachable") ? "its tables leave pairs unreachable" : NULL;
+}
+
+static bool try_design(const IbfCall *call, char *generator, char **engines,
+                       const IbfCriteria *criteria, IbfResult *result, GError **error)
+{
+    g_autoptr(IbfFindings) of_fabric = ibf_findings_new();
+    g_autoptr(IbfFindings) of_entry = ibf_findings_new();
+    g_autoptr(json_t) entries = json_array();
+    g_auto(IbfSubject) subject = {0};
+    if (!ibf_subject_read(&subject, call, &(IbfArgument){.text = generator}, of_fabric, error) ||
+        !ibf_subject_assign_lids(&subject, error) ||
+        !ibf_subject_compare(&subject, engines, criteria, entries, of_entry, error))
+        return false;
+    const IbfFinding *unpriced = ibf_findings_find(of_fabric, "unpriced");
+    if (unpriced)
+        return ibf_fail(error, IBF_ERROR_INPUT, "%s: %s", ibf_call_text(call, "prices", ""),
+                        unpriced->message);
+    ibf_findings_extend(result->findings, of_fabric);
+    const json_t *entry = json_array_get(entries, 0);
+    if (flaw_of(entry))
+        json_array_append_new(
+            json_object_get(result->data, "rejected"),
+            json_pack("{s:s, s:s}", "generator", generator, "reason", flaw_of(entry)));
+    else
+        json_array_append_new(json_object_get(result->data, "designs"),
+                              design_of(entry, ibf_get_text(result->data, "pattern")));
+    return true;
+}
+
+static GPtrArray *find_candidates(const IbfCall *call, GError **error)
+{
+    const char *rate = ibf_call_text(call, "rate", NULL);
+    IbfRate parsed;
+    if (rate && !ibf_rate_parse(rate, &parsed)) {
+        g_set_error(error, IBF_ERROR, IBF_ERROR_USAGE,
+                    "--rate is a speed from SDR to XDR, as in HDR or 2xNDR, not '%s'", rate);
+        return NULL;
+    }
+    g_auto(GStrv) families = g_strsplit(ibf_call_text(call, "family", ""), ",", -1);
+    for (char **name = families; *name; name++)
+        g_strstrip(*name);
+    const IbfBrief brief = {
+        .hosts = (uint32_t)ibf_call_integer(call, "hosts", 0),
+        .radix = (uint32_t)ibf_call_integer(call, "radix", 0),
+        .rate = rate,
+        .families = *families ? (const char *const *)families : NULL,
+    };
+    return ibf_design_candidates(&brief, error);
+}
+
+static void conclude(const IbfCall *call, IbfResult *result)
+{
+    json_t *designs = json_object_get(result->data, "designs");
+    ibf_design_rank(designs);
+    for (size_t i = json_array_size(designs); i-- > 0 && !ibf_call_flag(call, "all");)
+        if (json_is_string(json_object_get(json_array_get(designs, i), "beaten_by")))
+            json_array_remove(designs, i);
+    const json_t *rejected = json_object_get(result->data, "rejected");
+    const json_t *first = json_array_get(rejected, 0);
+    if (first)
+        ibf_findings_add(
+            result->findings, json_array_size(designs) ? IBF_SEVERITY_NOTE : IBF_SEVERITY_FAULT,
+            "designs-rejected", "%s gives no sound tables for %zu of the designs, such as %s: %s",
+            ibf_get_text(result->data, "engine"), json_array_size(rejected),
+            ibf_get_text(first, "generator"), ibf_get_text(first, "reason"));
+}
+
+static bool run_design(const IbfCall *call, IbfResult *result, GError **error)
+{
+    g_auto(GStrv) engines = ibf_call_engines(call, "balanced", error);
+    g_auto(IbfCriteria) criteria = {0};
+    if (!engines || !ibf_criteria_read(&criteria, call, "bisection", error))
+        return false;
+    if (engines[1] || criteria.options.patterns[1])
+        return ibf_fail(error, IBF_ERROR_USAGE, "design ranks by one engine and one pattern");
+    criteria.options.skip_bounds = true;
+    g_autoptr(GPtrArray) candidates = find_candidates(call, error);
+    if (!candidates)
+        return false;
+    json_object_update_new(result->data,
+                           json_pack("{s:s, s:s, s:b, s:i, s:[], s:[]}", "engine", engines[0],
+                                     "pattern", ibf_pattern_name(criteria.options.patterns[0]),
+                                     "priced", criteria.prices != NULL, "tried",
+                                     (int)candidates->len, "designs", "rejected"));
+    for (guint i = 0; i < candidates->len; i++) {
+        ibf_monitor_step(criteria.options.monitor, "designs", i, candidates->len);
+        if (!ibf_monitor_check(criteria.options.monitor, error) ||
+            !try_design(call, candidates->pdata[i], engines, &criteria, result, error))
+            return false;
+    }
+    conclude(call, result);
+    return true;
+}
+
+static const IbfOption *const options[] = {
+    IBF_OPTION(.name = "hosts", .type = IBF_OPTION_INTEGER, .value_name = "N",
+               .help = "the hosts to connect", .min = 2, .max = IBF_MAX_LID - 1, .required = true),
+    IBF_OPTION(.name = "radix", .type = IBF_OPTION_INTEGER, .value_name = "R",
+               .help = "the ports of each switch", .min = 4, .max = IBF_MAX_NODE_PORTS,
+               .required = true),
+    IBF_OPTION(.name = "family", .type = IBF_OPTION_TEXT, .value_name = "NAME,...",
+               .help = "try only these families (default: all)"),
+    IBF_OPTION(.name = "rate", .type = IBF_OPTION_TEXT, .value_name = "RATE",
+               .help = "the rate of all links, which picks the cables' prices (default: NDR)"),
+    IBF_OPTION(.name = "pattern", .type = IBF_OPTION_TEXT, .value_name = "NAME",
+               .help = "the traffic to rank by (default: bisection)"),
+    IBF_OPTION(.name = "all", .type = IBF_OPTION_FLAG, .help = "list the beaten designs too"),
+    IBF_CRITERIA_OPTIONS,
+    IBF_ENGINE_OPTION("balanced"),
+    &ibf_option_lanes,
+    &ibf_option_seed,
+    &ibf_option_systems,
+    NULL,
+};
+
+const IbfCommand ibf_command_design = {
+    .name = "design",
+    .summary = "find the topologies that give the most throughput for their cost",
+    .description =
+        "Builds and routes fat trees at several blocking ratios, and the other families that fit.\n"
+        "Lists those that no other beats on both cost and throughput, as generators.\n"
+        "Without --prices, the cost is the number of switches.",
+    .example = "--hosts 200 --radix 24",
+    .options = options,
+    .run = run_design,
+    .write_text = ibf_write_design,
+    .table = "designs",
+};

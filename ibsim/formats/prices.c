@@ -1,0 +1,248 @@
+#include "ibsim/formats/prices.h"
+
+#include <csv.h>
+#include <math.h>
+#include <string.h>
+
+#include "ibsim/base/error.h"
+#include "ibsim/base/names.h"
+#include "ibsim/base/text.h"
+#include "ibsim/systems/catalogue.h"
+
+struct IbfPrices {
+    IbfCatalogue *catalogue;
+    GHashTable *by_item; /* owns the rows */
+    GPtrArray *systems;  /* the rows that name a type */
+};
+
+enum {
+    ITEM,
+    PRICE,
+    WATTS,
+    COLUMNS
+};
+
+static const double most_amount = 1e12;
+
+static const char *const headings[COLUMNS][4] = {
+    [ITEM] = {"item", "part"},
+    [PRICE] = {"price", "cost", "unit price"},
+    [WATTS] = {"watts", "power"},
+};
+static const char *const cable_items[] = {"host cable", "switch cable", "cable"};
+static const char *const plain_items[] = {"switch", "switch port", "adapter"};
+
+typedef struct {
+    IbfPrices *prices;
+    IbfProblems problems;
+    uint32_t line;
+    uint32_t column[COLUMNS]; /* IBF_NONE where there is none */
+    uint32_t width;           /* of the header */
+    char separator;
+} Reader;
+
+static void free_row(void *row)
+{
+    g_free(((IbfPrice *)row)->item);
+    g_free(row);
+}
+
+void ibf_prices_free(IbfPrices *prices)
+{
+    if (!prices)
+        return;
+    g_ptr_array_unref(prices->systems);
+    g_hash_table_unref(prices->by_item);
+    g_free(prices);
+}
+
+static void add_cell(void *text, size_t size, void *cells)
+{
+    g_ptr_array_add(cells, g_strstrip(g_strndup(size ? text : "", size)));
+}
+
+static GPtrArray *split(const char *line, char separator)
+{
+    GPtrArray *cells = g_ptr_array_new_with_free_func(g_free);
+    struct csv_parser parser;
+    csv_init(&parser, 0);
+    csv_set_delim(&parser, (unsigned char)separator);
+    csv_parse(&parser, line, strlen(line), add_cell, NULL, cells);
+    csv_fini(&parser, add_cell, NULL, cells);
+    csv_free(&parser);
+    return cells;
+}
+
+static const char *cell_at(const GPtrArray *cells, uint32_t column)
+{
+    return column < cells->len ? cells->pdata[column] : "";
+}
+
+static uint32_t find_column(const GPtrArray *cells, const char *const *names)
+{
+    for (; *names; names++)
+        for (uint32_t i = 0; i < cells->len; i++)
+            if (ibf_name_equal(cells->pdata[i], *names))
+                return i;
+    return IBF_NONE;
+}
+
+static bool read_header(Reader *reader, const char *line)
+{
+    for (const char *separator = ",;\t|"; *separator; separator++) {
+        g_autoptr(GPtrArray) cells = split(line, *separator);
+        for (size_t c = 0; c < COLUMNS; c++)
+            reader->column[c] = find_column(cells, headings[c]);
+        reader->separator = *separator;
+        reader->width = cells->len;
+        if (reader->column[ITEM] != IBF_NONE && reader->column[PRICE] != IBF_NONE)
+            return true;
+    }
+    return false;
+}
+
+/* Marks between thousands differ by country, so none is guessed at. */
+static double read_amount(Reader *reader, const char *what, const char *text)
+{
+    char *end;
+    const double amount = g_ascii_strtod(text, &end);
+    if (end == text || *end || !(amount >= 0 && amount <= most_amount))
+        ibf_problems_add(&reader->problems, reader->line,
+                         "the %s must be a plain number such as 1250.50, not '%s'", what, text);
+    else if (reader->separator != ',' &&
+             g_regex_match_simple("^[1-9]\\d?\\d?\\.\\d{3}$", text, 0, 0))
+        ibf_problems_add(
+            &reader->problems, reader->line,
+            "the point in '%s' may mark thousands; leave it out, or add a 0 at the end", text);
+    return amount;
+}
+
+/* The standard spelling of an item that is not a system type, else NULL. */
+static char *standard_item(const char *text)
+{
+    g_autofree char *item = g_ascii_strdown(text, -1);
+    for (size_t i = 0; i < G_N_ELEMENTS(plain_items); i++)
+        if (!strcmp(item, plain_items[i]))
+            return g_steal_pointer(&item);
+    for (size_t i = 0; i < G_N_ELEMENTS(cable_items); i++) {
+        if (!g_str_has_suffix(item, cable_items[i]))
+            continue;
+        item[strlen(item) - strlen(cable_items[i])] = '\0';
+        IbfRate rate;
+        if (!*g_strchomp(item))
+            return g_strdup(cable_items[i]);
+        return ibf_rate_parse(item, &rate) && rate.speed
+                   ? g_strdup_printf("%s %s", ibf_rate_name(rate).text, cable_items[i])
+                   : NULL;
+    }
+    char *rest;
+    const guint64 ports = g_ascii_strtoull(item, &rest, 10);
+    return ports && ports <= IBF_MAX_NODE_PORTS && !strcmp(rest, "-port switch")
+               ? g_strdup_printf("%u-port switch", (unsigned)ports)
+               : NULL;
+}
+
+static void read_row(Reader *reader, const GPtrArray *cells)
+{
+    IbfPrices *prices = reader->prices;
+    const char *text = cell_at(cells, reader->column[ITEM]);
+    const char *price = cell_at(cells, reader->column[PRICE]);
+    const char *watts = cell_at(cells, reader->column[WATTS]);
+    if (*text == '#' || (!*text && !*price && !*watts))
+        return;
+    for (uint32_t extra = reader->width; extra < cells->len; extra++) {
+        if (*cell_at(cells, extra)) {
+            ibf_problems_add(&reader->problems, reader->line,
+                             "the row has more cells than the header; is there a '%c' in a number?",
+                             reader->separator);
+            return;
+        }
+    }
+    g_autofree char *item = standard_item(text);
+    if (!item && !(*text && ibf_catalogue_same_type(prices->catalogue, text, text))) {
+        ibf_problems_add(&reader->problems, reader->line,
+                         "'%s' is no known system type, nor an item such as switch, 64-port "
+                         "switch, switch port, adapter, cable or NDR host cable",
+                         text);
+        return;
+    }
+    const IbfPrice *earlier =
+        item ? g_hash_table_lookup(prices->by_item, item) : ibf_price_of_system(prices, text);
+    if (earlier) {
+        ibf_problems_add(&reader->problems, reader->line, "line %u has a price for '%s' already",
+                         earlier->line, text);
+        return;
+    }
+    IbfPrice *row = g_new(IbfPrice, 1);
+    *row = (IbfPrice){.item = g_strdup(item ? item : text), .line = reader->line};
+    row->price = read_amount(reader, "price", price);
+    row->watts = *watts ? read_amount(reader, "power", watts) : NAN;
+    g_hash_table_insert(prices->by_item, row->item, row);
+    if (!item)
+        g_ptr_array_add(prices->systems, row);
+}
+
+IbfPrices *ibf_prices_read(const char *directory, const char *path, IbfCatalogue *catalogue,
+                           GError **error)
+{
+    g_autoptr(IbfSource) source = ibf_source_open(directory, path, error);
+    g_auto(IbfText) text = {0};
+    if (!source || !ibf_text_init(&text, source, error))
+        return NULL;
+    g_autoptr(IbfPrices) prices = g_new(IbfPrices, 1);
+    *prices = (IbfPrices){catalogue, ibf_name_table_new(NULL, free_row), g_ptr_array_new()};
+    Reader reader = {.prices = prices, .problems = {.file = source->name}};
+    bool in_table = false;
+    for (char *line; (line = ibf_text_line(&text)) && reader.problems.count <= IBF_MAX_PROBLEMS;) {
+        reader.line = text.line;
+        if (line[strspn(line, " ")] == '#')
+            continue;
+        g_autoptr(GPtrArray) cells = in_table ? split(line, reader.separator) : NULL;
+        if (cells)
+            read_row(&reader, cells);
+        else
+            in_table = read_header(&reader, line);
+    }
+    if (!in_table)
+        ibf_problems_add(&reader.problems, 1, "a price file needs the header item,price,watts");
+    const bool sound = ibf_problems_check(&reader.problems, error);
+    ibf_problems_clear(&reader.problems);
+    return sound ? g_steal_pointer(&prices) : NULL;
+}
+
+const IbfPrice *ibf_price_of_system(const IbfPrices *prices, const char *type)
+{
+    for (guint i = 0; i < prices->systems->len; i++) {
+        const IbfPrice *row = prices->systems->pdata[i];
+        if (ibf_catalogue_same_type(prices->catalogue, row->item, type))
+            return row;
+    }
+    return NULL;
+}
+
+const IbfPrice *ibf_price_of_switch(const IbfPrices *prices, unsigned ports, unsigned *units)
+{
+    g_autofree char *item = g_strdup_printf("%u-port switch", ports);
+    const IbfPrice *row = g_hash_table_lookup(prices->by_item, item);
+    const IbfPrice *port = row ? NULL : g_hash_table_lookup(prices->by_item, "switch port");
+    *units = port ? ports : 1;
+    return row ? row : port ? port : g_hash_table_lookup(prices->by_item, "switch");
+}
+
+const IbfPrice *ibf_price_of_adapter(const IbfPrices *prices)
+{
+    return g_hash_table_lookup(prices->by_item, "adapter");
+}
+
+const IbfPrice *ibf_price_of_cable(const IbfPrices *prices, bool between_switches, IbfRate rate)
+{
+    const IbfRateName rates[] = {
+        ibf_rate_name(rate), ibf_rate_name((IbfRate){.speed = rate.speed}), {""}};
+    const char *const kinds[] = {cable_items[between_switches], "cable"};
+    const IbfPrice *row = NULL;
+    for (size_t i = 0; i < 2 * G_N_ELEMENTS(rates) && !row; i++) {
+        g_autofree char *item = g_strdup_printf("%s %s", rates[i / 2].text, kinds[i % 2]);
+        row = g_hash_table_lookup(prices->by_item, g_strchug(item));
+    }
+    return row;
+}
