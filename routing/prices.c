@@ -2,9 +2,9 @@
  * Each round sends all paths the cheapest way, and raises the prices of the links that they crowd.
  * It uses whole numbers and basic arithmetic alone, so every machine finds the same bound. */
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
+#include "ibsim/base/keys.h"
 #include "ibsim/base/machine.h"
 #include "routing/proofs.h"
 
@@ -121,12 +121,6 @@ static void adjust(Market *market, double bound, double pace)
         market->weight[link] = MAX(market->weight[link] / highest, 1.0 / TOP_PRICE);
 }
 
-static int compare_numbers(const void *a, const void *b)
-{
-    return (*(const uint64_t *)a > *(const uint64_t *)b) -
-           (*(const uint64_t *)a < *(const uint64_t *)b);
-}
-
 /* Prices near a cut only slowly, but the switches that are cheap to reach soon show where it is. */
 static void search_cheap_sets(IbfProofs *proofs, const Costs *costs)
 {
@@ -136,7 +130,7 @@ static void search_cheap_sets(IbfProofs *proofs, const Costs *costs)
     for (unsigned t = 0; t < BLOCK; t++) {
         for (uint32_t sw = 0; sw < count; sw++)
             keys[sw] = (uint64_t)costs[sw].keys[t] << 16 | sw;
-        qsort(keys, count, sizeof *keys, compare_numbers);
+        ibf_sort_keys(keys, count);
         for (uint32_t i = 0; i < count; i++)
             order[i] = (uint16_t)keys[i];
         ibf_search_order(proofs, order);

@@ -43,6 +43,7 @@ typedef struct {
     Piece *piece;
     IbfLines lines;
     Section section;
+    bool padded; /* the last entry's port had three digits; true before the first */
     IbfRecordTable table;
     uint8_t ports[IBF_MAX_LID + 1];
 } Reader;
@@ -85,6 +86,7 @@ static void open_table(Reader *reader, IbfRecordTable table, IbfScan guid)
     if (table.node != IBF_NONE && reader->fabric->nodes[table.node].kind != IBF_NODE_SWITCH)
         table.node = IBF_NONE;
     reader->table = table;
+    reader->padded = true;
     reader->section = IN_UNICAST;
 }
 
@@ -126,6 +128,7 @@ static void read_plain_entries(Reader *reader)
     reader->lines = lines;
     reader->table.end = end;
     reader->table.entries += taken;
+    reader->padded |= taken > 0;
 }
 
 static void read_entry(Reader *reader, IbfScan scan)
@@ -137,10 +140,10 @@ static void read_entry(Reader *reader, IbfScan scan)
     const char *digits = scan.at;
     const bool has_port = ibf_scan_decimal(&scan, &port) || ibf_scan_words(&scan, "unreachable");
     /* A file that was cut in its last line may have lost digits of the port. */
-    if (scan.end == reader->lines.end &&
-        (!has_port || (*digits == '0' && scan.end - digits < 3 &&
-                       (port || scan.end - digits > 1 || reader->table.top > lid))))
+    const bool padded = scan.at - digits >= 3;
+    if (scan.end == reader->lines.end && (!has_port || (scan.at == scan.end && !padded && reader->padded)))
         return;
+    reader->padded = padded;
     if (!has_lid || !has_port || (scan.at < scan.end && (*scan.at == '.' || *scan.at == ',')))
         add_flaw(reader, "expected a LID in hex and a port in decimal, as in '0x0009 003'");
     else if (lid > IBF_MAX_LID)

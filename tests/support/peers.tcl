@@ -26,3 +26,24 @@ proc ibdmchk {args} {
     catch {exec sh -c {ulimit -c 0; exec stdbuf -o0 ibdmchk "$@"} sh {*}$args 2>@1} output
     return $output
 }
+
+# Its verdict on a folder of OpenSM's dumps: the `missing` paths, and if there are none whether there
+# is a credit `loop`.
+proc ibdmchkVerdict {folder args} {
+    set output [ibdmchk -s $folder/opensm-subnet.lst -f $folder/opensm.fdbs -m /dev/null {*}$args]
+    if {[regexp {Found (\d+) missing paths} $output -> missing]} {
+        return [list missing $missing]
+    }
+    if {![regexp {(no credit loops found)|Found credit loop|credit loops in routing} $output -> none]} {
+        error "ibdmchk gave no verdict: $output"
+    }
+    list missing 0 loop [expr {$none eq ""}]
+}
+
+# Has OpenSM route a benchmark fabric and dump to a folder. The arguments are settings of
+# opensm-oracle such as ROOTS=file, and after -- those of opensm.
+proc oracle {name engine lmc folder args} {
+    set split [lsearch [concat $args --] --]
+    exec env {*}[lrange $args 0 $split-1] $::shared/tools/opensm-oracle [benchFabric $name.net] \
+        $engine $lmc $folder {*}[lrange $args $split+1 end] 2>@1
+}
