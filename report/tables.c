@@ -56,7 +56,7 @@ typedef struct {
 
 static Line *new_lines(const IbfPlane *plane)
 {
-    Line *lines = g_new(Line, ibf_plane_lid_end(plane));
+    Line *lines = g_new0(Line, ibf_plane_lid_end(plane));
     for (uint32_t lid = 0; lid < ibf_plane_lid_end(plane); lid++) {
         const IbfDestination *to = ibf_plane_find_lid(plane, lid);
         lines[lid] = (Line){to ? to->column + lid - to->lid : IBF_NONE, 0, 0, to};

@@ -77,13 +77,13 @@ static IbfRecordKind kind_of_row(IbfScan scan)
 static IbfRecordKind kind_under_port(IbfScan scan)
 {
     uint64_t lid;
-    uint32_t number;
+    uint32_t number, out;
     if (ibf_scan_hex(&scan, &lid))
         return ibf_scan_words(&scan, ":") && ibf_scan_decimal(&scan, &number) &&
                        ibf_scan_done(&scan)
                    ? IBF_RECORD_PATH_LEVELS
                    : IBF_RECORD_UNKNOWN;
-    return ibf_scan_decimal(&scan, &number) && ibf_scan_decimal(&scan, &number) &&
+    return ibf_scan_decimal(&scan, &number) && ibf_scan_decimal(&scan, &out) &&
                    ibf_scan_words(&scan, ":")
                ? IBF_RECORD_LANE_MAPS
                : IBF_RECORD_UNKNOWN;

@@ -141,7 +141,8 @@ static void read_entry(Reader *reader, IbfScan scan)
     const bool has_port = ibf_scan_decimal(&scan, &port) || ibf_scan_words(&scan, "unreachable");
     /* A file that was cut in its last line may have lost digits of the port. */
     const bool padded = scan.at - digits >= 3;
-    if (scan.end == reader->lines.end && (!has_port || (scan.at == scan.end && !padded && reader->padded)))
+    if (scan.end == reader->lines.end &&
+        (!has_port || (scan.at == scan.end && !padded && reader->padded)))
         return;
     reader->padded = padded;
     if (!has_lid || !has_port || (scan.at < scan.end && (*scan.at == '.' || *scan.at == ',')))
