@@ -407,3 +407,15 @@ json_t *ibf_write_tables(const char *folder, const IbfFabric *fabric, const IbfR
         g_rmdir(folder);
     return written ? g_steal_pointer(&files) : NULL;
 }
+
+bool ibf_write_lfts(const char *path, const IbfFabric *fabric, const IbfRouting *routing,
+                    GError **error)
+{
+    g_autoptr(IbfOutput) output = ibf_output_open(path, error);
+    g_autoptr(IbfFindings) losses = ibf_findings_new();
+    g_autoptr(GPtrArray) descriptions = ibf_descriptions_new(fabric, "{}", losses);
+    const Writer writer = {.fabric = fabric, .routing = routing, .descriptions = descriptions};
+    for (uint32_t p = 0; output && p < routing->graph->plane_count; p++)
+        write_lfts(&writer, p, ibf_output_stream(output));
+    return output && ibf_output_commit(output, error);
+}

@@ -11,3 +11,7 @@
  * Returns an array with the "file" and "content" of each, which the caller unrefs. */
 json_t *ibf_write_tables(const char *folder, const IbfFabric *fabric, const IbfRouting *routing,
                          const IbfMinHops *hops, IbfFindings *findings, GError **error);
+
+/* Only the forwarding tables, as one file in the form of opensm-lfts.dump. The routing must fit. */
+bool ibf_write_lfts(const char *path, const IbfFabric *fabric, const IbfRouting *routing,
+                    GError **error);
