@@ -62,8 +62,7 @@ static bool parse_end(const IbfSubject *subject, const IbfGraph *graph, const ch
     if (port == IBF_NONE)
         return false;
     end->port = ibf_lid_port(fabric, port);
-    return ibf_port_needs_lid(fabric, end->port) ||
-           ibf_fail(error, IBF_ERROR_USAGE, "%s has no cable", text);
+    return true;
 }
 
 /* Where several planes have the LID, the other end's plane decides. */

@@ -127,8 +127,8 @@ static void follows_lanes(void)
 }
 
 /* A, B and C in a row, and D beside B; each has a host on port 1. */
-static const char small[] = "Cougar a P1 Buffalo A P1\nCougar b P1 Buffalo B P1\n"
-                            "Cougar c P1 Buffalo C P1\nCougar d P1 Buffalo D P1\n"
+static const char small[] = "Cougar ha P1 Buffalo A P1\nCougar hb P1 Buffalo B P1\n"
+                            "Cougar hc P1 Buffalo C P1\nCougar hd P1 Buffalo D P1\n"
                             "Buffalo A P2 Buffalo B P2\nBuffalo B P3 Buffalo C P2\n"
                             "Buffalo B P4 Buffalo D P2\n";
 
@@ -161,7 +161,7 @@ static void names_each_cause(void)
     } cases[] = {
         {IBF_NO_ROUTE, "switch B/U1 (LID 3) has no entry for LID 7: this loses 3 pairs, such as"},
         {0, "takes LID 7 for its own"},
-        {1, "hands LID 7 to the wrong node, at b/P1"},
+        {1, "hands LID 7 to the wrong node, at hb/P1"},
         {2, "switch A/U1 (LID 2) sends LID 7 round in a circle, by A/P2"},
         {8, "sends LID 7 to B/P8, which has no cable"},
         {9, "sends LID 7 to port 9, which it does not have"},
@@ -169,7 +169,7 @@ static void names_each_cause(void)
     g_autoptr(IbfFabric) fabric = with_lids(small);
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(IbfRouting) routing = test_route(fabric, "standard", NULL);
-        set_entry(routing, fabric, "B", "c", cases[i].port);
+        set_entry(routing, fabric, "B", "hc", cases[i].port);
         g_autoptr(IbfCheck) check = check_with(fabric, routing, (IbfCheckOptions){0});
         CHECK_INT(check->unreachable, 3);
         REQUIRE(ibf_findings_count(check->findings) == 1);
@@ -182,7 +182,7 @@ static void a_lid_in_no_table_is_one_cause(void)
     g_autoptr(IbfFabric) fabric = with_lids(small);
     g_autoptr(IbfRouting) routing = test_route(fabric, "standard", NULL);
     for (const char *sw = "ABCD"; *sw; sw++)
-        set_entry(routing, fabric, (char[]){*sw, 0}, "c", IBF_NO_ROUTE);
+        set_entry(routing, fabric, (char[]){*sw, 0}, "hc", IBF_NO_ROUTE);
     g_autoptr(IbfCheck) check = check_with(fabric, routing, (IbfCheckOptions){0});
     REQUIRE(ibf_findings_count(check->findings) == 1);
     CHECK_CONTAINS(ibf_findings_get(check->findings, 0)->message, "no switch has an entry");
