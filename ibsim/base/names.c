@@ -46,6 +46,11 @@ uint32_t ibf_name_index_get(GHashTable *index, const char *name)
     return GPOINTER_TO_UINT(g_hash_table_lookup(index, name)) - 1;
 }
 
+int ibf_name_order(gconstpointer a, gconstpointer b)
+{
+    return strverscmp(*(const char *const *)a, *(const char *const *)b);
+}
+
 /* Edits between two words, where swapping two neighbours is one edit. */
 static size_t edit_distance(const char *a, size_t a_length, const char *b, size_t b_length)
 {
@@ -87,4 +92,12 @@ IbfHint ibf_suggestion_hint(const IbfSuggestion *suggestion)
     if (suggestion->best)
         g_snprintf(hint.text, sizeof hint.text, "; did you mean '%s'?", suggestion->best);
     return hint;
+}
+
+IbfHint ibf_counted(size_t count, const char *unit)
+{
+    IbfHint words;
+    const char *ending = g_str_has_suffix(unit, "ch") ? "es" : "s";
+    g_snprintf(words.text, sizeof words.text, "%zu %s%s", count, unit, count == 1 ? "" : ending);
+    return words;
 }

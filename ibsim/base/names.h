@@ -18,6 +18,9 @@ static inline bool ibf_name_equal(const char *a, const char *b)
     return g_ascii_strcasecmp(a, b) == 0;
 }
 
+/* For sorting an array of names, with the numbers in them by value. Here letter case counts. */
+int ibf_name_order(gconstpointer a, gconstpointer b);
+
 /* Start with {.word = typed}, and offer each name that would have been right. */
 typedef struct {
     const char *word;
@@ -33,3 +36,6 @@ void ibf_suggestion_offer(IbfSuggestion *suggestion, const char *name);
 
 /* "; did you mean 'x'?", or "" if no name was near. */
 IbfHint ibf_suggestion_hint(const IbfSuggestion *suggestion);
+
+/* "1 cable", "2 cables", "3 switches". */
+IbfHint ibf_counted(size_t count, const char *unit);

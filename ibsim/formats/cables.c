@@ -2,7 +2,9 @@
 
 #include <string.h>
 
+#include "ibsim/formats/boxes.h"
 #include "ibsim/formats/format.h"
+#include "ibsim/formats/losses.h"
 #include "ibsim/systems/arrow.h"
 
 enum {
@@ -81,9 +83,27 @@ static bool read_cables(IbfFabric *fabric, const IbfSource *source, const IbfRea
     return ibf_plan_build(&plan, error);
 }
 
+static bool write_cables(const IbfFabric *fabric, FILE *stream, IbfFindings *losses,
+                         GError **error G_GNUC_UNUSED)
+{
+    g_auto(IbfBoxes) boxes;
+    ibf_boxes_init(&boxes, fabric, IBF_BOXES_CABLES, losses);
+    size_t rated = 0;
+    for (guint i = 0; i < boxes.cables->len; i++) {
+        const IbfBoxCable *cable = &g_array_index(boxes.cables, IbfBoxCable, i);
+        const IbfBox *from = ibf_box(&boxes, cable->from), *to = ibf_box(&boxes, cable->to);
+        fprintf(stream, "%s %s %s %s %s %s\n", from->type, from->name, cable->from_plug, to->type,
+                to->name, cable->to_plug);
+        rated += ibf_box_cable_has_rate(&boxes, cable);
+    }
+    ibf_loss(losses, IBF_SEVERITY_WARNING, "link rates are left out", rated, "cable");
+    return true;
+}
+
 const IbfFormat ibf_format_cables = {
     .name = "cables",
     .extension = "cables",
     .recognise = recognise,
     .read = read_cables,
+    .write = write_cables,
 };

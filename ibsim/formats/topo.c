@@ -2,7 +2,9 @@
 #include <string.h>
 
 #include "ibsim/formats/format.h"
+#include "ibsim/formats/ibdm.h"
 #include "ibsim/formats/plan.h"
+#include "ibsim/formats/topo.h"
 #include "ibsim/systems/arrow.h"
 
 enum {
@@ -104,9 +106,20 @@ static bool read_topo(IbfFabric *fabric, const IbfSource *source, const IbfReadO
     return fine;
 }
 
+static bool write_topo(const IbfFabric *fabric, FILE *stream, IbfFindings *losses,
+                       GError **error G_GNUC_UNUSED)
+{
+    g_auto(IbfBoxes) boxes;
+    ibf_boxes_init(&boxes, fabric, IBF_BOXES_TOPO, losses);
+    ibf_topo_write_boxes(&boxes, stream, losses);
+    ibf_ibdm_advise(&boxes, losses);
+    return true;
+}
+
 const IbfFormat ibf_format_topo = {
     .name = "topo",
     .extension = "topo",
     .recognise = recognise,
     .read = read_topo,
+    .write = write_topo,
 };

@@ -25,3 +25,16 @@ bool ibf_arrow_parse(const char *word, IbfRate *rate, GError **error)
                         inside);
     return true;
 }
+
+IbfRateName ibf_arrow(IbfRate rate)
+{
+    IbfRateName arrow = {"-"};
+    if (rate.width)
+        g_snprintf(arrow.text, sizeof arrow.text, "-%ux-", rate.width);
+    if (rate.speed) {
+        g_strlcat(arrow.text, ibf_speed_lane_name(rate.speed), sizeof arrow.text);
+        g_strlcat(arrow.text, rate.speed == IBF_SPEED_FDR10 ? "-" : "G-", sizeof arrow.text);
+    }
+    g_strlcat(arrow.text, ">", sizeof arrow.text);
+    return arrow;
+}

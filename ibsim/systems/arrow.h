@@ -9,6 +9,9 @@ bool ibf_is_arrow(const char *word);
 /* Reads "->", "-12x->", "-5G->", "-4X-100G->" or "-4x-NDR->". What it omits is left unknown. */
 bool ibf_arrow_parse(const char *word, IbfRate *rate, GError **error);
 
+/* The arrow that states what is known of a rate. */
+IbfRateName ibf_arrow(IbfRate rate);
+
 /* Fills what rate leaves unknown from fallback. */
 static inline IbfRate ibf_rate_or(IbfRate rate, IbfRate fallback)
 {

@@ -258,6 +258,13 @@ const IbfTemplate *ibf_catalogue_template(IbfCatalogue *catalogue, const char *t
     return template;
 }
 
+bool ibf_catalogue_has_type(IbfCatalogue *catalogue, const char *type)
+{
+    uint32_t size;
+    return g_hash_table_contains(catalogue->templates, type) ||
+           find_definition(catalogue, type, &size, NULL) || !catalogue->tiers[TIER_USER];
+}
+
 bool ibf_catalogue_same_type(IbfCatalogue *catalogue, const char *a, const char *b)
 {
     const IbfNetlist *netlist = find_netlist(catalogue, a, NULL);

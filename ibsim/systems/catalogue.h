@@ -13,5 +13,8 @@ extern const IbfBuiltinFile ibf_builtin_systems[];
 const IbfTemplate *ibf_catalogue_template(IbfCatalogue *catalogue, const char *type,
                                           const char *config, GError **error);
 
+/* True also if its definition is bad, or if some definition cannot be read: using it tells why. */
+bool ibf_catalogue_has_type(IbfCatalogue *catalogue, const char *type);
+
 /* Are these two names of one type? */
 bool ibf_catalogue_same_type(IbfCatalogue *catalogue, const char *a, const char *b);

@@ -89,3 +89,19 @@ bool ibf_configs_equal(const char *a, const char *b)
            g_hash_table_size(first) == g_hash_table_size(second) &&
            !g_hash_table_find(first, lacks_twin, second);
 }
+
+char *ibf_config_tidy(const char *config)
+{
+    g_autoptr(GHashTable) items = ibf_modifiers_new();
+    parse_items(items, "", config, NULL);
+    guint count;
+    g_autofree void **paths = g_hash_table_get_keys_as_array(items, &count);
+    qsort(paths, count, sizeof *paths, ibf_name_order);
+    GString *text = g_string_new(NULL);
+    for (guint i = 0; i < count; i++) {
+        const IbfModifier *item = g_hash_table_lookup(items, paths[i]);
+        g_string_append_printf(text, "%s%s=%s", i ? "," : "", item->path,
+                               ibf_modifier_removes(item) ? "R" : item->value);
+    }
+    return g_string_free(text, FALSE);
+}

@@ -22,3 +22,6 @@ bool ibf_modifier_removes(const IbfModifier *modifier);
 
 /* Do two texts hold the same items, in any order and letter case? */
 bool ibf_configs_equal(const char *a, const char *b);
+
+/* A valid text as ibdm needs it: no blanks, and R for each removal. The caller frees the result. */
+char *ibf_config_tidy(const char *config);

@@ -1,0 +1,92 @@
+#include <string.h>
+
+#include "commands/subject.h"
+#include "commands/table.h"
+#include "ibsim/base/error.h"
+#include "ibsim/base/json.h"
+#include "ibsim/base/output.h"
+#include "ibsim/formats/write.h"
+
+static bool write_to_file(const IbfSubject *subject, const IbfFormat *format,
+                          const IbfWriteOptions *options, GError **error)
+{
+    g_autofree char *path = ibf_call_path(subject->call, "target");
+    g_autoptr(IbfOutput) output = ibf_output_open(path, error);
+    return output &&
+           ibf_fabric_write(subject->fabric, format, options, ibf_output_stream(output),
+                            subject->findings, error) &&
+           ibf_output_commit(output, error);
+}
+
+/* The library does not print, so what goes to standard output is a part of the result. */
+static bool write_to_result(const IbfSubject *subject, const IbfFormat *format,
+                            const IbfWriteOptions *options, IbfResult *result, GError **error)
+{
+    if (strcmp(format->name, "xlsx") == 0)
+        return ibf_fail(error, IBF_ERROR_USAGE, "a workbook is not text; give it a file's name");
+    char *text = NULL;
+    size_t size = 0;
+    FILE *stream = open_memstream(&text, &size);
+    if (!stream)
+        return ibf_fail(error, IBF_ERROR_IO, "there is no memory for the output");
+    bool written =
+        ibf_fabric_write(subject->fabric, format, options, stream, subject->findings, error);
+    if (fclose(stream) != 0 && written)
+        written = ibf_fail(error, IBF_ERROR_IO, "there is no memory for the output");
+    if (written)
+        ibf_result_set(result, "text", ibf_json_text(text));
+    free(text);
+    return written;
+}
+
+static bool run_convert(const IbfCall *call, IbfResult *result, GError **error)
+{
+    const char *target = ibf_call_text(call, "target", "");
+    const IbfFormat *format =
+        ibf_format_for_writing(ibf_call_text(call, "to", NULL), target, error);
+    g_autoptr(IbfCatalogue) own = NULL;
+    g_autofree char *folder = ibf_call_path(call, "ibnl");
+    const IbfWriteOptions options = {format ? ibf_call_catalogue(call, &own, error) : NULL, folder};
+    g_auto(IbfSubject) subject = {0};
+    if (!options.catalogue ||
+        !ibf_subject_read(&subject, call, ibf_call_argument(call, "fabric", 0), result->findings,
+                          error) ||
+        ((ibf_call_has(call, "sm") || ibf_call_has(call, "lmc")) &&
+         !ibf_subject_assign_lids(&subject, error)))
+        return false;
+    ibf_result_set(result, "from", json_string(ibf_fabric_format(subject.fabric)));
+    ibf_result_set(result, "to", json_string(format->name));
+    ibf_result_set(result, "file", ibf_json_text(target));
+    return strcmp(target, "-") == 0 ? write_to_result(&subject, format, &options, result, error)
+                                    : write_to_file(&subject, format, &options, error);
+}
+
+static void write_text(const json_t *data, GString *out)
+{
+    g_string_append(out, ibf_get_text(data, "text"));
+}
+
+static const IbfOption *const options[] = {
+    IBF_FABRIC_OPTIONS,
+    IBF_OPTION(.name = "target", .type = IBF_OPTION_PATH, .value_name = "OUT",
+               .help = "the file to write (- is standard output)", .positional = true,
+               .required = true),
+    IBF_OPTION(.name = "to", .type = IBF_OPTION_TEXT, .value_name = "FORMAT",
+               .help = "the format to write (default: by the extension of OUT)"),
+    IBF_OPTION(.name = "ibnl", .type = IBF_OPTION_PATH, .value_name = "FOLDER",
+               .help = "write a .topo for ibdm 1.5.7, and its system types into FOLDER"),
+    NULL,
+};
+
+const IbfCommand ibf_command_convert = {
+    .name = "convert",
+    .summary = "write a fabric in another format",
+    .description = "The formats are topo, cables, ibnetdiscover (.net, which ibsim reads), lst,\n"
+                   "graphml, dot, csv and xlsx (cabling sheets), and slurm (topology.conf).\n"
+                   "Notes on standard error say what the format cannot hold.",
+    .example = "clusters/FourRails.topo cables.xlsx",
+    .options = options,
+    .run = run_convert,
+    .write_text = write_text,
+    .findings_apart = true,
+};

@@ -1,0 +1,217 @@
+/* From a sheet's devices and cables to its fabric, once all their labels are known. */
+#include <string.h>
+
+#include "ibsim/base/json.h"
+#include "ibsim/base/names.h"
+#include "ibsim/formats/sheet/reader.h"
+
+enum {
+    MAX_SERVER_PORTS = 16,
+    EXAMPLES = 3,
+};
+
+/* Gives the system its catalogue type, if the Type cell names one. `strange` holds the others. */
+static bool use_type(IbfSheet *sheet, IbfSystemId system, const IbfDevice *device,
+                     GHashTable *strange)
+{
+    if (!device->type || ibf_role_parse(device->type) || ibf_name_equal(device->type, "Generic") ||
+        g_hash_table_contains(strange, device->type))
+        return false;
+    g_autofree char *type = g_strdup(device->type);
+    char *config = strcasestr(type, " CFG:");
+    if (config)
+        *config = '\0';
+    if (!ibf_catalogue_has_type(sheet->plan.catalogue, type)) {
+        g_hash_table_add(strange, (char *)device->type);
+        return false;
+    }
+    sheet->plan.fabric->systems[system].type = ibf_sheet_keep(sheet, type);
+    sheet->plan.text.line = device->type_line;
+    if (config)
+        ibf_plan_configure(&sheet->plan, system, g_strchug(config + strlen(" CFG:")));
+    return true;
+}
+
+/* Sets *guessed unless the sheet itself leaves no doubt. */
+static IbfRole choose_role(const IbfDevice *device, const char *name, bool *guessed)
+{
+    const IbfRole stated = device->type ? ibf_role_of_name(device->type) : IBF_ROLE_UNKNOWN;
+    if (stated || device->labelled || device->titled)
+        return stated ? stated : device->labelled ? device->labelled : device->titled;
+    uint32_t highest = g_hash_table_size(device->labels);
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, device->labels);
+    for (void *label; g_hash_table_iter_next(&each, &label, NULL);)
+        highest = MAX(highest, ibf_label_port(label));
+    if (highest > MAX_SERVER_PORTS || (highest > 2 && device->faces_server))
+        return IBF_ROLE_SWITCH;
+    *guessed = true;
+    const IbfRole named = ibf_role_of_name(name);
+    return named ? named : highest > 2 || device->faces_server ? IBF_ROLE_SWITCH : IBF_ROLE_SERVER;
+}
+
+/* Adds a finding about a list, unless that is empty. The message ends with its first few items. */
+static void report(const IbfSheet *sheet, IbfSeverity severity, const char *code, const char *what,
+                   json_t *list)
+{
+    const size_t count = json_array_size(list);
+    if (!count)
+        return;
+    g_autoptr(GString) text = g_string_new(NULL);
+    const bool lines = json_is_integer(json_array_get(list, 0));
+    for (size_t i = 0; i < MIN(count, EXAMPLES); i++) {
+        const json_t *item = json_array_get(list, i);
+        if (lines)
+            g_string_append_printf(text, "%sline %lld", i ? ", " : "", json_integer_value(item));
+        else
+            g_string_append_printf(text, "%s%s", i ? ", " : "", json_string_value(item));
+    }
+    if (count > EXAMPLES)
+        g_string_append_printf(text, " and %zu more", count - EXAMPLES);
+    json_object_set(ibf_findings_add(sheet->plan.fabric->findings, severity, code, "%s: %s: %s",
+                                     sheet->plan.problems.file, what, text->str),
+                    lines ? "lines" : "names", list);
+}
+
+/* Gives each device a catalogue type, or else a role. */
+static void classify_devices(IbfSheet *sheet)
+{
+    const IbfPlan *plan = &sheet->plan;
+    for (const IbfCable *cable = plan->cables; cable < plan->cables + plan->cable_count; cable++)
+        for (int side = 0; side < 2; side++)
+            ibf_sheet_device(sheet, cable->ends[side].system)->faces_server |=
+                ibf_sheet_device(sheet, cable->ends[!side].system)->labelled == IBF_ROLE_SERVER;
+    g_autoptr(GHashTable) strange = ibf_name_table_new(NULL, NULL);
+    g_autoptr(json_t) switches = json_array(), servers = json_array(), unknown = json_array();
+    for (IbfSystemId system = 0; system < sheet->devices->len; system++) {
+        IbfDevice *device = ibf_sheet_device(sheet, system);
+        const char *name = plan->fabric->systems[system].name;
+        const guint strange_before = g_hash_table_size(strange);
+        if (use_type(sheet, system, device, strange))
+            continue;
+        if (g_hash_table_size(strange) > strange_before)
+            json_array_append_new(unknown, json_string(device->type));
+        bool guessed = false;
+        device->role = choose_role(device, name, &guessed);
+        if (guessed)
+            json_array_append_new(device->role == IBF_ROLE_SWITCH ? switches : servers,
+                                  json_string(name));
+    }
+    report(sheet, IBF_SEVERITY_NOTE, "unknown-type",
+           "types that the catalogue lacks are modelled from their plugs", unknown);
+    report(sheet, IBF_SEVERITY_WARNING, "guessed-kind",
+           "no Type column tells, so these are taken for switches", switches);
+    report(sheet, IBF_SEVERITY_WARNING, "guessed-kind",
+           "no Type column tells, so these are taken for servers", servers);
+}
+
+/* The label of the plug that this end gets. `plugs` holds it by the names of both ends, and the
+ * count of a plug's cables by its own. */
+static const char *own_plug(IbfSheet *sheet, const IbfCable *cable, int side, GHashTable *plugs,
+                            json_t *over_cabled)
+{
+    const IbfCableEnd *end = &cable->ends[side], *far = &cable->ends[!side];
+    IbfDevice *device = ibf_sheet_device(sheet, end->system);
+    if (device->role != IBF_ROLE_SWITCH || ibf_label_port(end->plug))
+        return end->plug;
+    char *both = g_strdup_printf("%u\n%s\n%u\n%s", end->system, end->plug, far->system, far->plug);
+    const char *label = g_hash_table_lookup(plugs, both);
+    if (!label) {
+        char *own = g_strdup_printf("%u\n%s", end->system, end->plug);
+        const guint count = GPOINTER_TO_UINT(g_hash_table_lookup(plugs, own)) + 1;
+        g_hash_table_insert(plugs, own, GUINT_TO_POINTER(count));
+        label = end->plug;
+        if (count > 1) {
+            g_string_printf(sheet->scratch, "%s (cable %u)", end->plug, count);
+            g_hash_table_add(device->labels,
+                             (char *)(label = ibf_sheet_keep(sheet, sheet->scratch->str)));
+            json_array_append_new(over_cabled,
+                                  json_sprintf("%s/%s (line %u)",
+                                               sheet->plan.fabric->systems[end->system].name,
+                                               end->plug, cable->line));
+        }
+    }
+    g_hash_table_insert(plugs, both, (char *)label);
+    return label;
+}
+
+/* Where ports are made up anyway, a second cable in one plug can get one too. The sheet is at
+ * fault, but the rest of it stays usable. */
+static void part_over_cabled(IbfSheet *sheet)
+{
+    const IbfPlan *plan = &sheet->plan;
+    g_autoptr(GHashTable) plugs = ibf_name_table_new(g_free, NULL);
+    g_autoptr(json_t) over_cabled = json_array();
+    for (IbfCable *cable = plan->cables; cable < plan->cables + plan->cable_count; cable++) {
+        const char *first = own_plug(sheet, cable, 0, plugs, over_cabled);
+        cable->ends[1].plug = own_plug(sheet, cable, 1, plugs, over_cabled);
+        cable->ends[0].plug = first;
+    }
+    report(sheet, IBF_SEVERITY_FAULT, "over-cabled",
+           "these plugs have a cable already; each further one is kept, on a made-up plug",
+           over_cabled);
+}
+
+static void model_devices(IbfSheet *sheet)
+{
+    IbfFabric *fabric = sheet->plan.fabric;
+    g_autoptr(json_t) opaque = json_array();
+    g_autoptr(GPtrArray) labels = g_ptr_array_new();
+    for (IbfSystemId system = 0; system < sheet->devices->len; system++) {
+        IbfDevice *device = ibf_sheet_device(sheet, system);
+        const char *name = fabric->systems[system].name;
+        if (!device->role)
+            continue;
+        g_ptr_array_set_size(labels, 0);
+        GHashTableIter each;
+        g_hash_table_iter_init(&each, device->labels);
+        for (void *label; g_hash_table_iter_next(&each, &label, NULL);)
+            g_ptr_array_add(labels, label);
+        if (labels->len > IBF_MAX_DEVICE_PLUGS)
+            ibf_problems_add(&sheet->plan.problems, device->line, "%s has more than %d plugs", name,
+                             IBF_MAX_DEVICE_PLUGS);
+        device->model = ibf_device_template(fabric->string_pools->pdata[0], device->role, labels);
+        ibf_plan_use_template(&sheet->plan, system, device->model);
+        if (device->role == IBF_ROLE_SWITCH &&
+            g_array_index(device->model->nodes, IbfTemplateNode, 0).ports_made_up)
+            json_array_append_new(opaque, json_string(name));
+    }
+    report(sheet, IBF_SEVERITY_WARNING, "made-up-ports",
+           "the labels do not tell chips and port numbers, so these are made up for", opaque);
+}
+
+/* On a switch of a known type, "1/7/2" is the plug P14. */
+static void translate_labels(IbfSheet *sheet)
+{
+    IbfPlan *plan = &sheet->plan;
+    for (IbfCable *cable = plan->cables; cable < plan->cables + plan->cable_count; cable++) {
+        for (IbfCableEnd *end = cable->ends; end < cable->ends + 2; end++) {
+            if (*end->plug == 'P' || ibf_sheet_device(sheet, end->system)->model ||
+                !ibf_label_port(end->plug))
+                continue;
+            const IbfTemplate *template = ibf_catalogue_template(
+                plan->catalogue, plan->fabric->systems[end->system].type, NULL, NULL);
+            g_string_printf(sheet->scratch, "P%u", ibf_label_port(end->plug));
+            if (template && ibf_template_find_plug(template, end->plug) == IBF_NONE)
+                end->plug = ibf_sheet_keep(sheet, sheet->scratch->str);
+        }
+    }
+}
+
+bool ibf_sheet_build(IbfSheet *sheet, GError **error)
+{
+    IbfPlan *plan = &sheet->plan;
+    if (!sheet->had_header && !plan->problems.count)
+        ibf_problems_add(&plan->problems, 1,
+                         "no row is the header of a cabling sheet, with a device and a port for "
+                         "each of two ends, such as StartDevice,StartPort,EndDevice,EndPort");
+    report(sheet, IBF_SEVERITY_NOTE, "passed-over",
+           "rows that are commented out or name only one end are no cables", sheet->passed_over);
+    report(sheet, IBF_SEVERITY_NOTE, "passed-over", "cables that are not InfiniBand are left out",
+           sheet->other_networks);
+    classify_devices(sheet);
+    part_over_cabled(sheet);
+    model_devices(sheet);
+    translate_labels(sheet);
+    return ibf_plan_build(plan, error);
+}

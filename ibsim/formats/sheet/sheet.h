@@ -1,0 +1,33 @@
+/* A cabling sheet: a header row, and a cable on each row below it. The CSV and xlsx readers hand
+ * their rows over, and their writers take them. */
+#pragma once
+
+#include <ibfab/read.h>
+
+#include "ibsim/base/error.h"
+
+typedef struct IbfSheet IbfSheet;
+
+/* Borrows an empty fabric, and the name. */
+IbfSheet *ibf_sheet_new(IbfFabric *fabric, IbfCatalogue *catalogue, const char *file);
+void ibf_sheet_free(IbfSheet *sheet);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(IbfSheet, ibf_sheet_free)
+
+IbfProblems *ibf_sheet_problems(IbfSheet *sheet);
+
+/* The cells are UTF-8, and are tidied in place. */
+void ibf_sheet_add_row(IbfSheet *sheet, char **cells, size_t count, uint32_t line);
+
+/* The rows that follow need a header of their own. Says whether those before had one. */
+bool ibf_sheet_end_table(IbfSheet *sheet);
+
+bool ibf_sheet_build(IbfSheet *sheet, GError **error);
+
+enum {
+    IBF_SHEET_COLUMNS = 8
+};
+
+/* Calls `row` for the header, with number 0, and for each cable. The first cell is the number. */
+void ibf_sheet_write(const IbfFabric *fabric, IbfFindings *losses,
+                     void (*row)(void *context, uint32_t number, const char *const *cells),
+                     void *context);

@@ -1,0 +1,277 @@
+/* A workbook is a zip archive: xl/workbook.xml lists the worksheets, a file of relationships says
+ * where each is, and most cells refer to a table of shared strings. */
+#include "ibsim/formats/sheet/workbook.h"
+
+#include <archive.h>
+#include <archive_entry.h>
+#include <string.h>
+
+#include "ibsim/base/error.h"
+#include "ibsim/base/text.h"
+#include "ibsim/base/xml.h"
+#include "ibsim/formats/sheet/columns.h"
+
+typedef struct {
+    const char *name, *relationship;
+    bool hidden;
+} Worksheet;
+
+typedef struct {
+    uint32_t row, column; /* from 1, and from 0 */
+    const char *text;
+} Cell;
+
+/* The first column of a merged range. */
+typedef struct {
+    uint32_t first_row, last_row, column;
+} Merge;
+
+typedef struct {
+    const IbfSource *source;
+    GHashTable *parts;   /* GBytes by path */
+    GHashTable *targets; /* paths by relationship */
+    const char *strings_path;
+    GArray *worksheets, *cells, *merges;
+    GPtrArray *shared;
+    GStringChunk *chunk;
+    GString *text;
+    Cell cell;
+    bool is_shared, in_phonetics, damaged;
+} Workbook;
+
+static void clear_workbook(Workbook *book)
+{
+    g_hash_table_unref(book->parts);
+    g_hash_table_unref(book->targets);
+    g_array_unref(book->worksheets);
+    g_array_unref(book->cells);
+    g_array_unref(book->merges);
+    g_ptr_array_unref(book->shared);
+    g_string_chunk_free(book->chunk);
+    g_string_free(book->text, TRUE);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Workbook, clear_workbook)
+
+static bool unzip(Workbook *book, GError **error)
+{
+    const IbfSource *source = book->source;
+    struct archive *archive = archive_read_new();
+    archive_read_support_format_zip_seekable(archive);
+    int status = archive_read_open_memory(archive, source->data, source->size);
+    uint64_t total = 0;
+    for (struct archive_entry *entry;
+         status == ARCHIVE_OK && total <= IBF_MAX_STREAM_SIZE &&
+         (status = archive_read_next_header(archive, &entry)) == ARCHIVE_OK;) {
+        const char *path = archive_entry_pathname(entry);
+        const size_t size = (size_t)archive_entry_size(entry);
+        if (!path || !g_str_has_prefix(path, "xl/") ||
+            !(g_str_has_suffix(path, ".xml") || g_str_has_suffix(path, ".rels")) ||
+            (total += MIN(size, IBF_MAX_STREAM_SIZE + 1)) > IBF_MAX_STREAM_SIZE)
+            continue;
+        char *data = g_try_malloc(size + 1);
+        if (!data || archive_read_data(archive, data, size + 1) != (la_ssize_t)size)
+            status = ARCHIVE_FATAL;
+        g_hash_table_insert(book->parts, g_strdup(path), g_bytes_new_take(data, data ? size : 0));
+    }
+    archive_read_free(archive);
+    if (total > IBF_MAX_STREAM_SIZE)
+        return ibf_fail(error, IBF_ERROR_LIMIT, "%s: holds more than the limit of %u GiB",
+                        source->name, (unsigned)(IBF_MAX_STREAM_SIZE >> 30));
+    return status == ARCHIVE_EOF ||
+           ibf_fail(error, IBF_ERROR_INPUT, "%s: damaged or cut short, or not an xlsx workbook",
+                    source->name);
+}
+
+static const char *attribute(const Workbook *book, const IbfXmlTag *tag, const char *name)
+{
+    const char *value = ibf_xml_tag_attribute(tag, name);
+    return g_string_chunk_insert(book->chunk, value ? value : "");
+}
+
+static void add_relationship(Workbook *book, const IbfXmlTag *tag)
+{
+    const char *target = attribute(book, tag, "Target");
+    g_autofree char *path = g_canonicalize_filename(target, "/xl");
+    const char *kept = g_string_chunk_insert(book->chunk, path + 1);
+    g_hash_table_insert(book->targets, (char *)attribute(book, tag, "Id"), (char *)kept);
+    if (g_str_has_suffix(attribute(book, tag, "Type"), "/sharedStrings"))
+        book->strings_path = kept;
+}
+
+/* Reads "AB12", and returns what follows it. */
+static const char *read_place(const char *text, uint32_t *row, uint32_t *column)
+{
+    uint32_t letters = 0;
+    for (; g_ascii_isupper(*text); text++)
+        letters = MIN(letters * 26 + (uint32_t)(*text - 'A' + 1), 1U << 20);
+    char *end;
+    *row = (uint32_t)MIN(g_ascii_strtoull(text, &end, 10), IBF_MAX_WORKSHEET_ROWS + 1);
+    *column = letters - 1;
+    return end;
+}
+
+static void add_merge(const Workbook *book, const char *range)
+{
+    Merge merge;
+    uint32_t last_column;
+    const char *rest = read_place(range, &merge.first_row, &merge.column);
+    read_place(rest + (*rest == ':'), &merge.last_row, &last_column);
+    if (merge.column < IBF_MAX_COLUMNS && merge.last_row > merge.first_row)
+        g_array_append_val(book->merges, merge);
+}
+
+/* No two parts use one element's name for different things, so they share the handlers. */
+static void start(void *context, const IbfXmlTag *tag)
+{
+    Workbook *book = context;
+    const char *place = ibf_xml_tag_attribute(tag, "r");
+    if (!strcmp(tag->name, "c")) {
+        book->cell.column++;
+        if (place)
+            read_place(place, &book->cell.row, &book->cell.column);
+        book->is_shared = !g_strcmp0(ibf_xml_tag_attribute(tag, "t"), "s");
+        g_string_truncate(book->text, 0);
+    } else if (!strcmp(tag->name, "row")) {
+        book->cell.row++;
+        book->damaged |= place && !ibf_parse_decimal(place, UINT32_MAX, &book->cell.row);
+        book->cell.column = UINT32_MAX;
+    } else if (!strcmp(tag->name, "si")) {
+        g_string_truncate(book->text, 0);
+    } else if (!strcmp(tag->name, "rPh")) {
+        book->in_phonetics = true;
+    } else if (!strcmp(tag->name, "mergeCell")) {
+        add_merge(book, attribute(book, tag, "ref"));
+    } else if (!strcmp(tag->name, "Relationship")) {
+        add_relationship(book, tag);
+    } else if (!strcmp(tag->name, "sheet")) {
+        const Worksheet worksheet = {attribute(book, tag, "name"), attribute(book, tag, "id"),
+                                     strcasestr(attribute(book, tag, "state"), "hidden") != NULL};
+        g_array_append_val(book->worksheets, worksheet);
+    }
+}
+
+/* "_x000D_" stands for a character that XML cannot hold, and "_x005F_" for an underscore. */
+static const char *keep_text(const Workbook *book)
+{
+    char *out = book->text->str;
+    for (const char *in = out; *in;) {
+        const bool coded = !strncmp(in, "_x00", 4) && in[4] >= '0' && in[4] <= '7' &&
+                           g_ascii_isxdigit(in[5]) && in[6] == '_';
+        const int code = coded ? (in[4] - '0') * 16 + g_ascii_xdigit_value(in[5]) : *in;
+        *out++ = (char)(code ? code : ' ');
+        in += coded ? 7 : 1;
+    }
+    return g_string_chunk_insert_len(book->chunk, book->text->str, out - book->text->str);
+}
+
+static void end_cell(Workbook *book)
+{
+    Cell cell = book->cell;
+    if (!book->text->len || cell.column >= IBF_MAX_COLUMNS)
+        return;
+    uint32_t index = 0;
+    const Cell *last = book->cells->len ? &g_array_index(book->cells, Cell, book->cells->len - 1)
+                                        : &(const Cell){.row = 1};
+    if (cell.row < last->row || cell.row > IBF_MAX_WORKSHEET_ROWS ||
+        (book->is_shared &&
+         (!ibf_parse_decimal(book->text->str, UINT32_MAX, &index) || index >= book->shared->len))) {
+        book->damaged = true;
+        return;
+    }
+    cell.text = book->is_shared ? book->shared->pdata[index] : keep_text(book);
+    g_array_append_val(book->cells, cell);
+}
+
+static void end(void *context, const char *name, char *text)
+{
+    Workbook *book = context;
+    if (!strcmp(name, "v") || (!strcmp(name, "t") && !book->in_phonetics))
+        g_string_append(book->text, text);
+    else if (!strcmp(name, "c"))
+        end_cell(book);
+    else if (!strcmp(name, "si"))
+        g_ptr_array_add(book->shared, (char *)keep_text(book));
+    else if (!strcmp(name, "rPh"))
+        book->in_phonetics = false;
+}
+
+static bool scan_part(Workbook *book, const char *path, GError **error)
+{
+    static const IbfXmlHandlers handlers = {start, end};
+    GBytes *bytes = path ? g_hash_table_lookup(book->parts, path) : NULL;
+    if (!bytes)
+        return ibf_fail(error, IBF_ERROR_INPUT, "%s: not an xlsx workbook: it lacks %s",
+                        book->source->name, path ? path : "a worksheet");
+    g_autofree char *name = g_strdup_printf("%s(%s)", book->source->name, path);
+    const IbfSource part = {
+        .name = name, .data = g_bytes_get_data(bytes, NULL), .size = g_bytes_get_size(bytes)};
+    return ibf_xml_scan(&part, &handlers, book, error) &&
+           (!book->damaged || ibf_fail(error, IBF_ERROR_INPUT, "%s: a cell is damaged", name));
+}
+
+static int compare_merges(gconstpointer a, gconstpointer b)
+{
+    return (int)((const Merge *)a)->first_row - (int)((const Merge *)b)->first_row;
+}
+
+static void give_rows(Workbook *book, const IbfWorkbookHandlers *handlers, void *context)
+{
+    g_array_sort(book->merges, compare_merges);
+    const Cell *cells = (const Cell *)book->cells->data;
+    const Merge *merges = (const Merge *)book->merges->data;
+    const char *texts[IBF_MAX_COLUMNS] = {0};
+    uint32_t held_until[IBF_MAX_COLUMNS] = {0}, width = 0;
+    g_autoptr(GStringChunk) copies = g_string_chunk_new(1 << 12);
+    for (guint next = 0, merge = 0; next < book->cells->len; g_string_chunk_clear(copies)) {
+        const uint32_t number = cells[next].row;
+        for (uint32_t column = 0; column < width; column++)
+            texts[column] = held_until[column] < number ? NULL : texts[column];
+        for (; next < book->cells->len && cells[next].row == number; next++) {
+            texts[cells[next].column] = cells[next].text;
+            width = MAX(width, cells[next].column + 1);
+        }
+        for (; merge < book->merges->len && merges[merge].first_row <= number; merge++)
+            held_until[merges[merge].column] = merges[merge].last_row;
+        char *row[IBF_MAX_COLUMNS];
+        for (uint32_t column = 0; column < width; column++)
+            row[column] = g_string_chunk_insert(copies, texts[column] ? texts[column] : "");
+        handlers->row(context, row, width, number);
+    }
+}
+
+bool ibf_workbook_read(const IbfSource *source, const IbfWorkbookHandlers *handlers, void *context,
+                       GError **error)
+{
+    g_auto(Workbook) book = {
+        .source = source,
+        .parts =
+            g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref),
+        .targets = g_hash_table_new(g_str_hash, g_str_equal),
+        .worksheets = g_array_new(FALSE, FALSE, sizeof(Worksheet)),
+        .cells = g_array_new(FALSE, FALSE, sizeof(Cell)),
+        .merges = g_array_new(FALSE, FALSE, sizeof(Merge)),
+        .shared = g_ptr_array_new(),
+        .chunk = g_string_chunk_new(1 << 16),
+        .text = g_string_new(NULL),
+    };
+    if (!unzip(&book, error) || !scan_part(&book, "xl/workbook.xml", error) ||
+        !scan_part(&book, "xl/_rels/workbook.xml.rels", error) ||
+        (book.strings_path && !scan_part(&book, book.strings_path, error)))
+        return false;
+    const guint count = book.worksheets->len;
+    if (count > IBF_MAX_WORKSHEETS)
+        return ibf_fail(error, IBF_ERROR_LIMIT, "%s: has more than %d worksheets", source->name,
+                        IBF_MAX_WORKSHEETS);
+    for (guint i = 0; i < count; i++) {
+        const Worksheet worksheet = g_array_index(book.worksheets, Worksheet, i);
+        g_array_set_size(book.cells, 0);
+        g_array_set_size(book.merges, 0);
+        book.cell = (Cell){0};
+        const char *path = g_hash_table_lookup(book.targets, worksheet.relationship);
+        if (!worksheet.hidden && !scan_part(&book, path, error))
+            return false;
+        give_rows(&book, handlers, context);
+        handlers->end_worksheet(context, worksheet.name, worksheet.hidden, book.cells->len == 0);
+    }
+    return true;
+}

@@ -1,0 +1,158 @@
+/* A cabling sheet as an Excel workbook. Every worksheet that has a header is read. */
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+#include <xlsxwriter.h>
+
+#include "ibsim/formats/format.h"
+#include "ibsim/formats/sheet/sheet.h"
+#include "ibsim/formats/sheet/workbook.h"
+
+/* Messages carry one number for a place, so it holds the worksheet too, until they are shown. */
+#define WORKSHEET_STEP 10000000U
+
+typedef struct {
+    IbfSheet *sheet;
+    IbfFindings *findings;
+    const char *file;
+    GPtrArray *names; /* of the worksheets so far */
+} Reader;
+
+static unsigned recognise(IbfText *head G_GNUC_UNUSED, const IbfSource *source)
+{
+    return source->size > 4 && memcmp(source->data, "PK\3\4", 4) == 0 ? UINT16_MAX : 0;
+}
+
+static void read_row(void *context, char **cells, size_t count, uint32_t number)
+{
+    const Reader *reader = context;
+    ibf_sheet_add_row(reader->sheet, cells, count, reader->names->len * WORKSHEET_STEP + number);
+}
+
+static void end_worksheet(void *context, const char *name, bool hidden, bool empty)
+{
+    const Reader *reader = context;
+    g_ptr_array_add(reader->names, g_strdup(name));
+    if (!ibf_sheet_end_table(reader->sheet) && (hidden || !empty))
+        ibf_findings_add(reader->findings, IBF_SEVERITY_WARNING, "passed-over",
+                         "%s: the worksheet '%s' %s, and is left out", reader->file, name,
+                         hidden ? "is hidden" : "has no header with two devices and their ports");
+}
+
+static gboolean name_place(const GMatchInfo *match, GString *out, void *context)
+{
+    const GPtrArray *names = context;
+    g_autofree char *digits = g_match_info_fetch(match, 0);
+    const guint64 place = g_ascii_strtoull(digits, NULL, 10);
+    if (place / WORKSHEET_STEP < names->len)
+        g_string_append_printf(out, "%s!%u", (const char *)names->pdata[place / WORKSHEET_STEP],
+                               (unsigned)(place % WORKSHEET_STEP));
+    else
+        g_string_append(out, digits);
+    return FALSE;
+}
+
+/* Writes a row of a later worksheet as "Spines!12". */
+static void name_places(const Reader *reader, char **message)
+{
+    g_autofree char *file = g_regex_escape_string(reader->file, -1);
+    g_autofree char *pattern = g_strdup_printf("(?:%s:|line )\\K\\d{8,10}\\b", file);
+    g_autoptr(GRegex) places = g_regex_new(pattern, 0, 0, NULL);
+    char *named = g_regex_replace_eval(places, *message, -1, 0, 0, name_place, reader->names, NULL);
+    if (named) {
+        g_free(*message);
+        *message = named;
+    }
+}
+
+static bool read_xlsx(IbfFabric *fabric, const IbfSource *source, const IbfReadOptions *options,
+                      GError **error)
+{
+    static const IbfWorkbookHandlers handlers = {read_row, end_worksheet};
+    g_autoptr(IbfSheet) sheet = ibf_sheet_new(fabric, options->catalogue, source->name);
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    Reader reader = {sheet, fabric->findings, source->name, names};
+    if (!ibf_workbook_read(source, &handlers, &reader, error))
+        return false;
+    const bool built = ibf_sheet_build(sheet, error);
+    if (!built && error)
+        name_places(&reader, &(*error)->message);
+    for (uint32_t i = 0; names->len > 1 && i < ibf_findings_count(fabric->findings); i++) {
+        IbfFinding *finding = (IbfFinding *)ibf_findings_get(fabric->findings, i);
+        name_places(&reader, &finding->message);
+        json_object_del(finding->evidence, "lines");
+    }
+    return built;
+}
+
+typedef struct {
+    lxw_worksheet *worksheet;
+    lxw_format *title, *text;
+    size_t widths[IBF_SHEET_COLUMNS];
+    uint32_t last_row;
+    lxw_error status; /* the first failure */
+} Writer;
+
+static void write_row(void *context, uint32_t number, const char *const *cells)
+{
+    Writer *writer = context;
+    writer->last_row = number;
+    for (lxw_col_t i = 0; i < IBF_SHEET_COLUMNS && !writer->status; i++) {
+        writer->widths[i] = MAX(writer->widths[i], strlen(cells[i]));
+        writer->status = i == 0 && number
+                             ? worksheet_write_number(writer->worksheet, number, i, number, NULL)
+                             : worksheet_write_string(writer->worksheet, number, i, cells[i],
+                                                      number ? writer->text : writer->title);
+    }
+}
+
+static lxw_error make_workbook(const IbfFabric *fabric, const char *path, IbfFindings *losses)
+{
+    lxw_workbook *workbook =
+        workbook_new_opt(path, &(lxw_workbook_options){.constant_memory = LXW_TRUE,
+                                                       .tmpdir = (char *)g_get_tmp_dir()});
+    if (!workbook)
+        return LXW_ERROR_MEMORY_MALLOC_FAILED;
+    /* A fixed date, so that one fabric always gives the same bytes. */
+    workbook_set_properties(workbook, &(lxw_doc_properties){.created = 946684800});
+    Writer writer = {.worksheet = workbook_add_worksheet(workbook, "Cables"),
+                     .title = workbook_add_format(workbook),
+                     .text = workbook_add_format(workbook)};
+    format_set_bold(writer.title);
+    /* Text, so that a label such as 1/7 does not turn into a date when it is edited. */
+    format_set_num_format(writer.text, "@");
+    ibf_sheet_write(fabric, losses, write_row, &writer);
+    for (lxw_col_t i = 0; i < IBF_SHEET_COLUMNS; i++)
+        worksheet_set_column(writer.worksheet, i, i, (double)MIN(writer.widths[i], 60) + 4, NULL);
+    worksheet_freeze_panes(writer.worksheet, 1, 0);
+    if (!writer.status)
+        worksheet_autofilter(writer.worksheet, 0, 0, writer.last_row, IBF_SHEET_COLUMNS - 1);
+    const lxw_error closed = workbook_close(workbook);
+    return writer.status ? writer.status : closed;
+}
+
+/* libxlsxwriter 1.1.4 writes only to a file that has a name. */
+static bool write_xlsx(const IbfFabric *fabric, FILE *stream, IbfFindings *losses, GError **error)
+{
+    g_autofree char *path = g_build_filename(g_get_tmp_dir(), "ibfab-XXXXXX", NULL);
+    const int descriptor = g_mkstemp(path);
+    if (descriptor < 0)
+        return ibf_fail(error, IBF_ERROR_IO, "%s: %s", path, g_strerror(errno));
+    close(descriptor);
+    const lxw_error status = make_workbook(fabric, path, losses);
+    g_autoptr(IbfSource) made = status ? NULL : ibf_source_open(NULL, path, error);
+    unlink(path);
+    if (status)
+        return ibf_fail(error, IBF_ERROR_IO, "cannot make the workbook: %s", lxw_strerror(status));
+    if (made)
+        fwrite(made->data, 1, made->size, stream);
+    return made != NULL;
+}
+
+const IbfFormat ibf_format_xlsx = {
+    .name = "xlsx",
+    .extension = "xlsx",
+    .recognise = recognise,
+    .read = read_xlsx,
+    .write = write_xlsx,
+};
