@@ -83,8 +83,12 @@ bool ibf_compare_fabric(json_t *entry, const IbfFabric *fabric, const IbfCompare
                          ibf_get_integer(inventory, "internal_links")));
     const double gbps = host_gbps(fabric);
     set_if(entry, "host_gbps", gbps > 0, gbps);
-    if (options->prices)
+    if (options->prices) {
         ibf_cost_describe(entry, fabric, options->prices, findings);
+        const double hosts = ibf_get_number(entry, "hosts");
+        set_if(entry, "cost_per_host", hosts > 0 && json_is_number(json_object_get(entry, "cost")),
+               ibf_get_number(entry, "cost") / MAX(hosts, 1));
+    }
     return options->skip_bounds || add_bisection(entry, fabric, hops->graph, options, error);
 }
 

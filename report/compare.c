@@ -6,7 +6,7 @@
 #include "report/text.h"
 
 enum {
-    SCREEN_WIDTH = 100,
+    SCREEN_WIDTH = 80,
     LETTERS = 26,
 };
 
@@ -21,32 +21,39 @@ typedef struct {
     const char *topic;     /* as the summary names it */
     const char *member;    /* if the key holds an object */
     const char *unless_as; /* left out if it only repeats this key */
+    const char *given;     /* it is ranked only if all entries agree in this key */
     double usual;          /* left out if `quiet`, and all have this value */
     Better better;
     int decimals;
     bool percent, quiet;
+    bool by_host; /* left out if all have as many hosts */
+    bool routed; /* it depends on the tables */
 } Figure;
 
 static const Figure cabling[] = {
     {"hosts", .title = "Hosts"},
     {"host_gbps", .title = "Host rate, Gb/s"},
     {"planes", .title = "Planes", .quiet = true, .usual = 1},
-    {"switches", "Switches", "switches", .better = LOWER},
-    {"switch_systems", "  in boxes", "boxes", .better = LOWER, .unless_as = "switches"},
-    {"cables", "Cables", "cables", .better = LOWER},
-    {"cost", "Cost", "cost", .better = LOWER},
-    {"watts", "Power, W", "power", .better = LOWER},
+    {"switches", "Switches", "switches", .better = LOWER, .given = "hosts"},
+    {"switch_systems", "Switch boxes", "boxes", .better = LOWER, .unless_as = "switches",
+     .given = "hosts"},
+    {"cables", "Cables", "cables", .better = LOWER, .given = "hosts"},
+    {"cost", "Cost", "cost", .better = LOWER, .given = "hosts"},
+    {"cost_per_host", "  for each host", "cost for each host", .better = LOWER, .by_host = true},
+    {"watts", "Power, W", "power", .better = LOWER, .given = "hosts"},
     {"diameter", "Diameter", "diameter", .better = LOWER},
     {"bisection_width", .title = "Bisection width, links"},
     {"bisection_bound", .title = "  proven at least"},
     {"bisection_gbps", .title = "Bisection, Gb/s"},
-    {"mean_hops", "Mean hops", "hops", .better = LOWER, .decimals = 2},
-    {"max_link_load", "Worst link load", "link load", .better = LOWER},
+    {"bisection_gbps_bound", .title = "  proven at least", .unless_as = "bisection_gbps"},
+    {"mean_hops", "Mean hops", "hops", .better = LOWER, .decimals = 2, .routed = true},
+    {"max_link_load", "Worst link load", "link load", .better = LOWER, .given = "hosts",
+     .routed = true},
     {"link_load_bound", .title = "  no routing goes below"},
 };
 
 static const Figure verdicts[] = {
-    {"lanes", "Lanes", "lanes", .better = LOWER},
+    {"lanes", "Lanes", "lanes", .better = LOWER, .routed = true},
     {"stock_opensm", .title = "Stock OpenSM can load it", .quiet = true, .usual = 1},
     {"unreachable", .title = "Unreachable pairs", .quiet = true},
     {"loop_free", .title = "Free of credit loops"},
@@ -90,9 +97,10 @@ static json_t *text_of(const json_t *entry, const Figure *figure)
 }
 
 /* Tables that lose pairs or can deadlock win nothing, however good their figures look. */
-static bool is_sound(const json_t *entry)
+static bool may_win(const json_t *entry, const Figure *figure)
 {
-    return ibf_get_flag(entry, "loop_free") && !ibf_get_integer(entry, "unreachable");
+    return !figure->routed ||
+           (ibf_get_flag(entry, "loop_free") && !ibf_get_integer(entry, "unreachable"));
 }
 
 /* Half the confidence interval of a sampled throughput. */
@@ -108,15 +116,23 @@ static bool beats(const json_t *one, const json_t *other, const Figure *figure)
            hypot(doubt_of(one, figure), doubt_of(other, figure));
 }
 
+static bool all_agree(const json_t *entries, const char *key)
+{
+    IBF_FOR_EACH (entry, entries)
+        if (ibf_get_number(entry, key) != ibf_get_number(json_array_get(entries, 0), key))
+            return false;
+    return true;
+}
+
 static bool leads(const json_t *entry, const json_t *entries, const Figure *figure)
 {
     bool ahead = false;
     IBF_FOR_EACH (other, entries) {
-        if (is_sound(other) && beats(other, entry, figure))
+        if (may_win(other, figure) && beats(other, entry, figure))
             return false;
         ahead |= beats(entry, other, figure);
     }
-    return ahead && is_sound(entry);
+    return ahead && may_win(entry, figure) && (!figure->given || all_agree(entries, figure->given));
 }
 
 static void add_line(json_t *lines, const json_t *entries, const Figure *figure)
@@ -125,9 +141,9 @@ static void add_line(json_t *lines, const json_t *entries, const Figure *figure)
     IBF_FOR_EACH (entry, entries) {
         const double value = value_of(entry, figure);
         telling |= !isnan(value) && !(figure->quiet && value == figure->usual) &&
-                   !(figure->unless_as && value == ibf_get_number(entry, figure->unless_as));
+                   !(figure->unless_as && value == round(ibf_get_number(entry, figure->unless_as)));
     }
-    if (!telling)
+    if (!telling || (figure->by_host && all_agree(entries, "hosts")))
         return;
     json_t *cells = json_array(), *marks = json_array();
     IBF_FOR_EACH (entry, entries) {
@@ -152,7 +168,7 @@ json_t *ibf_comparison_lines(const json_t *entries)
         g_autofree char *topic = g_strconcat(pattern, " traffic", NULL);
         add_line(lines, entries,
                  &(Figure){"throughput", title, topic, pattern, .better = HIGHER, .decimals = 1,
-                           .percent = true});
+                           .percent = true, .routed = true, .given = "host_gbps"});
     }
     for (size_t i = 0; i < G_N_ELEMENTS(verdicts); i++)
         add_line(lines, entries, &verdicts[i]);
@@ -206,18 +222,25 @@ static void write_blocks(GString *out, const json_t *entries, const json_t *line
 
 static void write_summary(GString *out, const json_t *entries, const json_t *lines)
 {
-    const char *gap = "\n";
+    const gsize table_end = out->len;
     IBF_FOR_EACH (entry, entries) {
-        g_autoptr(GString) topics = g_string_new(NULL);
-        IBF_FOR_EACH (line, lines)
-            if (leads_at(line, entry_index))
-                g_string_append_printf(topics, "%s%s", topics->len ? ", " : "",
-                                       ibf_get_text(line, "topic"));
-        if (!topics->len)
-            continue;
-        g_string_append_printf(out, "%s* %s leads in %s.\n", gap, ibf_get_text(entry, "label"),
-                               topics->str);
-        gap = "";
+        gsize line_start = 0;
+        IBF_FOR_EACH (line, lines) {
+            if (!leads_at(line, entry_index))
+                continue;
+            const char *topic = ibf_get_text(line, "topic");
+            if (!line_start) {
+                line_start = out->len;
+                g_string_append_printf(out, "%s* %s leads in:", out->len == table_end ? "\n" : "",
+                                       ibf_get_text(entry, "label"));
+            } else if (out->len - line_start + strlen(topic) + 2 > SCREEN_WIDTH) {
+                line_start = out->len;
+                g_string_append(out, "\n ");
+            }
+            g_string_append_printf(out, " %s,", topic);
+        }
+        if (line_start)
+            g_string_append_c(g_string_truncate(out, out->len - 1), '\n');
     }
 }
 
