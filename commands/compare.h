@@ -8,7 +8,7 @@
 #define IBF_CRITERIA_OPTIONS                                                                       \
     &ibf_option_prices, &ibf_option_model,                                                         \
         IBF_OPTION(.name = "samples", .type = IBF_OPTION_INTEGER, .value_name = "N",               \
-                   .help = "judge a pattern by at most N of its stages (default: 100)", .min = 1,  \
+                   .help = "judge a pattern by N of its stages (default: up to 100)", .min = 1,    \
                    .max = 1000000)
 
 extern const IbfOption ibf_option_prices;

@@ -1,10 +1,16 @@
 #include "analysis/design.h"
 
+#include <string.h>
+
 #include "commands/compare.h"
 #include "commands/table.h"
 #include "ibsim/base/error.h"
 #include "ibsim/base/monitor.h"
 #include "report/compare.h"
+
+enum {
+    SAMPLED_FLOWS = 100000
+};
 
 /* An entry of a comparison, cut down to one pattern. Without prices, switches are the cost. */
 static json_t *design_of(const json_t *entry, const char *pattern)
@@ -84,6 +90,14 @@ static GPtrArray *find_candidates(const IbfCall *call, GError **error)
 static void conclude(const IbfCall *call, IbfResult *result)
 {
     json_t *designs = json_object_get(result->data, "designs");
+    /* What people know best is the yardstick, whether or not it is beaten. */
+    json_t *reference = json_null();
+    for (size_t i = 0; i < json_array_size(designs); i++) {
+        const char *generator = ibf_get_text(json_array_get(designs, i), "generator");
+        if (g_str_has_prefix(generator, "fattree:") && !strstr(generator, "blocking"))
+            reference = json_array_get(designs, i);
+    }
+    json_object_set(result->data, "reference", reference);
     ibf_design_rank(designs);
     for (size_t i = json_array_size(designs); i-- > 0 && !ibf_call_flag(call, "all");)
         if (json_is_string(json_object_get(json_array_get(designs, i), "beaten_by")))
@@ -107,6 +121,10 @@ static bool run_design(const IbfCall *call, IbfResult *result, GError **error)
     if (engines[1] || criteria.options.patterns[1])
         return ibf_fail(error, IBF_ERROR_USAGE, "design ranks by one engine and one pattern");
     criteria.options.skip_bounds = true;
+    /* One random matching of many hosts is already a mean over many flows. */
+    if (!criteria.options.samples && criteria.options.patterns[0] == &ibf_pattern_bisection)
+        criteria.options.samples =
+            (uint32_t)CLAMP(SAMPLED_FLOWS / ibf_call_integer(call, "hosts", 1), 10, 100);
     g_autoptr(GPtrArray) candidates = find_candidates(call, error);
     if (!candidates)
         return false;

@@ -27,7 +27,7 @@ typedef struct {
     int decimals;
     bool percent, quiet;
     bool by_host; /* left out if all have as many hosts */
-    bool routed; /* it depends on the tables */
+    bool routed;  /* it depends on the tables */
 } Figure;
 
 static const Figure cabling[] = {
@@ -295,6 +295,14 @@ void ibf_write_design(const json_t *data, GString *out)
                     ibf_get_text(data, "engine"));
     ibf_write_field(out, "Unbeaten", "%zu, on %s and on throughput under %s traffic", unbeaten,
                     priced ? "cost" : "the number of switches", ibf_get_text(data, "pattern"));
+    const json_t *reference = json_object_get(data, "reference");
+    if (json_is_object(reference)) {
+        g_autofree char *throughput = ibf_cell_text(json_object_get(reference, "throughput"),
+                                                    &(IbfColumn){.decimals = 1, .percent = true});
+        ibf_write_field(
+            out, "Full fat tree", "%s for %s%s%s", throughput, priced ? "a cost of " : "",
+            ibf_digits(llround(ibf_get_number(reference, "cost"))).text, priced ? "" : " switches");
+    }
     if (json_array_size(rows)) {
         g_string_append_c(out, '\n');
         ibf_write_table(out, rows, columns, 0);

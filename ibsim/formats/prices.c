@@ -101,19 +101,21 @@ static bool read_header(Reader *reader, const char *line)
     return false;
 }
 
-/* Marks between thousands differ by country, so none is guessed at. */
+/* A decimal comma is read where commas do not part the cells. A mark that could as well stand
+ * between thousands is not guessed at. */
 static double read_amount(Reader *reader, const char *what, const char *text)
 {
+    const bool any_locale = reader->separator != ',';
+    g_autofree char *plain = g_strdelimit(g_strdup(text), any_locale ? "," : "", '.');
     char *end;
-    const double amount = g_ascii_strtod(text, &end);
-    if (end == text || *end || !(amount >= 0 && amount <= most_amount))
+    const double amount = g_ascii_strtod(plain, &end);
+    if (end == plain || *end || !(amount >= 0 && amount <= most_amount))
         ibf_problems_add(&reader->problems, reader->line,
                          "the %s must be a plain number such as 1250.50, not '%s'", what, text);
-    else if (reader->separator != ',' &&
-             g_regex_match_simple("^[1-9]\\d?\\d?\\.\\d{3}$", text, 0, 0))
-        ibf_problems_add(
-            &reader->problems, reader->line,
-            "the point in '%s' may mark thousands; leave it out, or add a 0 at the end", text);
+    else if (any_locale && g_regex_match_simple("^[1-9]\\d?\\d?\\.\\d{3}$", plain, 0, 0))
+        ibf_problems_add(&reader->problems, reader->line,
+                         "the mark in '%s' may part thousands; leave it out, or add a 0 at the end",
+                         text);
     return amount;
 }
 
