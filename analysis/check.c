@@ -69,7 +69,7 @@ static void sum_up_load(IbfCheck *check, const IbfFabric *fabric, const IbfGraph
     check->mean_link_load = links ? (double)total / (double)links : 0;
 }
 
-static void find_bound(IbfCheck *check, const IbfMinHops *hops)
+static void find_bound(IbfCheck *check, const IbfRouting *routing, const IbfMinHops *hops)
 {
     check->link_load_bound.proof = "mean load";
     for (uint32_t p = 0; p < check->plane_count; p++) {
@@ -81,7 +81,9 @@ static void find_bound(IbfCheck *check, const IbfMinHops *hops)
         /* A plane's bound is no higher than what it achieves. */
         if (!plane->link_count || (achieved && achieved <= check->link_load_bound.load))
             continue;
-        const IbfLoadBound bound = ibf_link_load_bound(plane, &hops->planes[p], achieved);
+        const IbfLoadBound bound = routing->tables[p].groups.bits
+                                       ? ibf_spread_load_bound(plane, &hops->planes[p])
+                                       : ibf_link_load_bound(plane, &hops->planes[p], achieved);
         if (bound.load > check->link_load_bound.load)
             check->link_load_bound = bound;
     }
@@ -125,7 +127,7 @@ IbfCheck *ibf_check_new(const IbfFabric *fabric, const IbfRouting *routing,
     }
     sum_up_load(check, fabric, graph);
     if (settled.bound)
-        find_bound(check, hops);
+        find_bound(check, routing, hops);
     return ibf_monitor_check(settled.monitor, error) ? g_steal_pointer(&check) : NULL;
 }
 

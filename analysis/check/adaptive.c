@@ -30,3 +30,26 @@ void ibf_check_groups(const IbfScope *scope, uint64_t unreachable, IbfCheck *che
     json_object_set_new(evidence, "to",
                         ibf_scope_end_json(scope, plane->switches[verdict.to].first_host));
 }
+
+static void offer(IbfLoadBound *best, uint64_t paths, uint32_t links, const char *proof)
+{
+    if (links && (paths + links - 1) / links > best->load)
+        *best = (IbfLoadBound){(paths + links - 1) / links, proof};
+}
+
+IbfLoadBound ibf_spread_load_bound(const IbfPlane *plane, const IbfDistances *distances)
+{
+    IbfLoadBound best = {0, "mean load"};
+    uint64_t crossings = 0;
+    for (uint32_t i = 0; i < plane->leaf_count; i++) {
+        const IbfSwitch *leaf = &plane->switches[plane->leaves[i]];
+        const uint16_t *distance = ibf_distances_from(distances, plane->leaves[i]);
+        for (const uint16_t *to = plane->leaves; to < plane->leaves + plane->leaf_count; to++)
+            crossings +=
+                (uint64_t)leaf->host_count * plane->switches[*to].column_count * distance[*to];
+        offer(&best, (uint64_t)leaf->host_count * (plane->host_column_count - leaf->column_count),
+              leaf->link_count, "leaf links");
+    }
+    offer(&best, crossings, plane->link_count, "mean load");
+    return best;
+}

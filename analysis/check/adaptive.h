@@ -9,3 +9,7 @@
  * of paths spread evenly, rounded up. */
 void ibf_check_groups(const IbfScope *scope, uint64_t unreachable, IbfCheck *check, uint64_t *load,
                       IbfDependencies *dependencies);
+
+/* Paths that are spread can beat ibf_link_load_bound(), which counts whole ones, but not this.
+ * The plane must have a link. O(leaves^2). */
+IbfLoadBound ibf_spread_load_bound(const IbfPlane *plane, const IbfDistances *distances);

@@ -13,7 +13,7 @@ static uint64_t *colour_links(const IbfPlane *plane, const IbfTables *tables, co
     const size_t cells = (size_t)plane->switch_count * words;
     uint64_t *colour = g_new(uint64_t, plane->link_count + 1);
     for (uint32_t link = 0; link < plane->link_count; link++)
-        colour[link] = ibf_mix(~(uint64_t)(gbps[link] * 1e6));
+        colour[link] = ibf_mix(~(gbps ? (uint64_t)(gbps[link] * 1e6) : link));
     g_autofree uint64_t *none = g_new0(uint64_t, cells);
     const uint64_t *before = none;
     uint64_t sum = 0;

@@ -11,7 +11,8 @@ typedef struct {
     uint64_t *outlets; /* at [switch * the groups' words]: its slots that are such first links */
 } IbfAlike;
 
-/* gbps is by link. O(leaves x switches + links x rounds of splitting). */
+/* gbps is by link; with NULL, no two are alike. O(leaves x switches + links x rounds of splitting).
+ */
 void ibf_alike_init(IbfAlike *alike, const IbfPlane *plane, const IbfTables *tables,
                     const double *gbps);
 void ibf_alike_clear(IbfAlike *alike);

@@ -218,7 +218,7 @@ void ibf_mesh_add(const IbfMesh *mesh, IbfStage *stage, uint32_t outsiders, IbfP
     }
     for (uint32_t i = 0; i < mesh->loads->len; i++) {
         const Load *load = &g_array_index(mesh->loads, Load, i);
-        ibf_stage_load(stage, load->channel, load->flows);
+        stage->load[load->channel] += load->flows;
     }
 }
 

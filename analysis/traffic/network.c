@@ -43,14 +43,23 @@ static double capacity_at(const IbfNetwork *network, IbfRate rate)
     return gbps > 0 ? gbps : network->assumed_gbps > 0 ? network->assumed_gbps : 1;
 }
 
-static void join_alike_links(IbfNetwork *network, IbfNetworkPlane *own)
+static IbfOnward onward_from(const IbfFabric *fabric, const IbfGraph *graph, IbfPortId port)
+{
+    const IbfPortId peer = fabric->ports[port].peer;
+    const IbfNode *node = peer == IBF_NONE ? NULL : ibf_port_node(fabric, peer);
+    if (!node || node->kind != IBF_NODE_SWITCH)
+        return (IbfOnward){.sw = IBF_NO_SWITCH};
+    return (IbfOnward){node->port0, ibf_graph_destination(graph, peer)->sw, node->port_count};
+}
+
+static void join_alike_links(IbfNetwork *network, IbfNetworkPlane *own, bool apart)
 {
     const IbfPlane *plane = own->plane;
     own->gbps = g_new(double, plane->link_count + 1);
     for (uint32_t link = 0; link < plane->link_count; link++)
         own->gbps[link] =
             network->capacity[own->port0[plane->links[link].from] + plane->links[link].port];
-    ibf_alike_init(&own->alike, plane, own->tables, own->gbps);
+    ibf_alike_init(&own->alike, plane, own->tables, apart ? NULL : own->gbps);
     for (uint32_t link = 0; link < plane->link_count; link++) {
         if (own->alike.link[link] != link) {
             network->capacity[ibf_link_channel(own, link)] += own->gbps[link];
@@ -61,7 +70,7 @@ static void join_alike_links(IbfNetwork *network, IbfNetworkPlane *own)
 }
 
 void ibf_network_init(IbfNetwork *network, const IbfFabric *fabric, const IbfFabric *intact,
-                      const IbfRouting *routing)
+                      const IbfRouting *routing, bool apart)
 {
     const IbfGraph *graph = routing->graph;
     *network = (IbfNetwork){
@@ -69,6 +78,7 @@ void ibf_network_init(IbfNetwork *network, const IbfFabric *fabric, const IbfFab
         .intact = intact,
         .graph = graph,
         .planes = g_new0(IbfNetworkPlane, graph->plane_count),
+        .onward = g_new(IbfOnward, fabric->port_count),
         .capacity = g_new(double, fabric->port_count),
         .width = g_new(uint32_t, fabric->port_count),
         .assumed_gbps = commonest_gbps(intact),
@@ -77,6 +87,7 @@ void ibf_network_init(IbfNetwork *network, const IbfFabric *fabric, const IbfFab
         const IbfRate rate = fabric->ports[port].rate;
         network->capacity[port] = capacity_at(network, rate);
         network->width[port] = 1;
+        network->onward[port] = onward_from(fabric, graph, port);
         network->unrated_links += is_link(fabric, port) && !(rate.speed && rate.width);
     }
     for (uint32_t p = 0; p < graph->plane_count; p++) {
@@ -89,7 +100,7 @@ void ibf_network_init(IbfNetwork *network, const IbfFabric *fabric, const IbfFab
             own->port0[sw] = ibf_switch_port(fabric, plane, sw, 0);
         network->most_switches = MAX(network->most_switches, plane->switch_count);
         if (ibf_plane_is_adaptive(own))
-            join_alike_links(network, own);
+            join_alike_links(network, own, apart);
     }
 }
 
@@ -101,6 +112,7 @@ void ibf_network_clear(IbfNetwork *network)
         ibf_alike_clear(&network->planes[p].alike);
     }
     g_free(network->planes);
+    g_free(network->onward);
     g_free(network->capacity);
     g_free(network->width);
 }

@@ -23,10 +23,18 @@ typedef struct {
     IbfAlike alike;
 } IbfNetworkPlane;
 
+/* Where a channel leads. */
+typedef struct {
+    IbfPortId port0;
+    uint16_t sw; /* IBF_NO_SWITCH unless it is a switch */
+    uint16_t port_count;
+} IbfOnward;
+
 typedef struct {
     const IbfFabric *fabric, *intact;
     const IbfGraph *graph;
     IbfNetworkPlane *planes;
+    IbfOnward *onward; /* by channel */
     /* By channel. Links that are alike share the channel of the first, and all their capacity. */
     double *capacity;
     uint32_t *width; /* the number of those links */
@@ -36,9 +44,9 @@ typedef struct {
     double assumed_gbps; /* for those; if it is 0, each link has capacity 1 */
 } IbfNetwork;
 
-/* intact may be the fabric itself. */
+/* intact may be the fabric itself. With apart, each link keeps a channel of its own. */
 void ibf_network_init(IbfNetwork *network, const IbfFabric *fabric, const IbfFabric *intact,
-                      const IbfRouting *routing);
+                      const IbfRouting *routing, bool apart);
 void ibf_network_clear(IbfNetwork *network);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(IbfNetwork, ibf_network_clear)
 

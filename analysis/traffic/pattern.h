@@ -26,8 +26,9 @@ typedef struct {
 struct IbfPattern {
     const char *name;
     const char *summary;
-    bool random;  /* each stage is another sample of its one step */
-    bool reduces; /* it is an all-reduce, whose message is the buffer of each rank */
+    bool random;      /* each stage is another sample of its one step */
+    bool picks_links; /* it chooses links itself, so that none is like another */
+    bool reduces;     /* it is an all-reduce, whose message is the buffer of each rank */
 
     /* Raises stage_count from 1, and makes the plan. May be NULL. */
     bool (*prepare)(IbfTeam *team, GError **error);

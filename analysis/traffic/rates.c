@@ -65,23 +65,32 @@ void ibf_solver_free(IbfSolver *solver)
     g_free(solver);
 }
 
+IBF_VECTORISED static void divide_all(double *restrict share, const double *restrict capacity,
+                                      const double *restrict load, uint32_t count)
+{
+#pragma omp simd
+    for (uint32_t channel = 0; channel < count; channel++)
+        share[channel] = capacity[channel] / load[channel];
+}
+
 static void cut_equally(IbfSolver *solver, IbfStage *stage)
 {
     double *share = solver->share;
-    for (uint32_t i = 0; i < stage->touched_count; i++) {
+    if (stage->dense)
+        divide_all(share, solver->capacity, stage->load, stage->network->fabric->port_count);
+    for (uint32_t i = 0; !stage->dense && i < stage->touched_count; i++) {
         const uint32_t channel = stage->touched[i];
         share[channel] = solver->capacity[channel] / stage->load[channel];
     }
     const uint32_t *channels = stage->paths.channel;
     for (IbfStageFlow *flow = stage->flows; flow < stage->flows + stage->flow_count; flow++) {
-        uint32_t limit = channels[flow->first];
-        double rate = share[limit];
-        for (uint32_t i = flow->first + 1; i < flow->end; i++) {
-            const double part = share[channels[i]];
-            limit = part < rate ? channels[i] : limit;
-            rate = part < rate ? part : rate;
-        }
-        flow->limit = limit;
+        double rate = INFINITY;
+        for (uint32_t i = flow->first; i < flow->end; i++)
+            rate = MIN(rate, share[channels[i]]);
+        uint32_t i = flow->first;
+        while (share[channels[i]] != rate)
+            i++;
+        flow->limit = channels[i];
         flow->rate = rate;
     }
 }
@@ -223,6 +232,7 @@ static void stop_flows(IbfSolver *solver, IbfStage *stage, uint32_t channel, dou
 
 static void fill(IbfSolver *solver, IbfStage *stage)
 {
+    ibf_stage_list_channels(stage);
     list_crossings(solver, stage);
     build_heap(solver, stage);
     g_autoptr(GPtrArray) runs = g_ptr_array_new_with_free_func((GDestroyNotify)ibf_mesh_run_free);
@@ -246,6 +256,15 @@ static void fill(IbfSolver *solver, IbfStage *stage)
     }
 }
 
+static double throughput_of(const IbfTransfer *transfer)
+{
+    if (!transfer->sends)
+        return 0;
+    const double gbps = transfer->sends * transfer->rate, line_rate = transfer->from->line_rate;
+    const double share = gbps > line_rate * (1 - 1e-9) ? 1 : gbps / line_rate;
+    return transfer->lost ? share * transfer->sends / (transfer->sends + transfer->lost) : share;
+}
+
 void ibf_solver_run(IbfSolver *solver, IbfStage *stage)
 {
     cut_equally(solver, stage);
@@ -260,5 +279,6 @@ void ibf_solver_run(IbfSolver *solver, IbfStage *stage)
                 transfer->limit = stage->flows[f].limit;
             }
         }
+        transfer->throughput = throughput_of(transfer);
     }
 }

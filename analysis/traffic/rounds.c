@@ -32,7 +32,7 @@ static uint32_t stage_in(const IbfTeam *team, uint32_t round)
     return team->drawn ? team->drawn[turn] : turn;
 }
 
-/* left_out may be NULL. */
+/* Leaves the stage unfinished. left_out may be NULL. */
 static void fill_round(Worker *worker, uint32_t round, const IbfTeam *left_out)
 {
     ibf_stage_reset(&worker->stage);
@@ -59,7 +59,7 @@ static void record_flows(const IbfTeam *team, uint32_t round, const IbfTransfer 
     for (uint32_t i = 0; i < count; i++)
         team->results[first + i] = (IbfFlowResult){
             .gbps = transfers[i].sends && team->network->assumed_gbps > 0 ? transfers[i].rate : 0,
-            .throughput = ibf_transfer_throughput(&transfers[i]),
+            .throughput = transfers[i].throughput,
             .limit = transfers[i].limit,
         };
 }
@@ -85,7 +85,7 @@ static double add_team(const Worker *worker, uint32_t t, uint32_t round, IbfTeam
     uint64_t sends = 0, lost = 0;
     double throughput = 0, least = sum->least, slowest = INFINITY;
     for (const IbfTransfer *transfer = first; transfer < first + count; transfer++) {
-        const double share = ibf_transfer_throughput(transfer);
+        const double share = transfer->throughput;
         throughput += share;
         least = MIN(least, share);
         slowest = MIN(slowest, transfer->rate);
@@ -161,6 +161,7 @@ static void add_uneven(Worker *worker, const IbfTeam *team, uint32_t round, IbfT
                                &team->ranks[2 * (first + i) + 1]);
             }
         }
+        ibf_stage_finish(&worker->stage);
         if (!left)
             break;
         ibf_solver_run(worker->solver, &worker->stage);
@@ -173,6 +174,7 @@ static void run_round(Worker *worker, uint32_t round, IbfRounds *block)
 {
     IbfStage *stage = &worker->stage;
     fill_round(worker, round, NULL);
+    ibf_stage_finish(stage);
     if (stage->overflowed)
         return;
     ibf_solver_run(worker->solver, stage);

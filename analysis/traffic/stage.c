@@ -1,8 +1,21 @@
 #include "analysis/traffic/stage.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "ibsim/base/machine.h"
+
+enum {
+    SHORT_PATH = 11, /* channels; a longer path is followed alone */
+    DENSE = 8,       /* a sweep over all channels is so many times quicker for each than a list */
+};
+
+typedef struct {
+    const uint8_t *entries; /* the column of its destination */
+    IbfOnward at;
+    uint32_t length;
+    uint32_t path[SHORT_PATH];
+} Walk;
 
 void ibf_stage_init(IbfStage *stage, const IbfNetwork *network)
 {
@@ -28,7 +41,9 @@ void ibf_stage_clear(IbfStage *stage)
 
 void ibf_stage_reset(IbfStage *stage)
 {
-    for (uint32_t i = 0; i < stage->touched_count; i++)
+    if (stage->dense)
+        memset(stage->load, 0, stage->network->fabric->port_count * sizeof *stage->load);
+    for (uint32_t i = 0; !stage->dense && i < stage->touched_count; i++)
         stage->load[stage->touched[i]] = 0;
     stage->paths.count = 0;
     stage->flow_count = stage->transfer_count = stage->touched_count = 0;
@@ -43,7 +58,7 @@ IBF_INLINE IbfTransfer *begin(IbfStage *stage, const IbfEnd *from)
         stage->transfers = g_renew(IbfTransfer, stage->transfers, stage->transfer_room);
     }
     IbfTransfer *transfer = &stage->transfers[stage->transfer_count++];
-    *transfer = (IbfTransfer){from, stage->flow_count, stage->flow_count, 0, 0, IBF_NONE, INFINITY};
+    *transfer = (IbfTransfer){.from = from, .limit = IBF_NONE, .rate = INFINITY};
     return transfer;
 }
 
@@ -59,16 +74,12 @@ IBF_INLINE void add_flow(IbfStage *stage, size_t first)
         stage->flow_room = 2 * stage->flow_room + 64;
         stage->flows = g_renew(IbfStageFlow, stage->flows, stage->flow_room);
     }
-    const IbfPaths *paths = &stage->paths;
     stage->flows[stage->flow_count++] =
-        (IbfStageFlow){.first = (uint32_t)first, .end = (uint32_t)paths->count};
-    for (size_t i = first; i < paths->count; i++)
-        ibf_stage_load(stage, paths->channel[i], ibf_paths_part(paths, i));
+        (IbfStageFlow){.first = (uint32_t)first, .end = (uint32_t)stage->paths.count};
 }
 
-void ibf_stage_lose(IbfStage *stage, uint32_t count, IbfPortId to)
+static void lose(IbfStage *stage, IbfTransfer *transfer, uint32_t count, IbfPortId to)
 {
-    IbfTransfer *transfer = &stage->transfers[stage->transfer_count - 1];
     transfer->lost += count;
     if (count && stage->lost_from == IBF_NONE) {
         stage->lost_from = transfer->from->port;
@@ -76,18 +87,92 @@ void ibf_stage_lose(IbfStage *stage, uint32_t count, IbfPortId to)
     }
 }
 
-IBF_INLINE void send(IbfStage *stage, IbfTransfer *transfer, const IbfEnd *to)
+void ibf_stage_lose(IbfStage *stage, uint32_t count, IbfPortId to)
+{
+    lose(stage, &stage->transfers[stage->transfer_count - 1], count, to);
+}
+
+IBF_INLINE void add_sent(IbfStage *stage, IbfTransfer *transfer, size_t first)
+{
+    add_flow(stage, first);
+    transfer->end = stage->flow_count;
+    transfer->first = transfer->end - ++transfer->sends;
+}
+
+static void send_alone(IbfStage *stage, IbfTransfer *transfer, const IbfEnd *to)
 {
     const size_t first = stage->paths.count;
-    if (G_UNLIKELY(first > IBF_MAX_STAGE_STEPS)) {
+    if (first > IBF_MAX_STAGE_STEPS)
         stage->overflowed = true;
-    } else if (ibf_paths_add_flow(&stage->paths, transfer->from, to)) {
-        add_flow(stage, first);
-        transfer->end++;
-        transfer->sends++;
-    } else {
-        ibf_stage_lose(stage, 1, to->port);
+    else if (ibf_paths_add_flow(&stage->paths, transfer->from, to))
+        add_sent(stage, transfer, first);
+    else
+        lose(stage, transfer, 1, to->port);
+}
+
+/* Each step of a path waits for the tables, so the flows of a batch take their steps side by side.
+ * A path ends where it leaves the switches, rightly or not, or when it has no room left. */
+static void walk_batch(const IbfOnward *onward, size_t stride, Walk *restrict walks, uint32_t count)
+{
+    bool walking = true;
+    for (uint32_t step = 1; walking && step < SHORT_PATH; step++) {
+        walking = false;
+        for (Walk *walk = walks; walk < walks + count; walk++) {
+            const IbfOnward at = walk->at;
+            if (at.sw == IBF_NO_SWITCH)
+                continue;
+            const uint32_t port = walk->entries[at.sw * stride];
+            const uint32_t channel = at.port0 + (port <= at.port_count ? port : 0);
+            walk->path[step] = channel;
+            walk->at = onward[channel];
+            walk->length = step + 1;
+            walking = true;
+        }
     }
+}
+
+static void send_batch(IbfStage *stage)
+{
+    const IbfNetworkPlane *own = &stage->network->planes[stage->waiting[0].to->plane];
+    const uint32_t count = stage->waiting_count;
+    Walk walks[IBF_STAGE_BATCH];
+    for (uint32_t i = 0; i < count; i++) {
+        const IbfPortId from = stage->transfers[stage->waiting[i].transfer].from->port;
+        walks[i].entries = own->tables->entries + stage->waiting[i].to->column;
+        walks[i].at = stage->network->onward[from];
+        walks[i].path[0] = from;
+        walks[i].length = 1;
+    }
+    walk_batch(stage->network->onward, own->tables->stride, walks, count);
+    IbfPaths *paths = &stage->paths;
+    for (uint32_t i = 0; i < count; i++) {
+        const IbfEnd *to = stage->waiting[i].to;
+        IbfTransfer *transfer = &stage->transfers[stage->waiting[i].transfer];
+        const size_t first = paths->count;
+        if (walks[i].path[walks[i].length - 1] != to->peer || first > IBF_MAX_STAGE_STEPS) {
+            send_alone(stage, transfer, to);
+            continue;
+        }
+        ibf_paths_reserve(paths, SHORT_PATH);
+        memcpy(paths->channel + first, walks[i].path, sizeof walks[i].path);
+        paths->count += walks[i].length;
+        add_sent(stage, transfer, first);
+    }
+    stage->waiting_count = 0;
+}
+
+IBF_INLINE void send(IbfStage *stage, IbfTransfer *transfer, const IbfEnd *to)
+{
+    const IbfEnd *from = transfer->from;
+    const bool batched = !stage->network->adaptive && from->plane == to->plane &&
+                         from->plane != IBF_NONE && from->sw != IBF_NO_SWITCH;
+    if (stage->waiting_count && (!batched || stage->waiting_count == IBF_STAGE_BATCH ||
+                                 stage->waiting[0].to->plane != to->plane))
+        send_batch(stage);
+    if (batched)
+        stage->waiting[stage->waiting_count++] = (IbfWaitingFlow){to, stage->transfer_count - 1};
+    else
+        send_alone(stage, transfer, to);
 }
 
 void ibf_stage_send(IbfStage *stage, const IbfEnd *to)
@@ -98,6 +183,39 @@ void ibf_stage_send(IbfStage *stage, const IbfEnd *to)
 void ibf_stage_pair(IbfStage *stage, const IbfEnd *from, const IbfEnd *to)
 {
     send(stage, begin(stage, from), to);
+}
+
+void ibf_stage_finish(IbfStage *stage)
+{
+    if (stage->waiting_count)
+        send_batch(stage);
+    const uint32_t *channel = stage->paths.channel;
+    const double *part = stage->paths.part;
+    const size_t count = stage->paths.count;
+    double *load = stage->load;
+    stage->dense = stage->meshes->len || count > stage->network->fabric->port_count / DENSE;
+    if (stage->dense && !part) {
+        for (size_t i = 0; i < count; i++)
+            load[channel[i]] += 1;
+        return;
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (!stage->dense && load[channel[i]] == 0)
+            stage->touched[stage->touched_count++] = channel[i];
+        load[channel[i]] += part ? part[i] : 1;
+    }
+}
+
+void ibf_stage_list_channels(IbfStage *stage)
+{
+    if (!stage->dense)
+        return;
+    uint32_t count = 0;
+    for (uint32_t channel = 0, end = stage->network->fabric->port_count; channel < end; channel++) {
+        stage->touched[count] = channel;
+        count += stage->load[channel] > 0;
+    }
+    stage->touched_count = count;
 }
 
 uint32_t ibf_stage_add_tree(IbfStage *stage, const uint32_t *channels, uint32_t count)

@@ -18,12 +18,23 @@ typedef struct {
     uint32_t lost;       /* the others */
     uint32_t limit;      /* this and the rate are those of the slowest */
     double rate;
+    double throughput; /* flows with no path lower it in proportion */
 } IbfTransfer;
 
 typedef struct {
     const IbfMesh *mesh;
     uint32_t first_transfer; /* its members' transfers lie together */
 } IbfStageMesh;
+
+enum {
+    IBF_MAX_STAGE_STEPS = 1 << 27,
+    IBF_STAGE_BATCH = 64,
+};
+
+typedef struct {
+    const IbfEnd *to;
+    uint32_t transfer;
+} IbfWaitingFlow;
 
 typedef struct {
     const IbfNetwork *network;
@@ -33,17 +44,17 @@ typedef struct {
     uint32_t flow_count, flow_room, transfer_count, transfer_room;
     GArray *meshes; /* of IbfStageMesh */
 
+    IbfWaitingFlow waiting[IBF_STAGE_BATCH]; /* for their paths, all in one static plane */
+    uint32_t waiting_count;
+
     double *load;      /* by channel: the flows on it */
-    uint32_t *touched; /* the channels that have some */
+    uint32_t *touched; /* the channels that have some, unless it is dense */
     uint32_t touched_count;
+    bool dense; /* so many have some that they are not listed */
 
     IbfPortId lost_from, lost_to; /* the first flow with no path */
     bool overflowed;              /* its paths passed IBF_MAX_STAGE_STEPS, and flows are missing */
 } IbfStage;
-
-enum {
-    IBF_MAX_STAGE_STEPS = 1 << 27,
-};
 
 void ibf_stage_init(IbfStage *stage, const IbfNetwork *network);
 void ibf_stage_clear(IbfStage *stage);
@@ -61,15 +72,14 @@ void ibf_stage_send(IbfStage *stage, const IbfEnd *to);
 /* A transfer of one flow. */
 void ibf_stage_pair(IbfStage *stage, const IbfEnd *from, const IbfEnd *to);
 
+/* Must come once, after the last flow and before the stage is read. */
+void ibf_stage_finish(IbfStage *stage);
+
 /* Counts so many flows of the last transfer as having no path; `to` is the end of one. */
 void ibf_stage_lose(IbfStage *stage, uint32_t count, IbfPortId to);
 
 /* Adds a flow of no transfer that takes all of each channel, and returns its index. */
 uint32_t ibf_stage_add_tree(IbfStage *stage, const uint32_t *channels, uint32_t count);
 
-static inline void ibf_stage_load(IbfStage *stage, uint32_t channel, double flows)
-{
-    stage->touched[stage->touched_count] = channel;
-    stage->touched_count += !(stage->load[channel] > 0);
-    stage->load[channel] += flows;
-}
+/* Fills `touched` even if the stage is dense. */
+void ibf_stage_list_channels(IbfStage *stage);

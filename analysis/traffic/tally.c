@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "ibsim/base/machine.h"
+
 /* Shares are binned by the leading bits of their floating-point form. */
 enum {
     FRACTION_BITS = 9,
@@ -48,21 +50,37 @@ static void add_to_bin(struct IbfShareBin *bin, uint64_t count, double least)
     bin->count += count;
 }
 
+IBF_VECTORISED static void raise_to(double *restrict most, const double *restrict load,
+                                    uint32_t count)
+{
+#pragma omp simd
+    for (uint32_t channel = 0; channel < count; channel++)
+        most[channel] = MAX(most[channel], load[channel]);
+}
+
 void ibf_tally_add(IbfTally *tally, const IbfStage *stage)
 {
-    for (uint32_t i = 0; i < stage->touched_count; i++) {
+    if (stage->dense)
+        raise_to(tally->most, stage->load, tally->network->fabric->port_count);
+    for (uint32_t i = 0; !stage->dense && i < stage->touched_count; i++) {
         const uint32_t channel = stage->touched[i];
         tally->most[channel] = MAX(tally->most[channel], stage->load[channel]);
     }
+    uint64_t full = 0;
     for (uint32_t t = 0; t < stage->transfer_count; t++) {
         const IbfTransfer *transfer = &stage->transfers[t];
-        const double share = ibf_transfer_throughput(transfer);
+        const double share = transfer->throughput;
+        if (share == 1) {
+            full++;
+            continue;
+        }
         add_to_bin(&tally->bins[bin_of(share)], 1, share);
-        if (share < 1 && transfer->limit != IBF_NONE) {
+        if (transfer->limit != IBF_NONE) {
             const double routed = (double)transfer->sends / (transfer->sends + transfer->lost);
             tally->loss[transfer->limit] += (uint64_t)(MAX(routed - share, 0) * LOSS_UNIT + 0.25);
         }
     }
+    add_to_bin(&tally->bins[bin_of(1)], full, 1);
     tally->transfers += stage->transfer_count;
 }
 
@@ -71,10 +89,9 @@ void ibf_tally_merge(IbfTally *tally, const IbfTally *other)
     for (size_t bin = 0; bin < BIN_COUNT; bin++)
         if (other->bins[bin].count)
             add_to_bin(&tally->bins[bin], other->bins[bin].count, other->bins[bin].least);
-    for (uint32_t channel = 0; channel < tally->network->fabric->port_count; channel++) {
-        tally->most[channel] = MAX(tally->most[channel], other->most[channel]);
+    raise_to(tally->most, other->most, tally->network->fabric->port_count);
+    for (uint32_t channel = 0; channel < tally->network->fabric->port_count; channel++)
         tally->loss[channel] += other->loss[channel];
-    }
     tally->transfers += other->transfers;
 }
 

@@ -16,17 +16,6 @@ void ibf_tally_init(IbfTally *tally, const IbfNetwork *network);
 void ibf_tally_clear(IbfTally *tally);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(IbfTally, ibf_tally_clear)
 
-/* Flows with no path lower it in proportion. */
-static inline double ibf_transfer_throughput(const IbfTransfer *transfer)
-{
-    if (!transfer->sends)
-        return 0;
-    const double share = transfer->sends * transfer->rate / transfer->from->line_rate;
-    const double rounded = share > 1 - 1e-9 ? 1 : share;
-    return transfer->lost ? rounded * transfer->sends / (transfer->sends + transfer->lost)
-                          : rounded;
-}
-
 /* Adds a stage whose rates are known. */
 void ibf_tally_add(IbfTally *tally, const IbfStage *stage);
 void ibf_tally_merge(IbfTally *tally, const IbfTally *other);

@@ -156,8 +156,11 @@ static bool run_teams(IbfTraffic *traffic, const IbfNetwork *network,
 static IbfTraffic *run_jobs(const IbfFabric *fabric, const IbfRouting *routing,
                             const IbfTrafficOptions *options, GError **error)
 {
+    bool apart = false;
+    for (uint32_t j = 0; j < options->job_count; j++)
+        apart |= options->jobs[j].pattern && options->jobs[j].pattern->picks_links;
     g_auto(IbfNetwork) network;
-    ibf_network_init(&network, fabric, options->intact, routing);
+    ibf_network_init(&network, fabric, options->intact, routing, apart);
     g_autoptr(GArray) teams = ibf_teams_new(&network, options, error);
     if (!teams)
         return NULL;

@@ -66,20 +66,18 @@ static uint16_t choose_root(const IbfPlane *plane, const bool *in_tree, uint32_t
 }
 
 /* The fastest link towards the root; of those, one to a switch that is in the tree already. */
-static const IbfLink *choose_parent(const IbfTeam *team, const IbfNetworkPlane *own, uint16_t child,
-                                    const uint16_t *distance, const bool *in_tree)
+static uint32_t choose_parent(const IbfTeam *team, const IbfNetworkPlane *own, uint16_t child,
+                              const uint16_t *distance, const bool *in_tree)
 {
     const IbfSwitch *sw = &own->plane->switches[child];
-    const IbfLink *best = NULL;
+    uint32_t best = sw->first_link;
     double best_gbps = 0;
     for (uint32_t i = 0; i < sw->link_count; i++) {
-        const uint32_t index = sw->first_link + (i + team->index) % sw->link_count;
-        const IbfLink *link = &own->plane->links[index];
-        const double gbps =
-            own->gbps ? own->gbps[index] : team->network->capacity[own->port0[child] + link->port];
-        if (distance[link->to] < distance[child] &&
-            (!best || gbps > best_gbps ||
-             (gbps == best_gbps && in_tree[link->to] && !in_tree[best->to]))) {
+        const uint32_t link = sw->first_link + (i + team->index) % sw->link_count;
+        const uint16_t to = own->plane->links[link].to;
+        const double gbps = team->network->capacity[ibf_link_channel(own, link)];
+        const bool joins = in_tree[to] && !in_tree[own->plane->links[best].to];
+        if (distance[to] < distance[child] && (gbps > best_gbps || (gbps == best_gbps && joins))) {
             best = link;
             best_gbps = gbps;
         }
@@ -99,13 +97,12 @@ static void join_switches(const IbfTeam *team, Plan *plan)
             in_tree[rank->sw] = true;
     measure_from(plane, choose_root(plane, in_tree, team->index, distance, order), distance, order);
     for (uint32_t i = plane->switch_count - 1; i > 0; i--) {
-        const IbfLink *up =
-            in_tree[order[i]] ? choose_parent(team, own, order[i], distance, in_tree) : NULL;
-        if (!up)
+        if (!in_tree[order[i]])
             continue;
-        in_tree[up->to] = true;
-        const uint32_t both[] = {ibf_link_channel(own, plane->links[up->back].back),
-                                 ibf_link_channel(own, up->back)};
+        const uint32_t up = choose_parent(team, own, order[i], distance, in_tree);
+        in_tree[plane->links[up].to] = true;
+        const uint32_t both[] = {ibf_link_channel(own, up),
+                                 ibf_link_channel(own, plane->links[up].back)};
         g_array_append_vals(plan->channels, both, 2);
     }
 }
@@ -157,6 +154,7 @@ static double fill_sharp(const IbfTeam *team, G_GNUC_UNUSED uint32_t index, IbfS
 const IbfPattern ibf_pattern_sharp = {
     .name = "sharp",
     .summary = "all-reduce inside the switches, over an aggregation tree",
+    .picks_links = true,
     .reduces = true,
     .prepare = prepare_sharp,
     .free_plan = free_sharp,
