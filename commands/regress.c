@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "commands/engines.h"
 #include "commands/regress/fuzz.h"
 #include "commands/regress/run.h"
 #include "commands/table.h"
@@ -119,6 +120,7 @@ static const IbfOption *const options[] = {
                .max = INT32_MAX, .help = "with --fuzz: so many fabrics (default: 500)"),
     IBF_OPTION(.name = "save", .type = IBF_OPTION_PATH, .value_name = "DIR",
                .help = "with --fuzz: write each shrunk fabric and its roots here"),
+    &ibf_option_load_engine,
     &ibf_option_seed,
     &ibf_option_lanes,
     &ibf_option_lmc,

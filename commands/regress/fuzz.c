@@ -28,7 +28,6 @@ static const char *const fault_names[FAULTS] = {"unreachable", "credit-loop", "t
 typedef struct {
     const IbfCall *call;
     const IbfEngine *engine;
-    bool may_decline; /* a built-in engine says which fabrics it is not for */
     IbfRouteOptions options;
     unsigned lmc;
     Fault wanted; /* while shrinking */
@@ -63,7 +62,7 @@ static Outcome try_sketch(const Fuzzer *fuzzer, const IbfSketch *sketch)
     g_autoptr(GError) error = NULL;
     g_autoptr(IbfRouting) routing = ibf_route(fabric, fuzzer->engine, &options, &error);
     g_autoptr(IbfCheck) check = routing ? ibf_check_new(fabric, routing, NULL, &error) : NULL;
-    outcome.declined = !check && fuzzer->may_decline;
+    outcome.declined = !check && error->code == IBF_ERROR_ROUTING;
     if (!check && !outcome.declined)
         outcome.faults[ENGINE_ERROR] = g_utf8_make_valid(error->message, -1);
     for (Fault fault = UNREACHABLE; check && fault <= CREDIT_LOOP; fault++) {
@@ -172,7 +171,6 @@ bool ibf_fuzz_engine(const IbfCall *call, IbfResult *result, GError **error)
     };
     if (!fuzzer.engine)
         return false;
-    fuzzer.may_decline = ibf_engine_find(name, NULL) == fuzzer.engine;
     IbfMonitor *monitor = ibf_context_monitor(call->context);
     const uint32_t trials = (uint32_t)ibf_call_integer(call, "trials", DEFAULT_TRIALS);
     g_autoptr(GRand) random = g_rand_new_with_seed((guint32)ibf_call_integer(call, "seed", 0));
