@@ -42,8 +42,16 @@ static void spread_from_seeds(const Ranking *ranking)
     }
 }
 
+static bool is_above_seeds(const IbfPlane *plane, const bool *taken, uint32_t sw)
+{
+    unsigned to_seeds = 0;
+    IBF_EACH_LINK (link, plane, sw)
+        to_seeds += taken[link->to] && link->to != sw;
+    return to_seeds && 3 * to_seeds >= plane->switches[sw].link_count;
+}
+
 /* Takes the switches with at least half as many hosts as the median host's switch, fullest first,
- * but not those that mostly link to switches already taken: they are spines. */
+ * but not those with a third of their links to others taken: they are spines. */
 static void choose_seeds(Ranking *ranking)
 {
     const IbfPlane *plane = ranking->plane;
@@ -60,13 +68,13 @@ static void choose_seeds(Ranking *ranking)
         if (2 * hosts < plane->host_count)
             median = sw->host_count;
         hosts += sw->host_count;
-        unsigned to_seeds = 0;
-        IBF_EACH_LINK (link, plane, s)
-            to_seeds += taken[link->to];
-        if (2U * sw->host_count >= median && (!to_seeds || 3 * to_seeds < sw->link_count)) {
-            taken[s] = true;
+        taken[s] = 2U * sw->host_count >= median && !is_above_seeds(plane, taken, s);
+    }
+    for (uint32_t i = 0; i < plane->leaf_count; i++) {
+        const uint16_t s = (uint16_t)keys[i];
+        taken[s] = taken[s] && !is_above_seeds(plane, taken, s);
+        if (taken[s])
             ranking->order[ranking->seed_count++] = s;
-        }
     }
 }
 

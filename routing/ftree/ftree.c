@@ -31,6 +31,7 @@ typedef struct {
     /* By level and host column: how many LIDs reached its strand before it, and its position. */
     uint16_t *arrival[DEALT_LEVELS];
     uint8_t *position[DEALT_LEVELS];
+    IbfCableEnd *came_by[DEALT_LEVELS]; /* likewise: where it came up from */
     uint32_t levels;
 } Deal;
 
@@ -61,13 +62,17 @@ uint32_t *ibf_ftree_host_order_new(const IbfPlane *plane, const IbfNodeId *roots
 static void deal_column(const Deal *deal, uint16_t *arrived, uint32_t column, uint32_t offset)
 {
     uint32_t strand = 0, arrival = arrived[0]++ + offset;
+    IbfCableEnd below = {IBF_NO_SWITCH, 0};
     for (uint32_t level = 0; level < deal->levels; level++) {
         const uint32_t width = ibf_strand_width(&deal->strands, strand);
         const uint32_t position = arrival % (width ? width : IBF_NO_POSITION);
         deal->arrival[level][column] = (uint16_t)arrival;
         deal->position[level][column] = (uint8_t)position;
+        deal->came_by[level][column] = below;
         if (width) {
-            strand = deal->strands.above[deal->strands.first[strand] + position];
+            const IbfCableEnd above = deal->strands.above[deal->strands.first[strand] + position];
+            below = (IbfCableEnd){(uint16_t)strand, above.cable};
+            strand = above.strand;
             offset /= width;
             arrival = arrived[strand]++ + offset;
         }
@@ -120,6 +125,7 @@ static void deal_init(Deal *deal, const IbfRouteTask *task, const IbfLevels *lev
     ibf_strands_init(&deal->strands, plane, levels);
     for (uint32_t level = 0; level < deal->levels; level++) {
         deal->arrival[level] = g_new(uint16_t, plane->host_column_count + 1);
+        deal->came_by[level] = g_new(IbfCableEnd, plane->host_column_count + 1);
         deal->position[level] = g_new(uint8_t, plane->host_column_count + 1);
     }
     deal_columns(deal);
@@ -140,6 +146,7 @@ static void deal_clear(Deal *deal)
     for (uint32_t level = 0; level < deal->levels; level++) {
         g_free(deal->arrival[level]);
         g_free(deal->position[level]);
+        g_free(deal->came_by[level]);
     }
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Deal, deal_clear)
@@ -152,26 +159,51 @@ typedef struct {
     const uint8_t *cable; /* by slot */
     const uint16_t *arrival;
     const uint8_t *position;
+    const IbfCableEnd *came_by;
     uint8_t *entries;
     uint32_t spare; /* counts the LIDs that did not get their position */
 } Row;
 
-/* Lists the ports, each neighbour's first cable before any second one. */
-IBF_INLINE unsigned list_ports(const Row *row, IbfSlots slots, unsigned words, uint8_t *ports)
+/* The links that a row may use towards one target. */
+typedef struct {
+    uint8_t slot[IBF_MAX_NODE_PORTS];
+    unsigned count;
+    bool one_neighbour;
+} Choice;
+
+/* With no position to go by, LIDs take turns. On the way down to one of several switches, a LID
+ * goes back the way it was dealt, where the paths from inside that pod come down too. */
+static void take_turns(const Row *row, const IbfSwitch *target, const Choice *choice)
 {
-    uint8_t cables[IBF_MAX_NODE_PORTS];
-    unsigned count = 0;
-    do {
-        const unsigned slot = ibf_slots_take(&slots, words);
-        unsigned i = count++;
-        for (; i > 0 && cables[i - 1] > row->cable[slot]; i--) {
-            cables[i] = cables[i - 1];
-            ports[i] = ports[i - 1];
-        }
-        cables[i] = row->cable[slot];
-        ports[i] = row->links[slot].port;
-    } while (ibf_slots_any(slots, words));
-    return count;
+    const uint16_t *strand = row->deal->strands.strand;
+    for (uint32_t c = target->first_column; c < target->first_column + target->column_count; c++) {
+        uint8_t slot = choice->slot[row->arrival[c] % choice->count];
+        for (unsigned i = 0; i < choice->count && !choice->one_neighbour; i++)
+            if (strand[row->links[choice->slot[i]].to] == row->came_by[c].strand &&
+                row->cable[choice->slot[i]] == row->came_by[c].cable)
+                slot = choice->slot[i];
+        row->entries[c] = row->links[slot].port;
+    }
+}
+
+/* The next link in turn that no other LID of the host has, if there is such a link. */
+static uint8_t spare_port(Row *row, const IbfDestination *host, const Choice *choice)
+{
+    for (unsigned tries = 1;; tries++) {
+        const uint8_t port = row->links[choice->slot[row->spare++ % choice->count]].port;
+        if (tries > choice->count ||
+            !memchr(row->entries + host->column, port, ibf_lid_count(host)))
+            return port;
+    }
+}
+
+static void fill_gaps(Row *row, const IbfSwitch *target, const Choice *choice)
+{
+    const IbfDestination *host = &row->deal->plane->destinations[target->first_host];
+    for (const IbfDestination *end = host + target->host_count; host < end; host++)
+        for (uint32_t c = host->column; c < host->column + ibf_lid_count(host); c++)
+            if (row->entries[c] == IBF_NO_ROUTE)
+                row->entries[c] = spare_port(row, host, choice);
 }
 
 IBF_INLINE void route_hosts(Row *row, const IbfSwitch *target, IbfSlots slots, unsigned words)
@@ -185,19 +217,24 @@ IBF_INLINE void route_hosts(Row *row, const IbfSwitch *target, IbfSlots slots, u
             entries[c] = port[position[c]];
         return;
     }
-    uint8_t ports[IBF_MAX_NODE_PORTS];
-    const unsigned count = list_ports(row, slots, words, ports);
-    if (count == 1) {
-        memset(entries + first, ports[0], end - first);
+    Choice choice;
+    choice.one_neighbour = true;
+    choice.count = 0;
+    do {
+        const uint8_t slot = choice.slot[choice.count++] = (uint8_t)ibf_slots_take(&slots, words);
+        choice.one_neighbour &= row->links[slot].to == row->links[choice.slot[0]].to;
+    } while (ibf_slots_any(slots, words));
+    if (choice.count == 1) {
+        memset(entries + first, row->links[choice.slot[0]].port, end - first);
     } else if (!ibf_slots_any(usable, words)) {
-        for (uint32_t c = first; c < end; c++)
-            entries[c] = ports[row->arrival[c] % count];
+        take_turns(row, target, &choice);
     } else {
         for (uint32_t c = first; c < end; c++) {
             const uint8_t slot = row->up->slot[position[c]];
             const bool granted = slot != NO_SLOT && ibf_slots_has(usable, slot, words);
-            entries[c] = granted ? port[position[c]] : ports[row->spare++ % count];
+            entries[c] = granted ? port[position[c]] : IBF_NO_ROUTE;
         }
+        fill_gaps(row, target, &choice);
     }
 }
 
@@ -232,6 +269,7 @@ IBF_INLINE void route_row(const Deal *deal, const IbfLadder *ladder, uint32_t sw
                deal->strands.cable + first_link,
                deal->arrival[level],
                deal->position[level],
+               deal->came_by[level],
                ibf_tables_row(deal->tables, sw),
                sw + first};
     for (uint32_t t = first; t < MIN(first + IBF_LADDER_TARGETS, plane->switch_count); t++) {

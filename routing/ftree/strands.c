@@ -125,7 +125,8 @@ static void number_positions(IbfStrands *strands, const IbfPlane *plane, const u
             unusual[plane->links[link].from] |= !usual;
         }
         if (usual)
-            strands->above[strands->first[strand] + width++] = (uint16_t)(keys[i] >> LINK_BITS);
+            strands->above[strands->first[strand] + width++] =
+                (IbfCableEnd){(uint16_t)(keys[i] >> LINK_BITS), (uint8_t)(keys[i] >> 40)};
     }
     strands->first[strand + 1] += width;
 }
@@ -165,7 +166,7 @@ void ibf_strands_init(IbfStrands *strands, const IbfPlane *plane, const IbfLevel
         .strand = g_new0(uint16_t, plane->switch_count),
         .cable = g_new0(uint8_t, plane->link_count + 1),
         .position = g_new(uint8_t, plane->link_count + 1),
-        .above = g_new(uint16_t, plane->link_count + 1),
+        .above = g_new(IbfCableEnd, plane->link_count + 1),
     };
     memset(strands->position, IBF_NO_POSITION, plane->link_count);
     number_strands(strands, plane, levels->level);

@@ -10,6 +10,12 @@ enum {
     IBF_NO_POSITION = UINT8_MAX
 };
 
+/* One of the cables to the switch of some strand. */
+typedef struct {
+    uint16_t strand;
+    uint8_t cable;
+} IbfCableEnd;
+
 typedef struct {
     uint16_t *by_pod; /* the switches, lowest level first, each pod's side by side */
     uint16_t *strand; /* by switch; the leaves' is 0 */
@@ -18,8 +24,8 @@ typedef struct {
      * that its strand lacks. */
     uint8_t *position;
     uint32_t count;
-    uint32_t *first; /* by strand, and one more: where its positions start in `above` */
-    uint16_t *above; /* the strand that each position leads to */
+    uint32_t *first;    /* by strand, and one more: where its positions start in `above` */
+    IbfCableEnd *above; /* where each position leads */
 } IbfStrands;
 
 /* O(links). */

@@ -1,0 +1,110 @@
+#include "ibsim/levels.h"
+
+#include "tests/support/shapes.h"
+
+static const char two_levels[] = "pgft:down=6x8,up=6,radix=24";
+static const char three_levels[] = "pgft:down=4x4x4,up=4x4,radix=16";
+
+/* The generators name each switch after its level. */
+static void check_named_levels(const IbfFabric *fabric, uint32_t height, uint32_t roots)
+{
+    static const char *const names[] = {"leaf", "spine", "core", "level4"};
+    const IbfPlane *plane = shape_plane(fabric);
+    g_auto(IbfLevels) levels;
+    ibf_levels_init(&levels, plane, NULL, 0);
+    CHECK(levels.is_tree);
+    CHECK_INT(levels.root_count, roots);
+    REQUIRE(CHECK_INT(levels.height, height));
+    for (uint32_t s = 0; s < plane->switch_count; s++)
+        CHECK_CONTAINS(fabric->nodes[plane->switches[s].node].name, names[levels.level[s]]);
+}
+
+static void whole_and_damaged_trees(void)
+{
+    static const struct {
+        const char *generator;
+        uint32_t height, roots;
+    } trees[] = {
+        {two_levels, 2, 6},
+        {three_levels, 3, 16},
+        {"pgft:down=4x4x3,up=4x2,parallel=1x2", 3, 8},
+        {"pgft:down=3x3x3x3,up=3x3x3", 4, 27},
+    };
+    for (uint32_t seed = 0; seed < 20 * G_N_ELEMENTS(trees); seed++) {
+        const size_t i = seed % G_N_ELEMENTS(trees);
+        test_context("%s, seed %u", trees[i].generator, seed);
+        g_autoptr(IbfFabric) whole = shape_new(trees[i].generator, 0);
+        g_autoptr(IbfFabric) fabric = shape_shuffled(whole, seed, 0);
+        shape_cut_cables(fabric, seed, seed / 4 % 3);
+        check_named_levels(fabric, trees[i].height, trees[i].roots);
+    }
+}
+
+static void hosts_on_upper_switches(void)
+{
+    for (unsigned hosts = 1; hosts <= 6; hosts++) {
+        test_context("%u hosts", hosts);
+        g_autoptr(IbfFabric) small = shape_new(two_levels, 0);
+        shape_add_hosts(small, "spine002", hosts);
+        check_named_levels(small, 2, 6);
+        g_autoptr(IbfFabric) large = shape_new(three_levels, 0);
+        shape_add_hosts(large, "spine005", hosts);
+        shape_add_hosts(large, "core007", hosts);
+        check_named_levels(large, 3, 16);
+    }
+}
+
+static void empty_leaves_and_pods_stay_at_the_bottom(void)
+{
+    g_autoptr(IbfFabric) small = shape_new(two_levels, 0);
+    shape_remove_hosts(small, "leaf001", 6);
+    shape_remove_hosts(small, "leaf004", 5);
+    check_named_levels(small, 2, 6);
+    g_autoptr(IbfFabric) large = shape_new(three_levels, 0);
+    static const char *const leaves[] = {"leaf001", "leaf002", "leaf003", "leaf004", "leaf009"};
+    for (size_t i = 0; i < G_N_ELEMENTS(leaves); i++) {
+        shape_remove_hosts(large, leaves[i], 4);
+        check_named_levels(large, 3, 16);
+    }
+}
+
+static void other_shapes_are_no_trees(void)
+{
+    static const char *const shapes[] = {
+        "torus:dims=4x4",   "torus:dims=5",       "mesh:dims=3x3",
+        "hypercube:dims=3", "hyperx:dims=4x3",    "dragonfly:a=4",
+        "slimfly:q=5",      "dragonfly+:radix=8", "jellyfish:switches=30,degree=4"};
+    for (size_t i = 0; i < G_N_ELEMENTS(shapes); i++) {
+        test_context("%s", shapes[i]);
+        g_autoptr(IbfFabric) fabric = shape_new(shapes[i], 0);
+        const IbfPlane *plane = shape_plane(fabric);
+        g_auto(IbfLevels) levels;
+        ibf_levels_init(&levels, plane, NULL, 0);
+        CHECK(!levels.is_tree);
+        CHECK_INT(levels.root_count, 0);
+        for (uint32_t s = 0; s < plane->switch_count; s++)
+            CHECK_INT(levels.level[s], !plane->switches[s].host_count);
+    }
+}
+
+static void given_roots_stand(void)
+{
+    g_autoptr(IbfFabric) fabric = shape_new("torus:dims=5", 0);
+    const IbfPlane *plane = shape_plane(fabric);
+    g_auto(IbfLevels) levels;
+    ibf_levels_init(&levels, plane, &plane->switches[2].node, 1);
+    REQUIRE(levels.is_tree && levels.root_count == 1);
+    CHECK_INT(levels.roots[0], 2);
+    static const uint16_t expected[] = {0, 1, 2, 1, 0};
+    for (uint32_t s = 0; s < G_N_ELEMENTS(expected); s++)
+        CHECK_INT(levels.level[s], expected[s]);
+}
+
+const TestCase levels_tests[] = {
+    TEST(whole_and_damaged_trees),
+    TEST(hosts_on_upper_switches),
+    TEST(empty_leaves_and_pods_stay_at_the_bottom),
+    TEST(other_shapes_are_no_trees),
+    TEST(given_roots_stand),
+    {0},
+};
