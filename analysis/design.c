@@ -43,19 +43,63 @@ static bool G_GNUC_PRINTF(2, 3) propose(Search *search, const char *format, ...)
     return true;
 }
 
-static void try_trees(Search *search)
+static const struct {
+    const char *setting;
+    double ratio;
+} blockings[] = {
+    {"", 1},
+    {",blocking=3:2", 1.5},
+    {",blocking=2", 2},
+    {",blocking=3", 3},
+    {",blocking=4", 4},
+    {",blocking=5", 5},
+    {",blocking=7", 7},
+};
+
+static void try_fat_trees(Search *search)
 {
-    static const char *const ratios[] = {"3:2", "2", "3", "4", "5", "7"};
     const uint32_t hosts = search->brief->hosts, radix = search->brief->radix;
-    propose(search, "radix=%u,hosts=%u", radix, hosts);
-    for (size_t i = 0; i < G_N_ELEMENTS(ratios); i++)
-        propose(search, "radix=%u,hosts=%u,blocking=%s", radix, hosts, ratios[i]);
+    for (size_t i = 0; i < G_N_ELEMENTS(blockings); i++)
+        propose(search, "radix=%u,hosts=%u%s", radix, hosts, blockings[i].setting);
     /* The least blocking that saves a level, which is often the best buy. */
     for (uint32_t height = 2; height <= 4; height++) {
         const uint32_t down = (uint32_t)ceil(hosts / ibf_tiers_capacity(radix, height));
         if (2 * down > radix && down < radix)
             propose(search, "radix=%u,hosts=%u,blocking=%u:%u", radix, hosts, down, radix - down);
     }
+}
+
+/* fattree fills its leaves, and their uplinks may then divide badly among few spines. This seeks
+ * the two-level tree with the fewest switches, over all sizes of leaf. */
+static void try_emptier_leaves(Search *search, double blocking)
+{
+    const uint32_t hosts = search->brief->hosts, radix = search->brief->radix;
+    const uint32_t full = ibf_leaf_hosts(radix, blocking);
+    IbfTiers best = {.height = 0};
+    double fewest = INFINITY;
+    for (uint32_t down = full; down > 0 && ibf_groups_of(hosts, down) <= radix; down--) {
+        IbfTiers tree;
+        IbfSize size;
+        const uint32_t leaves = ibf_groups_of(hosts, down);
+        if (down * leaves > hosts * most_surplus && down < full)
+            continue;
+        if (!ibf_tiers_plan(&tree, radix, down, blocking, leaves, 2, NULL))
+            return;
+        ibf_tiers_measure(&tree, hosts, &size);
+        if (size.switches < fewest) {
+            fewest = size.switches;
+            best = tree;
+        }
+    }
+    if (best.height && best.tiers[0].down < full)
+        propose(search, "down=%ux%u,up=1x%u,parallel=1x%u,radix=%u", best.tiers[0].down,
+                best.leaves, best.tiers[1].up, best.tiers[1].parallel, radix);
+}
+
+static void try_pgfts(Search *search)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(blockings); i++)
+        try_emptier_leaves(search, blockings[i].ratio);
 }
 
 /* At least so many switches, each with at most so many hosts, and the ports that are left. */
@@ -154,11 +198,14 @@ static void try_jellyfish(Search *search, Share share)
 
 static const struct {
     const char *name;
-    void (*try_share)(Search *search, Share share); /* NULL for the trees */
+    void (*try_all)(Search *search); /* or else: */
+    void (*try_share)(Search *search, Share share);
 } families[] = {
-    {"fattree", NULL},        {"dragonfly", try_dragonfly}, {"dragonfly+", try_dragonfly_plus},
-    {"hyperx", try_hyperx},   {"torus", try_torus},         {"hypercube", try_hypercube},
-    {"slimfly", try_slimfly}, {"jellyfish", try_jellyfish},
+    {"fattree", try_fat_trees, NULL},   {"pgft", try_pgfts, NULL},
+    {"dragonfly", NULL, try_dragonfly}, {"dragonfly+", NULL, try_dragonfly_plus},
+    {"hyperx", NULL, try_hyperx},       {"torus", NULL, try_torus},
+    {"hypercube", NULL, try_hypercube}, {"slimfly", NULL, try_slimfly},
+    {"jellyfish", NULL, try_jellyfish},
 };
 
 static void try_family(Search *search, size_t index)
@@ -167,8 +214,8 @@ static void try_family(Search *search, size_t index)
     const IbfBrief *brief = search->brief;
     g_autoptr(GArray) sizes = search->sizes = g_array_new(FALSE, FALSE, sizeof(IbfSize));
     search->family = families[index].name;
-    if (!families[index].try_share) {
-        try_trees(search);
+    if (families[index].try_all) {
+        families[index].try_all(search);
         return;
     }
     for (size_t i = 0; i < G_N_ELEMENTS(twelfths); i++) {

@@ -299,9 +299,12 @@ void ibf_write_design(const json_t *data, GString *out)
     if (json_is_object(reference)) {
         g_autofree char *throughput = ibf_cell_text(json_object_get(reference, "throughput"),
                                                     &(IbfColumn){.decimals = 1, .percent = true});
-        ibf_write_field(
-            out, "Full fat tree", "%s for %s%s%s", throughput, priced ? "a cost of " : "",
-            ibf_digits(llround(ibf_get_number(reference, "cost"))).text, priced ? "" : " switches");
+        ibf_write_field(out, "Full fat tree", "%s for %s%s%s", throughput,
+                        priced ? "a cost of " : "",
+                        ibf_digits(llround(ibf_get_number(reference, "cost"))).text,
+                        priced                                   ? ""
+                        : ibf_get_number(reference, "cost") == 1 ? " switch"
+                                                                 : " switches");
     }
     if (json_array_size(rows)) {
         g_string_append_c(out, '\n');

@@ -18,8 +18,8 @@ static bool plan(const IbfValue *values, IbfTiers *tree, GError **error)
                ibf_fail(error, IBF_ERROR_USAGE, "one switch holds at most %u hosts", radix);
     }
     const double blocking = values[BLOCKING].ratio;
-    return ibf_tiers_plan(tree, radix, blocking,
-                          ibf_groups_of(hosts, ibf_leaf_hosts(radix, blocking)), levels, error);
+    const uint32_t down = ibf_leaf_hosts(radix, blocking);
+    return ibf_tiers_plan(tree, radix, down, blocking, ibf_groups_of(hosts, down), levels, error);
 }
 
 static bool measure(const IbfValue *values, IbfSize *size, GError **error)

@@ -16,10 +16,9 @@ enum {
 
 static bool plan(const IbfRails *cluster, IbfTiers *tree, GError **error)
 {
-    const uint32_t units =
-        ibf_groups_of(cluster->servers, ibf_leaf_hosts(cluster->radix, cluster->blocking));
-    return ibf_tiers_plan(tree, cluster->radix, cluster->blocking, units * cluster->rails, 0,
-                          error);
+    const uint32_t unit_size = ibf_leaf_hosts(cluster->radix, cluster->blocking);
+    const uint32_t leaves = ibf_groups_of(cluster->servers, unit_size) * cluster->rails;
+    return ibf_tiers_plan(tree, cluster->radix, unit_size, cluster->blocking, leaves, 0, error);
 }
 
 bool ibf_rails_measure(const IbfRails *cluster, IbfSize *size, GError **error)

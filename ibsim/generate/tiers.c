@@ -39,20 +39,19 @@ static IbfTier join(uint32_t children, uint32_t room, uint32_t wanted, uint32_t 
     }
 }
 
-bool ibf_tiers_plan(IbfTiers *tree, unsigned radix, double blocking, uint32_t leaves,
-                    uint32_t height, GError **error)
+bool ibf_tiers_plan(IbfTiers *tree, unsigned radix, uint32_t hosts, double blocking,
+                    uint32_t leaves, uint32_t height, GError **error)
 {
     if (!height)
         for (height = 1; height < IBF_MAX_LIST && leaves > ibf_tiers_capacity(radix, height);)
             height++;
-    const uint32_t hosts = ibf_leaf_hosts(radix, blocking);
     const double capacity = ibf_tiers_capacity(radix, height);
     if (leaves > capacity)
         return ibf_fail(error, IBF_ERROR_USAGE,
                         "%u levels of %u-port switches hold at most %.15g hosts", height, radix,
                         capacity * hosts);
     *tree = (IbfTiers){.tiers = {{hosts, 1, 1}}, .height = height, .leaves = leaves};
-    uint32_t wanted = MAX((uint32_t)ceil(hosts / blocking - slack), 1), spare = wanted;
+    uint32_t wanted = MAX((uint32_t)ceil(hosts / blocking - slack), 1), spare = radix - hosts;
     for (uint32_t tier = 1, count = leaves; tier < height; tier++) {
         const uint32_t above = height - 1 - tier;
         const uint32_t children = above ? pod_size(count, radix, above) : count;

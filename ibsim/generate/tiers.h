@@ -22,10 +22,10 @@ uint32_t ibf_leaf_hosts(unsigned radix, double blocking);
 /* The most leaves under so many levels of switches. */
 double ibf_tiers_capacity(unsigned radix, uint32_t height);
 
-/* Lays out few switches over the leaves, with full bandwidth above the leaves' uplinks and with
- * equal bundles of cables. A height of 0 is the least that will do. */
-bool ibf_tiers_plan(IbfTiers *tree, unsigned radix, double blocking, uint32_t leaves,
-                    uint32_t height, GError **error);
+/* Lays out few switches over leaves of so many hosts, with full bandwidth above the leaves' uplinks
+ * and with equal bundles of cables. A height of 0 is the least that will do. */
+bool ibf_tiers_plan(IbfTiers *tree, unsigned radix, uint32_t hosts, double blocking,
+                    uint32_t leaves, uint32_t height, GError **error);
 
 void ibf_tiers_measure(const IbfTiers *tree, double hosts, IbfSize *size);
 

@@ -87,6 +87,7 @@ static void closed_forms(void)
         {"fattree:radix=4,hosts=32,levels=4", 7 * 8, 32, 3 * 32, 6},
         {"fattree:radix=36,hosts=864,blocking=2:1", 36 + 12, 864, 432, 2},
         {"fattree:radix=8,hosts=40,blocking=5:3", 8 + 3, 40, 24, 2},
+        {"fattree:radix=40,hosts=104,blocking=2", 4 + 2, 104, 4 * 14, 2},
         {"fattree:radix=36,hosts=36", 1, 36, 0, 0},
         {"pgft:down=18x36,up=1x18", 54, 648, 648, 2},
         {"pgft:m=4x4x4,w=2x2,p=2x2", 16 + 8 + 4, 64, 16 * 4 + 8 * 4, 4},
