@@ -83,10 +83,9 @@ static uint32_t list_turns(const Layering *layering, GBytes *source)
  * IBF_MAX_LANES if there is none left. */
 static unsigned place_turns(Layering *layering, uint32_t count)
 {
-    uint32_t fresh[IBF_MAX_LANES];
+    uint32_t fresh[IBF_MAX_LANES] = {0};
     for (unsigned lane = 0; lane < layering->lane_count; lane++) {
         unsigned states = 0;
-        fresh[lane] = 0;
         for (uint32_t i = 0; i < count; i++) {
             const IbfTurnState state =
                 ibf_acyclic_state(&layering->lanes[lane], layering->turns[i]);
