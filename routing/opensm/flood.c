@@ -123,8 +123,7 @@ static void search_all(const Flood *flood, const IbfRouteOptions *options)
 {
     const uint32_t switches = flood->plane->switch_count;
     const uint64_t steps = (uint64_t)switches * flood->plane->link_count;
-#pragma omp parallel num_threads(ibf_thread_count(options->threads, steps))
-    {
+    IBF_PARALLEL (ibf_thread_count(options->threads, steps)) {
         const uint32_t room = 1U << g_bit_storage(switches);
         const Search search = {g_new(uint32_t, switches),
                                g_malloc_n(switches, sizeof *search.offered), g_new(uint32_t, room),

@@ -240,8 +240,7 @@ void ibf_opensm_choose_ports(const IbfRouteTask *task, const IbfPortRule *rule)
     for (uint32_t i = 0; i < list->len; i++)
         passes = MAX(passes, 1U << runs[i].lmc);
     const uint64_t steps = (uint64_t)plane->switch_count * plane->column_count;
-#pragma omp parallel num_threads(ibf_thread_count(task->options->threads, steps))
-    {
+    IBF_PARALLEL (ibf_thread_count(task->options->threads, steps)) {
         Worker worker = {.task = task,
                          .rule = rule,
                          .runs = runs,
