@@ -1,12 +1,12 @@
 #include "report/traffic.h"
 
 #include "analysis/pairs.h"
+#include "commands/model.h"
 #include "commands/subject.h"
 #include "commands/table.h"
 #include "commands/traffic/flows.h"
 #include "commands/traffic/jobs.h"
 #include "ibsim/base/error.h"
-#include "ibsim/base/names.h"
 #include "ibsim/base/text.h"
 
 enum {
@@ -28,9 +28,7 @@ static bool read_grid(const char *text, uint32_t *grid, GError **error)
 
 static bool read_options(const IbfCall *call, IbfTrafficOptions *options, GError **error)
 {
-    const char *model = ibf_call_text(call, "model", "fair");
     *options = (IbfTrafficOptions){
-        .model = ibf_name_equal(model, "count") ? IBF_MODEL_COUNT : IBF_MODEL_FAIR,
         .samples = (uint32_t)ibf_call_integer(call, "samples", 0),
         .seed = (uint32_t)ibf_call_integer(call, "seed", 0),
         .fan_in = (uint32_t)ibf_call_integer(call, "fan-in", 0),
@@ -38,9 +36,8 @@ static bool read_options(const IbfCall *call, IbfTrafficOptions *options, GError
         .threads = ibf_call_threads(call),
         .monitor = ibf_context_monitor(call->context),
     };
-    if (options->model == IBF_MODEL_FAIR && !ibf_name_equal(model, "fair"))
-        return ibf_fail(error, IBF_ERROR_USAGE, "--model is fair or count, not '%s'", model);
-    return ibf_parse_size(ibf_call_text(call, "size", "1M"), &options->bytes, error) &&
+    return ibf_call_model(call, &options->model, error) &&
+           ibf_parse_size(ibf_call_text(call, "size", "1M"), &options->bytes, error) &&
            (!ibf_call_has(call, "grid") ||
             read_grid(ibf_call_text(call, "grid", NULL), options->grid, error));
 }
@@ -99,8 +96,7 @@ static const IbfOption *const options[] = {
                .help = "the traffic pattern (default: bisection)"),
     IBF_OPTION(.name = "flows", .type = IBF_OPTION_PATH, .value_name = "FILE",
                .help = "rows of SOURCE DESTINATION [SIZE]; a row 'stage' starts the next stage"),
-    IBF_OPTION(.name = "model", .type = IBF_OPTION_TEXT, .value_name = "NAME",
-               .help = "fair for max-min fair rates (default), or count for the classic eBB"),
+    &ibf_option_model,
     IBF_OPTION(.name = "size", .type = IBF_OPTION_TEXT, .value_name = "BYTES",
                .help = "of a message, or of an all-reduce's buffer (default: 1M)"),
     IBF_OPTION(.name = "hosts", .type = IBF_OPTION_TEXT, .value_name = "HOSTS",

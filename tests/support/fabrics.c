@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "ibsim/generate/generate.h"
+
 IbfFabric *test_fabric(const char *text)
 {
     IbfFabric *fabric = ibf_fabric_read_bytes("in", text, strlen(text), NULL, MUST);
@@ -86,6 +88,13 @@ IbfFabric *test_random_fabric(TestShape shape)
         add_island(fabric, random, shape.switches ? shape.switches : draw(random, 1, 24),
                    shape.ports ? shape.ports : draw(random, 5, 12));
     REQUIRE(ibf_fabric_assign_lids(fabric, IBF_NONE, shape.lmc, MUST));
+    return fabric;
+}
+
+IbfFabric *test_generated(const char *generator)
+{
+    IbfFabric *fabric = ibf_generate(generator, MUST);
+    REQUIRE(fabric && ibf_fabric_assign_lids(fabric, IBF_NONE, 0, MUST));
     return fabric;
 }
 

@@ -22,5 +22,8 @@ typedef struct {
  * itself, systems of several chips, switches with no hosts and adapters with two ports. */
 IbfFabric *test_random_fabric(TestShape shape);
 
+/* From a generator, with its LIDs. */
+IbfFabric *test_generated(const char *generator);
+
 /* The fabric's hosts, as IbfPortId in rising order. */
 GArray *test_hosts(const IbfFabric *fabric);

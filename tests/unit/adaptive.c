@@ -1,7 +1,6 @@
 #include <math.h>
 
 #include "analysis/check.h"
-#include "ibsim/generate/generate.h"
 #include "routing/groups.h"
 #include "tests/support/sharing.h"
 
@@ -121,13 +120,6 @@ static void check_covers_every_port_of_the_groups(void)
     CHECK(loops > 0 && hidden > 0);
 }
 
-static IbfFabric *generate(const char *text)
-{
-    IbfFabric *fabric = ibf_generate(text, MUST);
-    REQUIRE(fabric && ibf_fabric_assign_lids(fabric, IBF_NONE, 0, MUST));
-    return fabric;
-}
-
 /* Each leaf spreads its hosts' paths to all others over its uplinks. One has over 64 links. */
 static void a_whole_tree_is_loaded_evenly(void)
 {
@@ -153,7 +145,7 @@ static void a_whole_tree_is_loaded_evenly(void)
 /* Ports are added and removed at random, which makes dead ends and cycles. */
 static void a_bad_port_in_a_group_loses_its_pairs(void)
 {
-    g_autoptr(IbfFabric) fabric = generate("fattree:radix=4,hosts=8");
+    g_autoptr(IbfFabric) fabric = test_generated("fattree:radix=4,hosts=8");
     unsigned faults = 0;
     for (uint32_t seed = 1; seed <= 60; seed++) {
         test_context("seed %u", seed);

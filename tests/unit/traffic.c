@@ -3,15 +3,7 @@
 #include <math.h>
 
 #include "analysis/traffic/placement.h"
-#include "ibsim/generate/generate.h"
 #include "tests/support/sharing.h"
-
-static IbfFabric *generate(const char *text)
-{
-    IbfFabric *fabric = ibf_generate(text, MUST);
-    REQUIRE(fabric && ibf_fabric_assign_lids(fabric, IBF_NONE, 0, MUST));
-    return fabric;
-}
 
 static IbfTraffic *run(const IbfFabric *fabric, const IbfRouting *routing,
                        IbfTrafficOptions options)
@@ -38,7 +30,7 @@ static IbfRouting *draw_case(uint32_t seed, IbfFabric **fabric)
     if (seed % 2) {
         *fabric = test_random_fabric((TestShape){seed, .islands = seed % 7 ? 1 : 2});
     } else {
-        *fabric = generate(seed % 4 ? "fattree:radix=6,hosts=54" : "fattree:radix=12,hosts=48");
+        *fabric = test_generated(seed % 4 ? "fattree:radix=6,hosts=54" : "fattree:radix=12,hosts=48");
         g_autoptr(GRand) random = g_rand_new_with_seed(seed);
         for (uint32_t cuts = seed % 5; cuts;) {
             const IbfPortId port = g_rand_int(random) % (*fabric)->port_count;
@@ -154,7 +146,7 @@ static void all_to_all_matches_the_plain_solver(void)
 /* On one switch only the hosts' own links count, so each pattern has a closed form. */
 static void patterns_on_one_switch(void)
 {
-    g_autoptr(IbfFabric) fabric = generate("fattree:radix=36,hosts=36,levels=1");
+    g_autoptr(IbfFabric) fabric = test_generated("fattree:radix=36,hosts=36,levels=1");
     g_autoptr(IbfRouting) routing = test_route(fabric, "minhop", NULL);
     g_autoptr(GArray) hosts = test_hosts(fabric);
     for (uint32_t n = 2; n <= 36; n++) {
@@ -172,7 +164,7 @@ static void patterns_on_one_switch(void)
             {&ibf_pattern_ring, n, 2.0 * (n - 1) / n},
             {&ibf_pattern_tree, 4 * (n - 1),
              n == 2             ? 1
-             : n <= 4 && n != 4 ? 1.5
+             : n == 3 ? 1.5
                                 : 2},
             {&ibf_pattern_halving_doubling, steps * power + 2 * (n - power),
              2.0 * (power - 1) / power + (n == power ? 0 : 2)},
@@ -192,7 +184,7 @@ static void patterns_on_one_switch(void)
 
 static void d_mod_k_has_its_closed_forms(void)
 {
-    g_autoptr(IbfFabric) fabric = generate("fattree:radix=36,hosts=648");
+    g_autoptr(IbfFabric) fabric = test_generated("fattree:radix=36,hosts=648");
     g_autoptr(IbfRouting) routing = test_route(fabric, "ftree", NULL);
     g_autoptr(IbfTraffic) shift =
         run(fabric, routing, (IbfTrafficOptions){.pattern = &ibf_pattern_shift});
@@ -220,7 +212,7 @@ static void d_mod_k_has_its_closed_forms(void)
 
 static void the_interval_covers_the_mean_95_times_in_100(void)
 {
-    g_autoptr(IbfFabric) fabric = generate("fattree:radix=8,hosts=32");
+    g_autoptr(IbfFabric) fabric = test_generated("fattree:radix=8,hosts=32");
     g_autoptr(IbfRouting) routing = test_route(fabric, "ftree", NULL);
     IbfTrafficOptions options = {.pattern = &ibf_pattern_bisection, .samples = 20000};
     g_autoptr(IbfTraffic) many = run(fabric, routing, options);
@@ -235,7 +227,7 @@ static void the_interval_covers_the_mean_95_times_in_100(void)
 
 static void what_is_cut_off_counts_as_lost(void)
 {
-    g_autoptr(IbfFabric) intact = generate("fattree:radix=12,hosts=48");
+    g_autoptr(IbfFabric) intact = test_generated("fattree:radix=12,hosts=48");
     g_autoptr(IbfFabric) fabric = ibf_fabric_copy(intact);
     g_autoptr(GArray) hosts = test_hosts(intact);
     ibf_fabric_disconnect(fabric, host_at(hosts, 5));
@@ -259,7 +251,7 @@ static void what_is_cut_off_counts_as_lost(void)
 /* A tree takes single links, however many like them adaptive routing has. */
 static void an_aggregation_tree_is_as_slow_as_its_links(void)
 {
-    g_autoptr(IbfFabric) fabric = generate("fattree:radix=8,hosts=32");
+    g_autoptr(IbfFabric) fabric = test_generated("fattree:radix=8,hosts=32");
     for (IbfPort *port = fabric->ports; port < fabric->ports + fabric->port_count; port++)
         if (port->peer != IBF_NONE && !ibf_fabric_is_host(fabric, port->peer) &&
             fabric->nodes[port->node].kind == IBF_NODE_SWITCH)
@@ -297,7 +289,7 @@ static void stop_at_once(void *data, G_GNUC_UNUSED const char *stage, G_GNUC_UNU
 
 static void every_pattern_shows_progress_and_stops(void)
 {
-    g_autoptr(IbfFabric) fabric = generate("fattree:radix=12,hosts=48");
+    g_autoptr(IbfFabric) fabric = test_generated("fattree:radix=12,hosts=48");
     g_autoptr(IbfRouting) routing = test_route(fabric, "minhop", NULL);
     g_autoptr(GError) error = NULL;
     IbfMonitor monitor;
