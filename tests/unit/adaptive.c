@@ -129,7 +129,7 @@ static void a_whole_tree_is_loaded_evenly(void)
         uint32_t load;
     } cases[] = {{"fattree:radix=6,hosts=54", 51}, {"fattree:radix=144,hosts=216", 144}};
     for (size_t c = 0; c < G_N_ELEMENTS(cases); c++) {
-        g_autoptr(IbfFabric) fabric = generate(cases[c].fabric);
+        g_autoptr(IbfFabric) fabric = test_generated(cases[c].fabric);
         for (size_t e = 0; e < G_N_ELEMENTS(engines); e++) {
             test_context("%s, %s", cases[c].fabric, engines[e]);
             g_autoptr(IbfRouting) routing = test_route(fabric, engines[e], NULL);

@@ -30,7 +30,8 @@ static IbfRouting *draw_case(uint32_t seed, IbfFabric **fabric)
     if (seed % 2) {
         *fabric = test_random_fabric((TestShape){seed, .islands = seed % 7 ? 1 : 2});
     } else {
-        *fabric = test_generated(seed % 4 ? "fattree:radix=6,hosts=54" : "fattree:radix=12,hosts=48");
+        *fabric =
+            test_generated(seed % 4 ? "fattree:radix=6,hosts=54" : "fattree:radix=12,hosts=48");
         g_autoptr(GRand) random = g_rand_new_with_seed(seed);
         for (uint32_t cuts = seed % 5; cuts;) {
             const IbfPortId port = g_rand_int(random) % (*fabric)->port_count;
@@ -163,9 +164,9 @@ static void patterns_on_one_switch(void)
             {&ibf_pattern_gex, n * (n - 1), n == power ? n - 1 : 2 * power - 1},
             {&ibf_pattern_ring, n, 2.0 * (n - 1) / n},
             {&ibf_pattern_tree, 4 * (n - 1),
-             n == 2             ? 1
+             n == 2   ? 1
              : n == 3 ? 1.5
-                                : 2},
+                      : 2},
             {&ibf_pattern_halving_doubling, steps * power + 2 * (n - power),
              2.0 * (power - 1) / power + (n == power ? 0 : 2)},
             {&ibf_pattern_sharp, n, 1},
