@@ -51,9 +51,10 @@ typedef struct {
     uint32_t column_count, host_column_count;
 
     /* By switch and by any port number, even one that the switch lacks: the neighbour switch or
-     * IBF_NO_SWITCH, and if there is one the link's slot. */
-    uint16_t (*neighbour)[256];
-    uint8_t (*slot)[256];
+     * IBF_NO_SWITCH, and if there is one the link's slot. Rows are an odd number of cache lines
+     * long, or the low ports of all switches would compete for a few sets of the cache. */
+    uint16_t (*neighbour)[256 + 32];
+    uint8_t (*slot)[256 + 64];
 } IbfPlane;
 
 typedef struct {

@@ -68,6 +68,22 @@ IBF_INLINE void steer_apart(Worker *worker, const IbfRun *run, uint8_t *restrict
     worker->selections[IBF_SELECTED_BY_LOAD] += count - to_system - to_node;
 }
 
+/* Routes a run, and the runs of hosts after it that have the same candidates, in one go. Returns
+ * the last run that it took. */
+IBF_INLINE const IbfRun *spread_stretch(Worker *worker, const IbfRun *first, const IbfRun *stop,
+                                        uint8_t *row, unsigned words)
+{
+    const IbfRun *end = first + 1;
+    uint32_t count = first->column_count;
+    while (first->hosts && end < stop && end->hosts && end->lmc == first->lmc &&
+           end->column == first->column + count &&
+           ibf_slots_equal(ibf_candidates_get(&worker->candidates, end->sw, words),
+                           worker->chooser.among, words))
+        count += end++->column_count;
+    ibf_chooser_spread(&worker->chooser, row + first->column, count, first->hosts, words);
+    return end - 1;
+}
+
 IBF_INLINE void fill_row(Worker *worker, uint32_t sw, unsigned words)
 {
     const bool enhanced = worker->task->engine == &ibf_engine_enhanced;
@@ -84,10 +100,10 @@ IBF_INLINE void fill_row(Worker *worker, uint32_t sw, unsigned words)
         if (enhanced && run->hosts && run->lmc && ibf_slots_count(candidates, words) > 1) {
             steer_apart(worker, run, row + run->column, words);
         } else {
-            ibf_chooser_spread(&worker->chooser, row + run->column, run->column_count, run->hosts,
-                               words);
-            if (enhanced)
-                count_plain_selections(worker, run);
+            const IbfRun *first = run;
+            run = spread_stretch(worker, first, enhanced && run->lmc ? run : end, row, words);
+            for (; enhanced && first <= run; first++)
+                count_plain_selections(worker, first);
         }
     }
 }

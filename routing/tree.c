@@ -69,7 +69,7 @@ void ibf_tree_follow(IbfTree *tree, const IbfTables *tables, const IbfDestinatio
 {
     const uint8_t *entries = tables->entries + column;
     const size_t stride = tables->stride;
-    uint16_t(*neighbour)[256] = tree->plane->neighbour;
+    const IbfPlane plane = *tree->plane;
     uint16_t *hops = tree->hops;
     IbfTreeStep *steps = tree->steps;
     memset(hops, 0, tree->plane->switch_count * sizeof *hops);
@@ -85,7 +85,7 @@ void ibf_tree_follow(IbfTree *tree, const IbfTables *tables, const IbfDestinatio
             continue;
         /* Most sources join the tree in one step. */
         const uint8_t port = entries[sw * stride];
-        const uint16_t next = neighbour[sw][port];
+        const uint16_t next = plane.neighbour[sw][port];
         if (next != IBF_NO_SWITCH && (uint16_t)(hops[next] - 1) < ON_TRAIL - 1) {
             hops[sw] = (uint16_t)(hops[next] + 1);
             steps[count++] = (IbfTreeStep){sw, next, port};
