@@ -204,8 +204,8 @@ static void report_plane(const Census *census, uint32_t p, bool partial_planes,
     json_object_set_new(evidence, "plane", plane);
 }
 
-IbfPairs ibf_pairs_count(const IbfFabric *fabric, const IbfGraph *graph, bool partial_planes,
-                         IbfFindings *findings)
+static IbfPairs count_pairs(const IbfFabric *fabric, const IbfGraph *graph, bool partial_planes,
+                            IbfFindings *findings)
 {
     IbfPairs sum = {0};
     uint64_t lids = 0;
@@ -234,5 +234,30 @@ IbfPairs ibf_pairs_count(const IbfFabric *fabric, const IbfGraph *graph, bool pa
         report_plane(&census, p, partial_planes, findings);
     for (uint32_t p = 0; p < graph->plane_count; p++)
         g_slist_free(members[p].classes);
+    return sum;
+}
+
+IbfPairs ibf_pairs_count(const IbfFabric *fabric, const IbfGraph *graph, bool partial_planes,
+                         IbfFindings *findings)
+{
+    const IbfFabric *undamaged = ibf_fabric_undamaged(fabric);
+    const IbfGraph *whole_graph = undamaged ? ibf_fabric_graph(undamaged, NULL) : NULL;
+    if (!whole_graph)
+        return count_pairs(fabric, graph, partial_planes, findings);
+    const IbfPairs whole = count_pairs(undamaged, whole_graph, partial_planes, findings);
+    IbfPairs sum = count_pairs(fabric, graph, partial_planes, NULL);
+    const uint64_t joined = sum.pairs - sum.apart_pairs, paths = sum.paths - sum.apart_paths;
+    sum.pairs = MAX(whole.pairs, joined);
+    sum.paths = MAX(whole.paths, paths);
+    sum.apart_pairs = sum.pairs - joined;
+    sum.apart_paths = sum.paths - paths;
+    if (findings && sum.apart_pairs > whole.apart_pairs) {
+        const uint64_t lost = sum.apart_pairs - whole.apart_pairs;
+        json_t *evidence = ibf_findings_add(
+            findings, IBF_SEVERITY_FAULT, "cut-off",
+            "links that are down part %" G_GUINT64_FORMAT " pairs of hosts that the whole fabric joins",
+            lost);
+        json_object_set_new(evidence, "pairs", json_integer((json_int_t)lost));
+    }
     return sum;
 }

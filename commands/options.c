@@ -24,6 +24,14 @@ const IbfOption ibf_option_node_names = {
     .help = "names for nodes, by GUID",
 };
 
+const IbfOption ibf_option_health = {
+    .name = "health",
+    .type = IBF_OPTION_PATH,
+    .value_name = "PATH",
+    .help = "apply the port states and rates of field reports, a file or a folder",
+    .repeated = true,
+};
+
 const IbfOption ibf_option_sm = {
     .name = "sm",
     .type = IBF_OPTION_TEXT,

@@ -7,7 +7,7 @@
 #define IBF_OPTION(...) (&(const IbfOption){__VA_ARGS__})
 
 /* The FABRIC argument, and the options that say how to read it and give it LIDs. */
-#define IBF_READING_OPTIONS &ibf_option_systems, &ibf_option_node_names
+#define IBF_READING_OPTIONS &ibf_option_systems, &ibf_option_node_names, &ibf_option_health
 #define IBF_FABRIC_OPTIONS &ibf_option_fabric, IBF_READING_OPTIONS, &ibf_option_sm, &ibf_option_lmc
 
 /* Where the forwarding tables come from. The argument is a string literal. */
@@ -20,6 +20,7 @@
 extern const IbfOption ibf_option_fabric;
 extern const IbfOption ibf_option_systems;
 extern const IbfOption ibf_option_node_names;
+extern const IbfOption ibf_option_health;
 extern const IbfOption ibf_option_sm;
 extern const IbfOption ibf_option_lmc;
 extern const IbfOption ibf_option_partial_planes;

@@ -5,6 +5,7 @@
 #include "ibsim/base/error.h"
 #include "ibsim/base/source.h"
 #include "ibsim/formats/roots.h"
+#include "ibsim/health/match.h"
 #include "ibsim/routing.h"
 
 void ibf_subject_clear(IbfSubject *subject)
@@ -13,6 +14,7 @@ void ibf_subject_clear(IbfSubject *subject)
     ibf_record_free(subject->record);
     ibf_fabric_free(subject->own);
     g_clear_pointer(&subject->roots, g_array_unref);
+    g_clear_pointer(&subject->changes, g_array_unref);
 }
 
 IbfCatalogue *ibf_call_catalogue(const IbfCall *call, IbfCatalogue **own, GError **error)
@@ -27,6 +29,44 @@ IbfCatalogue *ibf_call_catalogue(const IbfCall *call, IbfCatalogue **own, GError
             return NULL;
     }
     return *own;
+}
+
+IbfObserved *ibf_call_observed(const IbfCall *call, const char *option, GError **error)
+{
+    g_autoptr(GPtrArray) paths = g_ptr_array_new();
+    for (guint i = 0; i < call->arguments->len; i++) {
+        const IbfArgument *argument = &g_array_index(call->arguments, IbfArgument, i);
+        if (g_str_equal(argument->option->name, option))
+            g_ptr_array_add(paths, argument->text);
+    }
+    const IbfReadOptions options = {.directory = call->directory,
+                                    .node_names = ibf_call_text(call, "node-name-map", NULL)};
+    return ibf_observed_read(paths, &options, ibf_call_threads(call), error);
+}
+
+static void damage(IbfSubject *subject)
+{
+    subject->fabric = subject->own = ibf_fabric_new_damaged(ibf_subject_edit(subject));
+    ibf_changes_apply(subject->changes, subject->own);
+}
+
+static bool apply_health(IbfSubject *subject, GError **error)
+{
+    g_autoptr(IbfObserved) observed = ibf_call_observed(subject->call, "health", error);
+    if (observed)
+        subject->changes = ibf_changes_new(observed, subject->fabric, subject->findings, error);
+    if (subject->changes)
+        damage(subject);
+    return subject->changes != NULL;
+}
+
+bool ibf_subject_undamaged(const IbfSubject *subject, IbfSubject *design, IbfFindings *findings)
+{
+    *design = (IbfSubject){.call = subject->call,
+                           .findings = findings,
+                           .fabric = ibf_fabric_undamaged(subject->fabric),
+                           .sm = subject->sm};
+    return design->fabric != NULL;
 }
 
 bool ibf_subject_read(IbfSubject *subject, const IbfCall *call, const IbfArgument *argument,
@@ -47,7 +87,7 @@ bool ibf_subject_read(IbfSubject *subject, const IbfCall *call, const IbfArgumen
             return false;
     }
     ibf_findings_extend(findings, ibf_fabric_findings(subject->fabric));
-    return true;
+    return !ibf_call_has(call, "health") || apply_health(subject, error);
 }
 
 IbfFabric *ibf_subject_edit(IbfSubject *subject)
@@ -86,7 +126,7 @@ static bool read_record(IbfSubject *subject, GError **error)
                                   (int)ibf_call_integer(call, "lmc", -1), error);
 }
 
-bool ibf_subject_assign_lids(IbfSubject *subject, GError **error)
+static bool assign_lids(IbfSubject *subject, GError **error)
 {
     const char *sm = ibf_call_text(subject->call, "sm", NULL);
     if (sm && (subject->sm = ibf_fabric_resolve(subject->fabric, sm, error)) == IBF_NONE) {
@@ -106,6 +146,23 @@ bool ibf_subject_assign_lids(IbfSubject *subject, GError **error)
     }
     return lids_are_usable(subject->fabric) ||
            ibf_fabric_complete_lids(ibf_subject_edit(subject), subject->sm, error);
+}
+
+bool ibf_subject_assign_lids(IbfSubject *subject, GError **error)
+{
+    if (!subject->changes)
+        return assign_lids(subject, error);
+    /* LIDs are those of the whole fabric, so that its tables fit and both can be compared. A lent
+     * fabric may bring damage of its own, so all that is to be seen now is put back afterwards. */
+    g_autoptr(IbfFabric) damaged = g_steal_pointer(&subject->own);
+    const IbfFabric *whole = ibf_fabric_undamaged(damaged);
+    g_array_unref(subject->changes);
+    subject->changes = ibf_changes_between(whole, damaged);
+    subject->fabric = subject->own = ibf_fabric_copy(whole);
+    if (!assign_lids(subject, error))
+        return false;
+    damage(subject);
+    return true;
 }
 
 bool ibf_subject_load(IbfSubject *subject, const IbfCall *call, IbfResult *result, GError **error)

@@ -4,6 +4,7 @@
 #include <ibfab/read.h>
 
 #include "commands/call.h"
+#include "ibsim/health/observed.h"
 #include "ibsim/tables/record.h"
 
 /* Start with all zero. It needs clearing even after a failure. */
@@ -16,12 +17,14 @@ typedef struct {
     IbfMinHops *min_hops;
     GArray *roots;     /* of IbfNodeId; NULL unless --roots names some */
     IbfRecord *record; /* NULL unless --tables names files */
+    GArray *changes;   /* of IbfLinkChange; NULL without --health */
 } IbfSubject;
 
 void ibf_subject_clear(IbfSubject *subject);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(IbfSubject, ibf_subject_clear)
 
-/* Takes the fabric of an argument as it stands, and adds what came up in reading to findings. */
+/* Takes the fabric of an argument as it stands, and adds what came up in reading to findings. With
+ * --health it is the fabric as observed, and ibf_fabric_undamaged() gives the one that was read. */
 bool ibf_subject_read(IbfSubject *subject, const IbfCall *call, const IbfArgument *argument,
                       IbfFindings *findings, GError **error);
 
@@ -32,7 +35,14 @@ IbfFabric *ibf_subject_edit(IbfSubject *subject);
  * It reads the files of --tables, which have the last word on LIDs. */
 bool ibf_subject_assign_lids(IbfSubject *subject, GError **error);
 
-/* Both of those, for the argument called "fabric". */
+/* Makes `design` a subject for the undamaged fabric, to route and show beside this one. Is false
+ * if there is none. Call it after the LIDs are given out. */
+bool ibf_subject_undamaged(const IbfSubject *subject, IbfSubject *design, IbfFindings *findings);
+
+/* Reads the field reports that an option names. The caller frees the result. */
+IbfObserved *ibf_call_observed(const IbfCall *call, const char *option, GError **error);
+
+/* Reads the fabric and gives out LIDs, for the argument called "fabric". */
 bool ibf_subject_load(IbfSubject *subject, const IbfCall *call, IbfResult *result, GError **error);
 
 /* --roots, --lanes, --seed, --threads and the min-hop tables, which are made once. The subject

@@ -53,6 +53,7 @@ IbfFabric *ibf_fabric_copy(const IbfFabric *fabric)
     copy->ports = g_memdup2(fabric->ports, fabric->port_count * sizeof(IbfPort));
     copy->source = fabric->source;
     copy->format = fabric->format;
+    copy->undamaged = fabric->undamaged ? g_atomic_rc_box_acquire(fabric->undamaged) : NULL;
     ibf_findings_extend(copy->findings, fabric->findings);
     for (IbfSystemId id = 0; id < copy->system_count; id++)
         ibf_name_index_put(copy->system_index, copy->systems[id].name, id);
@@ -66,11 +67,35 @@ IbfFabric *ibf_fabric_copy(const IbfFabric *fabric)
     return copy;
 }
 
+static void free_undamaged(void *box)
+{
+    ibf_fabric_free(*(IbfFabric **)box);
+}
+
+static void drop_undamaged(IbfFabric *fabric)
+{
+    if (fabric->undamaged)
+        g_atomic_rc_box_release_full(g_steal_pointer(&fabric->undamaged), free_undamaged);
+}
+
+IbfFabric *ibf_fabric_new_damaged(IbfFabric *whole)
+{
+    IbfFabric *copy = ibf_fabric_copy(whole);
+    if (copy->undamaged) {
+        ibf_fabric_free(whole);
+    } else {
+        copy->undamaged = g_atomic_rc_box_new(IbfFabric *);
+        *copy->undamaged = whole;
+    }
+    return copy;
+}
+
 void ibf_fabric_free(IbfFabric *fabric)
 {
     if (!fabric)
         return;
     ibf_fabric_edited(fabric);
+    drop_undamaged(fabric);
     g_ptr_array_unref(fabric->string_pools);
     g_hash_table_unref(fabric->made_up_guids);
     g_hash_table_unref(fabric->node_index);
@@ -239,6 +264,7 @@ IbfNodeId ibf_fabric_add_node(IbfFabric *fabric, IbfSystemId system, const char 
     if (!check_name(name, error) || !check_node(fabric, full_name, port_count, error))
         return IBF_NONE;
     ibf_fabric_edited(fabric);
+    drop_undamaged(fabric);
     const IbfNodeId id = fabric->node_count++;
     const uint64_t guid = make_up_guid(fabric, full_name);
     fabric->nodes = make_room(fabric->nodes, sizeof(IbfNode), id + 1, &fabric->node_room);

@@ -24,6 +24,7 @@ struct IbfFabric {
     GHashTable *system_index, *node_index;
     GHashTable *made_up_guids;
     GPtrArray *string_pools; /* the first is its own, the others are shared */
+    IbfFabric **undamaged;    /* reference-counted, or NULL; see ibf_fabric_undamaged() */
     IbfGraph *graph;         /* made on demand, dropped by each edit */
 };
 
@@ -32,6 +33,16 @@ const char *ibf_fabric_keep(IbfFabric *fabric, const char *text);
 
 /* Lets the fabric's records point to the strings of another pool. */
 void ibf_fabric_share_pool(IbfFabric *fabric, IbfPool *pool);
+
+/* A copy to take links out of, which remembers the fabric as it was. It takes over `whole`. */
+IbfFabric *ibf_fabric_new_damaged(IbfFabric *whole);
+
+/* What a fabric was before --health took links out of it or changed their rates, or else NULL. Ids
+ * are the same in both. Copies share it, and adding a node drops it. */
+static inline const IbfFabric *ibf_fabric_undamaged(const IbfFabric *fabric)
+{
+    return fabric->undamaged ? *fabric->undamaged : NULL;
+}
 
 void ibf_fabric_edited(IbfFabric *fabric);
 

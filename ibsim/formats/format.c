@@ -75,7 +75,7 @@ static size_t skip_scan_log(const IbfSource *source)
     return start;
 }
 
-static const IbfFormat *recognise(const IbfSource *source)
+const IbfFormat *ibf_format_recognise(const IbfSource *source)
 {
     const size_t start = skip_scan_log(source);
     const IbfFormat *best = recognise_at(source, start);
@@ -107,7 +107,7 @@ static void fail_unrecognised(const IbfSource *source, GError **error)
 
 IbfFabric *ibf_format_read(const IbfSource *source, const IbfReadOptions *given, GError **error)
 {
-    const IbfFormat *format = recognise(source);
+    const IbfFormat *format = ibf_format_recognise(source);
     if (!format) {
         fail_unrecognised(source, error);
         return NULL;

@@ -28,6 +28,9 @@ typedef struct {
 /* The formats, in order; NULL past the last. */
 const IbfFormat *ibf_format_at(unsigned index);
 
+/* By content, else by extension; NULL if neither tells. */
+const IbfFormat *ibf_format_recognise(const IbfSource *source);
+
 /* Recognises the source's format and reads it. `given` may be NULL. */
 IbfFabric *ibf_format_read(const IbfSource *source, const IbfReadOptions *given, GError **error);
 

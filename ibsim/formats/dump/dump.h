@@ -5,6 +5,7 @@
 #include <ibfab/read.h>
 
 #include "ibsim/base/error.h"
+#include "ibsim/base/numbers.h"
 #include "ibsim/base/text.h"
 #include "ibsim/fabric.h"
 
@@ -96,11 +97,6 @@ typedef struct {
 void ibf_dump_init(IbfDump *dump, IbfFabric *fabric, const IbfSource *source);
 void ibf_dump_clear(IbfDump *dump);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(IbfDump, ibf_dump_clear)
-
-/* A table whose keys are 64-bit numbers held in the pointer, and the same as an index of ids. */
-GHashTable *ibf_number_table_new(void);
-void ibf_number_index_put(GHashTable *index, uint64_t key, uint32_t id);
-uint32_t ibf_number_index_get(GHashTable *index, uint64_t key); /* IBF_NONE if absent */
 
 static inline IbfDumpNode *ibf_dump_node(const IbfDump *dump, uint32_t index)
 {

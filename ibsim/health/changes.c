@@ -1,0 +1,124 @@
+/* Making a fabric what it was observed to be. */
+#include "ibsim/base/error.h"
+#include "ibsim/base/json.h"
+#include "ibsim/health/match.h"
+
+static bool rates_differ(IbfRate a, IbfRate b)
+{
+    return a.width != b.width || a.speed != b.speed;
+}
+
+static uint8_t lower(uint8_t so_far, uint8_t observed)
+{
+    return so_far && observed ? MIN(so_far, observed) : MAX(so_far, observed);
+}
+
+static void report_changes(const GArray *changes, const IbfFabric *fabric, uint32_t matched,
+                           IbfFindings *findings)
+{
+    uint32_t down = 0, slower = 0;
+    for (guint i = 0; i < changes->len; i++) {
+        const IbfLinkChange *change = &g_array_index(changes, IbfLinkChange, i);
+        const IbfPort *port = &fabric->ports[change->port];
+        if (!change->down && ibf_rate_gbps(change->rate) >= ibf_rate_gbps(port->rate))
+            continue;
+        down += change->down;
+        slower += !change->down;
+        json_t *details = json_pack("{s:o, s:o}", "from", ibf_port_json(fabric, change->port), "to",
+                                    ibf_port_json(fabric, port->peer));
+        g_autofree char *state =
+            change->down ? g_strdup("is down")
+                         : g_strdup_printf("runs at %s, not %s", ibf_rate_name(change->rate).text,
+                                           ibf_rate_name(port->rate).text);
+        json_object_update_new(
+            ibf_findings_add(findings, IBF_SEVERITY_WARNING,
+                             change->down ? "observed-down" : "observed-slow",
+                             "the link from %s to %s %s", ibf_get_text(details, "from"),
+                             ibf_get_text(details, "to"), state),
+            details);
+    }
+    json_object_update_new(
+        ibf_findings_add(findings, IBF_SEVERITY_NOTE, "health",
+                         "this is the fabric as observed at %u of its ports; links down: %u, "
+                         "slower than it has them: %u",
+                         matched, down, slower),
+        json_pack("{s:i, s:i, s:i}", "matched", matched, "down", down, "slower", slower));
+}
+
+/* What is wrong with a report's own scan of the cabling is for `health` to say. */
+static void pass_on_findings(const IbfFindings *from, IbfFindings *to)
+{
+    for (uint32_t i = 0; i < ibf_findings_count(from); i++) {
+        const IbfFinding *finding = ibf_findings_get(from, i);
+        if (g_str_equal(finding->code, "unreadable") || g_str_equal(finding->code, "cut-short"))
+            json_object_update(
+                ibf_findings_add(to, finding->severity, finding->code, "%s", finding->message),
+                finding->evidence);
+    }
+}
+
+GArray *ibf_changes_new(IbfObserved *observed, const IbfFabric *fabric, IbfFindings *findings,
+                        GError **error)
+{
+    pass_on_findings(observed->findings, findings);
+    const uint32_t matched = ibf_observed_match(observed, fabric, findings);
+    if (!matched) {
+        g_set_error(error, IBF_ERROR, IBF_ERROR_USAGE,
+                    "--health: the fabric has none of the reports' %u ports, by GUID or by host "
+                    "and device name%s%s",
+                    observed->ports->len, observed->ports->len ? ", such as " : "",
+                    observed->ports->len ? ibf_observed_port(observed, 0)->name : "");
+        return NULL;
+    }
+    g_autofree IbfLinkChange *links = g_new0(IbfLinkChange, fabric->port_count);
+    for (guint i = 0; i < observed->ports->len; i++) {
+        const IbfObservedPort *port = ibf_observed_port(observed, i);
+        if (port->match == IBF_NONE || fabric->ports[port->match].peer == IBF_NONE)
+            continue;
+        IbfLinkChange *link = &links[MIN(port->match, fabric->ports[port->match].peer)];
+        link->down |= ibf_observed_is_out(port);
+        /* A port that is down reports some rate too, so an unknown state makes the rate unknown. */
+        if (port->state == IBF_PORT_STATE_ACTIVE)
+            link->rate = (IbfRate){.width = lower(link->rate.width, port->rate.width),
+                                   .speed = lower(link->rate.speed, port->rate.speed)};
+    }
+    GArray *changes = g_array_new(FALSE, FALSE, sizeof(IbfLinkChange));
+    for (IbfPortId id = 0; id < fabric->port_count; id++) {
+        IbfLinkChange *link = &links[id];
+        const IbfRate planned = fabric->ports[id].rate;
+        const bool seen = link->rate.width || link->rate.speed;
+        link->port = id;
+        link->rate.width = link->rate.width ? link->rate.width : planned.width;
+        link->rate.speed = link->rate.speed ? link->rate.speed : planned.speed;
+        if (link->down || (seen && (planned.assumed || rates_differ(link->rate, planned))))
+            g_array_append_vals(changes, link, 1);
+    }
+    report_changes(changes, fabric, matched, findings);
+    return changes;
+}
+
+GArray *ibf_changes_between(const IbfFabric *whole, const IbfFabric *damaged)
+{
+    GArray *changes = g_array_new(FALSE, FALSE, sizeof(IbfLinkChange));
+    for (IbfPortId id = 0; id < whole->port_count; id++) {
+        const IbfPort *was = &whole->ports[id], *is = &damaged->ports[id];
+        const IbfLinkChange change = {id, is->rate, is->peer != was->peer};
+        if (was->peer != IBF_NONE && id < was->peer &&
+            (change.down || rates_differ(was->rate, is->rate) || was->rate.assumed != is->rate.assumed))
+            g_array_append_val(changes, change);
+    }
+    return changes;
+}
+
+void ibf_changes_apply(const GArray *changes, IbfFabric *fabric)
+{
+    for (guint i = 0; i < changes->len; i++) {
+        const IbfLinkChange *change = &g_array_index(changes, IbfLinkChange, i);
+        IbfPort *port = &fabric->ports[change->port];
+        if (change->down)
+            ibf_fabric_disconnect(fabric, change->port);
+        else
+            port->rate = fabric->ports[port->peer].rate = change->rate;
+    }
+    ibf_fabric_edited(fabric);
+}

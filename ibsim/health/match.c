@@ -1,0 +1,212 @@
+#include "ibsim/health/match.h"
+
+#include <string.h>
+
+#include "ibsim/base/json.h"
+#include "ibsim/base/names.h"
+#include "ibsim/base/numbers.h"
+
+enum {
+    AMBIGUOUS = IBF_NONE - 1
+};
+
+typedef struct {
+    IbfObserved *observed;
+    const IbfFabric *fabric;
+    GHashTable *nodes, *ports; /* by GUID */
+    GHashTable *short_names;   /* systems, by their names up to the first dot */
+    bool *taken;               /* by port: some observed port has its GUID */
+} Matcher;
+
+static void claim(GHashTable *index, uint64_t guid, uint32_t id)
+{
+    ibf_number_index_put(index, guid, ibf_number_index_get(index, guid) == IBF_NONE ? id : AMBIGUOUS);
+}
+
+static void index_fabric(Matcher *matcher)
+{
+    const IbfFabric *fabric = matcher->fabric;
+    for (IbfNodeId id = 0; id < fabric->node_count; id++)
+        claim(matcher->nodes, fabric->nodes[id].guid, id);
+    for (IbfPortId id = 0; id < fabric->port_count; id++)
+        if (ibf_port_needs_lid(fabric, id))
+            claim(matcher->ports, fabric->ports[id].guid, id);
+    for (IbfSystemId id = 0; id < fabric->system_count; id++) {
+        const char *name = fabric->systems[id].name, *dot = strchr(name, '.');
+        char *start = dot ? g_strndup(name, (size_t)(dot - name)) : NULL;
+        if (start)
+            ibf_name_index_put(matcher->short_names, start,
+                               g_hash_table_contains(matcher->short_names, start) ? AMBIGUOUS : id);
+    }
+}
+
+static IbfPortId port_of(const IbfFabric *fabric, IbfNodeId node, unsigned number)
+{
+    return node < fabric->node_count && number <= fabric->nodes[node].port_count
+               ? fabric->nodes[node].port0 + number
+               : IBF_NONE;
+}
+
+static IbfPortId by_guid(const Matcher *matcher, const IbfObservedPort *port)
+{
+    const IbfFabric *fabric = matcher->fabric;
+    const IbfPortId found = port->guid ? ibf_number_index_get(matcher->ports, port->guid) : IBF_NONE;
+    if (port->report != IBF_NONE)
+        return found < fabric->port_count && fabric->ports[found].number ? found : IBF_NONE;
+    const IbfNodeId node = found < fabric->port_count
+                               ? fabric->ports[found].node
+                               : ibf_number_index_get(matcher->nodes, port->node_guid);
+    return port_of(fabric, node, port->number);
+}
+
+/* Either name may have the domain that the other lacks. */
+static IbfSystemId find_system(const Matcher *matcher, const char *name)
+{
+    IbfSystemId system = ibf_fabric_find_system(matcher->fabric, name);
+    const char *dot = strchr(name, '.');
+    if (system == IBF_NONE && dot) {
+        g_autofree char *start = g_strndup(name, (size_t)(dot - name));
+        system = ibf_fabric_find_system(matcher->fabric, start);
+    } else if (system == IBF_NONE) {
+        system = ibf_name_index_get(matcher->short_names, name);
+    }
+    return system == AMBIGUOUS ? IBF_NONE : system;
+}
+
+static IbfPortId by_name(const Matcher *matcher, const IbfObservedPort *port)
+{
+    const IbfFabric *fabric = matcher->fabric;
+    const IbfSystemId system = port->system ? find_system(matcher, port->system) : IBF_NONE;
+    if (system == IBF_NONE)
+        return IBF_NONE;
+    g_autofree char *name = g_strconcat(fabric->systems[system].name, "/", port->device, NULL);
+    const IbfNodeId node = ibf_fabric_find_node(fabric, name);
+    const IbfPortId found = port_of(fabric, node, port->number);
+    return found != IBF_NONE && fabric->nodes[node].kind == port->kind && !matcher->taken[found]
+               ? found
+               : IBF_NONE;
+}
+
+static int compare_devices(gconstpointer a, gconstpointer b)
+{
+    return strverscmp((*(IbfObservedPort *const *)a)->device, (*(IbfObservedPort *const *)b)->device);
+}
+
+/* A design calls its adapters U1, U2 and so on. If there are as many as the host has InfiniBand
+ * devices, they are taken to be in the same order. */
+static void match_by_order(const Matcher *matcher, GPtrArray *ports)
+{
+    const IbfFabric *fabric = matcher->fabric;
+    const IbfSystemId system = find_system(matcher, ((IbfObservedPort *)ports->pdata[0])->system);
+    if (system == IBF_NONE)
+        return;
+    g_ptr_array_sort(ports, compare_devices);
+    uint32_t devices = 0;
+    for (guint i = 0; i < ports->len; i++) {
+        if (((IbfObservedPort *)ports->pdata[i])->match != IBF_NONE)
+            return;
+        devices += !i || compare_devices(&ports->pdata[i - 1], &ports->pdata[i]) != 0;
+    }
+    IbfNodeId node = fabric->systems[system].first_node;
+    for (IbfNodeId id = node; id != IBF_NONE; id = fabric->nodes[id].next_in_system)
+        if (fabric->nodes[id].kind != IBF_NODE_ADAPTER || !fabric->nodes[id].guid_made_up)
+            return;
+    for (guint i = 0; devices == fabric->systems[system].node_count && i < ports->len; i++) {
+        if (i && compare_devices(&ports->pdata[i - 1], &ports->pdata[i]) != 0)
+            node = fabric->nodes[node].next_in_system;
+        IbfObservedPort *port = ports->pdata[i];
+        port->match = port_of(fabric, node, port->number);
+        port->matched_by = port->match == IBF_NONE ? IBF_MATCH_NONE : IBF_MATCH_ORDER;
+    }
+}
+
+static void match_servers(const Matcher *matcher, bool of_reports)
+{
+    g_autoptr(GHashTable) servers = ibf_name_table_new(NULL, (GDestroyNotify)g_ptr_array_unref);
+    for (guint i = 0; i < matcher->observed->ports->len; i++) {
+        IbfObservedPort *port = ibf_observed_port(matcher->observed, i);
+        if (port->ethernet || port->kind != IBF_NODE_ADAPTER ||
+            (port->report != IBF_NONE) != of_reports)
+            continue;
+        if (!g_hash_table_contains(servers, port->system))
+            g_hash_table_insert(servers, (char *)port->system, g_ptr_array_new());
+        g_ptr_array_add(g_hash_table_lookup(servers, port->system), port);
+    }
+    GHashTableIter iterator;
+    g_hash_table_iter_init(&iterator, servers);
+    for (void *ports; g_hash_table_iter_next(&iterator, NULL, &ports);)
+        match_by_order(matcher, ports);
+}
+
+bool ibf_observed_wants_match(const IbfObservedPort *port)
+{
+    return !port->ethernet && (port->report != IBF_NONE || (port->state > IBF_PORT_STATE_DOWN &&
+                                                            port->kind != IBF_NODE_AGGREGATION));
+}
+
+static void report_ports(IbfFindings *findings, IbfSeverity severity, const char *code,
+                         json_t *names, const char *what)
+{
+    const size_t count = json_array_size(names);
+    if (count)
+        json_object_set(ibf_findings_add(findings, severity, code, "%zu port%s %s: %s%s", count,
+                                         count > 1 ? "s" : "", what,
+                                         json_string_value(json_array_get(names, 0)),
+                                         count > 1 ? ", ..." : ""),
+                        "ports", names);
+}
+
+static uint32_t report_matches(const Matcher *matcher, IbfFindings *findings)
+{
+    g_autoptr(json_t) unmatched = json_array();
+    g_autoptr(json_t) by_order = json_array();
+    g_autoptr(json_t) ethernet = json_array();
+    uint32_t count = 0;
+    for (guint i = 0; i < matcher->observed->ports->len; i++) {
+        const IbfObservedPort *port = ibf_observed_port(matcher->observed, i);
+        const IbfPortId namesake = port->ethernet ? by_name(matcher, port) : IBF_NONE;
+        count += port->match != IBF_NONE;
+        if (port->match == IBF_NONE && ibf_observed_wants_match(port))
+            json_array_append_new(unmatched, json_string(port->name));
+        else if (port->matched_by == IBF_MATCH_ORDER)
+            json_array_append_new(by_order, json_string(port->name));
+        else if (namesake != IBF_NONE && matcher->fabric->ports[namesake].peer != IBF_NONE)
+            json_array_append_new(ethernet, json_string(port->name));
+    }
+    report_ports(findings, IBF_SEVERITY_WARNING, "unmatched", unmatched,
+                 "of the reports not found in the fabric, by GUID or by name");
+    report_ports(findings, IBF_SEVERITY_WARNING, "ethernet-in-fabric", ethernet,
+                 "probably set to Ethernet, though the fabric has a cable there");
+    report_ports(findings, IBF_SEVERITY_NOTE, "matched-by-order", by_order,
+                 "matched only by the order of a server's adapters");
+    return count;
+}
+
+uint32_t ibf_observed_match(IbfObserved *observed, const IbfFabric *fabric, IbfFindings *findings)
+{
+    g_autoptr(GHashTable) nodes = ibf_number_table_new();
+    g_autoptr(GHashTable) ports = ibf_number_table_new();
+    g_autoptr(GHashTable) short_names = ibf_name_table_new(g_free, NULL);
+    g_autofree bool *taken = g_new0(bool, fabric->port_count);
+    Matcher matcher = {observed, fabric, nodes, ports, short_names, taken};
+    index_fabric(&matcher);
+    for (guint i = 0; i < observed->ports->len; i++) {
+        IbfObservedPort *port = ibf_observed_port(observed, i);
+        port->match = by_guid(&matcher, port);
+        port->matched_by = port->match == IBF_NONE ? IBF_MATCH_NONE : IBF_MATCH_GUID;
+        if (port->match != IBF_NONE) {
+            taken[port->match] = true;
+            port->ethernet = false;
+        }
+    }
+    for (guint i = 0; i < observed->ports->len; i++) {
+        IbfObservedPort *port = ibf_observed_port(observed, i);
+        if (port->match == IBF_NONE && !port->ethernet) {
+            port->match = by_name(&matcher, port);
+            port->matched_by = port->match == IBF_NONE ? IBF_MATCH_NONE : IBF_MATCH_NAME;
+        }
+    }
+    match_servers(&matcher, true);
+    match_servers(&matcher, false);
+    return report_matches(&matcher, findings);
+}

@@ -1,0 +1,255 @@
+/* Finding the files of field reports, and putting together what they say. */
+#include "ibsim/health/observed.h"
+
+#include <string.h>
+
+#include "ibsim/base/error.h"
+#include "ibsim/base/json.h"
+#include "ibsim/base/machine.h"
+#include "ibsim/base/names.h"
+
+enum {
+    STEPS_A_FILE = 200000,
+};
+
+typedef struct {
+    char *name; /* as the user would write it */
+    IbfObserved *observed;
+    GError *error;
+    bool in_folder;
+} File;
+
+IbfObserved *ibf_observed_new(void)
+{
+    IbfObserved *observed = g_new(IbfObserved, 1);
+    *observed = (IbfObserved){
+        .reports = g_array_new(FALSE, FALSE, sizeof(IbfHostReport)),
+        .ports = g_array_new(FALSE, FALSE, sizeof(IbfObservedPort)),
+        .tests = g_array_new(FALSE, FALSE, sizeof(IbfObservedTest)),
+        .counters = g_array_new(FALSE, FALSE, sizeof(IbfObservedCounter)),
+        .socket_direct = g_array_new(FALSE, FALSE, sizeof(IbfObservedNode)),
+        .aggregation_nodes = g_array_new(FALSE, FALSE, sizeof(IbfObservedNode)),
+        .findings = ibf_findings_new(),
+        .string_chunks = g_ptr_array_new_with_free_func((GDestroyNotify)g_string_chunk_free),
+    };
+    g_ptr_array_add(observed->string_chunks, g_string_chunk_new(1 << 10));
+    return observed;
+}
+
+void ibf_observed_free(IbfObserved *observed)
+{
+    if (!observed)
+        return;
+    g_array_unref(observed->reports);
+    g_array_unref(observed->ports);
+    g_array_unref(observed->tests);
+    g_array_unref(observed->counters);
+    g_array_unref(observed->socket_direct);
+    g_array_unref(observed->aggregation_nodes);
+    ibf_findings_free(observed->findings);
+    g_clear_pointer(&observed->string_chunks, g_ptr_array_unref);
+    g_free(observed);
+}
+
+const char *ibf_observed_keep(IbfObserved *observed, const char *text)
+{
+    return text ? g_string_chunk_insert(observed->string_chunks->pdata[0], text) : NULL;
+}
+
+const char *ibf_port_state_name(uint8_t state)
+{
+    static const char *const names[] = {"unknown", "down", "init", "armed", "active"};
+    return names[state < G_N_ELEMENTS(names) ? state : 0];
+}
+
+static void clear_file(void *data)
+{
+    File *file = data;
+    g_free(file->name);
+    ibf_observed_free(file->observed);
+    g_clear_error(&file->error);
+}
+
+/* Inside a folder, only what cannot block or loop is taken: plain files and real folders. */
+static bool list_files(GArray *files, const char *directory, const char *name, unsigned depth,
+                       GError **error)
+{
+    g_autofree char *path = ibf_path_in(directory, name);
+    File file = {.in_folder = depth > 0};
+    if (strcmp(name, "-") == 0 || !g_file_test(path, G_FILE_TEST_IS_DIR)) {
+        if (depth && !g_file_test(path, G_FILE_TEST_IS_REGULAR))
+            g_set_error(&file.error, IBF_ERROR, IBF_ERROR_INPUT, "%s: not a plain file", name);
+    } else if (depth > IBF_MAX_FOLDER_DEPTH ||
+               (depth && g_file_test(path, G_FILE_TEST_IS_SYMLINK))) {
+        g_set_error(&file.error, IBF_ERROR, IBF_ERROR_INPUT,
+                    "%s: a link to a folder, or more than %d folders deep", name,
+                    IBF_MAX_FOLDER_DEPTH);
+    } else {
+        g_autoptr(GPtrArray) entries = ibf_folder_list(path, depth ? &file.error : error);
+        for (guint i = 0; entries && i < entries->len; i++) {
+            g_autofree char *entry =
+                g_build_filename(name, strrchr(entries->pdata[i], '/') + 1, NULL);
+            list_files(files, directory, entry, depth + 1, NULL);
+        }
+        if (!file.error)
+            return entries != NULL;
+    }
+    file.name = g_strdup(name);
+    g_array_append_val(files, file);
+    return true;
+}
+
+static bool looks_like_json(const IbfSource *source)
+{
+    g_auto(IbfText) head;
+    ibf_text_init_head(&head, source);
+    const char *brace = head.buffer + strspn(head.buffer, " \t\r\n\xEF\xBB\xBF");
+    return *brace == '{' && strchr("\"}", brace[1 + strspn(brace + 1, " \t\r\n")]);
+}
+
+/* Leaves both of the file's results NULL for a stranger in a folder, such as ibdiagnet's log. */
+static void read_file(File *file, const IbfReadOptions *options)
+{
+    g_autoptr(IbfSource) source = ibf_source_open(options->directory, file->name, &file->error);
+    if (!source)
+        return;
+    g_autoptr(IbfObserved) observed = ibf_observed_new();
+    g_autofree char *base = g_path_get_basename(file->name);
+    bool done = false;
+    if (looks_like_json(source))
+        done = ibf_observed_read_report(observed, source, &file->error);
+    else if (ibf_format_recognise(source) == &ibf_format_db_csv)
+        done = ibf_observed_read_scan(observed, source, options, &file->error);
+    else if (strstr(base, ".json"))
+        done = ibf_observed_read_report(observed, source, &file->error);
+    else if (!file->in_folder)
+        g_set_error(&file->error, IBF_ERROR, IBF_ERROR_INPUT,
+                    "%s:1: this is neither a host's RDMA report in JSON nor an ibdiagnet2.db_csv",
+                    source->name);
+    if (done)
+        file->observed = g_steal_pointer(&observed);
+}
+
+static void append(GArray *to, const GArray *from)
+{
+    g_array_append_vals(to, from->data, from->len);
+}
+
+static void merge(IbfObserved *all, IbfObserved *one)
+{
+    const uint32_t report = all->reports->len, first_port = all->ports->len;
+    for (guint i = 0; i < one->reports->len; i++) {
+        g_array_index(one->reports, IbfHostReport, i).first_port = first_port;
+        g_array_index(one->reports, IbfHostReport, i).first_test = all->tests->len;
+    }
+    for (guint i = 0; i < one->ports->len; i++) {
+        IbfObservedPort *port = ibf_observed_port(one, i);
+        port->report += port->report == IBF_NONE ? 0 : report;
+        port->peer += port->peer == IBF_NONE ? 0 : first_port;
+    }
+    for (guint i = 0; i < one->tests->len; i++)
+        g_array_index(one->tests, IbfObservedTest, i).report = report;
+    for (guint i = 0; i < one->counters->len; i++)
+        g_array_index(one->counters, IbfObservedCounter, i).port += first_port;
+    append(all->reports, one->reports);
+    append(all->ports, one->ports);
+    append(all->tests, one->tests);
+    append(all->counters, one->counters);
+    append(all->socket_direct, one->socket_direct);
+    append(all->aggregation_nodes, one->aggregation_nodes);
+    all->scan_count += one->scan_count;
+    ibf_findings_extend(all->findings, one->findings);
+    g_ptr_array_extend_and_steal(all->string_chunks, g_steal_pointer(&one->string_chunks));
+}
+
+static const IbfHostReport *report_of(const GArray *files, uint32_t index)
+{
+    const IbfObserved *observed = g_array_index(files, File, index).observed;
+    return observed && observed->reports->len ? ibf_observed_report(observed, 0) : NULL;
+}
+
+/* Of a host's reports the latest counts: by its time stamp, else by its place among the files. */
+static GHashTable *find_latest(const GArray *files)
+{
+    GHashTable *latest = ibf_name_table_new(NULL, NULL);
+    for (guint i = 0; i < files->len; i++) {
+        const IbfHostReport *report = report_of(files, i);
+        const uint32_t other = report ? ibf_name_index_get(latest, report->host) : IBF_NONE;
+        if (report && (other == IBF_NONE || g_strcmp0(report->time, report_of(files, other)->time) >= 0))
+            ibf_name_index_put(latest, report->host, i);
+    }
+    return latest;
+}
+
+static void note_files(IbfObserved *all, const char *code, json_t *names, const char *what)
+{
+    const size_t count = json_array_size(names);
+    if (count)
+        json_object_set(ibf_findings_add(all->findings, IBF_SEVERITY_NOTE, code,
+                                         "passed over %zu file%s %s: %s%s", count,
+                                         count > 1 ? "s" : "", what,
+                                         json_string_value(json_array_get(names, 0)),
+                                         count > 1 ? ", ..." : ""),
+                        "files", names);
+}
+
+static IbfObserved *merge_files(const GArray *files)
+{
+    IbfObserved *all = ibf_observed_new();
+    g_autoptr(GHashTable) latest = find_latest(files);
+    g_autoptr(json_t) strangers = json_array();
+    g_autoptr(json_t) superseded = json_array();
+    for (guint i = 0; i < files->len; i++) {
+        const File *file = &g_array_index(files, File, i);
+        const IbfHostReport *report = report_of(files, i);
+        if (file->error)
+            json_object_set_new(ibf_findings_add(all->findings, IBF_SEVERITY_WARNING, "unreadable",
+                                                 "%s", file->error->message),
+                                "file", ibf_json_text(file->name));
+        else if (!file->observed)
+            json_array_append_new(strangers, ibf_json_text(file->name));
+        else if (report && ibf_name_index_get(latest, report->host) != i)
+            json_array_append_new(superseded, ibf_json_text(file->name));
+        else
+            merge(all, file->observed);
+    }
+    note_files(all, "passed-over", strangers, "of another kind");
+    note_files(all, "superseded", superseded, "for a later report of the same host");
+    return all;
+}
+
+/* A path that the user gave must be there, and some file must be good. */
+static bool check_files(const GArray *files, const char *first_path, GError **error)
+{
+    g_autoptr(GString) causes = g_string_new(NULL);
+    bool any_good = false;
+    for (guint i = 0, shown = 0; i < files->len; i++) {
+        const File *file = &g_array_index(files, File, i);
+        any_good |= file->observed != NULL;
+        if (file->error && file->error->code == IBF_ERROR_IO && !file->in_folder)
+            return ibf_fail(error, IBF_ERROR_IO, "%s", file->error->message);
+        if (file->error && shown++ < IBF_MAX_PROBLEMS)
+            g_string_append_printf(causes, "%s%s", causes->len ? "\n" : "", file->error->message);
+    }
+    if (!causes->len)
+        g_string_printf(causes, "%s: holds no RDMA report and no ibdiagnet2.db_csv", first_path);
+    return any_good || ibf_fail(error, IBF_ERROR_INPUT, "%s", causes->str);
+}
+
+IbfObserved *ibf_observed_read(const GPtrArray *paths, const IbfReadOptions *options,
+                               unsigned threads, GError **error)
+{
+    g_autoptr(GArray) files = g_array_new(FALSE, FALSE, sizeof(File));
+    g_array_set_clear_func(files, clear_file);
+    for (guint i = 0; i < paths->len; i++)
+        if (!list_files(files, options->directory, paths->pdata[i], 0, error))
+            return NULL;
+    File *const list = &g_array_index(files, File, 0);
+    const guint count = files->len;
+#pragma omp parallel for schedule(dynamic, 8)                                                      \
+    num_threads(ibf_thread_count(threads, (uint64_t)count * STEPS_A_FILE))
+    for (guint i = 0; i < count; i++)
+        if (!list[i].error)
+            read_file(&list[i], options);
+    return check_files(files, paths->len ? paths->pdata[0] : "", error) ? merge_files(files) : NULL;
+}
