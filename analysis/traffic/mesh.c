@@ -236,7 +236,7 @@ IbfMeshRun *ibf_mesh_run_new(IbfStage *stage, const IbfStageMesh *mesh, IbfSpare
         .queue = g_new(uint16_t, own->own->plane->switch_count),
         .queued = g_new0(bool, own->own->plane->switch_count),
     };
-    ibf_paths_init(&run->path, stage->network);
+    ibf_paths_init(&run->path, stage->network, true);
     for (uint32_t m = 0; m < own->count; m++)
         run->unsettled += run->transfers[m].sends > 0;
     return run;
@@ -292,8 +292,8 @@ static void stop_between(IbfMeshRun *run, Range from, Range to)
     run->path.count = 0;
     ibf_paths_add_between(&run->path, members[from.first].sw, &members[to.first]);
     for (size_t i = 0; i < run->path.count; i++)
-        ibf_spare_take(&run->spare[run->path.channel[i]],
-                       ibf_paths_part(&run->path, i) * senders * receivers, run->rate);
+        ibf_spare_take(&run->spare[run->path.channel[i]], run->path.part[i] * senders * receivers,
+                       run->rate);
 }
 
 static bool leads_to(const IbfMesh *mesh, uint32_t link, const IbfEnd *to)

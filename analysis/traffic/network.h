@@ -1,4 +1,4 @@
-/* The fabric as traffic sees it: channels with capacities, and the paths of flows over them.
+/* The fabric as traffic sees it: channels with capacities.
  * A channel is one direction of a link, and its id is that of the port that sends on it. */
 #pragma once
 
@@ -64,43 +64,3 @@ static inline uint32_t ibf_link_channel(const IbfNetworkPlane *plane, uint32_t l
         &plane->plane->links[ibf_plane_is_adaptive(plane) ? plane->alike.link[link] : link];
     return plane->port0[first->from] + first->port;
 }
-
-/* Paths laid end to end: the channels that each crosses, and the part of the flow on each. */
-typedef struct {
-    const IbfNetwork *network;
-    uint32_t *channel;
-    double *part; /* NULL if the routing is static: every part is 1 */
-    size_t count, room;
-
-    struct IbfSpreading *spreading; /* scratch */
-} IbfPaths;
-
-void ibf_paths_init(IbfPaths *paths, const IbfNetwork *network);
-void ibf_paths_clear(IbfPaths *paths);
-void ibf_paths_grow(IbfPaths *paths, size_t more);
-
-static inline void ibf_paths_reserve(IbfPaths *paths, size_t more)
-{
-    if (G_UNLIKELY(paths->count + more > paths->room))
-        ibf_paths_grow(paths, more);
-}
-
-static inline void ibf_paths_add(IbfPaths *paths, uint32_t channel, double part)
-{
-    ibf_paths_reserve(paths, 1);
-    if (paths->part)
-        paths->part[paths->count] = part;
-    paths->channel[paths->count++] = channel;
-}
-
-static inline double ibf_paths_part(const IbfPaths *paths, size_t index)
-{
-    return paths->part ? paths->part[index] : 1;
-}
-
-/* Appends the channels from a switch to that of a host in its plane. Is false, and appends
- * nothing, if they do not arrive. */
-bool ibf_paths_add_between(IbfPaths *paths, uint32_t sw, const IbfEnd *to);
-
-/* The same from host to host, with their own links. */
-bool ibf_paths_add_flow(IbfPaths *paths, const IbfEnd *from, const IbfEnd *to);

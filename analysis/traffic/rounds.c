@@ -260,7 +260,7 @@ static int count_threads(const IbfRounds *rounds)
     g_auto(Worker) worker;
     worker_init(&worker, rounds);
     fill_round(&worker, 0, NULL);
-    return (int)CLAMP(STEPS_IN_MEMORY / (worker.stage.paths.count + 1), 1, threads);
+    return (int)CLAMP(STEPS_IN_MEMORY / (worker.stage.spreads.count + 1), 1, threads);
 }
 
 /* Takes blocks from the other threads' share until none is left. Is false if a stage overflowed. */

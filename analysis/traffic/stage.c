@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "ibsim/base/machine.h"
+#include "ibsim/base/random.h"
 
 enum {
     SHORT_PATH = 11, /* channels; a longer path is followed alone */
@@ -17,21 +18,32 @@ typedef struct {
     uint32_t path[SHORT_PATH];
 } Walk;
 
+static guint hash_pointer(const void *key)
+{
+    return (guint)ibf_mix(GPOINTER_TO_SIZE(key));
+}
+
 void ibf_stage_init(IbfStage *stage, const IbfNetwork *network)
 {
     *stage = (IbfStage){
         .network = network,
+        .bundles = g_array_new(FALSE, FALSE, sizeof(IbfBundle)),
+        .bundle_index = g_hash_table_new(hash_pointer, NULL),
         .meshes = g_array_new(FALSE, FALSE, sizeof(IbfStageMesh)),
         .load = g_new0(double, network->fabric->port_count),
         .touched = g_new(uint32_t, network->fabric->port_count + 1),
         .lost_from = IBF_NONE,
     };
-    ibf_paths_init(&stage->paths, network);
+    ibf_paths_init(&stage->paths, network, false);
+    ibf_paths_init(&stage->spreads, network, true);
 }
 
 void ibf_stage_clear(IbfStage *stage)
 {
     ibf_paths_clear(&stage->paths);
+    ibf_paths_clear(&stage->spreads);
+    g_array_unref(stage->bundles);
+    g_hash_table_unref(stage->bundle_index);
     g_array_unref(stage->meshes);
     g_free(stage->flows);
     g_free(stage->transfers);
@@ -45,7 +57,9 @@ void ibf_stage_reset(IbfStage *stage)
         memset(stage->load, 0, stage->network->fabric->port_count * sizeof *stage->load);
     for (uint32_t i = 0; !stage->dense && i < stage->touched_count; i++)
         stage->load[stage->touched[i]] = 0;
-    stage->paths.count = 0;
+    stage->paths.count = stage->spreads.count = 0;
+    g_array_set_size(stage->bundles, 0);
+    g_hash_table_remove_all(stage->bundle_index);
     stage->flow_count = stage->transfer_count = stage->touched_count = 0;
     stage->lost_from = IBF_NONE;
     g_array_set_size(stage->meshes, 0);
@@ -74,8 +88,8 @@ IBF_INLINE void add_flow(IbfStage *stage, size_t first)
         stage->flow_room = 2 * stage->flow_room + 64;
         stage->flows = g_renew(IbfStageFlow, stage->flows, stage->flow_room);
     }
-    stage->flows[stage->flow_count++] =
-        (IbfStageFlow){.first = (uint32_t)first, .end = (uint32_t)stage->paths.count};
+    stage->flows[stage->flow_count++] = (IbfStageFlow){
+        .first = (uint32_t)first, .end = (uint32_t)stage->paths.count, .bundle = IBF_NONE};
 }
 
 static void lose(IbfStage *stage, IbfTransfer *transfer, uint32_t count, IbfPortId to)
@@ -99,15 +113,52 @@ IBF_INLINE void add_sent(IbfStage *stage, IbfTransfer *transfer, size_t first)
     transfer->first = transfer->end - ++transfer->sends;
 }
 
+/* IBF_NONE if the flows do not arrive. */
+static uint32_t join_bundle(IbfStage *stage, const IbfEnd *from, const IbfEnd *to)
+{
+    void *key = GSIZE_TO_POINTER((uint64_t)to->plane << 32 | (uint32_t)from->sw << 16 | to->sw);
+    uint32_t number = GPOINTER_TO_UINT(g_hash_table_lookup(stage->bundle_index, key));
+    if (!number) {
+        IbfBundle bundle = {.first = (uint32_t)stage->spreads.count};
+        bundle.arrives = ibf_paths_add_between(&stage->spreads, from->sw, to);
+        bundle.end = (uint32_t)stage->spreads.count;
+        g_array_append_val(stage->bundles, bundle);
+        number = stage->bundles->len;
+        g_hash_table_insert(stage->bundle_index, key, GUINT_TO_POINTER(number));
+    }
+    IbfBundle *bundle = &g_array_index(stage->bundles, IbfBundle, number - 1);
+    bundle->flows += bundle->arrives;
+    return bundle->arrives ? number - 1 : IBF_NONE;
+}
+
+/* Appends what is not its bundle's. */
+static bool add_path(IbfStage *stage, const IbfEnd *from, const IbfEnd *to, uint32_t *bundle)
+{
+    if (from->plane != to->plane || from->plane == IBF_NONE)
+        return false;
+    ibf_paths_add(&stage->paths, from->port, 1);
+    if (from->sw == IBF_NO_SWITCH)
+        return true;
+    const bool arrives = ibf_plane_is_adaptive(&stage->network->planes[to->plane])
+                             ? (*bundle = join_bundle(stage, from, to)) != IBF_NONE
+                             : ibf_paths_add_between(&stage->paths, from->sw, to);
+    ibf_paths_add(&stage->paths, to->peer, 1);
+    return arrives;
+}
+
 static void send_alone(IbfStage *stage, IbfTransfer *transfer, const IbfEnd *to)
 {
     const size_t first = stage->paths.count;
-    if (first > IBF_MAX_STAGE_STEPS)
+    uint32_t bundle = IBF_NONE;
+    if (first + stage->spreads.count > IBF_MAX_STAGE_STEPS) {
         stage->overflowed = true;
-    else if (ibf_paths_add_flow(&stage->paths, transfer->from, to))
+    } else if (add_path(stage, transfer->from, to, &bundle)) {
         add_sent(stage, transfer, first);
-    else
+        stage->flows[stage->flow_count - 1].bundle = bundle;
+    } else {
+        stage->paths.count = first;
         lose(stage, transfer, 1, to->port);
+    }
 }
 
 /* Each step of a path waits for the tables, so the flows of a batch take their steps side by side.
@@ -185,24 +236,32 @@ void ibf_stage_pair(IbfStage *stage, const IbfEnd *from, const IbfEnd *to)
     send(stage, begin(stage, from), to);
 }
 
+static void load_channel(IbfStage *stage, uint32_t channel, double flows)
+{
+    if (!stage->dense && stage->load[channel] == 0)
+        stage->touched[stage->touched_count++] = channel;
+    stage->load[channel] += flows;
+}
+
 void ibf_stage_finish(IbfStage *stage)
 {
     if (stage->waiting_count)
         send_batch(stage);
     const uint32_t *channel = stage->paths.channel;
-    const double *part = stage->paths.part;
     const size_t count = stage->paths.count;
     double *load = stage->load;
-    stage->dense = stage->meshes->len || count > stage->network->fabric->port_count / DENSE;
-    if (stage->dense && !part) {
+    stage->dense = stage->meshes->len ||
+                   count + stage->spreads.count > stage->network->fabric->port_count / DENSE;
+    if (stage->dense)
         for (size_t i = 0; i < count; i++)
             load[channel[i]] += 1;
-        return;
-    }
-    for (size_t i = 0; i < count; i++) {
-        if (!stage->dense && load[channel[i]] == 0)
-            stage->touched[stage->touched_count++] = channel[i];
-        load[channel[i]] += part ? part[i] : 1;
+    else
+        for (size_t i = 0; i < count; i++)
+            load_channel(stage, channel[i], 1);
+    for (uint32_t b = 0; b < stage->bundles->len; b++) {
+        const IbfBundle *bundle = &g_array_index(stage->bundles, IbfBundle, b);
+        for (uint32_t i = bundle->first; i < bundle->end; i++)
+            load_channel(stage, stage->spreads.channel[i], stage->spreads.part[i] * bundle->flows);
     }
 }
 
@@ -220,6 +279,9 @@ void ibf_stage_list_channels(IbfStage *stage)
 
 uint32_t ibf_stage_add_tree(IbfStage *stage, const uint32_t *channels, uint32_t count)
 {
+    /* A transfer's flows must lie together. */
+    if (stage->waiting_count)
+        send_batch(stage);
     const size_t first = stage->paths.count;
     for (uint32_t i = 0; i < count; i++)
         ibf_paths_add(&stage->paths, channels[i], 1);

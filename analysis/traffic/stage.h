@@ -1,15 +1,23 @@
 /* The flows that run at once, as patterns add them. */
 #pragma once
 
-#include "analysis/traffic/network.h"
+#include "analysis/traffic/paths.h"
 
 typedef struct IbfMesh IbfMesh;
 
 typedef struct {
-    uint32_t first, end; /* its place among the paths */
+    uint32_t first, end; /* its place among the paths; it is whole on each of these channels */
+    uint32_t bundle;     /* for the rest of its way, or IBF_NONE */
     uint32_t limit;      /* the channel that holds it back */
     double rate;
 } IbfStageFlow;
+
+/* The flows that adaptive routing spreads from one switch to another. */
+typedef struct {
+    uint32_t first, end; /* its place among the spreads */
+    uint32_t flows;
+    bool arrives;
+} IbfBundle;
 
 typedef struct {
     const IbfEnd *from;
@@ -38,7 +46,9 @@ typedef struct {
 
 typedef struct {
     const IbfNetwork *network;
-    IbfPaths paths;
+    IbfPaths paths, spreads;
+    GArray *bundles;
+    GHashTable *bundle_index; /* by the two switches */
     IbfStageFlow *flows;
     IbfTransfer *transfers;
     uint32_t flow_count, flow_room, transfer_count, transfer_room;

@@ -263,6 +263,23 @@ static void an_aggregation_tree_is_as_slow_as_its_links(void)
     CHECK_NEAR(traffic->all.throughput, 0.25, 1e-12);
 }
 
+/* The stencil's last flows still wait for their paths when the tree is added. */
+static void a_slow_tree_leaves_the_job_before_it_alone(void)
+{
+    g_autoptr(IbfFabric) fabric = test_generated("fattree:radix=36,hosts=36,levels=1");
+    g_autoptr(GArray) hosts = test_hosts(fabric);
+    IbfPort *slow = &fabric->ports[host_at(hosts, 18)];
+    slow->rate.speed = fabric->ports[slow->peer].rate.speed = IBF_SPEED_SDR;
+    g_autoptr(IbfRouting) routing = test_route(fabric, "minhop", NULL);
+    const IbfPortId *all = (void *)hosts->data;
+    const IbfJob jobs[] = {{&ibf_pattern_stencil, all, 18, NULL, 0},
+                           {&ibf_pattern_sharp, all + 18, 18, NULL, 0}};
+    g_autoptr(IbfTraffic) traffic =
+        run(fabric, routing, (IbfTrafficOptions){.jobs = jobs, .job_count = 2});
+    CHECK_NEAR(traffic->jobs[0].min_throughput, 1, 0);
+    CHECK_NEAR(traffic->jobs[1].min_throughput, 8 / line_rate(fabric, all[0]), 1e-12);
+}
+
 static void threads_change_nothing(void)
 {
     for (uint32_t seed = 1; seed <= 6; seed++) {
@@ -310,6 +327,7 @@ const TestCase traffic_tests[] = {
     TEST(the_interval_covers_the_mean_95_times_in_100),
     TEST(what_is_cut_off_counts_as_lost),
     TEST(an_aggregation_tree_is_as_slow_as_its_links),
+    TEST(a_slow_tree_leaves_the_job_before_it_alone),
     TEST(threads_change_nothing),
     TEST(every_pattern_shows_progress_and_stops),
     {0},
