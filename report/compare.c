@@ -54,7 +54,7 @@ static const Figure cabling[] = {
 
 static const Figure verdicts[] = {
     {"lanes", "Lanes", "lanes", .better = LOWER, .routed = true},
-    {"stock_opensm", .title = "Stock OpenSM can load it", .quiet = true, .usual = 1},
+    {"stock_opensm", .title = "Loads in stock OpenSM", .quiet = true, .usual = 1},
     {"unreachable", .title = "Unreachable pairs", .quiet = true},
     {"loop_free", .title = "Free of credit loops"},
 };
