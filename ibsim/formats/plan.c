@@ -282,25 +282,6 @@ static void plug_in(IbfPlan *plan, Socket *sockets, IbfCable *cable)
     }
 }
 
-static uint8_t lower_known(uint8_t a, uint8_t b)
-{
-    return a && b ? MIN(a, b) : MAX(a, b);
-}
-
-/* What the file does not state is the most that both plugs can do. */
-static IbfRate cable_rate(const IbfFabric *fabric, const IbfCable *cable)
-{
-    if (cable->rate_is_final)
-        return cable->rate;
-    const IbfRate a = fabric->ports[cable->ends[0].port].rate;
-    const IbfRate b = fabric->ports[cable->ends[1].port].rate;
-    const IbfRate plugs = {.width = lower_known(a.width, b.width),
-                           .speed = lower_known(a.speed, b.speed)};
-    IbfRate rate = ibf_rate_or(cable->rate, ibf_rate_or(plugs, IBF_BASIC_RATE));
-    rate.assumed = !cable->rate.width && !cable->rate.speed;
-    return rate;
-}
-
 bool ibf_plan_build(IbfPlan *plan, GError **error)
 {
     build_systems(plan);
@@ -317,10 +298,14 @@ bool ibf_plan_build(IbfPlan *plan, GError **error)
     }
     if (!ibf_problems_check(&plan->problems, error))
         return false;
-    for (const IbfCable *cable = plan->cables; cable < end; cable++)
-        if (sockets[cable->ends[0].port].first == cable &&
-            !ibf_fabric_connect(fabric, cable->ends[0].port, cable->ends[1].port,
-                                cable_rate(fabric, cable), error))
+    for (const IbfCable *cable = plan->cables; cable < end; cable++) {
+        const IbfPortId a = cable->ends[0].port, b = cable->ends[1].port;
+        if (sockets[a].first != cable)
+            continue;
+        const IbfRate rate =
+            cable->rate_is_final ? cable->rate : ibf_fabric_cable_rate(fabric, a, b, cable->rate);
+        if (!ibf_fabric_connect(fabric, a, b, rate, error))
             return false;
+    }
     return true;
 }

@@ -1,0 +1,309 @@
+/* Matching what the two files call by the same GUID or name. */
+#include <string.h>
+
+#include "analysis/diff/match.h"
+#include "ibsim/base/error.h"
+#include "ibsim/base/names.h"
+#include "ibsim/formats/dump/dump.h"
+#include "ibsim/systems/adapters.h"
+
+#define AMBIGUOUS (IBF_NONE - 1)
+
+/* As it would be after a format that allows only words; and perhaps without its domain. */
+static char *name_key(const char *name, bool bare)
+{
+    const char *dot = bare ? strchr(name, '.') : NULL;
+    char *key =
+        dot && g_ascii_isalpha(dot[1]) ? g_strndup(name, (size_t)(dot - name)) : g_strdup(name);
+    return g_strdelimit(key, " \t#,;\"/", '_');
+}
+
+bool ibf_names_fit(const IbfMatch *match, IbfNodeId a, IbfNodeId b)
+{
+    const IbfFabric *planned = match->planned.fabric, *found = match->found.fabric;
+    const IbfSystemId first = planned->nodes[a].system, second = found->nodes[b].system;
+    if ((match->planned.namesake[first] && match->planned.partner[first] == second) ||
+        !ibf_system_is_named(planned, first) || !ibf_system_is_named(found, second))
+        return true;
+    g_autofree char *first_key = name_key(planned->systems[first].name, true);
+    g_autofree char *second_key = name_key(found->systems[second].name, true);
+    return ibf_name_equal(first_key, second_key);
+}
+
+static bool has_switch(const IbfSide *side, IbfSystemId system)
+{
+    IBF_FOR_NODES (id, side, system)
+        if (ibf_is_switch(side, id))
+            return true;
+    return false;
+}
+
+static void index_name(GHashTable *index, const char *name, bool bare, uint32_t id)
+{
+    char *key = name_key(name, bare);
+    ibf_name_index_put(index, key, g_hash_table_contains(index, key) ? AMBIGUOUS : id);
+}
+
+static GHashTable *index_systems(const IbfSide *side, bool bare)
+{
+    GHashTable *index = ibf_name_table_new(g_free, NULL);
+    for (IbfSystemId id = 0; id < side->fabric->system_count; id++)
+        if (!side->namesake[id] && ibf_system_is_named(side->fabric, id))
+            index_name(index, side->fabric->systems[id].name, bare, id);
+    return index;
+}
+
+static void pair_namesakes(IbfMatch *match, IbfSystemId a, IbfSystemId b)
+{
+    if (a < AMBIGUOUS && b < AMBIGUOUS && ibf_system_is_named(match->planned.fabric, a) &&
+        has_switch(&match->planned, a) == has_switch(&match->found, b)) {
+        ibf_match_systems(match, a, b);
+        match->planned.namesake[a] = match->found.namesake[b] = true;
+    }
+}
+
+static void find_namesakes(IbfMatch *match)
+{
+    const IbfFabric *planned = match->planned.fabric;
+    for (IbfSystemId a = 0; a < planned->system_count; a++)
+        pair_namesakes(match, a,
+                       ibf_fabric_find_system(match->found.fabric, planned->systems[a].name));
+    for (int bare = 0; bare < 2; bare++) {
+        g_autoptr(GHashTable) first = index_systems(&match->planned, bare);
+        g_autoptr(GHashTable) second = index_systems(&match->found, bare);
+        GHashTableIter each;
+        g_hash_table_iter_init(&each, first);
+        for (void *key; g_hash_table_iter_next(&each, &key, NULL);)
+            pair_namesakes(match, ibf_name_index_get(first, key), ibf_name_index_get(second, key));
+    }
+}
+
+/* Of the side that has fewer, are most servers' or switches' names on the other side too? */
+static bool names_agree(const IbfMatch *match, bool switches)
+{
+    uint32_t named[2] = {0}, shared = 0;
+    for (int found = 0; found < 2; found++) {
+        const IbfSide *side = found ? &match->found : &match->planned;
+        for (IbfSystemId id = 0; id < side->fabric->system_count; id++) {
+            if (has_switch(side, id) != switches)
+                continue;
+            named[found] += ibf_system_is_named(side->fabric, id);
+            shared += found && side->namesake[id];
+        }
+    }
+    return shared && 2 * shared >= MIN(named[0], named[1]);
+}
+
+static bool are_free(const IbfMatch *match, IbfNodeId a, IbfNodeId b)
+{
+    return a < AMBIGUOUS && b < AMBIGUOUS && ibf_is_unmatched(&match->planned, a) &&
+           ibf_is_unmatched(&match->found, b) &&
+           match->planned.fabric->nodes[a].kind == match->found.fabric->nodes[b].kind;
+}
+
+static GHashTable *index_guids(const IbfFabric *fabric)
+{
+    GHashTable *index = ibf_number_table_new();
+    for (IbfNodeId id = 0; id < fabric->node_count; id++) {
+        const uint64_t guid = fabric->nodes[id].guid;
+        if (!fabric->nodes[id].guid_made_up)
+            ibf_number_index_put(index, guid,
+                                 ibf_number_index_get(index, guid) == IBF_NONE ? id : AMBIGUOUS);
+    }
+    return index;
+}
+
+static void match_guids(IbfMatch *match)
+{
+    const IbfFabric *planned = match->planned.fabric, *found = match->found.fabric;
+    g_autoptr(GHashTable) first = index_guids(planned), second = index_guids(found);
+    g_autoptr(GArray) pairs = g_array_new(FALSE, FALSE, sizeof(IbfAnchor));
+    uint32_t crossed = 0;
+    for (IbfNodeId a = 0; a < planned->node_count && g_hash_table_size(first); a++) {
+        const IbfAnchor pair = {ibf_number_index_get(first, planned->nodes[a].guid),
+                                ibf_number_index_get(second, planned->nodes[a].guid)};
+        if (pair.planned != a || !are_free(match, a, pair.found))
+            continue;
+        g_array_append_val(pairs, pair);
+        crossed += match->planned.namesake[planned->nodes[a].system] &&
+                   !ibf_names_fit(match, a, pair.found);
+    }
+    /* A simulator counts its GUIDs up, so that one missing node shifts all the rest. */
+    if (crossed > 4 && crossed > pairs->len / 10) {
+        ibf_findings_add(match->findings, IBF_SEVERITY_WARNING, "guids-ignored",
+                         "%u of %u shared GUIDs belong to systems of other names, so GUIDs were "
+                         "not used; --ignore-names trusts them",
+                         crossed, pairs->len);
+        return;
+    }
+    for (guint i = 0; i < pairs->len; i++) {
+        const IbfAnchor pair = g_array_index(pairs, IbfAnchor, i);
+        ibf_match_nodes(match, pair.planned, pair.found, IBF_TWIN_BY_GUID);
+    }
+    match->guids_agree =
+        pairs->len && 2 * pairs->len >= MIN(g_hash_table_size(first), g_hash_table_size(second));
+}
+
+static GPtrArray *list_unmatched(const IbfSide *side, IbfSystemId system, IbfNodeKind kind)
+{
+    GPtrArray *nodes = g_ptr_array_new();
+    IBF_FOR_NODES (id, side, system)
+        if (side->fabric->nodes[id].kind == kind && ibf_is_unmatched(side, id))
+            g_ptr_array_add(nodes, &side->fabric->nodes[id]);
+    ibf_adapters_sort(nodes);
+    return nodes;
+}
+
+static IbfNodeId id_at(const IbfSide *side, const GPtrArray *nodes, guint index)
+{
+    return (IbfNodeId)((const IbfNode *)nodes->pdata[index] - side->fabric->nodes);
+}
+
+/* The node of system b that has the same chip name. */
+static IbfNodeId same_chip(const IbfMatch *match, IbfNodeId a, IbfSystemId b)
+{
+    const IbfFabric *planned = match->planned.fabric, *found = match->found.fabric;
+    g_autofree char *name =
+        g_strconcat(found->systems[b].name, "/", ibf_chip_name(planned, &planned->nodes[a]), NULL);
+    return ibf_fabric_find_node(found, name);
+}
+
+/* "U2" is "mlx5_1", unless both sides have adapters that the other lacks: then the numbers have
+ * gaps, as where some are Ethernet. */
+static bool pair_by_ordinal(IbfMatch *match, const GPtrArray *first, const GPtrArray *second,
+                            IbfTwinKind kind)
+{
+    const IbfSide *planned = &match->planned, *found = &match->found;
+    g_autoptr(GArray) pairs = g_array_new(FALSE, FALSE, sizeof(IbfAnchor));
+    for (guint i = 0, k = 0; i < first->len && k < second->len;) {
+        const uint32_t a = ibf_adapter_ordinal(ibf_chip_name(planned->fabric, first->pdata[i]));
+        const uint32_t b = ibf_adapter_ordinal(ibf_chip_name(found->fabric, second->pdata[k]));
+        const IbfAnchor pair = {id_at(planned, first, i), id_at(found, second, k)};
+        if (a && a == b)
+            g_array_append_val(pairs, pair);
+        i += a <= b;
+        k += b <= a;
+    }
+    if (pairs->len < MIN(first->len, second->len))
+        return false;
+    for (guint i = 0; i < pairs->len; i++) {
+        const IbfAnchor pair = g_array_index(pairs, IbfAnchor, i);
+        ibf_match_nodes(match, pair.planned, pair.found, kind);
+    }
+    return true;
+}
+
+void ibf_match_adapters(IbfMatch *match, IbfSystemId a, IbfSystemId b, IbfTwinKind kind)
+{
+    const IbfSide *planned = &match->planned, *found = &match->found;
+    if (ibf_system_is_loose(planned, a) || ibf_system_is_loose(found, b)) {
+        ibf_match_server_plugs(match, a, b);
+        return;
+    }
+    IBF_FOR_NODES (id, planned, a) {
+        const IbfNodeId other = ibf_is_unmatched(planned, id) && !ibf_is_switch(planned, id)
+                                    ? same_chip(match, id, b)
+                                    : IBF_NONE;
+        if (are_free(match, id, other))
+            ibf_match_nodes(match, id, other, kind);
+    }
+    g_autoptr(GPtrArray) first = list_unmatched(planned, a, IBF_NODE_ADAPTER);
+    g_autoptr(GPtrArray) second = list_unmatched(found, b, IBF_NODE_ADAPTER);
+    if (pair_by_ordinal(match, first, second, kind) || first->len != second->len)
+        return;
+    match->by_order += first->len > 1;
+    for (guint i = 0; i < first->len; i++)
+        ibf_match_nodes(match, id_at(planned, first, i), id_at(found, second, i), kind);
+}
+
+/* A dump's reader numbers the chips of a chassis itself where descriptions do not name them, so
+ * among several a plain "U2" says nothing, unless nothing else tells. */
+static bool match_chips(IbfMatch *match, IbfSystemId a, IbfSystemId b, bool last_resort)
+{
+    const IbfSide *planned = &match->planned, *found = &match->found;
+    g_autoptr(GPtrArray) first = list_unmatched(planned, a, IBF_NODE_SWITCH);
+    g_autoptr(GPtrArray) second = list_unmatched(found, b, IBF_NODE_SWITCH);
+    if (!first->len || ibf_system_is_loose(planned, a) || ibf_system_is_loose(found, b))
+        return false;
+    bool any = false;
+    for (guint i = 0; i < first->len; i++) {
+        const IbfNodeId id = id_at(planned, first, i);
+        const bool lone = first->len == 1 && second->len == 1;
+        const IbfNodeId other = lone ? id_at(found, second, 0) : same_chip(match, id, b);
+        const IbfNode *node = first->pdata[i];
+        if (are_free(match, id, other) &&
+            (lone || last_resort || strchr(ibf_chip_name(planned->fabric, node), '/') ||
+             (!node->description && !found->fabric->nodes[other].description))) {
+            ibf_match_nodes(match, id, other, IBF_TWIN_BY_NAME);
+            any = true;
+        }
+    }
+    return any;
+}
+
+bool ibf_match_leftovers(IbfMatch *match)
+{
+    bool any = false;
+    for (IbfSystemId a = 0; a < match->planned.fabric->system_count; a++) {
+        bool open = false;
+        IBF_FOR_NODES (id, &match->planned, a)
+            open |= ibf_is_unmatched(&match->planned, id);
+        if (!open || !match->planned.namesake[a])
+            continue;
+        any |= match_chips(match, a, match->planned.partner[a], true);
+        ibf_match_adapters(match, a, match->planned.partner[a], IBF_TWIN_BY_NAME);
+    }
+    return any;
+}
+
+/* A plan that was written from a chassis may have a system for each chip, named after the chip. */
+static void match_chips_to_systems(IbfMatch *match, bool chips_planned)
+{
+    const IbfSide *chips = chips_planned ? &match->planned : &match->found;
+    const IbfSide *systems = chips_planned ? &match->found : &match->planned;
+    g_autoptr(GHashTable) index = index_systems(systems, false);
+    for (IbfNodeId id = 0; id < chips->fabric->node_count && g_hash_table_size(index); id++) {
+        if (!ibf_is_switch(chips, id) || chips->kind[id])
+            continue;
+        g_autofree char *key = name_key(chips->fabric->nodes[id].name, false);
+        const IbfSystemId system = ibf_name_index_get(index, key);
+        if (system >= AMBIGUOUS || systems->fabric->systems[system].node_count != 1)
+            continue;
+        const IbfNodeId other = systems->fabric->systems[system].first_node;
+        const IbfNodeId a = chips_planned ? id : other, b = chips_planned ? other : id;
+        if (are_free(match, a, b))
+            ibf_match_nodes(match, a, b, IBF_TWIN_BY_NAME);
+    }
+}
+
+bool ibf_match_identities(IbfMatch *match, const IbfDiffOptions *options, GError **error)
+{
+    const IbfFabric *planned = match->planned.fabric;
+    for (uint32_t i = 0; i < options->anchor_count; i++) {
+        const IbfAnchor *anchor = &options->anchors[i];
+        if (!are_free(match, anchor->planned, anchor->found))
+            return ibf_fail(error, IBF_ERROR_USAGE,
+                            "%s cannot be %s: they are of different kinds, or one is in another "
+                            "anchor",
+                            planned->nodes[anchor->planned].name,
+                            match->found.fabric->nodes[anchor->found].name);
+        ibf_match_nodes(match, anchor->planned, anchor->found, IBF_TWIN_BY_ANCHOR);
+    }
+    if (!options->ignore_names) {
+        find_namesakes(match);
+        for (int switches = 0; switches < 2; switches++)
+            match->names_agree[switches] = names_agree(match, switches);
+    }
+    if (!options->ignore_guids)
+        match_guids(match);
+    for (IbfSystemId a = 0; a < planned->system_count; a++) {
+        if (!match->planned.namesake[a])
+            continue;
+        if (has_switch(&match->planned, a))
+            match_chips(match, a, match->planned.partner[a], false);
+        ibf_match_adapters(match, a, match->planned.partner[a], IBF_TWIN_BY_NAME);
+    }
+    for (int chips_planned = 0; chips_planned < 2 && !options->ignore_names; chips_planned++)
+        match_chips_to_systems(match, chips_planned);
+    return true;
+}
