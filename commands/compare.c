@@ -69,19 +69,6 @@ static void attribute(IbfFindings *findings, const IbfFindings *from, const char
     }
 }
 
-/* Other commands take --tables in place of an engine; here it stands beside them. */
-static IbfRouting *recorded_routing(IbfSubject *subject, GError **error)
-{
-    IbfRouting *lent = ibf_call_argument(subject->call, "tables", 0)->routing;
-    IbfRouting *routing = subject->record
-                              ? ibf_record_routing(subject->record, subject->fabric, error)
-                          : ibf_routing_fits(lent, subject->fabric, error) ? ibf_routing_ref(lent)
-                                                                           : NULL;
-    if (routing)
-        ibf_findings_extend(subject->findings, ibf_routing_findings(routing));
-    return routing;
-}
-
 /* engine is NULL for the tables of --tables. */
 static bool fill_entry(json_t *entry, IbfSubject *subject, const char *engine,
                        const IbfCompareOptions *options, IbfFindings *findings, GError **error)
@@ -91,7 +78,7 @@ static bool fill_entry(json_t *entry, IbfSubject *subject, const char *engine,
     subject->findings = own;
     g_autoptr(GError) cause = NULL;
     g_autoptr(IbfRouting) routing =
-        engine ? ibf_subject_route(subject, engine, &cause) : recorded_routing(subject, &cause);
+        engine ? ibf_subject_route(subject, engine, &cause) : ibf_subject_tables(subject, &cause);
     subject->findings = of_fabric;
     if (routing) {
         ibf_describe_routing(entry, routing);

@@ -107,8 +107,6 @@ static bool lids_are_usable(const IbfFabric *fabric)
 static bool read_record(IbfSubject *subject, GError **error)
 {
     const IbfCall *call = subject->call;
-    if (!ibf_call_exclude(call, "tables", "engine", error))
-        return false;
     g_autoptr(GPtrArray) paths = g_ptr_array_new();
     const IbfArgument *argument;
     for (unsigned i = 0; (argument = ibf_call_argument(call, "tables", i)); i++) {
@@ -209,13 +207,9 @@ IbfRouting *ibf_subject_route(IbfSubject *subject, const char *engine, GError **
     return with_findings(subject, ibf_route(subject->fabric, found, &options, error));
 }
 
-IbfRouting *ibf_subject_routing(IbfSubject *subject, const char *fallback, GError **error)
+IbfRouting *ibf_subject_tables(IbfSubject *subject, GError **error)
 {
     const IbfArgument *tables = ibf_call_argument(subject->call, "tables", 0);
-    if (!tables)
-        return ibf_subject_route(subject, ibf_call_text(subject->call, "engine", fallback), error);
-    if (!ibf_call_exclude(subject->call, "tables", "engine", error))
-        return NULL;
     if (!tables->routing)
         return subject->record || read_record(subject, error)
                    ? with_findings(subject,
@@ -223,6 +217,15 @@ IbfRouting *ibf_subject_routing(IbfSubject *subject, const char *fallback, GErro
                    : NULL;
     return ibf_routing_fits(tables->routing, subject->fabric, error)
                ? with_findings(subject, ibf_routing_ref(tables->routing))
+               : NULL;
+}
+
+IbfRouting *ibf_subject_routing(IbfSubject *subject, const char *fallback, GError **error)
+{
+    if (!ibf_call_has(subject->call, "tables"))
+        return ibf_subject_route(subject, ibf_call_text(subject->call, "engine", fallback), error);
+    return ibf_call_exclude(subject->call, "tables", "engine", error)
+               ? ibf_subject_tables(subject, error)
                : NULL;
 }
 

@@ -52,6 +52,9 @@ bool ibf_subject_route_options(IbfSubject *subject, IbfRouteOptions *options, GE
 /* Runs the named engine. This and the next add the routing's findings to the subject's. */
 IbfRouting *ibf_subject_route(IbfSubject *subject, const char *engine, GError **error);
 
+/* The tables of --tables, which must be given. */
+IbfRouting *ibf_subject_tables(IbfSubject *subject, GError **error);
+
 /* The tables of --tables, else those of --engine, else those of the fallback engine. */
 IbfRouting *ibf_subject_routing(IbfSubject *subject, const char *fallback, GError **error);
 

@@ -29,3 +29,22 @@ const char *ibf_csv_unguard(const char *field)
 {
     return field + (field[0] == '\'' && looks_like_formula(field + 1));
 }
+
+static void add_cell(void *text, size_t size, void *cells)
+{
+    g_ptr_array_add(cells, g_strstrip(g_strndup(size ? text : "", size)));
+}
+
+GPtrArray *ibf_csv_split(const char *line, char separator)
+{
+    GPtrArray *cells = g_ptr_array_new_with_free_func(g_free);
+    const size_t size = strlen(line);
+    struct csv_parser parser;
+    csv_init(&parser, 0);
+    csv_set_delim(&parser, (unsigned char)separator);
+    csv_set_blk_size(&parser, size + 1);
+    csv_parse(&parser, line, size, add_cell, NULL, cells);
+    csv_fini(&parser, add_cell, NULL, cells);
+    csv_free(&parser);
+    return cells;
+}
