@@ -66,13 +66,15 @@ static int dispatch(int argc, char **argv)
         return STATUS_ERROR;
     }
     if (!strcmp(argv[1], "shell"))
-        return ibf_shell_main(argc, argv);
+        return ibf_shell_main(argv + 2);
     if (!strcmp(argv[1], "--version")) {
         puts("ibfab " IBF_VERSION);
         return STATUS_FINE;
     }
     if (!g_strv_contains((const char *const[]){"help", "--help", "-h", NULL}, argv[1]))
         return run_command(argv[1], argv + 2, false);
+    if (argc > 2 && !strcmp(argv[2], "shell"))
+        return ibf_shell_main((char *[]){"--help", NULL});
     if (argc > 2)
         return run_command(argv[2], NULL, true);
     cli_print_overview(stdout);

@@ -12,6 +12,7 @@ $(foreach kind,obj lint,$(BUILD)/$(kind)/tcl/%): private LANGUAGE += $(TCL_LANGU
 # tcl/engines/ holds examples, which users compile themselves.
 TCL_OBJECTS := $(call objects,tcl -maxdepth 1) $(BUILD)/generated/scripts.o
 TCL_PACKAGE := $(BUILD)/lib/tcl/ibfab
+IBDM_VERSION := $(shell sed -n 's/.*define IBF_IBDM_VERSION "\(.*\)"/\1/p' tcl/scripts.h)
 
 product: $(TCL_PACKAGE)/pkgIndex.tcl
 
@@ -25,3 +26,4 @@ $(TCL_PACKAGE)/ibfab.so: $(TCL_OBJECTS) $(LIBRARY_OBJECTS)
 
 $(TCL_PACKAGE)/pkgIndex.tcl: $(TCL_PACKAGE)/ibfab.so
 	@echo 'package ifneeded ibfab $(VERSION) [list load [file join $$dir ibfab.so] Ibfab]' > $@
+	@echo 'package ifneeded ibdm $(IBDM_VERSION) {package require ibfab; ibfab::load-ibdm}' >> $@

@@ -148,15 +148,15 @@ static bool run_merge(IbfRequest *request, GError **error)
 
 const IbfMethod ibf_edit_methods[] = {
     {"add-system", "NAME ?TYPE? ?CFG?", 1, 3, run_add_system,
-     "add a system of a catalogue's type, or an empty one", NULL},
+     .help = "add a system of a catalogue's type, or an empty one"},
     {"add-node", "SYSTEM NAME KIND PORTS", 4, 4, run_add_node,
-     "add a switch, adapter, aggregation node or router", NULL},
+     .help = "add a switch, adapter, aggregation node or router"},
     {"connect", "A B ?RATE?", 2, 3, run_connect,
-     "cable two ports; a system or node means its first free one", NULL},
+     .help = "cable two ports; a system or node means its first free one"},
     {"disconnect", "?NAME ...?", 0, IBF_ANY_COUNT, run_disconnect,
-     "cut the links of ports, nodes or systems; gives their count", NULL},
+     .help = "cut the links of ports, nodes or systems; gives their count"},
     {"remove", "?NAME ...?", 0, IBF_ANY_COUNT, run_remove,
-     "take nodes or systems away; gives the count of nodes", NULL},
-    {"merge", "FABRIC", 1, 1, run_merge, "add the systems and links of another fabric", NULL},
+     .help = "take nodes or systems away; gives the count of nodes"},
+    {"merge", "FABRIC", 1, 1, run_merge, .help = "add the systems and links of another fabric"},
     {0},
 };

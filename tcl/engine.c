@@ -33,11 +33,8 @@ static void free_script(void *data)
 static bool fail_as_script(Tcl_Interp *interp, int code, GError **error)
 {
     g_autoptr(Tcl_Obj) options = ibf_tcl_hold(Tcl_GetReturnOptions(interp, code));
-    g_autoptr(Tcl_Obj) code_key = ibf_tcl_hold(ibf_tcl_text("-errorcode"));
-    g_autoptr(Tcl_Obj) trace_key = ibf_tcl_hold(ibf_tcl_text("-errorinfo"));
-    Tcl_Obj *error_code = NULL, *trace = NULL;
-    Tcl_DictObjGet(NULL, options, code_key, &error_code);
-    Tcl_DictObjGet(NULL, options, trace_key, &trace);
+    Tcl_Obj *error_code = ibf_tcl_get(options, "-errorcode");
+    Tcl_Obj *trace = ibf_tcl_get(options, "-errorinfo");
     const bool declines = error_code && !strcmp(Tcl_GetString(error_code), "IBFAB ROUTING");
     g_autofree char *text = ibf_tcl_utf8(trace && !declines ? trace : Tcl_GetObjResult(interp));
     return ibf_fail(error, declines ? IBF_ERROR_ROUTING : IBF_ERROR_INPUT, "%s", text);
@@ -146,8 +143,17 @@ void ibf_offer_script_engines(IbfContext *context)
     ibf_context_set_script_loader(context, load_script);
 }
 
+static bool load_engine(IbfRequest *request, GError **error)
+{
+    g_autofree char *source = ibf_tcl_utf8(request->words[0]);
+    const IbfEngine *engine = ibf_context_load_engine(request->session->context, source, error);
+    return engine && ibf_reply(request, ibf_tcl_text(engine->name));
+}
+
 static bool run_engine(IbfRequest *request, GError **error)
 {
+    if (request->count == 1)
+        return load_engine(request, error);
     g_autofree char *name = ibf_tcl_utf8(request->words[0]);
     Tcl_Size count;
     Tcl_Obj **words;
@@ -166,13 +172,6 @@ static bool run_engine(IbfRequest *request, GError **error)
            ibf_reply(request, request->words[0]);
 }
 
-static bool run_load_engine(IbfRequest *request, GError **error)
-{
-    g_autofree char *source = ibf_tcl_utf8(request->words[0]);
-    const IbfEngine *engine = ibf_context_load_engine(request->session->context, source, error);
-    return engine && ibf_reply(request, ibf_tcl_text(engine->name));
-}
-
 static bool run_engines(IbfRequest *request, GError **error G_GNUC_UNUSED)
 {
     Tcl_Obj *dict = Tcl_NewDictObj();
@@ -183,10 +182,8 @@ static bool run_engines(IbfRequest *request, GError **error G_GNUC_UNUSED)
 }
 
 const IbfMethod ibf_engine_methods[] = {
-    {"engine", "NAME COMMAND", 2, 2, run_engine,
-     "add an engine, which is called as COMMAND FABRIC ROUTING OPTIONS", NULL},
-    {"load-engine", "?NAME=?KIND:FILE", 1, 1, run_load_engine,
-     "add an engine from tcl:FILE, plugin:FILE or exec:PROGRAM", NULL},
-    {"engines", "", 0, 0, run_engines, "a dict of the engines' summaries", NULL},
+    {"engine", "NAME COMMAND | ?NAME=?KIND:FILE", 1, 2, run_engine,
+     .help = "add an engine: a command, or tcl:FILE, plugin:FILE or exec:PROGRAM"},
+    {"engines", "", 0, 0, run_engines, .help = "a dict of the engines' summaries"},
     {0},
 };

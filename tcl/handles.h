@@ -89,4 +89,4 @@ static inline const IbfFabric *ibf_request_fabric(const IbfRequest *request)
 }
 
 extern const IbfMethod ibf_query_methods[], ibf_edit_methods[], ibf_whatif_methods[],
-    ibf_route_methods[], ibf_routing_methods[], ibf_engine_methods[];
+    ibf_route_methods[], ibf_routing_methods[], ibf_engine_methods[], ibf_help_methods[];

@@ -3,6 +3,8 @@
 #include <dlfcn.h>
 #include <errno.h>
 
+#include "tcl/scripts.h"
+
 static Tcl_Interp *load_tcl(GError **error)
 {
     /* Global, for packages that are not built against Tcl's stubs. */
@@ -25,16 +27,25 @@ static Tcl_Interp *load_tcl(GError **error)
     return interp;
 }
 
+static int offer_ibdm(Tcl_Interp *interp)
+{
+    return ibf_source_builtin(interp, "constants.tcl") ||
+           ibf_source_builtin(interp, "startup.tcl") ||
+           Tcl_EvalEx(interp, "package ifneeded ibdm " IBF_IBDM_VERSION " ::ibfab::load-ibdm", -1,
+                      0);
+}
+
 IbfSession *ibf_interpreter_new(GError **error)
 {
     Tcl_Interp *interp = tclStubsPtr ? Tcl_CreateInterp() : load_tcl(error);
     if (!interp)
         return NULL;
     IbfSession *session = Tcl_Init(interp) == TCL_OK ? ibf_session_obtain(interp) : NULL;
-    if (!session) {
+    if (!session || offer_ibdm(interp) != TCL_OK) {
         g_set_error(error, IBF_ERROR, IBF_ERROR_IO, "cannot start Tcl: %s",
                     Tcl_GetStringResult(interp));
         Tcl_DeleteInterp(interp);
+        return NULL;
     }
     return session;
 }

@@ -47,6 +47,15 @@ IbfNodeId ibf_tcl_find_node(const IbfFabric *fabric, Tcl_Obj *name, GError **err
     return port == IBF_NONE ? IBF_NONE : fabric->ports[port].node;
 }
 
+IbfNodeId ibf_tcl_find_switch(const IbfFabric *fabric, Tcl_Obj *name, GError **error)
+{
+    const IbfNodeId node = ibf_tcl_find_node(fabric, name, error);
+    if (node == IBF_NONE || fabric->nodes[node].kind == IBF_NODE_SWITCH)
+        return node;
+    g_set_error(error, IBF_ERROR, IBF_ERROR_USAGE, "%s is not a switch", fabric->nodes[node].name);
+    return IBF_NONE;
+}
+
 IbfPortId ibf_tcl_find_port(const IbfFabric *fabric, Tcl_Obj *name, GError **error)
 {
     g_autofree char *text = ibf_tcl_utf8(name);

@@ -5,6 +5,7 @@
 #include "commands/subject.h"
 #include "tcl/call.h"
 #include "tcl/package.h"
+#include "tcl/scripts.h"
 #include "tcl/shell.h"
 
 #define SESSION_KEY "ibfab"
@@ -67,11 +68,11 @@ static bool run_version(IbfRequest *request, GError **error G_GNUC_UNUSED)
 
 static const IbfMethod methods[] = {
     {"load", "FILE ?-lmc N? ?-sm NODE? ?OPTION ...?", 1, IBF_ANY_COUNT, run_load,
-     "read a file in any format, or run a generator; gives a FABRIC", &load},
-    {"parse", "TEXT", 1, 1, run_parse, "the same, from the text of a file", NULL},
-    {"new", "", 0, 0, run_new, "an empty FABRIC", NULL},
-    {"catalogue", "PATH", 1, 1, run_catalogue, "add system types: a file or a folder", NULL},
-    {"version", "", 0, 0, run_version, "the version of ibfab", NULL},
+     .help = "read a file in any format, or run a generator; gives a FABRIC", .syntax = &load},
+    {"parse", "TEXT", 1, 1, run_parse, .help = "the same, from the text of a file"},
+    {"new", "", 0, 0, run_new, .help = "an empty FABRIC"},
+    {"catalogue", "PATH", 1, 1, run_catalogue, .help = "add system types: a file or a folder"},
+    {"version", "", 0, 0, run_version, .help = "the version of ibfab"},
     {0},
 };
 
@@ -82,7 +83,7 @@ static bool offers_all(const IbfCommand *command G_GNUC_UNUSED)
 
 const IbfClass ibf_package_class = {
     .title = "ibfab",
-    .tables = (const IbfMethod *const[]){methods, ibf_engine_methods, NULL},
+    .tables = (const IbfMethod *const[]){methods, ibf_engine_methods, ibf_help_methods, NULL},
     .offers = offers_all,
 };
 
@@ -114,6 +115,7 @@ IbfSession *ibf_session_obtain(Tcl_Interp *interp)
     ibf_offer_script_engines(session->context);
     Tcl_SetAssocData(interp, SESSION_KEY, free_session, session);
     Tcl_CreateObjCommand(interp, "::ibfab", call_package, session, NULL);
+    ibf_add_ibdm_loader(interp);
     return Tcl_PkgProvide(interp, "ibfab", IBF_VERSION) == TCL_OK ? session : NULL;
 }
 

@@ -1,4 +1,4 @@
-/* The entry points that Tcl's `load` looks for. */
+/* The entry point that Tcl's `load` looks for. */
 #pragma once
 
 #include <ibfab/base.h>

@@ -30,6 +30,7 @@ Tcl_Obj *ibf_tcl_roots(const IbfFabric *fabric, const IbfNodeId *given, uint32_t
  * that has no other. A port goes by all that ibf_fabric_resolve() takes, and needs no cable. */
 IbfSystemId ibf_tcl_find_system(const IbfFabric *fabric, Tcl_Obj *name, GError **error);
 IbfNodeId ibf_tcl_find_node(const IbfFabric *fabric, Tcl_Obj *name, GError **error);
+IbfNodeId ibf_tcl_find_switch(const IbfFabric *fabric, Tcl_Obj *name, GError **error);
 IbfPortId ibf_tcl_find_port(const IbfFabric *fabric, Tcl_Obj *name, GError **error);
 
 /* The port that has the LIDs of a host or a switch. */

@@ -4,6 +4,7 @@
 #include "ibsim/levels.h"
 #include "report/findings.h"
 #include "routing/distances.h"
+#include "routing/ftree/ftree.h"
 #include "tcl/handles.h"
 #include "tcl/parts.h"
 
@@ -178,11 +179,9 @@ static Tcl_Obj *all_shortest_ports(const IbfPlane *plane, const IbfDistances *di
 static bool run_shortest(IbfRequest *request, GError **error)
 {
     const IbfFabric *fabric = ibf_request_fabric(request);
-    const IbfNodeId node = ibf_tcl_find_node(fabric, request->words[0], error);
+    const IbfNodeId node = ibf_tcl_find_switch(fabric, request->words[0], error);
     if (node == IBF_NONE)
         return false;
-    if (!is_switch(fabric, node))
-        return ibf_fail(error, IBF_ERROR_USAGE, "%s is not a switch", fabric->nodes[node].name);
     const IbfMinHops *hops = ibf_version_min_hops(request->fabric->version, error);
     if (!hops)
         return false;
@@ -215,7 +214,7 @@ static bool run_levels(IbfRequest *request, GError **error)
         ibf_levels_init(&levels, plane, NULL, 0);
         for (uint32_t sw = 0; sw < plane->switch_count; sw++)
             Tcl_DictObjPut(NULL, dict, ibf_tcl_node_name(fabric, plane->switches[sw].node),
-                           ibf_tcl_count(levels.level[sw]));
+                           ibf_tcl_count(levels.level[sw] + 1U));
     }
     return ibf_reply(request, dict);
 }
@@ -226,17 +225,41 @@ static bool run_roots(IbfRequest *request, GError **error)
     return ibf_fabric_graph(fabric, error) && ibf_reply(request, ibf_tcl_roots(fabric, NULL, 0));
 }
 
-#define LISTING(name, help, ...)                                                                   \
+static bool run_tree_order(IbfRequest *request, GError **error)
+{
+    const IbfFabric *fabric = ibf_request_fabric(request);
+    g_autofree IbfNodeId *roots = g_new(IbfNodeId, (size_t)request->count);
+    for (Tcl_Size i = 0; i < request->count; i++)
+        if ((roots[i] = ibf_tcl_find_switch(fabric, request->words[i], error)) == IBF_NONE)
+            return false;
+    const IbfGraph *graph = ibf_fabric_graph(fabric, error);
+    if (!graph)
+        return false;
+    Tcl_Obj *list = ibf_tcl_list();
+    for (const IbfPlane *plane = graph->planes; plane < graph->planes + graph->plane_count;
+         plane++) {
+        g_autofree uint32_t *order =
+            plane->switch_count ? ibf_ftree_host_order_new(plane, roots, (uint32_t)request->count)
+                                : NULL;
+        for (uint32_t i = 0; i < plane->host_count; i++)
+            ibf_tcl_append(
+                list, ibf_tcl_port_name(fabric, plane->destinations[order ? order[i] : i].port));
+    }
+    return ibf_reply(request, list);
+}
+
+#define LISTING(name, text, ...)                                                                   \
     {                                                                                              \
-        name, "?PATTERN? ?-FIELD PATTERN ...? ?-fields LIST?", 0, IBF_ANY_COUNT, run_list, help,   \
-            &(const Listing)                                                                       \
+        name, "?PATTERN? ?-FIELD PATTERN ...? ?-fields LIST?", 0, IBF_ANY_COUNT, run_list, text,   \
+            .data = &(const Listing)                                                               \
         {                                                                                          \
             __VA_ARGS__                                                                            \
         }                                                                                          \
     }
 #define PART(name, part)                                                                           \
     {                                                                                              \
-        name, "NAME ?FIELD? ?VALUE?", 1, 3, run_part, "a " name "'s fields; get or set one", part  \
+        name, "NAME ?FIELD? ?VALUE?", 1, 3, run_part, "a " name "'s fields; get or set one",       \
+            .data = (part)                                                                         \
     }
 
 const IbfMethod ibf_query_methods[] = {
@@ -249,12 +272,14 @@ const IbfMethod ibf_query_methods[] = {
     LISTING("ports", "the ports", &ibf_port_part, is_socket, "name"),
     LISTING("hosts", "the cabled ports of adapters", &ibf_port_part, ibf_fabric_is_host, "name"),
     LISTING("links", "the two ends of each link", &ibf_port_part, starts_link, "name peer"),
-    {"exists", "NAME", 1, 1, run_exists, "is there such a system, node or port?", NULL},
-    {"findings", "", 0, 0, run_findings, "what came up while it was read", NULL},
-    {"levels", "", 0, 0, run_levels, "a dict of each switch's level, from 0 for a leaf", NULL},
-    {"roots", "", 0, 0, run_roots, "the top switches, if it is a fat tree", NULL},
-    {"hops", "FROM TO", 2, 2, run_hops, "the switches on a shortest path; empty if none", NULL},
+    {"exists", "NAME", 1, 1, run_exists, .help = "is there such a system, node or port?"},
+    {"findings", "", 0, 0, run_findings, .help = "what came up while it was read"},
+    {"levels", "", 0, 0, run_levels, .help = "a dict of each switch's level, from 1 for a leaf"},
+    {"roots", "", 0, 0, run_roots, .help = "the top switches, if it is a fat tree"},
+    {"tree-order", "?ROOT ...?", 0, IBF_ANY_COUNT, run_tree_order,
+     .help = "the hosts, in the order in which ftree routes them"},
+    {"hops", "FROM TO", 2, 2, run_hops, .help = "the switches on a shortest path; empty if none"},
     {"shortest", "SWITCH ?TO?", 1, 2, run_shortest,
-     "its ports on shortest paths; without TO, a dict of them by LID", NULL},
+     .help = "its ports on shortest paths; without TO, a dict of them by LID"},
     {0},
 };

@@ -93,10 +93,10 @@ static bool run_new_routing(IbfRequest *request, GError **error)
 
 const IbfMethod ibf_route_methods[] = {
     {"assign-lids", "?-sm NODE? ?-lmc N?", 0, IBF_ANY_COUNT, run_assign_lids,
-     "give out all LIDs afresh", &assign_lids},
+     .help = "give out all LIDs afresh", .syntax = &assign_lids},
     {"route", "?-engine NAME? ?-tables PATH? ?-lmc N? ?OPTION ...?", 0, IBF_ANY_COUNT, run_route,
-     "give out missing LIDs, and route; gives a ROUTING", &route},
+     .help = "give out missing LIDs, and route; gives a ROUTING", .syntax = &route},
     {"new-routing", "?ROUTING?", 0, 1, run_new_routing,
-     "empty tables, or those of an earlier routing on the fabric as it is now", NULL},
+     .help = "empty tables, or those of an earlier routing on the fabric as it is now"},
     {0},
 };

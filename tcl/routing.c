@@ -37,13 +37,9 @@ static bool read_lid(const IbfRequest *request, Tcl_Obj *word, IbfPortId from, u
 
 static IbfNodeId read_switch(const IbfRequest *request, GError **error)
 {
-    const IbfFabric *fabric = ibf_request_fabric(request);
-    const IbfNodeId node =
-        current(request, error) ? ibf_tcl_find_node(fabric, request->words[0], error) : IBF_NONE;
-    if (node == IBF_NONE || fabric->nodes[node].kind == IBF_NODE_SWITCH)
-        return node;
-    g_set_error(error, IBF_ERROR, IBF_ERROR_USAGE, "%s is not a switch", fabric->nodes[node].name);
-    return IBF_NONE;
+    return current(request, error)
+               ? ibf_tcl_find_switch(ibf_request_fabric(request), request->words[0], error)
+               : IBF_NONE;
 }
 
 static bool run_get(IbfRequest *request, GError **error)
@@ -269,21 +265,21 @@ static bool run_destroy(IbfRequest *request, GError **error G_GNUC_UNUSED)
 }
 
 const IbfMethod ibf_routing_methods[] = {
-    {"get", "SWITCH LID", 2, 2, run_get, "an entry: a port, 0 for itself, 255 for none", NULL},
-    {"set", "SWITCH ?LID PORT ...?", 1, IBF_ANY_COUNT, run_set, "write entries", NULL},
-    {"assign", "ROUTING", 1, 1, run_assign, "take over all entries and levels of another", NULL},
-    {"table", "SWITCH", 1, 1, run_table, "all of its entries, as a list by LID", NULL},
+    {"get", "SWITCH LID", 2, 2, run_get, .help = "an entry: a port, 0 for itself, 255 for none"},
+    {"set", "SWITCH ?LID PORT ...?", 1, IBF_ANY_COUNT, run_set, .help = "write entries"},
+    {"assign", "ROUTING", 1, 1, run_assign, .help = "take over all entries and levels of another"},
+    {"table", "SWITCH", 1, 1, run_table, .help = "all of its entries, as a list by LID"},
     {"path", "FROM LID ?-ports|-nodes?", 2, 3, run_path,
-     "the ports by which a packet leaves each switch, or the switches", NULL},
-    {"level", "FROM LID ?LEVEL?", 2, 3, run_level, "get or set a path's service level", NULL},
-    {"loads", "", 0, 0, run_loads, "all-to-all paths by the port of each switch link", NULL},
+     .help = "the ports by which a packet leaves each switch, or the switches"},
+    {"level", "FROM LID ?LEVEL?", 2, 3, run_level, .help = "get or set a path's service level"},
+    {"loads", "", 0, 0, run_loads, .help = "all-to-all paths by the port of each switch link"},
     {"stat", "?-o FILE? ?OPTION ...?", 0, IBF_ANY_COUNT, run_stat,
-     "the histograms as a dict; -o writes the .stat file", NULL},
-    {"engine", "", 0, 0, run_engine, "the name of the engine that made it", NULL},
-    {"lanes", "", 0, 0, run_lanes, "the lanes that its paths use", NULL},
-    {"findings", "", 0, 0, run_findings, "what its engine or reader had to say", NULL},
-    {"fabric", "", 0, 0, run_fabric, "the FABRIC that it belongs to", NULL},
-    {"stale", "", 0, 0, run_stale, "has that been edited since?", NULL},
-    {"destroy", "", 0, 0, run_destroy, "free the tables", NULL},
+     .help = "the histograms as a dict; -o writes the .stat file"},
+    {"engine", "", 0, 0, run_engine, .help = "the name of the engine that made it"},
+    {"lanes", "", 0, 0, run_lanes, .help = "the lanes that its paths use"},
+    {"findings", "", 0, 0, run_findings, .help = "what its engine or reader had to say"},
+    {"fabric", "", 0, 0, run_fabric, .help = "the FABRIC that it belongs to"},
+    {"stale", "", 0, 0, run_stale, .help = "has that been edited since?"},
+    {"destroy", "", 0, 0, run_destroy, .help = "free the tables"},
     {0},
 };

@@ -44,7 +44,8 @@ struct IbfMethod {
     int min, max; /* words */
     bool (*run)(IbfRequest *request, GError **error);
     const char *help;
-    const void *data;
+    const void *data;         /* for a function that serves several methods */
+    const IbfCommand *syntax; /* whose options it takes, or NULL */
 };
 
 /* What a command offers: its methods, and then the commands of the table that can take it. */

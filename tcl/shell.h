@@ -6,5 +6,5 @@
 /* Lets the context load "tcl:FILE". */
 void ibf_offer_script_engines(IbfContext *context);
 
-/* Takes the program's whole command line, and returns its exit status. */
-int ibf_shell_main(int argc, char **argv);
+/* Takes the words after `shell`, and returns the exit status, unless the script exits. */
+int ibf_shell_main(char **arguments);

@@ -78,6 +78,14 @@ Tcl_Obj *ibf_tcl_node_name(const IbfFabric *fabric, IbfNodeId node)
     return ibf_tcl_text(node == IBF_NONE ? NULL : ibf_fabric_node(fabric, node)->name);
 }
 
+Tcl_Obj *ibf_tcl_get(Tcl_Obj *dict, const char *key)
+{
+    g_autoptr(Tcl_Obj) name = ibf_tcl_hold(ibf_tcl_text(key));
+    Tcl_Obj *value = NULL;
+    Tcl_DictObjGet(NULL, dict, name, &value);
+    return value;
+}
+
 bool ibf_tcl_read_count(Tcl_Obj *value, const char *what, uint32_t max, uint32_t *count,
                         GError **error)
 {

@@ -24,6 +24,9 @@ Tcl_Obj *ibf_tcl_json(const json_t *value);
 Tcl_Obj *ibf_tcl_port_name(const IbfFabric *fabric, IbfPortId port);
 Tcl_Obj *ibf_tcl_node_name(const IbfFabric *fabric, IbfNodeId node);
 
+/* A dict's value for a key, which the dict keeps, or NULL. */
+Tcl_Obj *ibf_tcl_get(Tcl_Obj *dict, const char *key);
+
 /* A whole number from 0 to max. Leading zeros do not make it octal. */
 bool ibf_tcl_read_count(Tcl_Obj *value, const char *what, uint32_t max, uint32_t *count,
                         GError **error);

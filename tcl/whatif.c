@@ -52,8 +52,8 @@ static bool run_destroy(IbfRequest *request, GError **error G_GNUC_UNUSED)
 }
 
 const IbfMethod ibf_whatif_methods[] = {
-    {"whatif", "SCRIPT", 1, 1, run_whatif, "run a script, and then undo its edits", NULL},
-    {"copy", "", 0, 0, run_copy, "a new handle, which is edited apart", NULL},
-    {"destroy", "", 0, 0, run_destroy, "free the fabric and its routings", NULL},
+    {"whatif", "SCRIPT", 1, 1, run_whatif, .help = "run a script, and then undo its edits"},
+    {"copy", "", 0, 0, run_copy, .help = "a new handle, which is edited apart"},
+    {"destroy", "", 0, 0, run_destroy, .help = "free the fabric and its routings"},
     {0},
 };
