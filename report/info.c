@@ -7,18 +7,6 @@ enum {
     MAX_ROOTS = 3,
 };
 
-static void write_counts(GString *out, const char *label, const json_t *counts)
-{
-    g_autoptr(GString) text = g_string_new(NULL);
-    const char *name;
-    const json_t *count;
-    json_object_foreach ((json_t *)counts, name, count)
-        g_string_append_printf(text, "%s%s (%s)", text->len ? ", " : "", name,
-                               ibf_digits(json_integer_value(count)).text);
-    if (text->len)
-        ibf_write_field(out, label, "%s", text->str);
-}
-
 static void write_roots(GString *out, const json_t *names)
 {
     g_autoptr(GString) text = g_string_new(NULL);
@@ -36,7 +24,7 @@ static void write_summary(GString *out, const json_t *data)
 {
     ibf_write_field(out, "Fabric", "%s (%s)", ibf_get_text(data, "source"),
                     ibf_get_text(data, "format"));
-    write_counts(out, "Systems", json_object_get(data, "types"));
+    ibf_write_counts(out, "Systems", json_object_get(data, "types"));
     ibf_write_field(out, "Switches", "%s", ibf_get_digits(data, "switches").text);
     ibf_write_field(out, "Hosts", "%s in %s servers", ibf_get_digits(data, "hosts").text,
                     ibf_get_digits(data, "servers").text);
@@ -53,7 +41,7 @@ static void write_summary(GString *out, const json_t *data)
     ibf_write_field(out, "Links", "%s: %s between switches, %s inside systems",
                     ibf_get_digits(data, "links").text, ibf_get_digits(data, "switch_links").text,
                     ibf_get_digits(data, "internal_links").text);
-    write_counts(out, "Rates", json_object_get(data, "rates"));
+    ibf_write_counts(out, "Rates", json_object_get(data, "rates"));
     ibf_write_field(out, "Planes", "%s", ibf_get_digits(data, "planes").text);
     ibf_write_field(out, "Diameter", "%s", ibf_get_digits(data, "diameter").text);
     write_roots(out, json_object_get(data, "root_names"));

@@ -42,6 +42,18 @@ void ibf_write_field(GString *out, const char *label, const char *format, ...)
     g_string_append_c(out, '\n');
 }
 
+void ibf_write_counts(GString *out, const char *label, const json_t *counts)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    const char *name;
+    const json_t *count;
+    json_object_foreach ((json_t *)counts, name, count)
+        g_string_append_printf(text, "%s%s (%s)", text->len ? ", " : "", name,
+                               ibf_digits(json_integer_value(count)).text);
+    if (text->len)
+        ibf_write_field(out, label, "%s", text->str);
+}
+
 void ibf_write_routing(GString *out, const json_t *data)
 {
     const long long lanes = ibf_get_integer(data, "lanes");

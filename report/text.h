@@ -23,6 +23,9 @@ static inline IbfDigits ibf_get_digits(const json_t *object, const char *key)
 /* A row of a summary: the label, and the value in a column of its own. */
 void ibf_write_field(GString *out, const char *label, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
+/* The same for an object of counts: "a (2), b (1)". An empty one gets no row. */
+void ibf_write_counts(GString *out, const char *label, const json_t *counts);
+
 /* The summary's row for what ibf_describe_routing() set. */
 void ibf_write_routing(GString *out, const json_t *data);
 

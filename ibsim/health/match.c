@@ -144,18 +144,6 @@ bool ibf_observed_wants_match(const IbfObservedPort *port)
                                                             port->kind != IBF_NODE_AGGREGATION));
 }
 
-static void report_ports(IbfFindings *findings, IbfSeverity severity, const char *code,
-                         json_t *names, const char *what)
-{
-    const size_t count = json_array_size(names);
-    if (count)
-        json_object_set(ibf_findings_add(findings, severity, code, "%zu port%s %s: %s%s", count,
-                                         count > 1 ? "s" : "", what,
-                                         json_string_value(json_array_get(names, 0)),
-                                         count > 1 ? ", ..." : ""),
-                        "ports", names);
-}
-
 static uint32_t report_matches(const Matcher *matcher, IbfFindings *findings)
 {
     g_autoptr(json_t) unmatched = json_array();
@@ -173,11 +161,11 @@ static uint32_t report_matches(const Matcher *matcher, IbfFindings *findings)
         else if (namesake != IBF_NONE && matcher->fabric->ports[namesake].peer != IBF_NONE)
             json_array_append_new(ethernet, json_string(port->name));
     }
-    report_ports(findings, IBF_SEVERITY_WARNING, "unmatched", unmatched,
+    ibf_note_names(findings, IBF_SEVERITY_WARNING, "unmatched", "port", unmatched,
                  "of the reports not found in the fabric, by GUID or by name");
-    report_ports(findings, IBF_SEVERITY_WARNING, "ethernet-in-fabric", ethernet,
+    ibf_note_names(findings, IBF_SEVERITY_WARNING, "ethernet-in-fabric", "port", ethernet,
                  "probably set to Ethernet, though the fabric has a cable there");
-    report_ports(findings, IBF_SEVERITY_NOTE, "matched-by-order", by_order,
+    ibf_note_names(findings, IBF_SEVERITY_NOTE, "matched-by-order", "port", by_order,
                  "matched only by the order of a server's adapters");
     return count;
 }

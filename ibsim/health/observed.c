@@ -181,16 +181,18 @@ static GHashTable *find_latest(const GArray *files)
     return latest;
 }
 
-static void note_files(IbfObserved *all, const char *code, json_t *names, const char *what)
+void ibf_note_names(IbfFindings *findings, IbfSeverity severity, const char *code, const char *noun,
+                    json_t *names, const char *what)
 {
     const size_t count = json_array_size(names);
-    if (count)
-        json_object_set(ibf_findings_add(all->findings, IBF_SEVERITY_NOTE, code,
-                                         "passed over %zu file%s %s: %s%s", count,
-                                         count > 1 ? "s" : "", what,
-                                         json_string_value(json_array_get(names, 0)),
-                                         count > 1 ? ", ..." : ""),
-                        "files", names);
+    if (!count)
+        return;
+    g_autofree char *plural = g_strconcat(noun, "s", NULL);
+    json_object_set(ibf_findings_add(findings, severity, code, "%zu %s %s: %s%s", count,
+                                     count > 1 ? plural : noun, what,
+                                     json_string_value(json_array_get(names, 0)),
+                                     count > 1 ? ", ..." : ""),
+                    plural, names);
 }
 
 static IbfObserved *merge_files(const GArray *files)
@@ -213,8 +215,8 @@ static IbfObserved *merge_files(const GArray *files)
         else
             merge(all, file->observed);
     }
-    note_files(all, "passed-over", strangers, "of another kind");
-    note_files(all, "superseded", superseded, "for a later report of the same host");
+    ibf_note_names(all->findings, IBF_SEVERITY_NOTE, "passed-over", "file", strangers, "of another kind passed over");
+    ibf_note_names(all->findings, IBF_SEVERITY_NOTE, "superseded", "file", superseded, "passed over for a later report of the same host");
     return all;
 }
 

@@ -96,6 +96,10 @@ bool ibf_observed_read_scan(IbfObserved *observed, const IbfSource *source,
 /* The host that a report's path names, or NULL. The caller frees it. */
 char *ibf_host_from_path(const char *path);
 
+/* One finding for an array of names, unless that is empty: "2 ports WHAT: first, ...". */
+void ibf_note_names(IbfFindings *findings, IbfSeverity severity, const char *code, const char *noun,
+                    json_t *names, const char *what);
+
 /* "down", "init", "armed", "active" or "unknown". */
 const char *ibf_port_state_name(uint8_t state);
 

@@ -1,0 +1,242 @@
+/* Each port's state and rate, against the fabric, against its like, and against what it can do. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "analysis/health/judge.h"
+#include "ibsim/base/names.h"
+#include "ibsim/base/numbers.h"
+
+enum {
+    MAX_WIDTH = 12,
+    USUAL_WIDTH = 4,
+};
+
+/* Ports that should be alike: one device on like hosts, or like links of a scan. */
+typedef struct {
+    uint32_t counts[MAX_WIDTH + 1][IBF_SPEED_XDR + 1]; /* of active ports */
+    uint32_t rated, down, size;
+    IbfRate usual;
+} Class;
+
+typedef struct {
+    const IbfJudge *judge;
+    GArray *classes;
+    uint32_t *class_of; /* by observed port */
+    bool *reported;     /* by observed port: its link's other end has had the finding */
+    bool *planned_reported; /* the same by port of the fabric */
+} Survey;
+
+static const IbfObservedPort *peer_of(const IbfJudge *judge, const IbfObservedPort *port)
+{
+    return port->peer == IBF_NONE ? NULL : ibf_observed_port(judge->observed, port->peer);
+}
+
+/* What both ends can do; unknown unless both tell. */
+static IbfRate capability(const IbfJudge *judge, const IbfObservedPort *port)
+{
+    const IbfObservedPort *peer = peer_of(judge, port);
+    return peer ? (IbfRate){.width = MIN(port->capable.width, peer->capable.width),
+                            .speed = MIN(port->capable.speed, peer->capable.speed)}
+                : (IbfRate){0};
+}
+
+static char *class_key(const IbfJudge *judge, const IbfObservedPort *port)
+{
+    if (port->report != IBF_NONE)
+        return g_strdup_printf("%u %d %s %u", judge->groups[port->report], port->ethernet,
+                               port->device, port->number);
+    const IbfObservedPort *peer = peer_of(judge, port);
+    const IbfNodeKind other = peer ? peer->kind : IBF_NODE_SWITCH;
+    const IbfRate capable = capability(judge, port);
+    return g_strdup_printf("scan %d %u %u", MAX(port->kind, other), capable.width, capable.speed);
+}
+
+static void classify(Survey *survey)
+{
+    const IbfObserved *observed = survey->judge->observed;
+    g_autoptr(GHashTable) index = ibf_name_table_new(g_free, NULL);
+    for (guint i = 0; i < observed->ports->len; i++) {
+        const IbfObservedPort *port = ibf_observed_port(observed, i);
+        char *key = class_key(survey->judge, port);
+        uint32_t number = ibf_name_index_get(index, key);
+        if (number == IBF_NONE) {
+            number = survey->classes->len;
+            g_array_set_size(survey->classes, number + 1);
+        }
+        ibf_name_index_put(index, key, number);
+        survey->class_of[i] = number;
+        Class *class = &g_array_index(survey->classes, Class, number);
+        class->size++;
+        class->down += port->state == IBF_PORT_STATE_DOWN;
+        if (port->state != IBF_PORT_STATE_ACTIVE || ibf_rate_gbps(port->rate) == 0 || port->peer < i)
+            continue;
+        class->rated++;
+        const uint32_t count = ++class->counts[port->rate.width][port->rate.speed];
+        const uint32_t most = class->counts[class->usual.width][class->usual.speed];
+        if (count > most || (count == most && ibf_rate_gbps(port->rate) > ibf_rate_gbps(class->usual)))
+            class->usual = port->rate;
+    }
+}
+
+/* One finding for a link, whichever of its ends were observed. */
+static void report(const Survey *survey, uint32_t index, IbfSeverity severity, const char *code,
+                   const char *what)
+{
+    const IbfJudge *judge = survey->judge;
+    const IbfObservedPort *port = ibf_observed_port(judge->observed, index);
+    const IbfObservedPort *peer = peer_of(judge, port);
+    const IbfPort *planned = ibf_planned_port(judge, port);
+    if (survey->reported[index] || (planned && survey->planned_reported[port->match]))
+        return;
+    if (peer)
+        survey->reported[port->peer] = true;
+    if (planned)
+        survey->planned_reported[planned->peer] = true;
+    g_autofree char *other = peer      ? g_strdup(peer->name)
+                             : planned ? ibf_fabric_port_name(judge->fabric, planned->peer)
+                                       : NULL;
+    json_t *evidence = ibf_findings_add(judge->findings, severity, code, "%s%s%s%s %s", port->name,
+                                        other ? ", cabled to " : "", other ? other : "",
+                                        other ? "," : "", what);
+    json_object_set_new(evidence, "port", json_string(port->name));
+    json_object_set_new(evidence, "peer", ibf_json_text(other));
+    if (ibf_rate_gbps(judge->expected[index]) > 0 && port->state == IBF_PORT_STATE_ACTIVE) {
+        json_object_set_new(evidence, "rate", json_string(ibf_rate_name(port->rate).text));
+        json_object_set_new(evidence, "expected",
+                            json_string(ibf_rate_name(judge->expected[index]).text));
+    }
+}
+
+/* A port that tries to train has a cable in it. */
+static bool is_trying(const IbfObservedPort *port)
+{
+    return port->physical && (strstr(port->physical, "Training") || strstr(port->physical, "Recovery"));
+}
+
+/* A scan lists every free port, and many a card has a second port that nobody uses. A design says
+ * which are free; a dump cannot, since it may have been taken with the link down. */
+static bool is_unused(const IbfJudge *judge, const IbfObservedPort *port, const Class *class)
+{
+    if (ibf_planned_port(judge, port) || is_trying(port))
+        return false;
+    if (port->report == IBF_NONE ||
+        (port->match != IBF_NONE && ibf_port_node(judge->fabric, port->match)->guid_made_up))
+        return true;
+    if (class->size < IBF_MIN_PEERS || 2 * class->down <= class->size)
+        return false;
+    /* Hosts that have nothing but such ports are not meant to be that way. */
+    const IbfHostReport *host = ibf_observed_report(judge->observed, port->report);
+    for (uint32_t i = host->first_port; i < host->first_port + host->port_count; i++) {
+        const IbfObservedPort *other = ibf_observed_port(judge->observed, i);
+        if (!other->ethernet && other->state == IBF_PORT_STATE_ACTIVE)
+            return true;
+    }
+    return false;
+}
+
+static const char *judge_state(const Survey *survey, uint32_t index, const Class *class)
+{
+    const IbfObservedPort *port = ibf_observed_port(survey->judge->observed, index);
+    if (port->state != IBF_PORT_STATE_DOWN) {
+        g_autofree char *what = g_strdup_printf(
+            "is up but in state %s: no subnet manager has made it active",
+            ibf_port_state_name(port->state));
+        report(survey, index, IBF_SEVERITY_FAULT, "port-inactive", what);
+        return "inactive";
+    }
+    if (is_unused(survey->judge, port, class))
+        return "unused";
+    g_autofree char *what =
+        port->physical ? g_strdup_printf("is down (%s)", port->physical) : g_strdup("is down");
+    report(survey, index, IBF_SEVERITY_FAULT, "port-down", what);
+    return "down";
+}
+
+typedef struct {
+    IbfRate rate;
+    IbfSeverity severity;
+    const char *source;
+} Norm;
+
+static Norm find_norm(const IbfJudge *judge, const IbfObservedPort *port, const Class *class)
+{
+    const IbfPort *planned = ibf_planned_port(judge, port);
+    const double gbps = ibf_rate_gbps(port->rate);
+    const IbfRate capable = capability(judge, port);
+    if (planned && ibf_rate_gbps(planned->rate) > 0 &&
+        (gbps < ibf_rate_gbps(planned->rate) ||
+         (ibf_port_node(judge->fabric, port->match)->guid_made_up && !planned->rate.assumed)))
+        return (Norm){planned->rate, IBF_SEVERITY_FAULT, "the fabric has"};
+    if (gbps < ibf_rate_gbps(class->usual)) {
+        /* Without capabilities, a scan's class may well mix two generations. */
+        const bool sure = 2 * class->counts[class->usual.width][class->usual.speed] > class->rated &&
+                          (port->report != IBF_NONE || ibf_rate_gbps(capable) > 0);
+        return (Norm){class->usual, sure ? IBF_SEVERITY_FAULT : IBF_SEVERITY_WARNING,
+                      port->report != IBF_NONE ? "that port of like hosts has" : "like links have"};
+    }
+    if (gbps < ibf_rate_gbps(capable))
+        return (Norm){capable, IBF_SEVERITY_WARNING, "both ends can do"};
+    if (port->rate.width == 1 && port->rate.speed < IBF_SPEED_XDR)
+        return (Norm){{USUAL_WIDTH, port->rate.speed, false}, IBF_SEVERITY_WARNING, "a whole cable has"};
+    return (Norm){port->rate, IBF_SEVERITY_NOTE, ""};
+}
+
+static const char *judge_rate(const Survey *survey, uint32_t index, const Class *class)
+{
+    const IbfJudge *judge = survey->judge;
+    const IbfObservedPort *port = ibf_observed_port(judge->observed, index);
+    if (ibf_rate_gbps(port->rate) == 0)
+        return "ok";
+    const Norm norm = find_norm(judge, port, class);
+    judge->expected[index] = norm.rate;
+    if (ibf_rate_gbps(port->rate) >= ibf_rate_gbps(norm.rate))
+        return "ok";
+    const bool narrow = port->rate.width < norm.rate.width;
+    g_autofree char *what = g_strdup_printf("runs at %s, where %s %s", ibf_rate_name(port->rate).text,
+                                            norm.source, ibf_rate_name(norm.rate).text);
+    report(survey, index, norm.severity, narrow ? "narrow-port" : "slow-port", what);
+    return narrow ? "narrow" : "slow";
+}
+
+/* Two Ethernet ports with one address are a bond. */
+static void find_shared_gids(const IbfJudge *judge)
+{
+    g_autoptr(GHashTable) owners = ibf_number_table_new();
+    for (guint i = 0; i < judge->observed->ports->len; i++) {
+        const IbfObservedPort *port = ibf_observed_port(judge->observed, i);
+        if (!port->guid || port->report == IBF_NONE)
+            continue;
+        const uint32_t owner = ibf_number_index_get(owners, port->guid);
+        if (owner == IBF_NONE) {
+            ibf_number_index_put(owners, port->guid, i);
+            continue;
+        }
+        const char *first = ibf_observed_port(judge->observed, owner)->name;
+        json_object_set_new(
+            ibf_findings_add(judge->findings, port->ethernet ? IBF_SEVERITY_NOTE : IBF_SEVERITY_FAULT,
+                             port->ethernet ? "shared-gid" : "duplicate-guid",
+                             "%s and %s share a GID that ends in %016" PRIx64 "%s", first, port->name,
+                             port->guid, port->ethernet ? ", as bonded Ethernet ports do" : ""),
+            "ports", json_pack("[s, s]", first, port->name));
+    }
+}
+
+void ibf_judge_ports(const IbfJudge *judge)
+{
+    const guint count = judge->observed->ports->len;
+    g_autoptr(GArray) classes = g_array_new(FALSE, TRUE, sizeof(Class));
+    g_autofree uint32_t *class_of = g_new(uint32_t, count);
+    g_autofree bool *reported = g_new0(bool, count);
+    g_autofree bool *planned_reported = g_new0(bool, judge->fabric ? judge->fabric->port_count : 1);
+    Survey survey = {judge, classes, class_of, reported, planned_reported};
+    classify(&survey);
+    for (guint i = 0; i < count; i++) {
+        const IbfObservedPort *port = ibf_observed_port(judge->observed, i);
+        const Class *class = &g_array_index(classes, Class, class_of[i]);
+        judge->verdicts[i] = port->ethernet             ? "ethernet"
+                             : !port->state             ? "unknown"
+                             : ibf_observed_is_out(port) ? judge_state(&survey, i, class)
+                                                         : judge_rate(&survey, i, class);
+    }
+    find_shared_gids(judge);
+}

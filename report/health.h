@@ -1,0 +1,5 @@
+#pragma once
+
+#include "ibsim/base/json.h"
+
+void ibf_write_health(const json_t *data, GString *out);
