@@ -38,8 +38,18 @@ typedef struct {
 
 typedef struct {
     uint32_t score;
-    uint32_t right, fewer, more; /* cables that fit; and those of the sides with fewer and more */
+    uint32_t right, planned, found; /* ends of cables: those that fit, and all of each side */
 } Fit;
+
+static uint32_t fewer(Fit fit)
+{
+    return MIN(fit.planned, fit.found);
+}
+
+static uint32_t more(Fit fit)
+{
+    return MAX(fit.planned, fit.found);
+}
 
 static bool is_loose(const IbfSide *side, IbfNodeId node)
 {
@@ -146,8 +156,7 @@ static Fit fit_of(Grower *grower, IbfNodeId a)
     const IbfNodeId b = a == IBF_NONE ? IBF_NONE : planned->twin[a];
     if (b == IBF_NONE)
         return (Fit){0};
-    Fit fit = {.fewer = MIN(planned->degree[a], found->degree[b]),
-               .more = MAX(planned->degree[a], found->degree[b])};
+    Fit fit = {.planned = planned->degree[a], .found = found->degree[b]};
     grower->work += planned->degree[a];
     IBF_FOR_LINKS (port, planned, a) {
         const IbfPortId reached = reached_from_afar(match, port), same = same_port(match, port, b);
@@ -219,7 +228,7 @@ static bool trade(Grower *grower, GHashTable *mine)
         const IbfNodeId a = g_array_index(grower->region, IbfNodeId, i), b = match->planned.twin[a];
         const Fit own = fit_of(grower, a);
         const IbfNodeId rival =
-            b != IBF_NONE && own.right == own.more ? IBF_NONE : rival_of(grower, a, false);
+            b != IBF_NONE && own.right == more(own) ? IBF_NONE : rival_of(grower, a, false);
         const IbfNodeId other = rival == IBF_NONE ? IBF_NONE : match->found.twin[rival];
         if (rival == IBF_NONE ||
             (other != IBF_NONE && !g_hash_table_contains(mine, GUINT_TO_POINTER(other))))
@@ -239,8 +248,8 @@ static Fit fit_of_region(Grower *grower)
     Fit total = {0};
     for (guint i = 0; i < grower->region->len; i++) {
         const Fit fit = fit_of(grower, g_array_index(grower->region, IbfNodeId, i));
-        total = (Fit){total.score + fit.score, total.right + fit.right, total.fewer + fit.fewer,
-                      total.more + fit.more};
+        total = (Fit){total.score + fit.score, total.right + fit.right, total.planned + fit.planned,
+                      total.found + fit.found};
     }
     return total;
 }
@@ -253,7 +262,7 @@ typedef struct {
 
 static bool is_perfect(const Best *best)
 {
-    return best->pairs->len && best->fit.right == best->fit.more;
+    return best->pairs->len && best->fit.right == more(best->fit);
 }
 
 /* Grows a region from the seed, if it is not NULL, and from the voters; and takes it back. */
@@ -268,7 +277,7 @@ static void try_seed(Grower *grower, const IbfAnchor *seed, Best *best)
     drain(grower);
     g_hash_table_remove_all(grower->votes);
     Fit fit = fit_of_region(grower);
-    if (fit.right < fit.more) {
+    if (fit.right < more(fit)) {
         g_autoptr(GHashTable) mine = g_hash_table_new(NULL, NULL);
         for (guint i = 0; i < grower->region->len; i++)
             g_hash_table_add(mine, GUINT_TO_POINTER(g_array_index(grower->region, IbfNodeId, i)));
@@ -297,15 +306,27 @@ static uint32_t tries_allowed(const Grower *grower)
                  MAX_TRIES);
 }
 
-static void try_elsewhere(Grower *grower, Best *best)
+/* If one side has no cable that the other lacks, no other match can do better. */
+static bool is_worth_trying(const Grower *grower, const Best *best)
+{
+    return best->fit.right < fewer(best->fit) && grower->work < grower->work_limit;
+}
+
+/* Starts again from pairs spread over the region. If no known node holds it in place, the whole of
+ * it may be a near likeness of the right one; `seeds` then offers each start other twins too. */
+static void try_elsewhere(Grower *grower, const IbfSeeds *seeds, Best *best)
 {
     const uint32_t tries = MIN(tries_allowed(grower), best->pairs->len);
-    /* If one side has no cable that the other lacks, no other match can do better. */
-    for (uint32_t i = 0;
-         i < tries && best->fit.right < best->fit.fewer && grower->work < grower->work_limit; i++) {
+    for (uint32_t i = 0; i < tries && is_worth_trying(grower, best); i++) {
         const uint64_t place = (2ULL * i + 1) * best->pairs->len / (2ULL * tries);
         const IbfAnchor seed = g_array_index(best->pairs, IbfAnchor, place);
         try_seed(grower, &seed, best);
+        IbfNodeId others[2];
+        const uint32_t count =
+            seeds ? ibf_seeds_candidates(seeds, seed.planned, others, G_N_ELEMENTS(others)) : 0;
+        for (uint32_t k = 0; k < count && is_worth_trying(grower, best); k++)
+            if (others[k] != seed.found && may_match(grower->match, seed.planned, others[k]))
+                try_seed(grower, &(IbfAnchor){seed.planned, others[k]}, best);
     }
 }
 
@@ -385,7 +406,7 @@ static void keep(Grower *grower, const Best *best)
     /* One stray cable does not make two switches the same. */
     for (guint i = 0; i < best->pairs->len; i++) {
         const Fit fit = fit_of(grower, pairs[i].planned);
-        if (fit.score <= NEAR && fit.more > 1)
+        if (fit.score <= NEAR && more(fit) > 1)
             release(match, pairs[i].planned);
     }
     for (guint i = 0; i < best->pairs->len; i++)
@@ -398,7 +419,7 @@ static void grow_from_voters(Grower *grower)
         g_autoptr(GArray) pairs = g_array_new(FALSE, FALSE, sizeof(IbfAnchor));
         Best best = {pairs, {0}};
         try_seed(grower, NULL, &best);
-        try_elsewhere(grower, &best);
+        try_elsewhere(grower, NULL, &best);
         keep(grower, &best);
     }
 }
@@ -415,9 +436,9 @@ static void grow_from_looks(Grower *grower)
         for (uint32_t i = 0; i < count && !is_perfect(&best); i++)
             if (may_match(grower->match, a, found[i]))
                 try_seed(grower, &(IbfAnchor){a, found[i]}, &best);
-        try_elsewhere(grower, &best);
-        if (best.fit.more ? best.fit.right && 2 * best.fit.right >= best.fit.fewer
-                          : pairs->len > 0) {
+        try_elsewhere(grower, seeds, &best);
+        if (more(best.fit) ? best.fit.right && 2 * best.fit.right >= fewer(best.fit)
+                           : pairs->len > 0) {
             keep(grower, &best);
             grow_from_voters(grower);
         }

@@ -77,8 +77,11 @@ void ibf_match_systems(IbfMatch *match, IbfSystemId a, IbfSystemId b)
 char *ibf_found_port_name(const IbfMatch *match, IbfPortId port)
 {
     const IbfPortId mate = match->found.mate[port];
-    return mate != IBF_NONE ? ibf_fabric_port_name(match->planned.fabric, mate)
-                            : ibf_fabric_port_name(match->found.fabric, port);
+    /* A sheet has no name for a port that it leaves free. */
+    return mate != IBF_NONE && (match->planned.fabric->ports[mate].plug ||
+                                !match->found.fabric->ports[port].plug)
+               ? ibf_fabric_port_name(match->planned.fabric, mate)
+               : ibf_fabric_port_name(match->found.fabric, port);
 }
 
 void ibf_add_link_evidence(const IbfMatch *match, json_t *evidence, const IbfSide *side,

@@ -1,0 +1,195 @@
+/* Reading cabling sheets. */
+#include <archive.h>
+#include <archive_entry.h>
+#include <string.h>
+
+#include "ibsim/fabric.h"
+#include "tests/support/cabling.h"
+
+static void check_links(const char *text, const char *expected)
+{
+    g_autoptr(IbfFabric) fabric = test_fabric(text);
+    g_autofree char *found = test_links(fabric);
+    CHECK_TEXT(found, expected);
+}
+
+static const char two_cables[] = "n1/mlx5_0 sw/P3 4x SDR?\nn2/mlx5_0 sw/P4 4x SDR?\n";
+
+static void any_header_and_any_save(void)
+{
+    static const char *const files[] = {
+        "#StartDevice,StartPort,EndDevice,EndPort\nsw,Port 3,n1,n1 mlx5_0\nn2,mlx5_0,sw,4\n",
+        "\uFEFFHall 2;;\r\n;;;\r\nSource;Source Port;Target;Target Port\r\nsw;P3;n1;mlx5_0\r\n\r\n"
+        "SW\u00A0; \"IB Port 4\" ;n2;mlx5_0",
+        "System\tPort\tPeer Node\tPeer Port\nsw\t03\tn1\tmlx5_0\nsw\t4.0\tn2\tmlx5_0\n",
+        ",rack #,#Fields:StartDevice,StartPort,StartDeviceLocation,EndDevice,EndPort,,\n"
+        ",r1,sw,3,A,n1,mlx5_0,,\"a note,\non two lines\"\n,r1,sw,4,A,n2,mlx5_0\n,,,,,,,,aside\n",
+        "From,,To,\nDevice,Port,Device,Port\nsw,3,n1,mlx5_0\nDevice,Port,Device,Port\nsw,4,n2,mlx5_"
+        "0\n",
+        "Port A|Device A|Port B|Device B\n3|sw|mlx5_0|n1\n\nHost|HCA|Switch|Port\nn2|mlx5_0|sw|4\n",
+        "ID,Switch Name,Switch Port,Port Type,Hostname,Host Port,Type\n#1,sw,3,QSFP,n1,mlx5_0,DAC\n"
+        "#2,sw,4,QSFP,n2,mlx5_0,AOC\n",
+        "Device,Port,Panel,Panel Port,Peer,Peer Port,LinkType\nsw,3,pp,1,n1,mlx5_0,Data\n"
+        "sw,4,pp,2,n2,mlx5_0,Data\nn2,mlx5_0,pp,2,sw,4,Data\nsw,5,,,N/A,-\n#sw,6,pp,3,n3,mlx5_0\n"
+        "tor,1,pp,4,n1,eno1,Ethernet\nTotal\n",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(files); i++) {
+        test_context("file %zu", i);
+        check_links(files[i], two_cables);
+    }
+}
+
+static void rates(void)
+{
+    static const char *const cases[][2] = {
+        {",4x NDR", "4x NDR"},   {",hdr", "4x HDR"},      {",200000", "4x HDR"},
+        {",400 Gb/s", "4x NDR"}, {",100G", "4x EDR"},     {"2,100G", "2x HDR"},
+        {"4x,25", "4x EDR"},     {",HDR100", "2x HDR"},   {",200G NDR", "2x NDR"},
+        {"12X,QDR", "12x QDR"},  {",1600G", "unknown"},   {"4,GDR", "4x unknown"},
+        {",", "4x SDR?"},        {",unknown", "unknown"}, {",8x FDR10 (assumed)", "8x FDR10?"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *text =
+            g_strconcat("Switch,Port,Host,Port,Width,Speed\ns,1,n,ib0,", cases[i][0], NULL);
+        g_autofree char *expected = g_strconcat("n/ib0 s/P1 ", cases[i][1], "\n", NULL);
+        check_links(text, expected);
+    }
+}
+
+static const IbfPort *port_named(const IbfFabric *fabric, const char *name)
+{
+    const IbfPortId port = ibf_fabric_find_port(fabric, name);
+    REQUIRE(port != IBF_NONE);
+    return &fabric->ports[port];
+}
+
+static void devices_are_modelled(void)
+{
+    g_autoptr(IbfFabric) fabric =
+        test_fabric("A Device,A Port,A Model,B Device,B Port,B Model\n"
+                    "q,1/7/2,MQM9700,x,sw3p1,\nq,Port 2,,y,mlx5_1:2,\nq,3,,y,HCA-4,\n"
+                    "q,4,,z,1,\nq,5,,spine9,1,\nq,6,,w,Blade 2_Port 1/7,\nq,7,,v,8,DGX H100\n");
+    CHECK_INT(port_named(fabric, "x/sw3p1")->number, 5);
+    CHECK_INT(port_named(fabric, "x/sw3p1")->peer, ibf_fabric_find_port(fabric, "q/P14"));
+    CHECK_INT(port_named(fabric, "y/mlx5_1/P2")->peer, 2);
+    CHECK_INT(port_named(fabric, "y/U4/P1")->peer, 3);
+    g_autoptr(GArray) hosts = test_hosts(fabric);
+    CHECK_INT(hosts->len, 4);
+    g_autofree char *told = ibf_findings_to_text(fabric->findings);
+    CHECK_CONTAINS(told, "taken for switches: spine9 [");
+    CHECK_CONTAINS(told, "taken for servers: z [");
+    CHECK_CONTAINS(told, "made up for: w [");
+    CHECK_CONTAINS(told, "modelled from their plugs: DGX H100 [");
+}
+
+static void a_director_may_have_any_number_of_plugs(void)
+{
+    g_autoptr(GString) text = g_string_new("Switch,Port,Host,Port\n");
+    for (unsigned i = 0; i < 800; i++)
+        g_string_append_printf(text, "core,Blade %u_Port %u,n%u,ib0\n", i / 40, i % 40, i);
+    g_string_append(text, "core,Blade 0_Port 0,late,ib0\n");
+    g_autoptr(IbfFabric) fabric = test_fabric(text->str);
+    g_autoptr(GArray) hosts = test_hosts(fabric);
+    CHECK_INT(hosts->len, 801);
+    CHECK(ibf_findings_have_fault(fabric->findings));
+    CHECK_CONTAINS(ibf_findings_find(fabric->findings, "over-cabled")->message,
+                   "core/Blade 0_Port 0 (line 802)");
+    g_autoptr(IbfFabric) copy = test_converted(fabric, "csv");
+    g_autofree char *expected = test_links(fabric), *found = test_links(copy);
+    CHECK_TEXT(found, expected);
+}
+
+static void mistakes_are_named(void)
+{
+    static const char *const cases[][2] = {
+        {"sw,,n2,ib0", "in:3: this cable has no Leaf Port"},
+        {",2,n2,ib0", "in:3: this cable has no Leaf"},
+        {"sw,1,n2,ib0", "in:3: plug sw/P1 has 2 cables"},
+        {"sw,7-Jan,n2,ib0", "in:3: the port '7-Jan' looks like a date"},
+        {"sw,46394,n2,ib0", "looks like a date"},
+        {"sw;2;n2;ib0", "in:3: this row has another separator"},
+        {"sw,2,n2,ib0,\"5m\nsw,3,n3,ib0", "in:3: a quote opens here, and is never closed"},
+        {"sw,2,n2,ib0,\"5m\nsw,3,n3,ib0,3m\"", "in:3: a quote opens here, and is not closed until"},
+        {"sw,2,n\xE9,ib0", "is not UTF-8"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *text =
+            g_strconcat("Leaf,Leaf Port,Host,HCA\nsw,1,n1,ib0\n", cases[i][0], NULL);
+        g_autofree char *message = test_refusal(text);
+        CHECK_CONTAINS(message, cases[i][1]);
+    }
+    g_autofree char *sorted = test_refusal("a,1,n1,ib0\nLeaf,Port,Host,HCA\nsw,1,n2,ib0\n");
+    CHECK_CONTAINS(sorted, "in:1: a cable above the header at line 2");
+}
+
+#define CELL(place, text) "<c r='" place "' t='inlineStr'><is><t>" text "</t></is></c>"
+#define TITLES                                                                                     \
+    "<row r='2'>" CELL("B2", "Switch") CELL("C2", "Port") CELL("E2", "Host")                       \
+        CELL("F2", "HCA") "</row>"
+
+/* A workbook whose second worksheet has these rows below its header. */
+static IbfFabric *read_workbook(const char *rows, GError **error)
+{
+    g_autofree char *second = g_strconcat("<worksheet>" TITLES, rows, "</worksheet>", NULL);
+    const char *const parts[][2] = {
+        {"xl/b.xml", second},
+        {"xl/workbook.xml",
+         "<workbook xmlns:r='r'><sheet name='One' r:id='1'/><sheet name='Two' r:id='2'/>"
+         "<sheet name='Old' state='hidden' r:id='1'/></workbook>"},
+        {"xl/_rels/workbook.xml.rels",
+         "<Relationships><Relationship Id='1' Target='a.xml'/><Relationship Id='2' "
+         "Target='/xl/b.xml'/>"
+         "<Relationship Id='3' Type='x/sharedStrings' Target='s.xml'/></Relationships>"},
+        {"xl/s.xml",
+         "<sst><si><r><t>s</t></r><r><t>w_x000D_</t></r><rPh><t>no</t></rPh></si></sst>"},
+        {"xl/a.xml",
+         "<worksheet>" TITLES
+         "<row><c r='B3' t='s'><v>0</v></c><c><f>1+2</f><v>3</v></c>" CELL("E3", "n1") CELL(
+             "F3", "mlx5_0") "</row><row r='4'><c r='B4'/><c r='C4'><v>4</v></c>" CELL("E4", "n2")
+             CELL("F4", "mlx5_0") "</row><mergeCell ref='B3:B4'/></worksheet>"},
+    };
+    char bytes[1 << 15];
+    size_t size = 0;
+    struct archive *zip = archive_write_new();
+    archive_write_set_format_zip(zip);
+    archive_write_open_memory(zip, bytes, sizeof bytes, &size);
+    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
+        struct archive_entry *entry = archive_entry_new();
+        archive_entry_set_pathname(entry, parts[i][0]);
+        archive_entry_set_filetype(entry, AE_IFREG);
+        archive_write_header(zip, entry);
+        archive_write_data(zip, parts[i][1], strlen(parts[i][1]));
+        archive_entry_free(entry);
+    }
+    REQUIRE(archive_write_free(zip) == ARCHIVE_OK);
+    return ibf_fabric_read_bytes("in", bytes, size, NULL, error);
+}
+
+static void workbooks(void)
+{
+    g_autoptr(IbfFabric) fabric = read_workbook("", MUST);
+    REQUIRE(fabric);
+    g_autofree char *links = test_links(fabric), *told = ibf_findings_to_text(fabric->findings);
+    CHECK_TEXT(links, two_cables);
+    CHECK_CONTAINS(told, "the worksheet 'Old' is hidden");
+    GError *error = NULL;
+    CHECK(!read_workbook("<row r='7'>" CELL("B7", "sw") CELL("C7", "3") CELL("E7", "n3")
+                             CELL("F7", "ib0") "</row>",
+                         &error));
+    CHECK_ERROR(&error, IBF_ERROR_INPUT,
+                "in:Two!7: plug sw/P3 has 2 cables: to n1/mlx5_0 (line 3), n3/ib0 (line Two!7)");
+    CHECK(!read_workbook("<row><c t='s'><v>9</v></c></row>", &error));
+    CHECK_ERROR(&error, IBF_ERROR_INPUT, "a cell is damaged");
+    CHECK(!ibf_fabric_read_bytes("in", "PK\3\4 cut", 8, NULL, &error));
+    CHECK_ERROR(&error, IBF_ERROR_INPUT, "damaged or cut short");
+}
+
+const TestCase sheets_tests[] = {
+    TEST(any_header_and_any_save),
+    TEST(rates),
+    TEST(devices_are_modelled),
+    TEST(a_director_may_have_any_number_of_plugs),
+    TEST(mistakes_are_named),
+    TEST(workbooks),
+    {0},
+};
