@@ -122,6 +122,8 @@ IbfPromptEvent ibf_prompt_read(IbfPrompt *prompt, GString *command)
 {
     prompt->text = command->len ? "     > " : "ibfab> ";
     prompt->abandoned = false;
+    /* Left to itself, libedit sets the terminal up only after it has shown the prompt. */
+    prompt->el_set(prompt->editor, EL_PREP_TERM, 1);
     int count;
     const char *line = prompt->el_gets(prompt->editor, &count);
     if (line && !prompt->abandoned) {
