@@ -7,6 +7,7 @@ MAKEFLAGS += --no-print-directory
 VERSION := $(shell sed -n 's/.*define IBF_VERSION "\(.*\)"/\1/p' include/ibfab/base.h)
 
 .PHONY: all help setup demo test test-peers test-sanitized lint format bench clean
+.PHONY: test-install install uninstall deb dist
 
 # Each goal starts a second make, which looks for libraries only once `setup` has installed them.
 # The goals of one command line run in turn; the work of each runs on all cores.
@@ -36,6 +37,11 @@ test-peers: ## compare with ibdm, OpenSM and the reference data in ../shared
 	@$(BUILDER) product tests
 	@$(IN_TREE) $(TCLSH) tests/run.tcl peers $(ONLY)
 
+test-install: ## install from the Debian package and from a clone, and use both
+	@mk/setup deb
+	@$(BUILDER) product
+	@$(IN_TREE) $(TCLSH) tests/run.tcl install
+
 test-sanitized: ## run `make test` under AddressSanitizer and UndefinedBehaviorSanitizer
 	@$(MAKE) test BUILD=$(BUILD)/sanitized \
 	    CFLAGS='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all'
@@ -50,6 +56,20 @@ format: ## apply clang-format
 bench: all ## time ibfab beside ibdmchk and OpenSM; ONLY=name picks benchmarks
 	@mk/setup peers
 	@$(IN_TREE) $(TCLSH) bench/run.tcl $(ONLY)
+
+install: ## install under PREFIX (default: /usr/local), below DESTDIR if that is set
+	@$(BUILDER) install
+
+uninstall: ## remove what `make install` put there
+	@$(BUILDER) uninstall
+
+deb: ## make a Debian package under build/
+	@mk/setup deb
+	@$(BUILDER) deb
+
+dist: ## make an archive of the committed sources under build/
+	@mkdir -p '$(BUILD)'
+	git archive --prefix=ibfab-$(VERSION)/ -o '$(BUILD)/ibfab-$(VERSION).tar.gz' HEAD
 
 clean: ## remove build/
 	rm -rf '$(BUILD)'

@@ -11,36 +11,47 @@ void cli_print_overview(FILE *stream)
     for (unsigned i = 0; (command = ibf_command_at(i)); i++)
         fprintf(stream, "  %-11s %s\n", command->name, command->summary);
     fprintf(stream, "  %-11s %s\n", "shell", "run a Tcl script, or a prompt");
-    fputs("\n`ibfab COMMAND --help` gives the options and an example.\n"
-          "Exit status: 0 fine; 1 the fabric or a regression has a fault; 2 bad usage or input.\n",
-          stream);
+    fputs(
+        "\n`ibfab COMMAND --help` gives the options and an example.\n"
+        "--version, --man and --completion print the version, the man page and bash's completion.\n"
+        "Exit status: 0 fine; 1 the fabric or a regression has a fault; 2 bad usage or input.\n",
+        stream);
 }
 
-static void print_option(const IbfOption *option)
+char *cli_option_form(const IbfOption *option)
 {
-    g_autoptr(GString) form = g_string_new(NULL);
+    GString *form = g_string_new(NULL);
     if (option->letter)
         g_string_append_printf(form, "-%c, ", option->letter);
     if (!option->positional)
         g_string_append_printf(form, "--%s ", option->name);
     g_string_append(form, option->value_name ? option->value_name : "");
-    printf("  %-22s %s\n", form->str, option->help);
+    return g_strchomp(g_string_free(form, FALSE));
+}
+
+char *cli_usage(const IbfCommand *command)
+{
+    GString *usage = g_string_append(g_string_new("ibfab "), command->name);
+    const IbfOption *option;
+    for (unsigned i = 0; (option = ibf_command_option_at(command, i)); i++) {
+        if (option->positional)
+            g_string_append_printf(usage, option->required ? " %s%s" : " [%s%s]",
+                                   option->value_name, option->repeated ? "..." : "");
+        else if (option->required)
+            g_string_append_printf(usage, " --%s %s", option->name, option->value_name);
+    }
+    return g_string_free(g_string_append(usage, " [OPTION...]"), FALSE);
 }
 
 void cli_print_help(const IbfCommand *command)
 {
+    g_autofree char *usage = cli_usage(command);
+    printf("usage: %s\n\n%s\n\n", usage, command->description);
     const IbfOption *option;
-    printf("usage: ibfab %s", command->name);
     for (unsigned i = 0; (option = ibf_command_option_at(command, i)); i++) {
-        if (option->positional)
-            printf(option->required ? " %s%s" : " [%s%s]", option->value_name,
-                   option->repeated ? "..." : "");
-        else if (option->required)
-            printf(" --%s %s", option->name, option->value_name);
+        g_autofree char *form = cli_option_form(option);
+        printf("  %-22s %s\n", form, option->help);
     }
-    printf(" [OPTION...]\n\n%s\n\n", command->description);
-    for (unsigned i = 0; (option = ibf_command_option_at(command, i)); i++)
-        print_option(option);
     if (ibf_command_find_option(command, "engine", NULL)) {
         puts("\nEngines:");
         const IbfEngine *engine;

@@ -3,6 +3,7 @@
 
 #include "cli/arguments.h"
 #include "cli/help.h"
+#include "cli/manual.h"
 #include "cli/progress.h"
 #include "commands/engines.h"
 #include "tcl/shell.h"
@@ -59,6 +60,20 @@ static int run_command(const char *name, char **arguments, bool help)
     return result ? print_result(call, result) : fail(error);
 }
 
+static void print_version(void)
+{
+    puts("ibfab " IBF_VERSION);
+}
+
+static const struct {
+    const char *option;
+    void (*print)(void);
+} texts[] = {
+    {"--version", print_version},
+    {"--man", cli_print_manual},
+    {"--completion", cli_print_completion},
+};
+
 static int dispatch(int argc, char **argv)
 {
     if (argc < 2) {
@@ -67,9 +82,11 @@ static int dispatch(int argc, char **argv)
     }
     if (!strcmp(argv[1], "shell"))
         return ibf_shell_main(argv + 2);
-    if (!strcmp(argv[1], "--version")) {
-        puts("ibfab " IBF_VERSION);
-        return STATUS_FINE;
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
+        if (!strcmp(argv[1], texts[i].option)) {
+            texts[i].print();
+            return STATUS_FINE;
+        }
     }
     if (!g_strv_contains((const char *const[]){"help", "--help", "-h", NULL}, argv[1]))
         return run_command(argv[1], argv + 2, false);

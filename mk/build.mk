@@ -28,6 +28,7 @@ product: $(BUILD)/bin/ibfab $(BUILD)/lib/libibfab.so
 tests: $(BUILD)/tests/unit
 
 include mk/tcl.mk
+include mk/install.mk
 
 $(BUILD)/obj/%.o: %.c mk/build.mk
 	@mkdir -p $(@D)
@@ -56,9 +57,10 @@ $(BUILD)/bin/ibfab: $(call objects,cli) $(TCL_OBJECTS) $(LIBRARY_OBJECTS)
 	@echo "  LINK  $@" >&2
 	@$(LINK) $^ $(LIBRARIES) $(TCL_LIBRARIES) -o $@
 
-$(BUILD)/lib/libibfab.so: $(LIBRARY_OBJECTS)
+$(BUILD)/lib/libibfab.so: $(LIBRARY_OBJECTS) mk/libibfab.map
 	@mkdir -p $(@D)
-	@$(LINK) -shared -Wl,-soname,$(SONAME) $^ $(LIBRARIES) -o $(@D)/$(SONAME)
+	@$(LINK) -shared -Wl,-soname,$(SONAME),--version-script,mk/libibfab.map $(LIBRARY_OBJECTS) \
+	    $(LIBRARIES) -o $(@D)/$(SONAME)
 	@ln -sf $(SONAME) $@
 
 $(BUILD)/tests/unit: $(TEST_OBJECTS) $(LIBRARY_OBJECTS)

@@ -1,5 +1,6 @@
-# run.tcl KIND,... [SUITE...]: runs the suites of these kinds (unit, tcl, golden, peers), or only
-# the named ones, and prints the totals. `make test` sets the environment that it needs.
+# run.tcl KIND,... [SUITE...]: runs the suites of these kinds (unit, golden, or a folder of
+# tcltest suites), or only the named ones,
+# and prints the totals. `make test` sets the environment that it needs.
 
 cd [file dirname [file dirname [file normalize [info script]]]]
 set names [lassign $argv kinds]
@@ -41,7 +42,7 @@ foreach kind [split $kinds ,] {
                 suite golden {(\d+) passed, (\d+) failed} $build/bin/ibfab regress
             }
         }
-        tcl - peers {
+        default {
             foreach file [lsort [glob -nocomplain tests/$kind/*.test]] {
                 set name [file rootname [file tail $file]]
                 if {[wanted $name]} {

@@ -1,0 +1,20 @@
+# All that the build needs, for a machine on which you are not root. See docs/install.md.
+name: ibfab
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - c-compiler
+  - make
+  - pkg-config
+  - glib
+  - jansson
+  - libarchive
+  - libedit
+  - libxml2-devel
+  - metis
+  - tk 8.6.*
+  # Named by the pkg-config files of those.
+  - expat
+  - liblzma-devel
+  - zlib

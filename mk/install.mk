@@ -1,0 +1,59 @@
+# Installing, and the Debian package.
+
+PREFIX ?= /usr/local
+BINDIR ?= $(PREFIX)/bin
+LIBDIR ?= $(PREFIX)/lib
+DATADIR ?= $(PREFIX)/share
+# Where that prefix's tclsh looks for packages.
+TCLDIR ?= $(LIBDIR)$(if $(filter $(CONDA_PREFIX),$(PREFIX)),,/tcltk)
+DOCDIR ?= $(DATADIR)/doc/ibfab
+
+ifeq ($(filter /%,$(firstword $(PREFIX))),)
+$(error PREFIX must start with /)
+endif
+
+# The loader finds a library outside /usr only if the program says where it is.
+RUN_PATH := -Wl,-rpath,$${libdir}
+export define PKG_CONFIG_FILE
+includedir=$(PREFIX)/include
+libdir=$(LIBDIR)
+
+Name: ibfab
+Description: InfiniBand fabric simulation and routing analysis
+Version: $(VERSION)
+Requires: $(PUBLIC_PACKAGES)
+Cflags: -I$${includedir}
+Libs: -L$${libdir} $(if $(filter /usr,$(PREFIX)),,$(RUN_PATH)) -libfab
+endef
+
+MAN_PAGE = $(DESTDIR)$(DATADIR)/man/man1/ibfab.1
+COMPLETION = $(DESTDIR)$(DATADIR)/bash-completion/completions/ibfab
+EXAMPLES := $(sort $(shell find docs clusters golden tcl/engines tcl/studies -type f))
+
+.PHONY: install uninstall deb
+
+install: product
+	install -D $(BUILD)/bin/ibfab '$(DESTDIR)$(BINDIR)/ibfab'
+	install -D -m 644 $(BUILD)/lib/$(SONAME) '$(DESTDIR)$(LIBDIR)/libibfab.so.$(VERSION)'
+	ln -sf libibfab.so.$(VERSION) '$(DESTDIR)$(LIBDIR)/$(SONAME)'
+	ln -sf $(SONAME) '$(DESTDIR)$(LIBDIR)/libibfab.so'
+	install -D -m 644 -t '$(DESTDIR)$(PREFIX)/include/ibfab' include/ibfab/*.h
+	install -D -m 644 -t '$(DESTDIR)$(TCLDIR)/ibfab' $(TCL_PACKAGE)/*
+	echo "$$PKG_CONFIG_FILE" | install -D -m 644 /dev/stdin '$(DESTDIR)$(LIBDIR)/pkgconfig/ibfab.pc'
+	$(BUILD)/bin/ibfab --man | install -D -m 644 /dev/stdin '$(MAN_PAGE)'
+	$(BUILD)/bin/ibfab --completion | install -D -m 644 /dev/stdin '$(COMPLETION)'
+	@for file in README.md CHANGELOG.md $(EXAMPLES); do \
+	    install -D -m 644 $$file '$(DESTDIR)$(DOCDIR)'/$$file || exit; done
+
+uninstall:
+	rm -f '$(DESTDIR)$(BINDIR)/ibfab' '$(DESTDIR)$(LIBDIR)/pkgconfig/ibfab.pc' '$(MAN_PAGE)' \
+	    '$(COMPLETION)' $(foreach name,libibfab.so $(SONAME) libibfab.so.$(VERSION),'$(DESTDIR)$(LIBDIR)/$(name)')
+	rm -rf '$(DESTDIR)$(PREFIX)/include/ibfab' '$(DESTDIR)$(TCLDIR)/ibfab'
+	@for file in README.md CHANGELOG.md $(EXAMPLES); do rm -f '$(DESTDIR)$(DOCDIR)'/$$file; done
+	@[ ! -d '$(DESTDIR)$(DOCDIR)' ] || find '$(DESTDIR)$(DOCDIR)' -depth -type d -empty -delete
+
+deb: product
+	@rm -rf $(BUILD)/deb
+	@$(MAKE) -s -f mk/build.mk install PREFIX=/usr DESTDIR='$(BUILD)/deb/debian/ibfab' \
+	    LIBDIR=/usr/lib/$$($(CC) -print-multiarch) TCLDIR=/usr/lib/tcltk/$$($(CC) -print-multiarch)
+	@mk/deb '$(BUILD)/deb' $(VERSION)
