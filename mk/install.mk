@@ -28,7 +28,7 @@ endef
 
 MAN_PAGE = $(DESTDIR)$(DATADIR)/man/man1/ibfab.1
 COMPLETION = $(DESTDIR)$(DATADIR)/bash-completion/completions/ibfab
-EXAMPLES := $(sort $(shell find docs clusters golden tcl/engines tcl/studies -type f))
+DOCUMENTS = README.md CHANGELOG.md $(shell find docs clusters golden tcl/engines tcl/studies -type f)
 
 .PHONY: install uninstall deb
 
@@ -42,15 +42,17 @@ install: product
 	echo "$$PKG_CONFIG_FILE" | install -D -m 644 /dev/stdin '$(DESTDIR)$(LIBDIR)/pkgconfig/ibfab.pc'
 	$(BUILD)/bin/ibfab --man | install -D -m 644 /dev/stdin '$(MAN_PAGE)'
 	$(BUILD)/bin/ibfab --completion | install -D -m 644 /dev/stdin '$(COMPLETION)'
-	@for file in README.md CHANGELOG.md $(EXAMPLES); do \
+	@for file in $(DOCUMENTS); do \
 	    install -D -m 644 $$file '$(DESTDIR)$(DOCDIR)'/$$file || exit; done
 
 uninstall:
 	rm -f '$(DESTDIR)$(BINDIR)/ibfab' '$(DESTDIR)$(LIBDIR)/pkgconfig/ibfab.pc' '$(MAN_PAGE)' \
 	    '$(COMPLETION)' $(foreach name,libibfab.so $(SONAME) libibfab.so.$(VERSION),'$(DESTDIR)$(LIBDIR)/$(name)')
-	rm -rf '$(DESTDIR)$(PREFIX)/include/ibfab' '$(DESTDIR)$(TCLDIR)/ibfab'
-	@for file in README.md CHANGELOG.md $(EXAMPLES); do rm -f '$(DESTDIR)$(DOCDIR)'/$$file; done
-	@[ ! -d '$(DESTDIR)$(DOCDIR)' ] || find '$(DESTDIR)$(DOCDIR)' -depth -type d -empty -delete
+	@for file in include/ibfab/*.h; do rm -f '$(DESTDIR)$(PREFIX)'/$$file; done
+	@for file in ibfab.so pkgIndex.tcl; do rm -f '$(DESTDIR)$(TCLDIR)/ibfab'/$$file; done
+	@for file in $(DOCUMENTS); do rm -f '$(DESTDIR)$(DOCDIR)'/$$file; done
+	@for folder in '$(DESTDIR)$(PREFIX)/include/ibfab' '$(DESTDIR)$(TCLDIR)/ibfab' '$(DESTDIR)$(DOCDIR)'; do \
+	    [ ! -d "$$folder" ] || find "$$folder" -depth -type d -empty -delete; done
 
 deb: product
 	@rm -rf $(BUILD)/deb

@@ -1,6 +1,5 @@
 # run.tcl KIND,... [SUITE...]: runs the suites of these kinds (unit, golden, or a folder of
-# tcltest suites), or only the named ones,
-# and prints the totals. `make test` sets the environment that it needs.
+# tcltest suites), or only the named ones, and prints the totals. `make test` sets the environment.
 
 cd [file dirname [file dirname [file normalize [info script]]]]
 set names [lassign $argv kinds]
