@@ -143,11 +143,41 @@ static void write_bottlenecks(GString *out, const json_t *rows)
     write_rows(out, rows, 1, columns, 0);
 }
 
+static const IbfColumn design_columns[] = {
+    {"fabric", "Fabric", 0, false},
+    {"throughput", "Throughput", 1, true},
+    {"min_throughput", "Worst", 1, true},
+    {"unrouted_flows", "No path", 0, false},
+    {"time", "Time", 0, false},
+    {"bus_gbps", "Bus Gb/s", 2, false},
+    {0},
+};
+
+static json_t *design_row(const json_t *figures, const char *title)
+{
+    json_t *row = json_pack("{s:s}", "fabric", title);
+    json_object_update(row, (json_t *)figures);
+    if (json_is_number(json_object_get(figures, "seconds")))
+        json_object_set_new(row, "time",
+                            json_string(duration(ibf_get_number(figures, "seconds")).text));
+    return row;
+}
+
+static void write_design(GString *out, const json_t *data)
+{
+    const json_t *design = json_object_get(data, "design");
+    g_autoptr(json_t) rows =
+        design ? json_pack("[o, o]", design_row(data, "as it is"), design_row(design, "as designed"))
+               : NULL;
+    write_rows(out, rows, 1, design_columns, 0);
+}
+
 void ibf_write_traffic(const json_t *data, GString *out)
 {
     ibf_write_routing(out, data);
     write_workload(out, data);
     write_figures(out, data);
+    write_design(out, data);
     write_rows(out, json_object_get(data, "jobs"), 2, job_columns, MAX_ROWS);
     write_rows(out, json_object_get(data, "listed_flows"), 1, flow_columns, MAX_ROWS);
     write_bottlenecks(out, json_object_get(data, "bottlenecks"));

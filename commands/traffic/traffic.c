@@ -7,7 +7,10 @@
 #include "commands/traffic/flows.h"
 #include "commands/traffic/jobs.h"
 #include "ibsim/base/error.h"
+#include "ibsim/base/monitor.h"
 #include "ibsim/base/text.h"
+
+#define DEFAULT_ENGINE "balanced"
 
 enum {
     DEFAULT_BOTTLENECKS = 5,
@@ -77,20 +80,50 @@ static bool warn_of_loops(const IbfSubject *subject, const IbfRouting *routing,
     return check != NULL;
 }
 
+/* With --health, the same flows on the fabric as it was designed. Tables in memory are the damaged
+ * fabric's alone, and an engine may decline one fabric of the two; neither spoils the result. */
+static bool add_design(const IbfSubject *subject, const IbfTrafficOptions *options,
+                       IbfResult *result, GError **error)
+{
+    g_autoptr(IbfFindings) ignored = ibf_findings_new();
+    g_auto(IbfSubject) design = {0};
+    if (!ibf_subject_undamaged(subject, &design, ignored))
+        return true;
+    g_autoptr(GError) cause = NULL;
+    design.record = subject->record; /* lent, since standard input can be read only once */
+    g_autoptr(IbfRouting) routing = ibf_subject_routing(&design, DEFAULT_ENGINE, &cause);
+    design.record = subject->record ? NULL : design.record;
+    if (!routing) {
+        ibf_findings_add(result->findings, IBF_SEVERITY_NOTE, "no-design",
+                         "there are no figures for the design: %s", cause->message);
+        return ibf_monitor_check(options->monitor, error);
+    }
+    g_autoptr(IbfTraffic) traffic = ibf_traffic_new(design.fabric, routing, options, error);
+    if (!traffic)
+        return false;
+    json_t *figures = json_object();
+    ibf_describe_routing(figures, routing);
+    ibf_traffic_describe(figures, traffic, options, design.fabric);
+    ibf_result_set(result, "design", figures);
+    return true;
+}
+
 static bool run_traffic(const IbfCall *call, IbfResult *result, GError **error)
 {
     IbfTrafficOptions options;
     g_auto(IbfSubject) subject = {0};
     g_auto(IbfJobList) list = {0};
-    if (!read_options(call, &options, error) || !ibf_subject_load(&subject, call, result, error) ||
-        !ibf_job_list_init(&list, call, subject.fabric, error))
+    if (!read_options(call, &options, error) || !ibf_subject_load(&subject, call, result, error))
+        return false;
+    options.intact = ibf_fabric_undamaged(subject.fabric);
+    if (!ibf_job_list_init(&list, call, options.intact ? options.intact : subject.fabric, error))
         return false;
     options.jobs = (void *)list.jobs->data;
     options.job_count = list.jobs->len;
     if (!check_used(call, &options, "grid", &ibf_pattern_stencil, error) ||
         !check_used(call, &options, "fan-in", &ibf_pattern_incast, error))
         return false;
-    g_autoptr(IbfRouting) routing = ibf_subject_routing(&subject, "balanced", error);
+    g_autoptr(IbfRouting) routing = ibf_subject_routing(&subject, DEFAULT_ENGINE, error);
     g_autoptr(IbfTraffic) traffic =
         routing ? ibf_traffic_new(subject.fabric, routing, &options, error) : NULL;
     if (!traffic || !check_anyone_sends(traffic, error))
@@ -101,7 +134,8 @@ static bool run_traffic(const IbfCall *call, IbfResult *result, GError **error)
     ibf_traffic_add_findings(result->findings, traffic, subject.fabric);
     ibf_pairs_count(subject.fabric, routing->graph, ibf_call_flag(call, "partial-planes"),
                     result->findings);
-    return warn_of_loops(&subject, routing, &options, error);
+    return warn_of_loops(&subject, routing, &options, error) &&
+           add_design(&subject, &options, result, error);
 }
 
 static const IbfOption *const options[] = {
@@ -130,7 +164,7 @@ static const IbfOption *const options[] = {
                .help = "stencil's grid (default: the nearest to a cube)"),
     IBF_OPTION(.name = "bottlenecks", .type = IBF_OPTION_INTEGER, .value_name = "N",
                .max = IBF_MAX_PORTS, .help = "how many links to list (default: 5)"),
-    IBF_ENGINE_OPTION("balanced"),
+    IBF_ENGINE_OPTION(DEFAULT_ENGINE),
     IBF_ROUTING_OPTIONS,
     &ibf_option_partial_planes,
     NULL,
