@@ -166,9 +166,9 @@ static json_t *design_row(const json_t *figures, const char *title)
 static void write_design(GString *out, const json_t *data)
 {
     const json_t *design = json_object_get(data, "design");
-    g_autoptr(json_t) rows =
-        design ? json_pack("[o, o]", design_row(data, "as it is"), design_row(design, "as designed"))
-               : NULL;
+    g_autoptr(json_t) rows = design ? json_pack("[o, o]", design_row(data, "as it is"),
+                                                design_row(design, "as designed"))
+                                    : NULL;
     write_rows(out, rows, 1, design_columns, 0);
 }
 
