@@ -8,7 +8,7 @@
 void ibf_traffic_describe(json_t *object, const IbfTraffic *traffic,
                           const IbfTrafficOptions *options, const IbfFabric *fabric);
 
-/* "no-path" and "unknown-rate". */
+/* "no-path", "idle-ranks" and "unknown-rate". */
 void ibf_traffic_add_findings(IbfFindings *findings, const IbfTraffic *traffic,
                               const IbfFabric *fabric);
 

@@ -119,6 +119,10 @@ void ibf_traffic_add_findings(IbfFindings *findings, const IbfTraffic *traffic,
                                                    ibf_json_count(traffic->all.unrouted), "from",
                                                    from, "to", to));
     }
+    if (traffic->all.idle)
+        ibf_findings_add(findings, IBF_SEVERITY_WARNING, "idle-ranks",
+                         "hosts that are left out, since their job has no other on their plane: %u",
+                         traffic->all.idle);
     if (!traffic->unrated_links)
         return;
     json_t *evidence =

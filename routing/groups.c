@@ -153,26 +153,26 @@ static double *survey(const IbfPlane *plane, const IbfTables *tables, const IbfG
     double *sum = g_new0(double, plane->link_count + 1);
     const size_t wait_count = waits ? (size_t)plane->link_count * tables->groups.words : 0;
     const int workers = ibf_thread_count(threads, (uint64_t)demand->leaf_count * plane->link_count);
-#pragma omp parallel for ordered schedule(dynamic) num_threads(MIN(workers, LOAD_BLOCKS))
-    for (uint32_t block = 0; block < LOAD_BLOCKS; block++) {
-        g_autofree double *load = g_new0(double, plane->link_count + 1);
-        g_autofree double *flow = g_new0(double, plane->switch_count);
-        g_autofree uint64_t *own_waits = g_new0(uint64_t, wait_count + 1);
-        g_auto(IbfFan) fan;
-        ibf_fan_init(&fan, plane, tables);
-        for (uint32_t target = block; target < demand->leaf_count; target += LOAD_BLOCKS) {
-            add_target(&fan, demand, target, flow, load);
-            if (waits)
-                add_waits(&fan, own_waits);
-        }
+    IBF_PARALLEL (MIN(workers, LOAD_BLOCKS), for ordered schedule(dynamic))
+        for (uint32_t block = 0; block < LOAD_BLOCKS; block++) {
+            g_autofree double *load = g_new0(double, plane->link_count + 1);
+            g_autofree double *flow = g_new0(double, plane->switch_count);
+            g_autofree uint64_t *own_waits = g_new0(uint64_t, wait_count + 1);
+            g_auto(IbfFan) fan;
+            ibf_fan_init(&fan, plane, tables);
+            for (uint32_t target = block; target < demand->leaf_count; target += LOAD_BLOCKS) {
+                add_target(&fan, demand, target, flow, load);
+                if (waits)
+                    add_waits(&fan, own_waits);
+            }
 #pragma omp ordered
-        {
-            for (uint32_t link = 0; link < plane->link_count; link++)
-                sum[link] += load[link];
-            for (size_t i = 0; i < wait_count; i++)
-                waits[i] |= own_waits[i];
+            {
+                for (uint32_t link = 0; link < plane->link_count; link++)
+                    sum[link] += load[link];
+                for (size_t i = 0; i < wait_count; i++)
+                    waits[i] |= own_waits[i];
+            }
         }
-    }
     return sum;
 }
 

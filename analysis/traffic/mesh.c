@@ -100,9 +100,7 @@ static double *static_load(IbfMesh *mesh, const uint32_t *senders, unsigned thre
 {
     const IbfPlane *plane = mesh->own->plane;
     double *sum = g_new0(double, plane->link_count + 1);
-#pragma omp parallel num_threads(                                                                  \
-    ibf_thread_count(threads, (uint64_t)mesh->count * mesh->leaf_count))
-    {
+    IBF_PARALLEL (ibf_thread_count(threads, (uint64_t)mesh->count * mesh->leaf_count)) {
         g_autofree double *load = g_new0(double, plane->link_count + 1);
         g_autofree uint32_t *flow = g_new0(uint32_t, plane->switch_count);
         g_auto(IbfTree) tree;

@@ -10,7 +10,7 @@
 enum {
     MAX_BLOCKS = 256, /* sums are taken in fixed blocks, so that threads cannot change them */
     MAX_BLOCK_SUMS = 1 << 18,
-    STEPS_IN_MEMORY = 1 << 25, /* of all threads' paths, unless one stage has more */
+    STEPS_IN_MEMORY = 1 << 25, /* for all threads; a channel takes as much room as three steps */
     STEPS_PER_FLOW = 30,
 };
 
@@ -47,9 +47,9 @@ static void fill_round(Worker *worker, uint32_t round, const IbfTeam *left_out)
 /* The stage's weight in the team's means. */
 static double weight_in(const IbfRounds *rounds, const IbfTeam *team, uint32_t round)
 {
-    const uint32_t runs = rounds->count / team->run_count +
-                          (round % team->run_count < rounds->count % team->run_count);
-    return 1 / ((double)runs * team->run_count);
+    const double before = floor((double)round / team->run_count);
+    const double runs = before + ceil((double)(rounds->count - round) / team->run_count);
+    return 1 / (runs * team->run_count);
 }
 
 static void record_flows(const IbfTeam *team, uint32_t round, const IbfTransfer *transfers)
@@ -246,26 +246,36 @@ static void worker_clear(Worker *worker)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Worker, worker_clear)
 
-/* Spread flows can be long, so a trial round shows how many rounds fit in memory at once. */
+/* Each thread holds a stage. Spread flows can be long, so for them a trial shows its size. */
 static int count_threads(const IbfRounds *rounds)
 {
     const IbfTeam *first = rounds->teams;
-    uint64_t steps = 0;
+    uint64_t ranks = 0;
     for (uint32_t t = 0; t < rounds->team_count; t++)
-        steps += (uint64_t)first[t].size * STEPS_PER_FLOW;
-    const int wanted = ibf_thread_count(first->options->threads, steps * rounds->count);
+        ranks += first[t].size;
+    const int wanted =
+        ibf_thread_count(first->options->threads, ranks * STEPS_PER_FLOW * rounds->count);
     const uint32_t threads = MIN((uint32_t)wanted, rounds->count);
-    if (threads == 1 || !first->network->adaptive)
-        return (int)threads;
-    g_auto(Worker) worker;
-    worker_init(&worker, rounds);
-    fill_round(&worker, 0, NULL);
-    return (int)CLAMP(STEPS_IN_MEMORY / (worker.stage.spreads.count + 1), 1, threads);
+    uint64_t steps = ranks * STEPS_PER_FLOW + 3 * (uint64_t)first->network->fabric->port_count + 1;
+    if (threads > 1 && first->network->adaptive) {
+        g_auto(Worker) worker;
+        worker_init(&worker, rounds);
+        fill_round(&worker, 0, NULL);
+        steps += worker.stage.spreads.count;
+    }
+    return (int)CLAMP(STEPS_IN_MEMORY / steps, 1, threads);
 }
 
-/* Takes blocks from the other threads' share until none is left. Is false if a stage overflowed. */
-static bool run_blocks(IbfRounds *rounds, IbfRounds *blocks, uint32_t block_count, int *done)
+typedef struct {
+    IbfRounds *blocks;
+    uint32_t block_count;
+    int rounds_done;
+} Progress;
+
+/* One thread's part. Is false if a stage overflowed. */
+static bool run_blocks(IbfRounds *rounds, Progress *progress)
 {
+    const uint32_t block_count = progress->block_count;
     IbfMonitor *monitor = rounds->teams->options->monitor;
     g_auto(Worker) worker;
     g_auto(IbfTally) tally = {0};
@@ -279,10 +289,10 @@ static bool run_blocks(IbfRounds *rounds, IbfRounds *blocks, uint32_t block_coun
         const uint32_t end = (uint32_t)((uint64_t)rounds->count * (b + 1) / block_count);
         for (uint32_t round = (uint32_t)((uint64_t)rounds->count * b / block_count);
              round < end && !worker.stage.overflowed &&
-             ibf_monitor_step(monitor, "running stages", (uint64_t)g_atomic_int_add(done, 1),
-                              rounds->count);
+             ibf_monitor_step(monitor, "running stages",
+                              (uint64_t)g_atomic_int_add(&progress->rounds_done, 1), rounds->count);
              round++)
-            run_round(&worker, round, &blocks[b]);
+            run_round(&worker, round, &progress->blocks[b]);
     }
     if (rounds->tally) {
 #pragma omp critical(traffic_tally)
@@ -293,6 +303,7 @@ static bool run_blocks(IbfRounds *rounds, IbfRounds *blocks, uint32_t block_coun
 
 bool ibf_rounds_run(IbfRounds *rounds, GError **error)
 {
+    rounds->count = 1;
     for (uint32_t t = 0; t < rounds->team_count; t++)
         rounds->count = MAX(rounds->count, rounds->teams[t].run_count);
     const uint32_t block_count =
@@ -302,10 +313,10 @@ bool ibf_rounds_run(IbfRounds *rounds, GError **error)
         blocks[b] = *rounds;
         start_sums(&blocks[b]);
     }
-    int done = 0;
+    Progress progress = {blocks, block_count, 0};
     bool fitted = true;
-#pragma omp parallel num_threads(count_threads(rounds)) reduction(&& : fitted)
-    fitted = run_blocks(rounds, blocks, block_count, &done);
+    IBF_PARALLEL (count_threads(rounds), reduction(&& : fitted))
+        fitted = run_blocks(rounds, &progress);
     start_sums(rounds);
     for (uint32_t b = 0; b < block_count; b++) {
         merge_sums(rounds, &blocks[b]);

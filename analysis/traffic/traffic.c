@@ -176,7 +176,15 @@ static IbfTraffic *run_jobs(const IbfFabric *fabric, const IbfRouting *routing,
     for (uint32_t j = 0; j < options->job_count; j++) {
         const IbfJob *job = &options->jobs[j];
         traffic->jobs[j].ranks = job->pattern ? job->host_count : count_senders(job);
+        traffic->jobs[j].idle = job->host_count;
+        traffic->all.idle += job->host_count;
         traffic->all.ranks += traffic->jobs[j].ranks;
+    }
+    for (uint32_t t = 0; t < teams->len; t++) {
+        const IbfTeam *team = &g_array_index(teams, IbfTeam, t);
+        const uint32_t busy = team->job->pattern ? team->size : 0;
+        traffic->jobs[team->job - options->jobs].idle -= busy;
+        traffic->all.idle -= busy;
     }
     if (teams->len && !run_teams(traffic, &network, options, teams, error))
         return NULL;

@@ -81,6 +81,7 @@ typedef struct {
 
 typedef struct {
     uint32_t ranks;
+    uint32_t idle;      /* of those, the ones that have no other on their plane */
     uint32_t stages;    /* that were run */
     bool sampled;       /* they are a random sample */
     uint64_t flows;     /* in all those stages */

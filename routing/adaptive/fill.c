@@ -19,9 +19,7 @@ void ibf_groups_store(const IbfRouteTask *task, const IbfCandidates *candidates,
 void ibf_groups_fill_by_ladder(const IbfRouteTask *task, const uint16_t *ladder)
 {
     const uint32_t switches = task->plane->switch_count;
-#pragma omp parallel num_threads(                                                                  \
-    ibf_thread_count(task->options->threads, (uint64_t)switches *switches))
-    {
+    IBF_PARALLEL (ibf_thread_count(task->options->threads, (uint64_t)switches * switches)) {
         g_auto(IbfLadder) own;
         ibf_ladder_init(&own, task->plane, ladder);
 #pragma omp for schedule(dynamic) nowait

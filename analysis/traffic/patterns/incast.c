@@ -6,7 +6,7 @@ static double fill_incast(const IbfTeam *team, uint32_t index, IbfStage *stage)
 {
     const uint32_t fan_in = team->options->fan_in;
     const uint32_t group = fan_in && fan_in < team->size ? fan_in + 1 : team->size;
-    g_autofree uint32_t *order = g_new(uint32_t, team->size);
+    g_autofree uint32_t *order = g_new0(uint32_t, team->size);
     uint64_t random = ibf_team_random(team, index);
     ibf_random_order(&random, order, team->size);
     for (uint32_t first = 0; first + group <= team->size; first += group)
