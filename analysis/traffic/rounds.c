@@ -93,7 +93,7 @@ static double add_team(const Worker *worker, uint32_t t, uint32_t round, IbfTeam
         lost += transfer->lost;
     }
     sum->least = least;
-    if (round < team->run_count) {
+    if (round / team->run_count == 0) {
         sum->flows += sends + lost;
         sum->unrouted += lost;
         sum->transfers += count;
