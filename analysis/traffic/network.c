@@ -26,13 +26,12 @@ static double capacity_at(const IbfNetwork *network, IbfRate rate)
     return gbps > 0 ? gbps : network->assumed_gbps > 0 ? network->assumed_gbps : 1;
 }
 
-static IbfOnward onward_from(const IbfFabric *fabric, const IbfGraph *graph, IbfPortId port)
+static uint16_t onward_from(const IbfFabric *fabric, const IbfGraph *graph, IbfPortId port)
 {
     const IbfPortId peer = fabric->ports[port].peer;
-    const IbfNode *node = peer == IBF_NONE ? NULL : ibf_port_node(fabric, peer);
-    if (!node || node->kind != IBF_NODE_SWITCH)
-        return (IbfOnward){.sw = IBF_NO_SWITCH};
-    return (IbfOnward){node->port0, ibf_graph_destination(graph, peer)->sw, node->port_count};
+    return peer != IBF_NONE && ibf_port_node(fabric, peer)->kind == IBF_NODE_SWITCH
+               ? ibf_graph_destination(graph, peer)->sw
+               : IBF_NO_SWITCH;
 }
 
 static void join_alike_links(IbfNetwork *network, IbfNetworkPlane *own, bool apart)
@@ -50,6 +49,7 @@ static void join_alike_links(IbfNetwork *network, IbfNetworkPlane *own, bool apa
         }
     }
     network->adaptive = true;
+    network->uniform = false;
 }
 
 void ibf_network_init(IbfNetwork *network, const IbfFabric *fabric, const IbfFabric *intact,
@@ -61,15 +61,18 @@ void ibf_network_init(IbfNetwork *network, const IbfFabric *fabric, const IbfFab
         .intact = intact,
         .graph = graph,
         .planes = g_new0(IbfNetworkPlane, graph->plane_count),
-        .onward = g_new(IbfOnward, fabric->port_count),
+        .onward = g_new(uint16_t, fabric->port_count),
         .capacity = g_new(double, fabric->port_count),
         .width = g_new(uint32_t, fabric->port_count),
         .assumed_gbps = commonest_gbps(intact),
+        .uniform = true,
     };
+    const double usual = capacity_at(network, (IbfRate){0});
     for (IbfPortId port = 0; port < fabric->port_count; port++) {
         const IbfRate rate = fabric->ports[port].rate;
         network->capacity[port] = capacity_at(network, rate);
         network->width[port] = 1;
+        network->uniform &= !is_link(fabric, port) || network->capacity[port] == usual;
         network->onward[port] = onward_from(fabric, graph, port);
         network->unrated_links += is_link(fabric, port) && !(rate.speed && rate.width);
     }
@@ -79,8 +82,11 @@ void ibf_network_init(IbfNetwork *network, const IbfFabric *fabric, const IbfFab
         own->plane = plane;
         own->tables = &routing->tables[p];
         own->port0 = g_new(IbfPortId, plane->switch_count);
-        for (uint32_t sw = 0; sw < plane->switch_count; sw++)
+        own->port_count = g_new(uint8_t, plane->switch_count);
+        for (uint32_t sw = 0; sw < plane->switch_count; sw++) {
             own->port0[sw] = ibf_switch_port(fabric, plane, sw, 0);
+            own->port_count[sw] = plane->switches[sw].port_count;
+        }
         network->most_switches = MAX(network->most_switches, plane->switch_count);
         if (ibf_plane_is_adaptive(own))
             join_alike_links(network, own, apart);
@@ -91,6 +97,7 @@ void ibf_network_clear(IbfNetwork *network)
 {
     for (uint32_t p = 0; p < network->graph->plane_count; p++) {
         g_free(network->planes[p].port0);
+        g_free(network->planes[p].port_count);
         g_free(network->planes[p].gbps);
         ibf_alike_clear(&network->planes[p].alike);
     }

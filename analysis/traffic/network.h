@@ -18,28 +18,23 @@ typedef struct {
 typedef struct {
     const IbfPlane *plane;
     const IbfTables *tables;
-    IbfPortId *port0; /* by switch */
-    double *gbps;     /* by link; only under adaptive routing, like the next */
+    IbfPortId *port0;    /* by switch */
+    uint8_t *port_count; /* likewise */
+    double *gbps;        /* by link; only under adaptive routing, like the next */
     IbfAlike alike;
 } IbfNetworkPlane;
-
-/* Where a channel leads. */
-typedef struct {
-    IbfPortId port0;
-    uint16_t sw; /* IBF_NO_SWITCH unless it is a switch */
-    uint16_t port_count;
-} IbfOnward;
 
 typedef struct {
     const IbfFabric *fabric, *intact;
     const IbfGraph *graph;
     IbfNetworkPlane *planes;
-    IbfOnward *onward; /* by channel */
+    uint16_t *onward; /* by channel: the switch that it leads to, or IBF_NO_SWITCH */
     /* By channel. Links that are alike share the channel of the first, and all their capacity. */
     double *capacity;
     uint32_t *width; /* the number of those links */
     uint32_t most_switches;
     bool adaptive;
+    bool uniform; /* it is static, and all links have one rate */
     uint32_t unrated_links;
     double assumed_gbps; /* for those; if it is 0, each link has capacity 1 */
 } IbfNetwork;

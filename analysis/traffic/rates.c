@@ -139,6 +139,21 @@ static void cut_bundles(IbfSolver *solver, const IbfStage *stage)
     }
 }
 
+/* Where all links have one rate, the least share is on the first link with the most flows. */
+static void cut_by_counts(IbfStage *stage)
+{
+    const uint32_t *channels = stage->paths.channel;
+    const uint16_t *counts = stage->counts;
+    const double capacity = stage->network->capacity[channels[0]];
+    for (IbfStageFlow *flow = stage->flows, *end = flow + stage->flow_count; flow < end; flow++) {
+        uint64_t most = 0;
+        for (uint32_t i = flow->first; i < flow->end; i++)
+            most = MAX(most, (uint64_t)counts[channels[i]] << 32 | ~i);
+        flow->limit = channels[~(uint32_t)most];
+        flow->rate = capacity / (uint32_t)(most >> 32);
+    }
+}
+
 static void cut_equally(IbfSolver *solver, IbfStage *stage)
 {
     double *share = solver->share;
@@ -253,6 +268,7 @@ static void list_crossings(IbfSolver *solver, const IbfStage *stage)
     for (uint32_t i = 0; i < stage->touched_count; i++) {
         const uint32_t channel = stage->touched[i];
         solver->spare[channel] = (IbfSpare){solver->capacity[channel], stage->load[channel]};
+        solver->share[channel] = solver->capacity[channel] / stage->load[channel];
         solver->count[channel] = 0;
         solver->marks[channel] = 0;
     }
@@ -383,7 +399,10 @@ static double throughput_of(const IbfTransfer *transfer)
 
 void ibf_solver_run(IbfSolver *solver, IbfStage *stage)
 {
-    cut_equally(solver, stage);
+    if (stage->counted)
+        cut_by_counts(stage);
+    else
+        cut_equally(solver, stage);
     find_rising(solver, stage);
     if (solver->rising_count || stage->meshes->len)
         fill(solver, stage);

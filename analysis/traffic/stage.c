@@ -7,13 +7,13 @@
 #include "ibsim/base/random.h"
 
 enum {
-    SHORT_PATH = 11, /* channels; a longer path is followed alone */
+    SHORT_PATH = 12, /* channels; a longer path is followed alone */
     DENSE = 8,       /* a sweep over all channels is so many times quicker for each than a list */
 };
 
 typedef struct {
     const uint8_t *entries; /* the column of its destination */
-    IbfOnward at;
+    uint32_t sw;
     uint32_t length;
     uint32_t path[SHORT_PATH];
 } Walk;
@@ -31,6 +31,7 @@ void ibf_stage_init(IbfStage *stage, const IbfNetwork *network)
         .bundle_index = g_hash_table_new(hash_pointer, NULL),
         .meshes = g_array_new(FALSE, FALSE, sizeof(IbfStageMesh)),
         .load = g_new0(double, network->fabric->port_count),
+        .counts = g_new(uint16_t, network->fabric->port_count),
         .touched = g_new(uint32_t, network->fabric->port_count + 1),
         .lost_from = IBF_NONE,
     };
@@ -48,12 +49,13 @@ void ibf_stage_clear(IbfStage *stage)
     g_free(stage->flows);
     g_free(stage->transfers);
     g_free(stage->load);
+    g_free(stage->counts);
     g_free(stage->touched);
 }
 
 void ibf_stage_reset(IbfStage *stage)
 {
-    if (stage->dense)
+    if (stage->dense && !stage->counted)
         memset(stage->load, 0, stage->network->fabric->port_count * sizeof *stage->load);
     for (uint32_t i = 0; !stage->dense && i < stage->touched_count; i++)
         stage->load[stage->touched[i]] = 0;
@@ -163,21 +165,24 @@ static void send_alone(IbfStage *stage, IbfTransfer *transfer, const IbfEnd *to)
 
 /* Each step of a path waits for the tables, so the flows of a batch take their steps side by side.
  * A path ends where it leaves the switches, rightly or not, or when it has no room left. */
-static void walk_batch(const IbfOnward *onward, size_t stride, Walk *restrict walks, uint32_t count)
+static void walk_batch(const uint16_t *onward, const IbfNetworkPlane *own, Walk *restrict walks,
+                       uint32_t count)
 {
-    bool walking = true;
-    for (uint32_t step = 1; walking && step < SHORT_PATH; step++) {
-        walking = false;
+    const size_t stride = own->tables->stride;
+    const IbfPortId *port0 = own->port0;
+    const uint8_t *port_count = own->port_count;
+    uint32_t all_ended = 0;
+    for (uint32_t step = 1; all_ended != IBF_NO_SWITCH && step < SHORT_PATH; step++) {
+        all_ended = IBF_NO_SWITCH;
         for (Walk *walk = walks; walk < walks + count; walk++) {
-            const IbfOnward at = walk->at;
-            if (at.sw == IBF_NO_SWITCH)
+            const uint32_t sw = walk->sw;
+            if (sw == IBF_NO_SWITCH)
                 continue;
-            const uint32_t port = walk->entries[at.sw * stride];
-            const uint32_t channel = at.port0 + (port <= at.port_count ? port : 0);
+            const uint32_t port = walk->entries[sw * stride];
+            const uint32_t channel = port0[sw] + (port <= port_count[sw] ? port : 0);
             walk->path[step] = channel;
-            walk->at = onward[channel];
             walk->length = step + 1;
-            walking = true;
+            all_ended &= walk->sw = onward[channel];
         }
     }
 }
@@ -188,13 +193,13 @@ static void send_batch(IbfStage *stage)
     const uint32_t count = stage->waiting_count;
     Walk walks[IBF_STAGE_BATCH];
     for (uint32_t i = 0; i < count; i++) {
-        const IbfPortId from = stage->transfers[stage->waiting[i].transfer].from->port;
+        const IbfEnd *from = stage->transfers[stage->waiting[i].transfer].from;
         walks[i].entries = own->tables->entries + stage->waiting[i].to->column;
-        walks[i].at = stage->network->onward[from];
-        walks[i].path[0] = from;
+        walks[i].sw = from->sw;
+        walks[i].path[0] = from->port;
         walks[i].length = 1;
     }
-    walk_batch(stage->network->onward, own->tables->stride, walks, count);
+    walk_batch(stage->network->onward, own, walks, count);
     IbfPaths *paths = &stage->paths;
     for (uint32_t i = 0; i < count; i++) {
         const IbfEnd *to = stage->waiting[i].to;
@@ -249,15 +254,19 @@ void ibf_stage_finish(IbfStage *stage)
         send_batch(stage);
     const uint32_t *channel = stage->paths.channel;
     const size_t count = stage->paths.count;
-    double *load = stage->load;
     stage->dense = stage->meshes->len ||
                    count + stage->spreads.count > stage->network->fabric->port_count / DENSE;
-    if (stage->dense)
+    stage->counted = stage->dense && stage->network->uniform && !stage->meshes->len &&
+                     stage->flow_count <= UINT16_MAX;
+    if (stage->counted) {
+        uint16_t *counts = stage->counts;
+        memset(counts, 0, stage->network->fabric->port_count * sizeof *counts);
         for (size_t i = 0; i < count; i++)
-            load[channel[i]] += 1;
-    else
-        for (size_t i = 0; i < count; i++)
-            load_channel(stage, channel[i], 1);
+            counts[channel[i]]++;
+        return;
+    }
+    for (size_t i = 0; i < count; i++)
+        load_channel(stage, channel[i], 1);
     for (uint32_t b = 0; b < stage->bundles->len; b++) {
         const IbfBundle *bundle = &g_array_index(stage->bundles, IbfBundle, b);
         for (uint32_t i = bundle->first; i < bundle->end; i++)
@@ -271,10 +280,13 @@ void ibf_stage_list_channels(IbfStage *stage)
         return;
     uint32_t count = 0;
     for (uint32_t channel = 0, end = stage->network->fabric->port_count; channel < end; channel++) {
+        if (stage->counted)
+            stage->load[channel] = stage->counts[channel];
         stage->touched[count] = channel;
         count += stage->load[channel] > 0;
     }
     stage->touched_count = count;
+    stage->counted = false;
 }
 
 uint32_t ibf_stage_add_tree(IbfStage *stage, const uint32_t *channels, uint32_t count)

@@ -61,6 +61,9 @@ typedef struct {
     uint32_t *touched; /* the channels that have some, unless it is dense */
     uint32_t touched_count;
     bool dense; /* so many have some that they are not listed */
+    /* On a uniform network a dense stage has these in place of the load, as they stay in cache. */
+    uint16_t *counts;
+    bool counted;
 
     IbfPortId lost_from, lost_to; /* the first flow with no path */
     bool overflowed;              /* its paths passed IBF_MAX_STAGE_STEPS, and flows are missing */
@@ -91,5 +94,5 @@ void ibf_stage_lose(IbfStage *stage, uint32_t count, IbfPortId to);
 /* Adds a flow of no transfer that takes all of each channel, and returns its index. */
 uint32_t ibf_stage_add_tree(IbfStage *stage, const uint32_t *channels, uint32_t count);
 
-/* Fills `touched` even if the stage is dense. */
+/* Fills `load` and `touched` even if the stage is dense, and leaves it not counted. */
 void ibf_stage_list_channels(IbfStage *stage);

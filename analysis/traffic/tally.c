@@ -24,6 +24,7 @@ void ibf_tally_init(IbfTally *tally, const IbfNetwork *network)
         .network = network,
         .bins = g_new0(struct IbfShareBin, BIN_COUNT),
         .most = g_new0(double, network->fabric->port_count),
+        .most_counted = g_new0(uint16_t, network->fabric->port_count),
         .loss = g_new0(uint64_t, network->fabric->port_count),
     };
 }
@@ -32,6 +33,7 @@ void ibf_tally_clear(IbfTally *tally)
 {
     g_free(tally->bins);
     g_free(tally->most);
+    g_free(tally->most_counted);
     g_free(tally->loss);
 }
 
@@ -58,9 +60,19 @@ IBF_VECTORISED static void raise_to(double *restrict most, const double *restric
         most[channel] = MAX(most[channel], load[channel]);
 }
 
+IBF_VECTORISED static void raise_counts(uint16_t *restrict most, const uint16_t *restrict counts,
+                                        uint32_t count)
+{
+#pragma omp simd
+    for (uint32_t channel = 0; channel < count; channel++)
+        most[channel] = MAX(most[channel], counts[channel]);
+}
+
 void ibf_tally_add(IbfTally *tally, const IbfStage *stage)
 {
-    if (stage->dense)
+    if (stage->counted)
+        raise_counts(tally->most_counted, stage->counts, tally->network->fabric->port_count);
+    else if (stage->dense)
         raise_to(tally->most, stage->load, tally->network->fabric->port_count);
     for (uint32_t i = 0; !stage->dense && i < stage->touched_count; i++) {
         const uint32_t channel = stage->touched[i];
@@ -90,8 +102,10 @@ void ibf_tally_merge(IbfTally *tally, const IbfTally *other)
         if (other->bins[bin].count)
             add_to_bin(&tally->bins[bin], other->bins[bin].count, other->bins[bin].least);
     raise_to(tally->most, other->most, tally->network->fabric->port_count);
-    for (uint32_t channel = 0; channel < tally->network->fabric->port_count; channel++)
+    for (uint32_t channel = 0; channel < tally->network->fabric->port_count; channel++) {
+        tally->most[channel] = MAX(tally->most[channel], other->most_counted[channel]);
         tally->loss[channel] += other->loss[channel];
+    }
     tally->transfers += other->transfers;
 }
 

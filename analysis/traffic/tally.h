@@ -7,8 +7,9 @@
 typedef struct {
     const IbfNetwork *network;
     struct IbfShareBin *bins;
-    double *most;   /* by channel: flows at once */
-    uint64_t *loss; /* by channel, in fixed point */
+    double *most;           /* by channel: flows at once */
+    uint16_t *most_counted; /* the same, of stages that were counted */
+    uint64_t *loss;         /* by channel, in fixed point */
     uint64_t transfers;
 } IbfTally;
 
@@ -20,5 +21,6 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(IbfTally, ibf_tally_clear)
 void ibf_tally_add(IbfTally *tally, const IbfStage *stage);
 void ibf_tally_merge(IbfTally *tally, const IbfTally *other);
 
-/* Sets the percentiles, the flows on the busiest links, and up to so many bottlenecks. */
+/* For a tally that others were merged into. Sets the percentiles, the flows on the busiest links,
+ * and up to so many bottlenecks. */
 void ibf_tally_report(const IbfTally *tally, uint32_t bottlenecks, IbfTraffic *traffic);
