@@ -133,11 +133,10 @@ static bool run_remove(IbfRequest *request, GError **error)
 
 static bool run_merge(IbfRequest *request, GError **error)
 {
-    IbfFabricHandle *other;
-    if (!ibf_find_fabric_handle(request->session, request->words[0], &other, error))
-        return false;
+    const IbfFabricHandle *other =
+        ibf_read_fabric_handle(request->session, request->words[0], error);
     if (!other)
-        return ibf_request_misused(request, error);
+        return false;
     g_autoptr(IbfFabric) both = ibf_fabric_copy(ibf_request_fabric(request));
     if (!ibf_fabric_carry(both, other->version->fabric, NULL, error))
         return false;

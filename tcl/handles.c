@@ -195,6 +195,13 @@ Tcl_Obj *ibf_handle_name(const IbfSession *session, Tcl_Command token)
     return name;
 }
 
+static bool fail_kind(Tcl_Obj *word, Tcl_ObjCmdProc *call, GError **error)
+{
+    g_autofree char *name = ibf_tcl_utf8(word);
+    return ibf_fail(error, IBF_ERROR_USAGE, "%s is not a %s", name,
+                    call == call_fabric ? "fabric" : "routing");
+}
+
 static bool find_handle(const IbfSession *session, Tcl_Obj *word, Tcl_ObjCmdProc *call,
                         void **handle, GError **error)
 {
@@ -206,8 +213,7 @@ static bool find_handle(const IbfSession *session, Tcl_Obj *word, Tcl_ObjCmdProc
         !(g_str_has_prefix(name, FABRIC_PREFIX) || g_str_has_prefix(name, ROUTING_PREFIX)))
         return true;
     if (exists)
-        return ibf_fail(error, IBF_ERROR_USAGE, "%s is not a %s", name,
-                        call == call_fabric ? "fabric" : "routing");
+        return fail_kind(word, call, error);
     return ibf_fail(error, IBF_ERROR_STALE, "%s has been destroyed", name);
 }
 
@@ -227,6 +233,25 @@ bool ibf_find_routing_handle(IbfSession *session, Tcl_Obj *word, IbfRoutingHandl
     const bool usable = find_handle(session, word, call_routing, &found, error);
     *handle = found;
     return usable;
+}
+
+static void *require_handle(const IbfSession *session, Tcl_Obj *word, Tcl_ObjCmdProc *call,
+                            GError **error)
+{
+    void *handle;
+    if (find_handle(session, word, call, &handle, error) && !handle)
+        fail_kind(word, call, error);
+    return handle;
+}
+
+IbfFabricHandle *ibf_read_fabric_handle(IbfSession *session, Tcl_Obj *word, GError **error)
+{
+    return require_handle(session, word, call_fabric, error);
+}
+
+IbfRoutingHandle *ibf_read_routing_handle(IbfSession *session, Tcl_Obj *word, GError **error)
+{
+    return require_handle(session, word, call_routing, error);
 }
 
 static bool has_option(const IbfCommand *command, IbfOptionType type)
@@ -249,8 +274,8 @@ static bool takes_routing(const IbfCommand *command)
 
 const IbfClass ibf_fabric_class = {
     .title = "FABRIC",
-    .tables = (const IbfMethod *const[]){ibf_query_methods, ibf_edit_methods, ibf_whatif_methods,
-                                         ibf_route_methods, NULL},
+    .tables = (const IbfMethod *const[]){ibf_query_methods, ibf_structure_methods, ibf_edit_methods,
+                                         ibf_whatif_methods, ibf_route_methods, NULL},
     .offers = takes_fabric,
 };
 

@@ -67,6 +67,10 @@ bool ibf_find_fabric_handle(IbfSession *session, Tcl_Obj *word, IbfFabricHandle 
 bool ibf_find_routing_handle(IbfSession *session, Tcl_Obj *word, IbfRoutingHandle **handle,
                              GError **error);
 
+/* The same for a word that must name one. They give NULL on failure. */
+IbfFabricHandle *ibf_read_fabric_handle(IbfSession *session, Tcl_Obj *word, GError **error);
+IbfRoutingHandle *ibf_read_routing_handle(IbfSession *session, Tcl_Obj *word, GError **error);
+
 /* The fabric, made the handle's alone. */
 IbfFabric *ibf_fabric_handle_edit(IbfFabricHandle *handle);
 
@@ -88,5 +92,6 @@ static inline const IbfFabric *ibf_request_fabric(const IbfRequest *request)
     return request->fabric->version->fabric;
 }
 
-extern const IbfMethod ibf_query_methods[], ibf_edit_methods[], ibf_whatif_methods[],
-    ibf_route_methods[], ibf_routing_methods[], ibf_engine_methods[], ibf_help_methods[];
+extern const IbfMethod ibf_query_methods[], ibf_structure_methods[], ibf_edit_methods[],
+    ibf_whatif_methods[], ibf_route_methods[], ibf_routing_methods[], ibf_engine_methods[],
+    ibf_help_methods[];

@@ -99,6 +99,7 @@ PORT(peer_kind, it->peer == IBF_NONE ? Tcl_NewObj() : port_kind(fabric, it->peer
 PORT(peer_number, it->peer == IBF_NONE ? Tcl_NewObj() : port_number(fabric, it->peer))
 PORT(width, ibf_tcl_count(it->rate.width))
 PORT(speed, ibf_tcl_text(ibf_speed_name(it->rate.speed)))
+PORT(rate_assumed, ibf_tcl_count(it->rate.assumed))
 PORT(gbps, Tcl_NewDoubleObj(ibf_rate_gbps(it->rate)))
 
 /* The empty string takes the text away. */
@@ -282,25 +283,11 @@ static const IbfField node_fields[] = {
 };
 
 static const IbfField port_fields[] = {
-    READ(port, name),
-    READ(port, system),
-    READ(port, node),
-    READ(port, kind),
-    READ(port, number),
-    WRITE(port, plug),
-    WRITE(port, guid),
-    WRITE(port, lid),
-    WRITE(port, lmc),
-    READ(port, plane),
-    READ(port, linked),
-    READ(port, peer),
-    READ(port, peer_node),
-    READ(port, peer_kind),
-    READ(port, peer_number),
-    WRITE(port, width),
-    WRITE(port, speed),
-    READ(port, gbps),
-    {0},
+    READ(port, name),      READ(port, system),    READ(port, node),         READ(port, kind),
+    READ(port, number),    WRITE(port, plug),     WRITE(port, guid),        WRITE(port, lid),
+    WRITE(port, lmc),      READ(port, plane),     READ(port, linked),       READ(port, peer),
+    READ(port, peer_node), READ(port, peer_kind), READ(port, peer_number),  WRITE(port, width),
+    WRITE(port, speed),    READ(port, gbps),      READ(port, rate_assumed), {0},
 };
 
 const IbfPart ibf_system_part = {"system", system_fields, ibf_fabric_system_count,

@@ -14,8 +14,9 @@ enum {
 /* libedit is loaded only here, so that every other command starts sooner. */
 #define EDIT_FUNCTIONS(X)                                                                          \
     X(el_init)                                                                                     \
-    X(el_end) X(el_set) X(el_source) X(el_gets) X(el_line) X(el_insertstr) X(history_init)         \
-        X(history_end) X(history)
+    X(el_end)                                                                                      \
+    X(el_set) X(el_source) X(el_gets) X(el_line) X(el_insertstr) X(history_init) X(history_end)    \
+        X(history)
 #define DECLARE(name) __typeof__ (&(name))(name);
 
 struct IbfPrompt {

@@ -1,10 +1,7 @@
-/* Questions about a fabric's parts and distances. */
+/* Questions about a fabric's parts. */
 #include <string.h>
 
-#include "ibsim/levels.h"
 #include "report/findings.h"
-#include "routing/distances.h"
-#include "routing/ftree/ftree.h"
 #include "tcl/handles.h"
 #include "tcl/parts.h"
 
@@ -132,122 +129,6 @@ static bool run_findings(IbfRequest *request, GError **error G_GNUC_UNUSED)
     return true;
 }
 
-static bool run_hops(IbfRequest *request, GError **error)
-{
-    const IbfFabric *fabric = ibf_request_fabric(request);
-    IbfPortId ends[2];
-    for (size_t i = 0; i < G_N_ELEMENTS(ends); i++)
-        if ((ends[i] = ibf_tcl_find_end(fabric, request->words[i], error)) == IBF_NONE)
-            return false;
-    const IbfMinHops *hops = ibf_version_min_hops(request->fabric->version, error);
-    uint32_t crossed;
-    return hops && ibf_min_hops_between(hops, fabric, ends[0], ends[1], &crossed, error) &&
-           (crossed == IBF_NONE || ibf_reply(request, ibf_tcl_count(crossed)));
-}
-
-static Tcl_Obj *shortest_ports(const IbfPlane *plane, const IbfDistances *distances, uint32_t sw,
-                               const IbfDestination *destination)
-{
-    Tcl_Obj *ports = ibf_tcl_list();
-    if (destination->sw == sw)
-        ibf_tcl_append(ports, ibf_tcl_count(destination->sw_port));
-    const uint16_t *away = ibf_distances_from(distances, destination->sw);
-    const IbfLink *first = &plane->links[plane->switches[sw].first_link];
-    for (const IbfLink *link = first; link < first + plane->switches[sw].link_count; link++)
-        if (away[link->to] < away[sw])
-            ibf_tcl_append(ports, ibf_tcl_count(link->port));
-    return ports;
-}
-
-/* The hosts of one switch share a list. */
-static Tcl_Obj *all_shortest_ports(const IbfPlane *plane, const IbfDistances *distances,
-                                   uint32_t sw)
-{
-    Tcl_Obj *dict = Tcl_NewDictObj();
-    g_autofree Tcl_Obj **towards = g_new0(Tcl_Obj *, plane->switch_count);
-    for (uint32_t i = 0; i < plane->destination_count; i++) {
-        const IbfDestination *destination = &plane->destinations[plane->by_lid[i]];
-        Tcl_Obj **ports = &towards[destination->sw];
-        if (!*ports || destination->sw == sw)
-            *ports = shortest_ports(plane, distances, sw, destination);
-        for (unsigned offset = 0; offset < ibf_lid_count(destination); offset++)
-            Tcl_DictObjPut(NULL, dict, ibf_tcl_count(destination->lid + offset), *ports);
-    }
-    return dict;
-}
-
-static bool run_shortest(IbfRequest *request, GError **error)
-{
-    const IbfFabric *fabric = ibf_request_fabric(request);
-    const IbfNodeId node = ibf_tcl_find_switch(fabric, request->words[0], error);
-    if (node == IBF_NONE)
-        return false;
-    const IbfMinHops *hops = ibf_version_min_hops(request->fabric->version, error);
-    if (!hops)
-        return false;
-    const IbfGraph *graph = hops->graph;
-    const uint32_t index = graph->places[fabric->nodes[node].port0].plane;
-    const IbfPlane *plane = &graph->planes[index];
-    const uint32_t sw = ibf_graph_destination(graph, fabric->nodes[node].port0)->sw;
-    if (request->count == 1)
-        return ibf_fabric_routable_graph(fabric, error) &&
-               ibf_reply(request, all_shortest_ports(plane, &hops->planes[index], sw));
-    const IbfPortId port = ibf_tcl_find_end(fabric, request->words[1], error);
-    return port != IBF_NONE &&
-           (graph->places[port].plane != index ||
-            ibf_reply(request, shortest_ports(plane, &hops->planes[index], sw,
-                                              ibf_graph_destination(graph, port))));
-}
-
-static bool run_levels(IbfRequest *request, GError **error)
-{
-    const IbfFabric *fabric = ibf_request_fabric(request);
-    const IbfGraph *graph = ibf_fabric_graph(fabric, error);
-    if (!graph)
-        return false;
-    Tcl_Obj *dict = Tcl_NewDictObj();
-    for (const IbfPlane *plane = graph->planes; plane < graph->planes + graph->plane_count;
-         plane++) {
-        if (!plane->switch_count)
-            continue;
-        g_auto(IbfLevels) levels;
-        ibf_levels_init(&levels, plane, NULL, 0);
-        for (uint32_t sw = 0; sw < plane->switch_count; sw++)
-            Tcl_DictObjPut(NULL, dict, ibf_tcl_node_name(fabric, plane->switches[sw].node),
-                           ibf_tcl_count(levels.level[sw] + 1U));
-    }
-    return ibf_reply(request, dict);
-}
-
-static bool run_roots(IbfRequest *request, GError **error)
-{
-    const IbfFabric *fabric = ibf_request_fabric(request);
-    return ibf_fabric_graph(fabric, error) && ibf_reply(request, ibf_tcl_roots(fabric, NULL, 0));
-}
-
-static bool run_tree_order(IbfRequest *request, GError **error)
-{
-    const IbfFabric *fabric = ibf_request_fabric(request);
-    g_autofree IbfNodeId *roots = g_new(IbfNodeId, (size_t)request->count);
-    for (Tcl_Size i = 0; i < request->count; i++)
-        if ((roots[i] = ibf_tcl_find_switch(fabric, request->words[i], error)) == IBF_NONE)
-            return false;
-    const IbfGraph *graph = ibf_fabric_graph(fabric, error);
-    if (!graph)
-        return false;
-    Tcl_Obj *list = ibf_tcl_list();
-    for (const IbfPlane *plane = graph->planes; plane < graph->planes + graph->plane_count;
-         plane++) {
-        g_autofree uint32_t *order =
-            plane->switch_count ? ibf_ftree_host_order_new(plane, roots, (uint32_t)request->count)
-                                : NULL;
-        for (uint32_t i = 0; i < plane->host_count; i++)
-            ibf_tcl_append(
-                list, ibf_tcl_port_name(fabric, plane->destinations[order ? order[i] : i].port));
-    }
-    return ibf_reply(request, list);
-}
-
 #define LISTING(name, text, ...)                                                                   \
     {                                                                                              \
         name, "?PATTERN? ?-FIELD PATTERN ...? ?-fields LIST?", 0, IBF_ANY_COUNT, run_list, text,   \
@@ -274,12 +155,5 @@ const IbfMethod ibf_query_methods[] = {
     LISTING("links", "the two ends of each link", &ibf_port_part, starts_link, "name peer"),
     {"exists", "NAME", 1, 1, run_exists, .help = "is there such a system, node or port?"},
     {"findings", "", 0, 0, run_findings, .help = "what came up while it was read"},
-    {"levels", "", 0, 0, run_levels, .help = "a dict of each switch's level, from 1 for a leaf"},
-    {"roots", "", 0, 0, run_roots, .help = "the top switches, if it is a fat tree"},
-    {"tree-order", "?ROOT ...?", 0, IBF_ANY_COUNT, run_tree_order,
-     .help = "the hosts, in the order in which ftree routes them"},
-    {"hops", "FROM TO", 2, 2, run_hops, .help = "the switches on a shortest path; empty if none"},
-    {"shortest", "SWITCH ?TO?", 1, 2, run_shortest,
-     .help = "its ports on shortest paths; without TO, a dict of them by LID"},
     {0},
 };

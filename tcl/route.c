@@ -75,12 +75,10 @@ static bool complete_lids(IbfFabricHandle *handle, GError **error)
 
 static bool run_new_routing(IbfRequest *request, GError **error)
 {
-    IbfRoutingHandle *old = NULL;
+    const IbfRoutingHandle *old = NULL;
     if (request->count &&
-        !ibf_find_routing_handle(request->session, request->words[0], &old, error))
+        !(old = ibf_read_routing_handle(request->session, request->words[0], error)))
         return false;
-    if (request->count && !old)
-        return ibf_request_misused(request, error);
     if (!complete_lids(request->fabric, error))
         return false;
     const IbfFabric *fabric = ibf_request_fabric(request);

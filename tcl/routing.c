@@ -85,11 +85,10 @@ static bool run_set(IbfRequest *request, GError **error)
 
 static bool run_assign(IbfRequest *request, GError **error)
 {
-    IbfRoutingHandle *other;
-    if (!ibf_find_routing_handle(request->session, request->words[0], &other, error))
-        return false;
+    const IbfRoutingHandle *other =
+        ibf_read_routing_handle(request->session, request->words[0], error);
     if (!other)
-        return ibf_request_misused(request, error);
+        return false;
     const IbfFabric *fabric = ibf_request_fabric(request);
     IbfRouting *routing = ibf_routing_handle_edit(request->routing, error);
     g_autoptr(IbfRouting) copy =

@@ -17,8 +17,9 @@ static int load_ibdm(void *data G_GNUC_UNUSED, Tcl_Interp *interp, int objc G_GN
                      Tcl_Obj *const *objv G_GNUC_UNUSED)
 {
     static const char *const files[] = {
-        "constants.tcl", "base.tcl", "fields.tcl", "lookup.tcl", "build.tcl",      "bridge.tcl",
-        "tables.tcl",    "hops.tcl", "route.tcl",  "check.tcl",  "congestion.tcl", "files.tcl",
+        "constants.tcl",  "base.tcl",   "fields.tcl", "lookup.tcl", "build.tcl",
+        "bridge.tcl",     "tables.tcl", "hops.tcl",   "route.tcl",  "check.tcl",
+        "congestion.tcl", "files.tcl",  "match.tcl",
     };
     ibf_add_getter_command(interp);
     for (size_t i = 0; i < G_N_ELEMENTS(files); i++)

@@ -83,6 +83,15 @@ proc ::ibdm::importDesign {f source} {
     }
 }
 
+# In ibdm the cables of a .cables file have no rate.
+proc ::ibdm::importCables {f source} {
+    importDesign $f $source
+    foreach {name number} [$source ports -linked 1 -rate_assumed 1 -plug ?* -fields {node number}] {
+        set p [IBNode_getPort [IBFabric_getNode $f $name] $number]
+        set ::ibdm::port($p) [dict replace $::ibdm::port($p) width UNKNOWN speed UNKNOWN]
+    }
+}
+
 # ibdm numbers the chips of a box in the order in which a subnet.lst first mentions them. Gives
 # that order, as a dict by GUID; it is empty for another kind of file.
 proc ::ibdm::firstMentions {path} {

@@ -213,10 +213,7 @@ proc ::ibdm::link {a b width speed} {
     if {[set lid [readInteger $lid]] <= 0} return
     dict set ::ibdm::byLid($f) $lid $p
     forgetPaths
-    dict with fabric($f) {
-        set maxLid [expr {max($maxLid, $lid)}]
-        set minLid [expr {$minLid ? min($minLid, $lid) : $lid}]
-    }
+    dict set fabric($f) maxLid [expr {max([IBFabric_maxLid_get $f], $lid)}]
     return
 }
 

@@ -93,17 +93,52 @@ proc ::ibdm::findLoops {f args} {
     findLoops $f {*}$::ibdm::loopOptions
 }
 
-::ibdm::command ibdmReportNonUpDownCa2CaPaths {f roots} {
-    guarded {
-        set result [withRoots $f $roots check $f -up-down]
-        set count [dict get $result up_down_violations]
-        if {$count ne "" && $count == 0} {
-            say "-I- No credit loops found in:[dict get $result paths] CA to CA paths"
-        } else {
-            complain "Found:$count CA to CA paths that can cause credit loops."
+# The first switch from which a path goes up after it has gone down, or "". Unlike in ibfab's own
+# check, a step within one rank counts as down.
+proc ::ibdm::wrongTurn {nodes ranks} {
+    set descended 0
+    set last Inf
+    foreach n $nodes {
+        set rank [expr {[dict exists $ranks $n] ? [dict get $ranks $n] : 255}]
+        if {$rank >= $last} {
+            set descended 1
+        } elseif {$descended} {
+            return $previous
         }
-        expr {$count eq "" ? 1 : min($count, 101)}
+        set last $rank
+        set previous $n
     }
+}
+
+::ibdm::command ibdmReportNonUpDownCa2CaPaths {f roots} {
+    set ranks [spread $roots]
+    set lids {}
+    set senders {}
+    foreach n [nodesOf $f 1] {
+        foreach {p - leaf} [linksOf $n] {
+            if {[IBPort_base_lid_get $p] && [isSwitch $leaf]} {
+                lappend lids [IBPort_base_lid_get $p]
+                dict incr senders $leaf
+            }
+        }
+    }
+    set bad 0
+    dict for {leaf count} $senders {
+        foreach lid $lids {
+            lassign [follow $leaf $lid] failure - nodes
+            if {$failure ne "" || [set turn [wrongTurn $nodes $ranks]] eq ""} continue
+            complain "Potential Credit Loop on the path from [IBNode_name_get $leaf] to lid:$lid,\
+                which turns up at [IBNode_name_get $turn]"
+            if {[incr bad $count] > 100} break
+        }
+        if {$bad > 100} break
+    }
+    if {$bad} {
+        complain "Found:[set bad [expr {min($bad, 101)}]] CA to CA paths that can cause credit loops."
+    } else {
+        say "-I- No credit loops found in:[expr {[llength $lids] * ([llength $lids] - 1)}] CA to CA paths"
+    }
+    return $bad
 }
 
 ::ibdm::command ibdmCheckMulticastGroups f {

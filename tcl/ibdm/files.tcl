@@ -16,7 +16,7 @@ proc ::ibdm::parse {f what importer path} {
 }
 
 ::ibdm::command IBFabric_parseCables {f path} {
-    parse $f "cabling definition" importDesign $path
+    parse $f "cabling definition" importCables $path
 }
 
 ::ibdm::command IBFabric_parseSubnetLinks {f path} {
@@ -140,6 +140,7 @@ proc ::ibdm::netlist {s} {
 }
 
 ::ibdm::command IBFabric_setNodeGuidsByNameMapFile {f path} {
+    get fabric $f
     try {
         set channel [open $path]
         set text [try {read $channel} finally {close $channel}]

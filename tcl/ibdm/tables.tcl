@@ -156,6 +156,7 @@ proc ::ibdm::exitsOf {n} {
             [list $p $first [expr {$first ? $first + $size : 0}] [expr {[isSwitch $next] ? $next : ""}]]
     }
     entry $n 0
+    incr ::ibdm::pathCount
     set ::ibdm::exits($n) [list $::ibdm::lft($n) $ways]
 }
 
