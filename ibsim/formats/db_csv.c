@@ -283,4 +283,5 @@ const IbfFormat ibf_format_db_csv = {
     .extension = "db_csv",
     .recognise = recognise,
     .read = read_db_csv,
+    .takes_names = true,
 };

@@ -336,4 +336,5 @@ const IbfFormat ibf_format_iblinkinfo = {
     .extension = "iblinkinfo",
     .recognise = recognise,
     .read = read_iblinkinfo,
+    .takes_names = true,
 };

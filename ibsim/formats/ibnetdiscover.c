@@ -305,6 +305,9 @@ static bool read_setting(Reader *reader, char *at)
         reader->usual.width = ibf_width_from_mask(g_ascii_strtoull(at, NULL, 0));
     } else if (ibf_scan(&at, "speed=")) {
         reader->usual.speed = (uint8_t)ibf_speed_from_mask(g_ascii_strtoull(at, NULL, 0));
+    } else if (ibf_scan(&at, "speedext=")) {
+        const uint8_t speed = (uint8_t)ibf_speed_from_mask(g_ascii_strtoull(at, NULL, 0) << 8);
+        reader->usual.speed = speed ? speed : reader->usual.speed;
     } else if (!scan_setting(&at, "sysimgguid", &pending->system_guid) &&
                !scan_setting(&at, "caguid", &pending->guid) &&
                !scan_setting(&at, "hcaguid", &pending->guid) &&
@@ -389,5 +392,6 @@ const IbfFormat ibf_format_ibnetdiscover = {
     .extension = "net",
     .recognise = recognise,
     .read = read_ibnetdiscover,
+    .takes_names = true,
     .write = ibf_ibnetdiscover_write,
 };

@@ -242,6 +242,7 @@ const IbfFormat ibf_format_lst = {
     .extension = "lst",
     .recognise = recognise,
     .read = read_lst,
+    .takes_names = true,
     .write = write_lst,
     .needs_lids = true,
 };

@@ -140,4 +140,5 @@ const IbfFormat ibf_format_ports = {
     .extension = "ports",
     .recognise = recognise,
     .read = read_ports,
+    .takes_names = true,
 };
