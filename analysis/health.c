@@ -38,7 +38,7 @@ static void count_up(json_t *counts, const char *key)
         json_object_set_new(counts, key, json_integer(1));
 }
 
-/* A scan's free ports are counted, but not listed. */
+/* A scan has every port of every switch. Those that are well or free are counted, but not listed. */
 static void describe_ports(const IbfJudge *judge, json_t *data)
 {
     json_t *rows = json_array(), *verdicts = json_object(), *rates = json_object();
@@ -48,7 +48,8 @@ static void describe_ports(const IbfJudge *judge, json_t *data)
         count_up(verdicts, judge->verdicts[i]);
         if (!port->ethernet && port->state == IBF_PORT_STATE_ACTIVE)
             count_up(rates, ibf_rate_name(port->rate).text);
-        if (port->report != IBF_NONE || !g_str_equal(judge->verdicts[i], "unused"))
+        if (port->report != IBF_NONE ||
+            (!g_str_equal(judge->verdicts[i], "unused") && !g_str_equal(judge->verdicts[i], "ok")))
             json_array_append_new(rows, port_row(judge, i));
         if (judge->fabric && port->match == IBF_NONE && ibf_observed_wants_match(port))
             json_array_append_new(unmatched, json_string(port->name));
@@ -124,7 +125,7 @@ void ibf_health_judge(IbfObserved *observed, const IbfFabric *fabric, json_t *da
     ibf_judge_ports(&judge);
     describe_ports(&judge, data);
     note_ports(&judge, "ethernet", IBF_SEVERITY_NOTE, "ethernet",
-               "probably Ethernet, and so no part of the fabric");
+               "taken for Ethernet, and so no part of the fabric");
     note_ports(&judge, "unused", IBF_SEVERITY_NOTE, "unused-port",
                "down, but taken as unused: not cabled in the design, or down on most like hosts");
     note_ports(&judge, "unknown", IBF_SEVERITY_WARNING, "unknown-state", "with no state reported");

@@ -57,13 +57,13 @@ static void classify(Survey *survey)
     g_autoptr(GHashTable) index = ibf_name_table_new(g_free, NULL);
     for (guint i = 0; i < observed->ports->len; i++) {
         const IbfObservedPort *port = ibf_observed_port(observed, i);
-        char *key = class_key(survey->judge, port);
+        g_autofree char *key = class_key(survey->judge, port);
         uint32_t number = ibf_name_index_get(index, key);
         if (number == IBF_NONE) {
             number = survey->classes->len;
             g_array_set_size(survey->classes, number + 1);
+            ibf_name_index_put(index, g_steal_pointer(&key), number);
         }
-        ibf_name_index_put(index, key, number);
         survey->class_of[i] = number;
         Class *class = &g_array_index(survey->classes, Class, number);
         class->size++;
@@ -201,6 +201,7 @@ static const char *judge_rate(const Survey *survey, uint32_t index, const Class 
 /* Two Ethernet ports with one address are a bond. */
 static void find_shared_gids(const IbfJudge *judge)
 {
+    g_autoptr(json_t) bonds = json_array();
     g_autoptr(GHashTable) owners = ibf_number_table_new();
     for (guint i = 0; i < judge->observed->ports->len; i++) {
         const IbfObservedPort *port = ibf_observed_port(judge->observed, i);
@@ -212,13 +213,16 @@ static void find_shared_gids(const IbfJudge *judge)
             continue;
         }
         const char *first = ibf_observed_port(judge->observed, owner)->name;
-        json_object_set_new(
-            ibf_findings_add(judge->findings, port->ethernet ? IBF_SEVERITY_NOTE : IBF_SEVERITY_FAULT,
-                             port->ethernet ? "shared-gid" : "duplicate-guid",
-                             "%s and %s share a GID that ends in %016" PRIx64 "%s", first, port->name,
-                             port->guid, port->ethernet ? ", as bonded Ethernet ports do" : ""),
-            "ports", json_pack("[s, s]", first, port->name));
+        if (port->ethernet)
+            json_array_append_new(bonds, json_sprintf("%s and %s", first, port->name));
+        else
+            json_object_set_new(ibf_findings_add(judge->findings, IBF_SEVERITY_FAULT, "duplicate-guid",
+                                                 "%s and %s both have GUID 0x%016" PRIx64, first,
+                                                 port->name, port->guid),
+                                "ports", json_pack("[s, s]", first, port->name));
     }
+    ibf_note_names(judge->findings, IBF_SEVERITY_NOTE, "shared-gid", "pair", bonds,
+                   "of Ethernet ports with one GID, as in a bond");
 }
 
 void ibf_judge_ports(const IbfJudge *judge)

@@ -26,6 +26,7 @@ typedef struct {
     uint32_t start_line; /* of the current section; 0 between sections */
     uint32_t places[IBF_MAX_SECTION_COLUMNS];
     uint32_t width; /* the cells that a whole row has at least; 0 before the titles */
+    uint32_t reach; /* the cells up to the last one that is wanted */
 } Scanner;
 
 /* Copies the name if the line is the marker and a name, with at most empty cells after it. */
@@ -96,9 +97,10 @@ static void read_titles(Scanner *scanner, const char *line, size_t length)
                                     : memchr(line, ';', length) ? ';'
                                                                 : '\t');
     split(scanner, line, length);
-    scanner->width = 1;
+    scanner->width = scanner->reach = 1;
     for (unsigned i = 0; section->columns[i]; i++) {
         scanner->places[i] = find_column(scanner, section->columns[i]);
+        scanner->reach = MAX(scanner->reach, scanner->places[i] + 1);
         if (i >= section->required)
             continue;
         if (scanner->places[i] == UINT32_MAX) {
@@ -110,10 +112,20 @@ static void read_titles(Scanner *scanner, const char *line, size_t length)
     }
 }
 
+/* Rows have dozens of cells after the wanted ones. Up to a quote, each delimiter ends a cell. */
+static size_t wanted_length(Scanner *scanner, const char *line, size_t length)
+{
+    const char delimiter = (char)csv_get_delim(&scanner->parser);
+    for (size_t i = 0, cells = 0; i < length && line[i] != '"'; i++)
+        if (line[i] == delimiter && ++cells == scanner->reach)
+            return i + 1;
+    return length;
+}
+
 static void read_row(Scanner *scanner, const char *line, size_t length)
 {
     const IbfSection *section = scanner->section;
-    split(scanner, line, length);
+    split(scanner, line, wanted_length(scanner, line, length));
     if (scanner->offsets->len < scanner->width) {
         ibf_problems_add(scanner->problems, scanner->line,
                          "this row of section %s has only %u of its cells", section->name,
