@@ -101,14 +101,33 @@ void ibf_add_link_evidence(const IbfMatch *match, json_t *evidence, const IbfSid
     json_array_append_new(json_object_get(evidence, found ? "found" : "planned"), ends);
 }
 
+typedef struct {
+    uint32_t matched, unmatched, without_ports; /* the last are among the unmatched */
+} Switches;
+
+static Switches count_switches(const IbfSide *side)
+{
+    Switches count = {0};
+    for (IbfNodeId id = 0; id < side->fabric->node_count; id++) {
+        if (!ibf_is_switch(side, id))
+            continue;
+        *(side->kind[id] ? &count.matched : &count.unmatched) += 1;
+        count.without_ports += !side->kind[id] && side->fabric->nodes[id].ports_made_up;
+    }
+    return count;
+}
+
+/* To call each switch missing and each other one extra would be no answer, or a wrong one. */
 static bool is_lined_up(const IbfMatch *match, GError **error)
 {
-    const IbfSide *planned = &match->planned;
-    for (IbfNodeId id = 0; id < planned->fabric->node_count; id++)
-        if (planned->kind[id] && ibf_is_switch(planned, id))
-            return true;
-    return !count_nodes(planned->fabric, IBF_NODE_SWITCH) ||
-           !count_nodes(match->found.fabric, IBF_NODE_SWITCH) ||
+    const Switches planned = count_switches(&match->planned), found = count_switches(&match->found);
+    if (!planned.unmatched || !found.unmatched)
+        return true;
+    if (planned.without_ports > planned.matched || found.without_ports > found.matched)
+        return ibf_fail(error, IBF_ERROR_USAGE,
+                        "most switches have neither port numbers nor names that both files know, "
+                        "so they cannot be matched; --node-name-map gives names to a dump");
+    return planned.matched ||
            ibf_fail(error, IBF_ERROR_USAGE,
                     "no switch of the plan can be recognised by its GUID, its name or its cables; "
                     "if these are the same fabric, give --anchor or --node-name-map");

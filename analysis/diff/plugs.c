@@ -221,10 +221,19 @@ void ibf_match_ports(IbfMatch *match)
             take_whole(found, b);
         }
     }
-    for (IbfSystemId a = 0; a < count; a++)
+    bool any_labels = false;
+    for (IbfSystemId a = 0; a < count; a++) {
         if (lenient[a] && ibf_is_switch(planned, planned->fabric->systems[a].first_node) &&
-            has_labels(planned, a) && has_labels(found, planned->partner[a]))
+            has_labels(planned, a) && has_labels(found, planned->partner[a])) {
             lenient[a] = !match_labels(match, a, false) && !match_labels(match, a, true);
+            any_labels |= !lenient[a];
+        }
+    }
+    /* The plugs that are now known lead on to nodes without a name. */
+    if (any_labels) {
+        ibf_match_cabling(match);
+        match_twins(match);
+    }
     g_autoptr(json_t) unchecked = json_array();
     for (int strangers = 0; strangers < 2; strangers++)
         for (IbfSystemId a = 0; a < count; a++)

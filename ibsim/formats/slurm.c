@@ -245,7 +245,7 @@ static bool write_slurm(const IbfFabric *fabric, FILE *stream, IbfFindings *loss
     g_autoptr(GHashTable) names = ibf_name_table_new(NULL, NULL);
     g_autoptr(GStringChunk) strings = g_string_chunk_new(1 << 12);
     Writer writer = {fabric, graph, stream, homes, names, strings, 0, 0, 0};
-    g_autofree uint32_t *sizes = g_new(uint32_t, graph->plane_count + 1);
+    g_autofree uint32_t *sizes = g_new0(uint32_t, graph->plane_count + 1);
     g_autofree uint32_t *last_plane = g_new0(uint32_t, fabric->system_count + 1);
     for (uint32_t plane = 0; plane < graph->plane_count; plane++)
         sizes[plane] = count_servers(&writer, plane, last_plane);

@@ -97,7 +97,7 @@ static void write_row(void *context, uint32_t number, const char *const *cells)
 {
     Writer *writer = context;
     writer->last_row = number;
-    for (lxw_col_t i = 0; i < IBF_SHEET_COLUMNS && !writer->status; i++) {
+    for (lxw_col_t i = 0; i < (lxw_col_t)IBF_SHEET_COLUMNS && !writer->status; i++) {
         writer->widths[i] = MAX(writer->widths[i], strlen(cells[i]));
         writer->status = i == 0 && number
                              ? worksheet_write_number(writer->worksheet, number, i, number, NULL)
@@ -122,7 +122,7 @@ static lxw_error make_workbook(const IbfFabric *fabric, const char *path, IbfFin
     /* Text, so that a label such as 1/7 does not turn into a date when it is edited. */
     format_set_num_format(writer.text, "@");
     ibf_sheet_write(fabric, losses, write_row, &writer);
-    for (lxw_col_t i = 0; i < IBF_SHEET_COLUMNS; i++)
+    for (lxw_col_t i = 0; i < (lxw_col_t)IBF_SHEET_COLUMNS; i++)
         worksheet_set_column(writer.worksheet, i, i, (double)MIN(writer.widths[i], 60) + 4, NULL);
     worksheet_freeze_panes(writer.worksheet, 1, 0);
     if (!writer.status)

@@ -32,7 +32,9 @@ static const char plan[] = "SW_8 leaf1\n P1 -4x-50G-> HCA_1 n1 P1\n P2 -> HCA_1 
 static void each_mistake_is_told_once(void)
 {
     /* Two replacements in the plan's text, and what is then told. */
-    static const char *const cases[][5] = {
+    static const struct {
+        const char *from, *to, *also_from, *also_to, *told;
+    } cases[] = {
         {"n1 ", "N1.example.org ", "", "", ""},
         {" P2 -> HCA_1 n2 P1\n", "", "", "",
          "fault: server n2 is missing (1 cable, to leaf1/P2) [missing-device]\n"},
@@ -67,9 +69,10 @@ static void each_mistake_is_told_once(void)
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         test_context("case %zu", i);
         g_autoptr(GString) found = g_string_new(plan);
-        for (size_t k = 0; k < 4 && *cases[i][k]; k += 2)
-            REQUIRE(g_string_replace(found, cases[i][k], cases[i][k + 1], 1) == 1);
-        check_told(plan, found->str, cases[i][4]);
+        REQUIRE(g_string_replace(found, cases[i].from, cases[i].to, 1));
+        REQUIRE(!*cases[i].also_from ||
+                g_string_replace(found, cases[i].also_from, cases[i].also_to, 1));
+        check_told(plan, found->str, cases[i].told);
     }
 }
 
@@ -134,6 +137,22 @@ static void labels_are_compared_where_they_can_be(void)
         "[wrong-port]\n"
         "warning: the two files do not name the plugs of 1 switch alike, such as core; there a "
         "cable in any plug counts as right [plugs-unchecked]\n");
+}
+
+static void labels_lead_on_to_nameless_hosts(void)
+{
+    check_told("Switch,Port,Host,HCA\nsw,IB1/1,a,ib0\nsw,IB1/2,b,ib0\nsw,IB1/3,c,ib0\n",
+               "SW_4 sw\n P1 -> Lion a P1\n P2 -> Lion b P1\n P3 -> Lion H-00000000000000a1 P1\n",
+               "");
+}
+
+static void labels_without_names_are_refused(void)
+{
+    g_autoptr(IbfFabric) planned = test_fabric("Leaf,Port,Spine,Port\ns,A,t,A\nt,B,u,A\nu,B,v,A\n");
+    g_autoptr(IbfFabric) found = test_fabric("Leaf,Port,Spine,Port\ns,1,x,1\nx,2,y,1\ny,2,z,1\n");
+    GError *error = NULL;
+    CHECK(!ibf_diff_new(planned, found, &(IbfDiffOptions){0}, &error));
+    CHECK_ERROR(&error, IBF_ERROR_USAGE, "have neither port numbers nor names");
 }
 
 static uint32_t draw(GRand *random, uint32_t count)
@@ -308,6 +327,8 @@ const TestCase diff_tests[] = {
     TEST(boxes_are_told_whole),
     TEST(rails_are_checked_under_any_names),
     TEST(labels_are_compared_where_they_can_be),
+    TEST(labels_lead_on_to_nameless_hosts),
+    TEST(labels_without_names_are_refused),
     TEST(regular_fabrics_get_the_shortest_story),
     TEST(irregular_fabrics_get_the_shortest_story),
     TEST(guids_tell_renamed_from_replaced),

@@ -26,6 +26,8 @@ static void any_header_and_any_save(void)
         ",r1,sw,3,A,n1,mlx5_0,,\"a note,\non two lines\"\n,r1,sw,4,A,n2,mlx5_0\n,,,,,,,,aside\n",
         "From,,To,\nDevice,Port,Device,Port\nsw,3,n1,mlx5_0\nDevice,Port,Device,Port\nsw,4,n2,mlx5_"
         "0\n",
+        "HCA,Host,Port,Switch\nmlx5_0,n1,3,sw\nmlx5_0,n2,4,sw\n",
+        "Host,Port,Switch,HCA\nn1,3,sw,mlx5_0\nn2,4,sw,mlx5_0\n",
         "Port A|Device A|Port B|Device B\n3|sw|mlx5_0|n1\n\nHost|HCA|Switch|Port\nn2|mlx5_0|sw|4\n",
         "ID,Switch Name,Switch Port,Port Type,Hostname,Host Port,Type\n#1,sw,3,QSFP,n1,mlx5_0,DAC\n"
         "#2,sw,4,QSFP,n2,mlx5_0,AOC\n",
@@ -141,10 +143,10 @@ static IbfFabric *read_workbook(const char *rows, GError **error)
          "Target='/xl/b.xml'/>"
          "<Relationship Id='3' Type='x/sharedStrings' Target='s.xml'/></Relationships>"},
         {"xl/s.xml",
-         "<sst><si><r><t>s</t></r><r><t>w_x000D_</t></r><rPh><t>no</t></rPh></si></sst>"},
+         "<sst><si><r><t>\u00A0s</t></r><r><t>w_x000D_</t></r><rPh><t>no</t></rPh></si></sst>"},
         {"xl/a.xml",
          "<worksheet>" TITLES
-         "<row><c r='B3' t='s'><v>0</v></c><c><f>1+2</f><v>3</v></c>" CELL("E3", "n1") CELL(
+         "<row><c r='B3' t='s'><v>0</v></c><c><f>1+2</f><v>3</v></c>" CELL("E3", "n1\u00A0") CELL(
              "F3", "mlx5_0") "</row><row r='4'><c r='B4'/><c r='C4'><v>4</v></c>" CELL("E4", "n2")
              CELL("F4", "mlx5_0") "</row><mergeCell ref='B3:B4'/></worksheet>"},
     };

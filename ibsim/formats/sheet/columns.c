@@ -91,6 +91,8 @@ static bool names_device(const Header *header, int column, const Title *qualifie
 
 static bool claim(Header *header, int device, int column, bool adapter, const Title *qualifier)
 {
+    if (device == IBF_NO_COLUMN)
+        return false;
     int *slot = adapter ? &header->ends[device].adapter : &header->ends[device].port;
     if (*slot != IBF_NO_COLUMN)
         return false;
@@ -99,23 +101,36 @@ static bool claim(Header *header, int device, int column, bool adapter, const Ti
     return true;
 }
 
-static void attach(Header *header, int column)
+static bool heads_switches(const Title *title)
+{
+    return strstr(title->text, "switch") || strstr(title->text, "leaf") ||
+           strstr(title->text, "spine");
+}
+
+/* The nearest device for a column, going by `step`; or IBF_NO_COLUMN. */
+static int find_device(const Header *header, int column, int step, const Title *qualifier,
+                       bool adapter, bool by_guid)
+{
+    do
+        column += step;
+    while (column >= 0 && column < header->count &&
+           (!names_device(header, column, qualifier, by_guid) ||
+            (adapter && heads_switches(&header->titles[column]))));
+    return column < header->count ? column : IBF_NO_COLUMN;
+}
+
+static void attach(Header *header, int column, int step)
 {
     Title qualifier = header->titles[column];
     const bool port = strip(&qualifier, port_words), adapter = strip(&qualifier, adapter_words);
     if ((!port && !adapter) || g_strv_contains(property_words, qualifier.text))
         return;
     for (int by_guid = 0; by_guid < 2; by_guid++) {
-        int left = column - 1;
-        while (left >= 0 && !names_device(header, left, &qualifier, by_guid))
-            left--;
-        if (left >= 0 && claim(header, left, column, !port, &qualifier))
-            return;
-        for (int right = column + 1; right < header->count; right++)
-            if (names_device(header, right, &qualifier, by_guid) &&
-                claim(header, right, column, !port, &qualifier))
-                return;
-        if (left >= 0)
+        const int first = find_device(header, column, step, &qualifier, adapter, by_guid);
+        const int second = find_device(header, column, -step, &qualifier, adapter, by_guid);
+        if (!claim(header, first, column, !port, &qualifier))
+            claim(header, second, column, !port, &qualifier);
+        if (first != IBF_NO_COLUMN || second != IBF_NO_COLUMN)
             return;
     }
 }
@@ -132,6 +147,17 @@ static bool pick_ends(const Header *header, IbfColumns *columns, bool known_side
         count++;
     }
     return count == 2;
+}
+
+/* A port's device is sought first on its left, if step is -1. */
+static bool find_ends(Header *header, IbfColumns *columns, int step)
+{
+    for (int i = 0; i < header->count; i++)
+        header->ends[i] =
+            (IbfEndColumns){i, IBF_NO_COLUMN, IBF_NO_COLUMN, IBF_NO_COLUMN, IBF_ROLE_UNKNOWN};
+    for (int i = 0; i < header->count; i++)
+        attach(header, i, step);
+    return pick_ends(header, columns, false) || pick_ends(header, columns, true);
 }
 
 static int find_title(const Header *header, const Title *qualifier, const char *const *words,
@@ -159,11 +185,9 @@ static void find_types(const Header *header, IbfEndColumns *ends)
 /* "Hostname" may head switches too, so it tells only beside a column of switches. */
 static void find_roles(const Header *header, IbfEndColumns *ends)
 {
-    for (int side = 0; side < 2; side++) {
-        const char *title = header->titles[ends[side].device].text;
-        if (strstr(title, "switch") || strstr(title, "leaf") || strstr(title, "spine"))
+    for (int side = 0; side < 2; side++)
+        if (heads_switches(&header->titles[ends[side].device]))
             ends[side].role = IBF_ROLE_SWITCH;
-    }
     for (int side = 0; side < 2; side++) {
         const char *title = header->titles[ends[side].device].text;
         if (!ends[side].role &&
@@ -181,14 +205,9 @@ bool ibf_columns_find(IbfColumns *columns, const char *const *cells, size_t coun
         return false;
     g_autofree Header *header = g_new(Header, 1);
     header->count = (int)MIN(count, IBF_MAX_COLUMNS);
-    for (int i = 0; i < header->count; i++) {
-        header->titles[i] = normalise(cells[i]);
-        header->ends[i] =
-            (IbfEndColumns){i, IBF_NO_COLUMN, IBF_NO_COLUMN, IBF_NO_COLUMN, IBF_ROLE_UNKNOWN};
-    }
     for (int i = 0; i < header->count; i++)
-        attach(header, i);
-    if (!pick_ends(header, columns, false) && !pick_ends(header, columns, true))
+        header->titles[i] = normalise(cells[i]);
+    if (!find_ends(header, columns, -1) && !find_ends(header, columns, 1))
         return false;
     find_types(header, columns->ends);
     find_roles(header, columns->ends);

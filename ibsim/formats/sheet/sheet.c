@@ -77,9 +77,9 @@ static void tidy(char *cell)
             *out++ = *in;
             continue;
         }
+        in = g_utf8_next_char(in) - 1;
         if (!hidden && out > cell && out[-1] != ' ')
             *out++ = ' ';
-        in = g_utf8_next_char(in) - 1;
     }
     out[out > cell && out[-1] == ' ' ? -1 : 0] = '\0';
 }
