@@ -88,6 +88,9 @@ static void write_workload(GString *out, const json_t *data)
                     g_str_equal(ibf_get_text(data, "model"), "count")
                         ? "count: equal parts of the fullest link"
                         : "fair: max-min fair rates");
+    if (ibf_get_integer(data, "assumed_rates"))
+        ibf_write_field(out, "Assumed rates", "%s links, whose rate no file states",
+                        flows(data, "assumed_rates").text);
 }
 
 static void write_figures(GString *out, const json_t *data)

@@ -81,6 +81,14 @@ static json_t *listed_json(const IbfTraffic *traffic, const IbfTrafficOptions *o
     return rows;
 }
 
+static uint32_t count_assumed_rates(const IbfFabric *fabric)
+{
+    uint32_t ends = 0;
+    for (const IbfPort *port = fabric->ports; port < fabric->ports + fabric->port_count; port++)
+        ends += port->peer != IBF_NONE && port->rate.assumed;
+    return ends / 2;
+}
+
 void ibf_traffic_describe(json_t *object, const IbfTraffic *traffic,
                           const IbfTrafficOptions *options, const IbfFabric *fabric)
 {
@@ -90,6 +98,7 @@ void ibf_traffic_describe(json_t *object, const IbfTraffic *traffic,
             pattern = "mixed";
     const bool has_interval = traffic->all.sampled && traffic->all.stages > 1;
     json_object_update_new(object, figures(pattern, &traffic->all));
+    json_object_set_new(object, "assumed_rates", json_integer(count_assumed_rates(fabric)));
     json_object_update_new(
         object,
         json_pack("{s:s, s:o, s:o?, s:{s:f, s:f, s:f, s:f}, s:o, s:o, s:o, s:o, s:o}", "model",
