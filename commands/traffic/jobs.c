@@ -7,7 +7,7 @@
 #include "ibsim/base/error.h"
 #include "ibsim/base/names.h"
 #include "ibsim/base/text.h"
-#include "ibsim/systems/ranges.h"
+#include "ibsim/hostlist.h"
 
 typedef struct {
     IbfJobList *list;
@@ -62,17 +62,9 @@ static bool claim(const IbfFabric *fabric, const GArray *hosts, bool *set, GErro
     return true;
 }
 
-/* Slurm's form: "gpu[01-16,20],login1". */
 static GArray *read_host_list(const Builder *builder, const char *text, bool *set, GError **error)
 {
-    g_autofree char *words = g_strdup(text);
-    bool in_range = false;
-    for (char *next = words; *next; next++) {
-        in_range = *next == '[' || (in_range && *next != ']');
-        if (*next == ',' && !in_range)
-            *next = ' ';
-    }
-    g_autoptr(GPtrArray) names = ibf_ranges_expand(words, error);
+    g_autoptr(GPtrArray) names = ibf_hostlist_expand(text, error);
     if (!names)
         return NULL;
     GArray *hosts = keep(builder, g_array_new(FALSE, FALSE, sizeof(IbfPortId)));
