@@ -26,9 +26,9 @@ static bool is_socket(const IbfFabric *fabric, IbfPortId port)
     return fabric->ports[port].number != 0;
 }
 
-static bool starts_link(const IbfFabric *fabric, IbfPortId port)
+static bool is_linked(const IbfFabric *fabric, IbfPortId port)
 {
-    return fabric->ports[port].peer != IBF_NONE && port < fabric->ports[port].peer;
+    return fabric->ports[port].peer != IBF_NONE;
 }
 
 /* A name that holds brackets still matches itself. */
@@ -42,6 +42,15 @@ static bool passes(const GArray *filters, const IbfFabric *fabric, uint32_t id)
             return false;
     }
     return true;
+}
+
+/* A link is listed once, from the first of its ends that passes. */
+static bool is_listed(const Listing *listing, const GArray *filters, const IbfFabric *fabric, uint32_t id)
+{
+    if ((listing->includes && !listing->includes(fabric, id)) || !passes(filters, fabric, id))
+        return false;
+    const IbfPortId peer = listing->includes == is_linked ? fabric->ports[id].peer : IBF_NONE;
+    return id < peer || !passes(filters, fabric, peer);
 }
 
 static bool read_filters(const IbfRequest *request, const IbfPart *part, GArray *filters,
@@ -82,7 +91,7 @@ static bool run_list(IbfRequest *request, GError **error)
             return false;
     Tcl_Obj *list = ibf_tcl_list();
     for (uint32_t id = 0; id < listing->part->count(fabric); id++)
-        if ((!listing->includes || listing->includes(fabric, id)) && passes(filters, fabric, id))
+        if (is_listed(listing, filters, fabric, id))
             for (Tcl_Size i = 0; i < count; i++)
                 ibf_tcl_append(list, fields[i]->get(fabric, id));
     return ibf_reply(request, list);
@@ -152,7 +161,7 @@ const IbfMethod ibf_query_methods[] = {
     LISTING("switches", "the nodes that are switches", &ibf_node_part, is_switch, "name"),
     LISTING("ports", "the ports", &ibf_port_part, is_socket, "name"),
     LISTING("hosts", "the cabled ports of adapters", &ibf_port_part, ibf_fabric_is_host, "name"),
-    LISTING("links", "the two ends of each link", &ibf_port_part, starts_link, "name peer"),
+    LISTING("links", "the two ends of each link", &ibf_port_part, is_linked, "name peer"),
     {"exists", "NAME", 1, 1, run_exists, .help = "is there such a system, node or port?"},
     {"findings", "", 0, 0, run_findings, .help = "what came up while it was read"},
     {0},
