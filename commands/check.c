@@ -20,8 +20,7 @@ static void try_cure(const IbfSubject *subject, size_t index, IbfRouteOptions ro
     route_options.lanes = 1;
     options.bound = options.count_up_down = options.multicast_loops = false;
     const IbfEngine *engine = ibf_engine_find(cures[index].engine, NULL);
-    g_autoptr(IbfRouting) routing =
-        engine ? ibf_route(subject->fabric, engine, &route_options, NULL) : NULL;
+    g_autoptr(IbfRouting) routing = ibf_route(subject->fabric, engine, &route_options, NULL);
     g_autoptr(IbfCheck) check =
         routing ? ibf_check_new(subject->fabric, routing, &options, NULL) : NULL;
     if (!check || !ibf_check_passes(check))

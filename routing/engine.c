@@ -8,19 +8,6 @@ enum {
     DEFAULT_LANES = 8
 };
 
-/* A row whose file is absent is NULL. */
-#pragma weak ibf_engine_minhop
-#pragma weak ibf_engine_updn
-#pragma weak ibf_engine_dnup
-#pragma weak ibf_engine_dor
-#pragma weak ibf_engine_sssp
-#pragma weak ibf_engine_dfsssp
-#pragma weak ibf_engine_ftree
-#pragma weak ibf_engine_balanced
-#pragma weak ibf_engine_ar_minhop
-#pragma weak ibf_engine_ar_updn
-#pragma weak ibf_engine_ar_ftree
-
 static const IbfEngine *const engines[] = {
     &ibf_engine_standard, &ibf_engine_enhanced, &ibf_engine_minhop,    &ibf_engine_updn,
     &ibf_engine_dnup,     &ibf_engine_dor,      &ibf_engine_sssp,      &ibf_engine_dfsssp,
@@ -30,10 +17,7 @@ static const IbfEngine *const engines[] = {
 
 const IbfEngine *ibf_engine_at(unsigned index)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(engines); i++)
-        if (engines[i] && index-- == 0)
-            return engines[i];
-    return NULL;
+    return index < G_N_ELEMENTS(engines) ? engines[index] : NULL;
 }
 
 const IbfEngine *ibf_engine_find(const char *name, GError **error)

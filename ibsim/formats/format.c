@@ -5,13 +5,6 @@
 #include "ibsim/base/error.h"
 #include "ibsim/base/names.h"
 
-/* A row whose file is absent is NULL. */
-#pragma weak ibf_format_graphml
-#pragma weak ibf_format_csv
-#pragma weak ibf_format_xlsx
-#pragma weak ibf_format_dot
-#pragma weak ibf_format_slurm
-
 enum {
     NOISE_STEP = 8 << 10,
     MAX_NOISE = 1 << 20,
@@ -25,10 +18,7 @@ static const IbfFormat *const formats[] = {
 
 const IbfFormat *ibf_format_at(unsigned index)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
-        if (formats[i] && index-- == 0)
-            return formats[i];
-    return NULL;
+    return index < G_N_ELEMENTS(formats) ? formats[index] : NULL;
 }
 
 /* Judges by the text from this offset on. */
@@ -38,7 +28,7 @@ static const IbfFormat *recognise_at(const IbfSource *source, size_t offset)
     unsigned best_score = 0;
     const IbfSource rest = {.data = source->data + offset, .size = source->size - offset};
     for (size_t i = 0; i < G_N_ELEMENTS(formats); i++) {
-        if (!formats[i] || !formats[i]->read)
+        if (!formats[i]->read)
             continue;
         g_auto(IbfText) head;
         ibf_text_init_head(&head, &rest);
@@ -86,7 +76,7 @@ const IbfFormat *ibf_format_recognise(const IbfSource *source)
     /* So that a file with nothing but mistakes still gets its own reader's messages. */
     const char *dot = strrchr(source->name, '.');
     for (size_t i = 0; i < G_N_ELEMENTS(formats) && dot && !best; i++)
-        if (formats[i] && formats[i]->read && ibf_name_equal(dot + 1, formats[i]->extension))
+        if (formats[i]->read && ibf_name_equal(dot + 1, formats[i]->extension))
             best = formats[i];
     return best;
 }
@@ -98,7 +88,7 @@ static void fail_unrecognised(const IbfSource *source, GError **error)
         return;
     g_autoptr(GString) names = g_string_new(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
-        if (formats[i] && formats[i]->read)
+        if (formats[i]->read)
             g_string_append_printf(names, "%s%s", i ? ", " : "", formats[i]->name);
     g_set_error(error, IBF_ERROR, IBF_ERROR_INPUT, "%s:1: %s; ibfab reads these formats: %s",
                 source->name, source->size ? "this is not a fabric" : "the file is empty",
