@@ -13,13 +13,12 @@ static json_t *port_row(const IbfJudge *judge, uint32_t index)
     static const char *const ways[] = {NULL, "guid", "name", "order"};
     const IbfObservedPort *port = ibf_observed_port(judge->observed, index);
     const double gbps = port->gbps > 0 ? port->gbps : ibf_rate_gbps(port->rate);
-    json_t *row = json_pack("{s:s, s:s, s:s, s:s?, s:o, s:o, s:o, s:o}", "port", port->name,
-                            "verdict", judge->verdicts[index], "state",
-                            ibf_port_state_name(port->state), "physical_state", port->physical,
-                            "rate", rate_json(port->rate), "gbps",
-                            gbps > 0 ? json_real(gbps) : json_null(), "expected",
-                            rate_json(judge->expected[index]), "guid",
-                            port->guid ? ibf_guid_json(port->guid) : json_null());
+    json_t *row = json_pack(
+        "{s:s, s:s, s:s, s:s?, s:o, s:o, s:o, s:o}", "port", port->name, "verdict",
+        judge->verdicts[index], "state", ibf_port_state_name(port->state), "physical_state",
+        port->physical, "rate", rate_json(port->rate), "gbps",
+        gbps > 0 ? json_real(gbps) : json_null(), "expected", rate_json(judge->expected[index]),
+        "guid", port->guid ? ibf_guid_json(port->guid) : json_null());
     if (judge->fabric) {
         const bool matched = port->match != IBF_NONE;
         json_object_set_new(row, "fabric_port",
@@ -38,7 +37,8 @@ static void count_up(json_t *counts, const char *key)
         json_object_set_new(counts, key, json_integer(1));
 }
 
-/* A scan has every port of every switch. Those that are well or free are counted, but not listed. */
+/* A scan has every port of every switch. Those that are well or free are counted, but not listed.
+ */
 static void describe_ports(const IbfJudge *judge, json_t *data)
 {
     json_t *rows = json_array(), *verdicts = json_object(), *rates = json_object();

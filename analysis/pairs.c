@@ -253,10 +253,10 @@ IbfPairs ibf_pairs_count(const IbfFabric *fabric, const IbfGraph *graph, bool pa
     sum.apart_paths = sum.paths - paths;
     if (findings && sum.apart_pairs > whole.apart_pairs) {
         const uint64_t lost = sum.apart_pairs - whole.apart_pairs;
-        json_t *evidence = ibf_findings_add(
-            findings, IBF_SEVERITY_FAULT, "cut-off",
-            "with the links that are down, %" G_GUINT64_FORMAT " pairs of hosts are no longer joined",
-            lost);
+        json_t *evidence = ibf_findings_add(findings, IBF_SEVERITY_FAULT, "cut-off",
+                                            "with the links that are down, %" G_GUINT64_FORMAT
+                                            " pairs of hosts are no longer joined",
+                                            lost);
         json_object_set_new(evidence, "pairs", json_integer((json_int_t)lost));
     }
     return sum;

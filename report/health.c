@@ -6,7 +6,8 @@ enum {
     MAX_ROWS = 24
 };
 
-static void write_rows(GString *out, const char *title, const json_t *rows, const IbfColumn *columns)
+static void write_rows(GString *out, const char *title, const json_t *rows,
+                       const IbfColumn *columns)
 {
     if (!json_array_size(rows))
         return;
@@ -24,7 +25,8 @@ static void write_if_few(GString *out, const json_t *rows, const IbfColumn *colu
 void ibf_write_health(const json_t *data, GString *out)
 {
     const bool has_fabric = json_is_integer(json_object_get(data, "matched"));
-    ibf_write_field(out, "Verdict", "%s", ibf_get_flag(data, "healthy") ? "no fault found" : "FAULTY");
+    ibf_write_field(out, "Verdict", "%s",
+                    ibf_get_flag(data, "healthy") ? "no fault found" : "FAULTY");
     if (ibf_get_integer(data, "reports"))
         ibf_write_field(out, "Hosts' reports", "%s", ibf_get_digits(data, "reports").text);
     if (ibf_get_integer(data, "scans"))
@@ -33,12 +35,16 @@ void ibf_write_health(const json_t *data, GString *out)
     ibf_write_counts(out, "Active at", json_object_get(data, "rates"));
     ibf_write_counts(out, "Tests", json_object_get(data, "test_verdicts"));
     if (has_fabric)
-        ibf_write_field(out, "In the fabric", "%s found, %s not", ibf_get_digits(data, "matched").text,
-                        ibf_digits((long long)json_array_size(json_object_get(data, "unmatched"))).text);
+        ibf_write_field(
+            out, "In the fabric", "%s found, %s not", ibf_get_digits(data, "matched").text,
+            ibf_digits((long long)json_array_size(json_object_get(data, "unmatched"))).text);
     const IbfColumn ports[] = {
-        {.key = "port", .title = "Port"},       {.key = "state", .title = "State"},
-        {.key = "rate", .title = "Rate"},       {.key = "gbps", .title = "Gb/s"},
-        {.key = "verdict", .title = "Verdict"}, {.key = has_fabric ? "fabric_port" : NULL, .title = "In the fabric"},
+        {.key = "port", .title = "Port"},
+        {.key = "state", .title = "State"},
+        {.key = "rate", .title = "Rate"},
+        {.key = "gbps", .title = "Gb/s"},
+        {.key = "verdict", .title = "Verdict"},
+        {.key = has_fabric ? "fabric_port" : NULL, .title = "In the fabric"},
         {0},
     };
     static const IbfColumn tests[] = {
@@ -50,8 +56,10 @@ void ibf_write_health(const json_t *data, GString *out)
         {.key = "verdict", .title = "Verdict"},
         {0},
     };
-    static const IbfColumn nodes[] = {
-        {.key = "name", .title = "Node"}, {.key = "guid", .title = "GUID"}, {.key = "lid", .title = "LID"}, {0}};
+    static const IbfColumn nodes[] = {{.key = "name", .title = "Node"},
+                                      {.key = "guid", .title = "GUID"},
+                                      {.key = "lid", .title = "LID"},
+                                      {0}};
     write_if_few(out, json_object_get(data, "ports"), ports);
     write_if_few(out, json_object_get(data, "tests"), tests);
     write_rows(out, "Socket-direct adapters", json_object_get(data, "socket_direct"), nodes);

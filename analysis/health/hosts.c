@@ -54,7 +54,8 @@ static json_t *host_finding(const IbfJudge *judge, uint32_t report, IbfSeverity 
                             const char *code, const char *what)
 {
     const IbfHostReport *record = ibf_observed_report(judge->observed, report);
-    json_t *evidence = ibf_findings_add(judge->findings, severity, code, "%s %s", record->host, what);
+    json_t *evidence =
+        ibf_findings_add(judge->findings, severity, code, "%s %s", record->host, what);
     json_object_set_new(evidence, "host", json_string(record->host));
     json_object_set_new(evidence, "file", json_string(record->file));
     return evidence;

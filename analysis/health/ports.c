@@ -21,8 +21,8 @@ typedef struct {
 typedef struct {
     const IbfJudge *judge;
     GArray *classes;
-    uint32_t *class_of; /* by observed port */
-    bool *reported;     /* by observed port: its link's other end has had the finding */
+    uint32_t *class_of;     /* by observed port */
+    bool *reported;         /* by observed port: its link's other end has had the finding */
     bool *planned_reported; /* the same by port of the fabric */
 } Survey;
 
@@ -68,12 +68,14 @@ static void classify(Survey *survey)
         Class *class = &g_array_index(survey->classes, Class, number);
         class->size++;
         class->down += port->state == IBF_PORT_STATE_DOWN;
-        if (port->state != IBF_PORT_STATE_ACTIVE || ibf_rate_gbps(port->rate) == 0 || port->peer < i)
+        if (port->state != IBF_PORT_STATE_ACTIVE || ibf_rate_gbps(port->rate) == 0 ||
+            port->peer < i)
             continue;
         class->rated++;
         const uint32_t count = ++class->counts[port->rate.width][port->rate.speed];
         const uint32_t most = class->counts[class->usual.width][class->usual.speed];
-        if (count > most || (count == most && ibf_rate_gbps(port->rate) > ibf_rate_gbps(class->usual)))
+        if (count > most ||
+            (count == most && ibf_rate_gbps(port->rate) > ibf_rate_gbps(class->usual)))
             class->usual = port->rate;
     }
 }
@@ -95,9 +97,9 @@ static void report(const Survey *survey, uint32_t index, IbfSeverity severity, c
     g_autofree char *other = peer      ? g_strdup(peer->name)
                              : planned ? ibf_fabric_port_name(judge->fabric, planned->peer)
                                        : NULL;
-    json_t *evidence = ibf_findings_add(judge->findings, severity, code, "%s%s%s%s %s", port->name,
-                                        other ? ", cabled to " : "", other ? other : "",
-                                        other ? "," : "", what);
+    json_t *evidence =
+        ibf_findings_add(judge->findings, severity, code, "%s%s%s%s %s", port->name,
+                         other ? ", cabled to " : "", other ? other : "", other ? "," : "", what);
     json_object_set_new(evidence, "port", json_string(port->name));
     json_object_set_new(evidence, "peer", ibf_json_text(other));
     if (ibf_rate_gbps(judge->expected[index]) > 0 && port->state == IBF_PORT_STATE_ACTIVE) {
@@ -110,7 +112,8 @@ static void report(const Survey *survey, uint32_t index, IbfSeverity severity, c
 /* A port that tries to train has a cable in it. */
 static bool is_trying(const IbfObservedPort *port)
 {
-    return port->physical && (strstr(port->physical, "Training") || strstr(port->physical, "Recovery"));
+    return port->physical &&
+           (strstr(port->physical, "Training") || strstr(port->physical, "Recovery"));
 }
 
 /* A scan lists every free port, and many a card has a second port that nobody uses. A design says
@@ -138,9 +141,9 @@ static const char *judge_state(const Survey *survey, uint32_t index, const Class
 {
     const IbfObservedPort *port = ibf_observed_port(survey->judge->observed, index);
     if (port->state != IBF_PORT_STATE_DOWN) {
-        g_autofree char *what = g_strdup_printf(
-            "is up but in state %s: no subnet manager has made it active",
-            ibf_port_state_name(port->state));
+        g_autofree char *what =
+            g_strdup_printf("is up but in state %s: no subnet manager has made it active",
+                            ibf_port_state_name(port->state));
         report(survey, index, IBF_SEVERITY_FAULT, "port-inactive", what);
         return "inactive";
     }
@@ -169,15 +172,17 @@ static Norm find_norm(const IbfJudge *judge, const IbfObservedPort *port, const 
         return (Norm){planned->rate, IBF_SEVERITY_FAULT, "the fabric has"};
     if (gbps < ibf_rate_gbps(class->usual)) {
         /* Without capabilities, a scan's class may well mix two generations. */
-        const bool sure = 2 * class->counts[class->usual.width][class->usual.speed] > class->rated &&
-                          (port->report != IBF_NONE || ibf_rate_gbps(capable) > 0);
+        const bool sure =
+            2 * class->counts[class->usual.width][class->usual.speed] > class->rated &&
+            (port->report != IBF_NONE || ibf_rate_gbps(capable) > 0);
         return (Norm){class->usual, sure ? IBF_SEVERITY_FAULT : IBF_SEVERITY_WARNING,
                       port->report != IBF_NONE ? "that port of like hosts has" : "like links have"};
     }
     if (gbps < ibf_rate_gbps(capable))
         return (Norm){capable, IBF_SEVERITY_WARNING, "both ends can do"};
     if (port->rate.width == 1 && port->rate.speed < IBF_SPEED_XDR)
-        return (Norm){{USUAL_WIDTH, port->rate.speed, false}, IBF_SEVERITY_WARNING, "a whole cable has"};
+        return (Norm){
+            {USUAL_WIDTH, port->rate.speed, false}, IBF_SEVERITY_WARNING, "a whole cable has"};
     return (Norm){port->rate, IBF_SEVERITY_NOTE, ""};
 }
 
@@ -192,8 +197,9 @@ static const char *judge_rate(const Survey *survey, uint32_t index, const Class 
     if (ibf_rate_gbps(port->rate) >= ibf_rate_gbps(norm.rate))
         return "ok";
     const bool narrow = port->rate.width < norm.rate.width;
-    g_autofree char *what = g_strdup_printf("runs at %s, where %s %s", ibf_rate_name(port->rate).text,
-                                            norm.source, ibf_rate_name(norm.rate).text);
+    g_autofree char *what =
+        g_strdup_printf("runs at %s, where %s %s", ibf_rate_name(port->rate).text, norm.source,
+                        ibf_rate_name(norm.rate).text);
     report(survey, index, norm.severity, narrow ? "narrow-port" : "slow-port", what);
     return narrow ? "narrow" : "slow";
 }
@@ -216,7 +222,8 @@ static void find_shared_gids(const IbfJudge *judge)
         if (port->ethernet)
             json_array_append_new(bonds, json_sprintf("%s and %s", first, port->name));
         else
-            json_object_set_new(ibf_findings_add(judge->findings, IBF_SEVERITY_FAULT, "duplicate-guid",
+            json_object_set_new(ibf_findings_add(judge->findings, IBF_SEVERITY_FAULT,
+                                                 "duplicate-guid",
                                                  "%s and %s both have GUID 0x%016" PRIx64, first,
                                                  port->name, port->guid),
                                 "ports", json_pack("[s, s]", first, port->name));
@@ -237,8 +244,8 @@ void ibf_judge_ports(const IbfJudge *judge)
     for (guint i = 0; i < count; i++) {
         const IbfObservedPort *port = ibf_observed_port(judge->observed, i);
         const Class *class = &g_array_index(classes, Class, class_of[i]);
-        judge->verdicts[i] = port->ethernet             ? "ethernet"
-                             : !port->state             ? "unknown"
+        judge->verdicts[i] = port->ethernet              ? "ethernet"
+                             : !port->state              ? "unknown"
                              : ibf_observed_is_out(port) ? judge_state(&survey, i, class)
                                                          : judge_rate(&survey, i, class);
     }

@@ -24,17 +24,19 @@ static bool is_past_limit(const IbfObservedTest *test)
            (test->latency ? test->value > test->limit : test->value < test->limit);
 }
 
-/* No packet takes no time: a latency of 0 is what a script reads from a test that printed nothing. */
+/* No packet takes no time: a latency of 0 is what a script reads from a test that printed nothing.
+ */
 static const char *outcome_of(const IbfObservedTest *test)
 {
     if (has_status(test, "SKIP"))
         return "skipped";
-    if (is_past_limit(test) || test->error || has_status(test, "FAIL") || has_status(test, "WARN") ||
-        has_status(test, "ERR"))
+    if (is_past_limit(test) || test->error || has_status(test, "FAIL") ||
+        has_status(test, "WARN") || has_status(test, "ERR"))
         return "failed";
     if (test->latency && test->value == 0)
         return "unknown";
-    return has_status(test, "PASS") || (test->value >= 0 && test->limit >= 0) ? "passed" : "unknown";
+    return has_status(test, "PASS") || (test->value >= 0 && test->limit >= 0) ? "passed"
+                                                                              : "unknown";
 }
 
 static int compare_values(gconstpointer a, gconstpointer b)
@@ -110,10 +112,10 @@ static json_t *judge_test(const IbfJudge *judge, const IbfObservedTest *test, do
     const bool odd = g_str_equal(outcome, "passed") && median > 0 && test->value >= 0 &&
                      (test->latency ? test->value > HIGH_LATENCY * median
                                     : test->value < LOW_BANDWIDTH * median);
-    json_t *row = json_pack("{s:s, s:s, s:o, s:o, s:o, s:s, s:s}", "host", host, "test", test->name,
-                            "value", number_json(test->value), "limit", number_json(test->limit),
-                            "median", number_json(median), "unit", unit, "verdict",
-                            odd ? "odd" : outcome);
+    json_t *row =
+        json_pack("{s:s, s:s, s:o, s:o, s:o, s:s, s:s}", "host", host, "test", test->name, "value",
+                  number_json(test->value), "limit", number_json(test->limit), "median",
+                  number_json(median), "unit", unit, "verdict", odd ? "odd" : outcome);
     if (g_str_equal(outcome, "failed"))
         report_failure(judge, test, row);
     else if (odd)

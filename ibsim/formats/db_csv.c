@@ -39,9 +39,9 @@ static const char *keep_text(IbfDump *dump, const char *cell)
     return valid ? g_string_chunk_insert(dump->strings, valid) : NULL;
 }
 
-static const char *const node_columns[] = {"NodeGUID", "NodeType", "NodeDesc", "NumPorts",
+static const char *const node_columns[] = {"NodeGUID",        "NodeType", "NodeDesc", "NumPorts",
                                            "SystemImageGUID", "PortGUID", "VendorID", "DeviceID",
-                                           "revision", NULL};
+                                           "revision",        NULL};
 
 static void read_node(void *data, const IbfSectionRow *row)
 {
@@ -70,9 +70,9 @@ static void read_node(void *data, const IbfSectionRow *row)
     node->revision = small_number(cells[8]);
 }
 
-static const char *const port_columns[] = {"NodeGUID", "PortNum|PortNumber", "PortGUID", "LID",
-                                           "LMC", "LinkWidthActv", "LinkSpeedActv", "PortState",
-                                           NULL};
+static const char *const port_columns[] = {
+    "NodeGUID",      "PortNum|PortNumber", "PortGUID",  "LID", "LMC",
+    "LinkWidthActv", "LinkSpeedActv",      "PortState", NULL};
 
 static void read_port(void *data, const IbfSectionRow *row)
 {

@@ -23,7 +23,7 @@ typedef struct {
      * may be NULL. Errors of the stream need no check. */
     bool (*write)(const IbfFabric *fabric, FILE *stream, IbfFindings *losses, GError **error);
     bool takes_names; /* its reader applies a node-name-map */
-    bool needs_lids; /* to be written */
+    bool needs_lids;  /* to be written */
 } IbfFormat;
 
 /* The formats, in order; NULL past the last. */

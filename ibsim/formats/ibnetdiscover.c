@@ -47,8 +47,8 @@ static bool is_port_line(char *line)
 {
     uint32_t number;
     return ibf_scan(&line, "[") && ibf_scan_decimal(&line, &number) &&
-           (!*line || (ibf_scan(&line, "]") && !ibf_scan(&line, "+") &&
-                       !ibf_scan_decimal(&line, &number)));
+           (!*line ||
+            (ibf_scan(&line, "]") && !ibf_scan(&line, "+") && !ibf_scan_decimal(&line, &number)));
 }
 
 static unsigned recognise(IbfText *head, const IbfSource *source G_GNUC_UNUSED)
@@ -176,7 +176,8 @@ static void scan_port_extras(const Reader *reader, char **at, IbfDumpEnd *end)
     if (!first)
         return;
     const bool is_switch = ibf_dump_node(&reader->dump, end->node)->kind == IBF_NODE_SWITCH;
-    const bool may_be_label = strlen(first) <= MAX_LABEL_DIGITS && (is_switch || reader->has_labels);
+    const bool may_be_label =
+        strlen(first) <= MAX_LABEL_DIGITS && (is_switch || reader->has_labels);
     if (second)
         ibf_parse_hex(second, &end->guid);
     if (second || may_be_label || !ibf_parse_hex(first, &end->guid))
@@ -192,7 +193,8 @@ static bool read_option(char *word, IbfRate *rate)
     if (word[0] == 'w')
         rate->width = ibf_width_from_mask(mask);
     else if ((word[0] == 's' || word[0] == 'e') && mask)
-        rate->speed = MAX(rate->speed, (uint8_t)ibf_speed_from_mask(mask << (word[0] == 'e' ? 8 : 0)));
+        rate->speed =
+            MAX(rate->speed, (uint8_t)ibf_speed_from_mask(mask << (word[0] == 'e' ? 8 : 0)));
     return true;
 }
 

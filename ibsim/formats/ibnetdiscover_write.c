@@ -23,7 +23,8 @@ static void write_port(const IbfFabric *fabric, const IbfPort *port, const GPtrA
     fprintf(stream, "[%u]", port->number);
     if (!on_switch)
         fprintf(stream, "(%" PRIx64 ") ", port->guid);
-    fprintf(stream, "\t\"%c-%016" PRIx64 "\"[%u]", kinds[far->kind].letter, far->guid, peer->number);
+    fprintf(stream, "\t\"%c-%016" PRIx64 "\"[%u]", kinds[far->kind].letter, far->guid,
+            peer->number);
     if (far->kind != IBF_NODE_SWITCH)
         fprintf(stream, "(%" PRIx64 ") ", peer->guid);
     fputs("\t\t# ", stream);

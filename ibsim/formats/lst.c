@@ -133,9 +133,10 @@ static void find_switches(IbfDump *dump)
         }
     }
     if (count)
-        ibf_dump_note(dump, IBF_ODD_INFERRED, 0,
-                      "no node is tagged SW, so the %u with more than %d ports are read as switches",
-                      count, MAX_ADAPTER_PORTS);
+        ibf_dump_note(
+            dump, IBF_ODD_INFERRED, 0,
+            "no node is tagged SW, so the %u with more than %d ports are read as switches", count,
+            MAX_ADAPTER_PORTS);
 }
 
 /* OpenSM lists each link twice, and ibdiagnet once. One link listed twice tells which it is. */
@@ -184,12 +185,11 @@ static char *describe_port(const IbfFabric *fabric, IbfPortId id, const GPtrArra
     const char *tag = node->kind == IBF_NODE_SWITCH   ? "SW"
                       : node->kind == IBF_NODE_ROUTER ? "Rt"
                                                       : "CA";
-    return g_strdup_printf("{ %s Ports:%02X SystemGUID:%016" PRIx64 " NodeGUID:%016" PRIx64
-                           " PortGUID:%016" PRIx64
-                           " VenID:%06X DevID:%04X Rev:%08X {%s} LID:%04X PN:",
-                           tag, node->port_count, node->system_guid, node->guid, port->guid,
-                           node->vendor_id, node->device_id, node->revision,
-                           (const char *)descriptions->pdata[port->node], port->lid);
+    return g_strdup_printf(
+        "{ %s Ports:%02X SystemGUID:%016" PRIx64 " NodeGUID:%016" PRIx64 " PortGUID:%016" PRIx64
+        " VenID:%06X DevID:%04X Rev:%08X {%s} LID:%04X PN:",
+        tag, node->port_count, node->system_guid, node->guid, port->guid, node->vendor_id,
+        node->device_id, node->revision, (const char *)descriptions->pdata[port->node], port->lid);
 }
 
 static void add_losses(const IbfFabric *fabric, IbfFindings *losses)

@@ -30,12 +30,12 @@ static void report_changes(const GArray *changes, const IbfFabric *fabric, uint3
             change->down ? g_strdup("is down")
                          : g_strdup_printf("runs at %s, not %s", ibf_rate_name(change->rate).text,
                                            ibf_rate_name(port->rate).text);
-        json_object_update_new(
-            ibf_findings_add(findings, IBF_SEVERITY_WARNING,
-                             change->down ? "observed-down" : "observed-slow",
-                             "the link from %s to %s %s", ibf_get_text(details, "from"),
-                             ibf_get_text(details, "to"), state),
-            details);
+        json_object_update_new(ibf_findings_add(findings, IBF_SEVERITY_WARNING,
+                                                change->down ? "observed-down" : "observed-slow",
+                                                "the link from %s to %s %s",
+                                                ibf_get_text(details, "from"),
+                                                ibf_get_text(details, "to"), state),
+                               details);
     }
     json_object_update_new(
         ibf_findings_add(findings, IBF_SEVERITY_NOTE, "health",
@@ -104,7 +104,8 @@ GArray *ibf_changes_between(const IbfFabric *whole, const IbfFabric *damaged)
         const IbfPort *was = &whole->ports[id], *is = &damaged->ports[id];
         const IbfLinkChange change = {id, is->rate, is->peer != was->peer};
         if (was->peer != IBF_NONE && id < was->peer &&
-            (change.down || rates_differ(was->rate, is->rate) || was->rate.assumed != is->rate.assumed))
+            (change.down || rates_differ(was->rate, is->rate) ||
+             was->rate.assumed != is->rate.assumed))
             g_array_append_val(changes, change);
     }
     return changes;

@@ -107,10 +107,10 @@ static uint8_t get_state(const json_t *port)
     if (word && g_ascii_strncasecmp(word, "PORT_", strlen("PORT_")) == 0)
         word += strlen("PORT_");
     const double code = get_number(port, "state");
-    for (uint8_t state = IBF_PORT_STATE_DOWN; state <= IBF_PORT_STATE_ACTIVE; state++) {
-        const char *name = ibf_port_state_name(state);
+    for (int state = IBF_PORT_STATE_DOWN; state <= IBF_PORT_STATE_ACTIVE; state++) {
+        const char *name = ibf_port_state_name((uint8_t)state);
         if (code == state || (word && g_ascii_strncasecmp(word, name, strlen(name)) == 0))
-            return state;
+            return (uint8_t)state;
     }
     return 0;
 }
@@ -178,7 +178,9 @@ static void read_tests(IbfObserved *observed, const json_t *rdma, bool latency)
     IBF_FOR_EACH (record, json_object_get(rdma, latency ? "latency_tests" : "bandwidth_tests")) {
         const char *name = get_text(record, "test");
         const IbfObservedTest test = {
-            .name = name ? ibf_observed_keep(observed, name) : latency ? "latency" : "bandwidth",
+            .name = name      ? ibf_observed_keep(observed, name)
+                    : latency ? "latency"
+                              : "bandwidth",
             .status = ibf_observed_keep(observed, get_text(record, "status")),
             .error = ibf_observed_keep(observed, get_text(record, "error")),
             .value = get_number(record, latency ? "latency_us" : "bandwidth_gbps"),
@@ -208,6 +210,15 @@ static json_t *parse(const IbfSource *source, GError **error)
     return root;
 }
 
+static size_t count_entries(const json_t *rdma)
+{
+    size_t count = json_array_size(json_object_get(rdma, "bandwidth_tests")) +
+                   json_array_size(json_object_get(rdma, "latency_tests"));
+    IBF_FOR_EACH (device, json_object_get(rdma, "devices"))
+        count += MAX(json_array_size(json_object_get(device, "ports")), 1);
+    return count;
+}
+
 bool ibf_observed_read_report(IbfObserved *observed, const IbfSource *source, GError **error)
 {
     g_autoptr(json_t) root = parse(source, error);
@@ -215,18 +226,24 @@ bool ibf_observed_read_report(IbfObserved *observed, const IbfSource *source, GE
         return false;
     const json_t *rdma = json_object_get(root, "rdma") ? json_object_get(root, "rdma") : root;
     const json_t *devices = json_object_get(rdma, "devices");
-    const char *failure = get_text(rdma, "error") ? get_text(rdma, "error") : get_text(root, "error");
+    const char *failure =
+        get_text(rdma, "error") ? get_text(rdma, "error") : get_text(root, "error");
     if (!json_is_object(rdma) || (devices && !json_is_array(devices) && !json_is_null(devices)) ||
         (rdma == root && !devices && !failure))
         return ibf_fail(error, IBF_ERROR_INPUT,
                         "%s:1: no RDMA report: it needs an object \"rdma\" with a list \"devices\"",
                         source->name);
+    if (count_entries(rdma) > IBF_MAX_REPORT_ENTRIES)
+        return ibf_fail(error, IBF_ERROR_LIMIT, "%s: a report may have at most %d ports and tests",
+                        source->name, IBF_MAX_REPORT_ENTRIES);
     g_autofree char *host = ibf_host_from_path(source->name);
     const char *stated = get_text(root, "hostname");
     const bool unnamed = !host || *source->name == '(';
     const char *time = get_text(rdma, "timestamp");
     IbfHostReport report = {
-        .host = ibf_observed_keep(observed, !unnamed ? host : stated ? stated : "host"),
+        .host = ibf_observed_keep(observed, !unnamed ? host
+                                            : stated ? stated
+                                                     : "host"),
         .file = ibf_observed_keep(observed, source->name),
         .time = ibf_observed_keep(observed, time ? time : get_text(root, "timestamp")),
         .error = ibf_observed_keep(observed, failure),

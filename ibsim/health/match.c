@@ -20,7 +20,8 @@ typedef struct {
 
 static void claim(GHashTable *index, uint64_t guid, uint32_t id)
 {
-    ibf_number_index_put(index, guid, ibf_number_index_get(index, guid) == IBF_NONE ? id : AMBIGUOUS);
+    ibf_number_index_put(index, guid,
+                         ibf_number_index_get(index, guid) == IBF_NONE ? id : AMBIGUOUS);
 }
 
 static void index_fabric(Matcher *matcher)
@@ -50,7 +51,8 @@ static IbfPortId port_of(const IbfFabric *fabric, IbfNodeId node, unsigned numbe
 static IbfPortId by_guid(const Matcher *matcher, const IbfObservedPort *port)
 {
     const IbfFabric *fabric = matcher->fabric;
-    const IbfPortId found = port->guid ? ibf_number_index_get(matcher->ports, port->guid) : IBF_NONE;
+    const IbfPortId found =
+        port->guid ? ibf_number_index_get(matcher->ports, port->guid) : IBF_NONE;
     if (port->report != IBF_NONE)
         return found < fabric->port_count && fabric->ports[found].number ? found : IBF_NONE;
     const IbfNodeId node = found < fabric->port_count
@@ -89,7 +91,8 @@ static IbfPortId by_name(const Matcher *matcher, const IbfObservedPort *port)
 
 static int compare_devices(gconstpointer a, gconstpointer b)
 {
-    return strverscmp((*(IbfObservedPort *const *)a)->device, (*(IbfObservedPort *const *)b)->device);
+    return strverscmp((*(IbfObservedPort *const *)a)->device,
+                      (*(IbfObservedPort *const *)b)->device);
 }
 
 /* A design calls its adapters U1, U2 and so on. If there are as many as the host has InfiniBand
@@ -162,11 +165,11 @@ static uint32_t report_matches(const Matcher *matcher, IbfFindings *findings)
             json_array_append_new(ethernet, json_string(port->name));
     }
     ibf_note_names(findings, IBF_SEVERITY_WARNING, "unmatched", "port", unmatched,
-                 "of the reports not found in the fabric, by GUID or by name");
+                   "of the reports not found in the fabric, by GUID or by name");
     ibf_note_names(findings, IBF_SEVERITY_WARNING, "ethernet-in-fabric", "port", ethernet,
-                 "probably set to Ethernet, though the fabric has a cable there");
+                   "probably set to Ethernet, though the fabric has a cable there");
     ibf_note_names(findings, IBF_SEVERITY_NOTE, "matched-by-order", "port", by_order,
-                 "matched only by the order of a server's adapters");
+                   "matched only by the order of a server's adapters");
     return count;
 }
 

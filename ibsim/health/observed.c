@@ -116,11 +116,10 @@ static void read_file(File *file, const IbfReadOptions *options)
     g_autoptr(IbfObserved) observed = ibf_observed_new();
     g_autofree char *base = g_path_get_basename(file->name);
     bool done = false;
-    if (looks_like_json(source))
-        done = ibf_observed_read_report(observed, source, &file->error);
-    else if (ibf_format_recognise(source) == &ibf_format_db_csv)
+    const bool is_json = looks_like_json(source);
+    if (!is_json && ibf_format_recognise(source) == &ibf_format_db_csv)
         done = ibf_observed_read_scan(observed, source, options, &file->error);
-    else if (strstr(base, ".json"))
+    else if (is_json || strstr(base, ".json"))
         done = ibf_observed_read_report(observed, source, &file->error);
     else if (!file->in_folder)
         g_set_error(&file->error, IBF_ERROR, IBF_ERROR_INPUT,
@@ -175,7 +174,8 @@ static GHashTable *find_latest(const GArray *files)
     for (guint i = 0; i < files->len; i++) {
         const IbfHostReport *report = report_of(files, i);
         const uint32_t other = report ? ibf_name_index_get(latest, report->host) : IBF_NONE;
-        if (report && (other == IBF_NONE || g_strcmp0(report->time, report_of(files, other)->time) >= 0))
+        if (report &&
+            (other == IBF_NONE || g_strcmp0(report->time, report_of(files, other)->time) >= 0))
             ibf_name_index_put(latest, report->host, i);
     }
     return latest;
@@ -215,8 +215,10 @@ static IbfObserved *merge_files(const GArray *files)
         else
             merge(all, file->observed);
     }
-    ibf_note_names(all->findings, IBF_SEVERITY_NOTE, "passed-over", "file", strangers, "of another kind passed over");
-    ibf_note_names(all->findings, IBF_SEVERITY_NOTE, "superseded", "file", superseded, "passed over for a later report of the same host");
+    ibf_note_names(all->findings, IBF_SEVERITY_NOTE, "passed-over", "file", strangers,
+                   "of another kind passed over");
+    ibf_note_names(all->findings, IBF_SEVERITY_NOTE, "superseded", "file", superseded,
+                   "passed over for a later report of the same host");
     return all;
 }
 
@@ -249,7 +251,7 @@ IbfObserved *ibf_observed_read(const GPtrArray *paths, const IbfReadOptions *opt
     File *const list = &g_array_index(files, File, 0);
     const guint count = files->len;
 #pragma omp parallel for schedule(dynamic, 8)                                                      \
-    num_threads(ibf_thread_count(threads, (uint64_t)count * STEPS_A_FILE))
+    num_threads(ibf_thread_count(threads, (uint64_t)count *STEPS_A_FILE))
     for (guint i = 0; i < count; i++)
         if (!list[i].error)
             read_file(&list[i], options);

@@ -8,6 +8,7 @@
 
 enum {
     IBF_MAX_REPORT_SIZE = 16 << 20, /* of one host's JSON */
+    IBF_MAX_REPORT_ENTRIES = 4096,
     IBF_MAX_FOLDER_DEPTH = 4,
 };
 

@@ -66,10 +66,16 @@ static uint32_t find_port(Scan *scan, const IbfSectionRow *row, IbfPortId *own)
     return observed->ports->len - 1;
 }
 
-static const char *const port_columns[] = {
-    "NodeGUID",    "PortNum|PortNumber", "PortGUID",      "PortState",    "PortPhyState",
-    "LinkWidthActv", "LinkSpeedActv",    "LinkWidthEn|LinkWidthSup", "LinkSpeedEn|LinkSpeedSup",
-    NULL};
+static const char *const port_columns[] = {"NodeGUID",
+                                           "PortNum|PortNumber",
+                                           "PortGUID",
+                                           "PortState",
+                                           "PortPhyState",
+                                           "LinkWidthActv",
+                                           "LinkSpeedActv",
+                                           "LinkWidthEn|LinkWidthSup",
+                                           "LinkSpeedEn|LinkSpeedSup",
+                                           NULL};
 
 static IbfRate rate_of(const char *widths, const char *speeds)
 {
@@ -139,7 +145,8 @@ static void read_counters(void *data, const IbfSectionRow *row)
     Scan *scan = data;
     for (size_t i = 0; i < G_N_ELEMENTS(counter_bits); i++) {
         const size_t column = 2 + 2 * i;
-        const uint64_t narrow = count_in(row->cells[column]), wide = count_in(row->cells[column + 1]);
+        const uint64_t narrow = count_in(row->cells[column]),
+                       wide = count_in(row->cells[column + 1]);
         IbfPortId own;
         const IbfObservedCounter counter = {
             .name = counter_columns[column],

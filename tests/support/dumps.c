@@ -7,7 +7,8 @@
 
 char *test_write_dump(const IbfFabric *fabric, const char *format, IbfFindings *losses)
 {
-    const IbfFormat *writer = strcmp(format, "lst") == 0 ? &ibf_format_lst : &ibf_format_ibnetdiscover;
+    const IbfFormat *writer =
+        strcmp(format, "lst") == 0 ? &ibf_format_lst : &ibf_format_ibnetdiscover;
     g_autoptr(IbfFindings) ignored = ibf_findings_new();
     char *text = NULL;
     size_t size = 0;
@@ -77,9 +78,16 @@ char *test_print_ports(const IbfFabric *fabric)
 
 static void print_link_row(GString *out, const IbfFabric *fabric, IbfPortId id, bool line_mode)
 {
-    static const char *const lanes[] = {
-        "",          "2.5 Gbps",      "5.0 Gbps",    "10.0 Gbps",   "10.0 Gbps (FDR10)",
-        "14.0625 Gbps", "25.78125 Gbps", "53.125 Gbps", "106.25 Gbps", "212.5 Gbps"};
+    static const char *const lanes[] = {"",
+                                        "2.5 Gbps",
+                                        "5.0 Gbps",
+                                        "10.0 Gbps",
+                                        "10.0 Gbps (FDR10)",
+                                        "14.0625 Gbps",
+                                        "25.78125 Gbps",
+                                        "53.125 Gbps",
+                                        "106.25 Gbps",
+                                        "212.5 Gbps"};
     const IbfPort *port = &fabric->ports[id];
     if (line_mode || !is_switch(fabric, id))
         g_string_append_printf(out, "0x%016" PRIx64 " ", port->guid);
@@ -133,10 +141,10 @@ char *test_print_db_csv(const IbfFabric *fabric)
                                 "START_NODES\n"
                                 "NodeDesc,NumPorts,NodeType,SystemImageGUID,NodeGUID,PortGUID\n");
     for (const IbfNode *node = fabric->nodes; node < fabric->nodes + fabric->node_count; node++)
-        g_string_append_printf(out, "\"%s\",%u,%d,0x%016" PRIx64 ",0x%016" PRIx64 ",0x%016" PRIx64 "\n",
-                               node->description, node->port_count,
-                               node->kind == IBF_NODE_SWITCH ? 2 : 1, node->system_guid, node->guid,
-                               fabric->ports[node->port0].guid);
+        g_string_append_printf(
+            out, "\"%s\",%u,%d,0x%016" PRIx64 ",0x%016" PRIx64 ",0x%016" PRIx64 "\n",
+            node->description, node->port_count, node->kind == IBF_NODE_SWITCH ? 2 : 1,
+            node->system_guid, node->guid, fabric->ports[node->port0].guid);
     g_string_append(out, "END_NODES\n\nSTART_PORTS\nNodeGuid,PortGuid,PortNum,LID,LinkWidthActv,"
                          "LinkSpeedActv,LMC,PortPhyState,PortState,FECActv\n");
     for (IbfPortId id = 0; id < fabric->port_count; id++)

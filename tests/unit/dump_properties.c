@@ -44,20 +44,19 @@ static char *summary(const IbfFabric *fabric, Form form)
     const bool has_lmc = form == RECORDS || form == DB_CSV, has_nodes = has_lmc || form == LST;
     g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
     for (IbfPortId id = 0; id < fabric->port_count; id++) {
-        const IbfPort *port = &fabric->ports[id], *holder = &fabric->ports[ibf_lid_port(fabric, id)];
+        const IbfPort *port = &fabric->ports[id],
+                      *holder = &fabric->ports[ibf_lid_port(fabric, id)];
         const IbfNode *node = ibf_port_node(fabric, id);
         if (port->peer == IBF_NONE)
             continue;
-        g_ptr_array_add(lines,
-                        g_strdup_printf("%s %s[%u] %s[%u] %s lid %u/%u %" PRIx64 " %" PRIx64
-                                        " %" PRIx64 " %u",
-                                        ibf_node_kind_name(node->kind), node->name, port->number,
-                                        ibf_port_node(fabric, port->peer)->name,
-                                        fabric->ports[port->peer].number,
-                                        ibf_rate_name(port->rate).text, holder->lid,
-                                        has_lmc ? holder->lmc : 0, port->guid,
-                                        has_nodes ? node->guid : 0, has_nodes ? node->system_guid : 0,
-                                        has_nodes ? node->port_count : 0));
+        g_ptr_array_add(
+            lines, g_strdup_printf(
+                       "%s %s[%u] %s[%u] %s lid %u/%u %" PRIx64 " %" PRIx64 " %" PRIx64 " %u",
+                       ibf_node_kind_name(node->kind), node->name, port->number,
+                       ibf_port_node(fabric, port->peer)->name, fabric->ports[port->peer].number,
+                       ibf_rate_name(port->rate).text, holder->lid, has_lmc ? holder->lmc : 0,
+                       port->guid, has_nodes ? node->guid : 0, has_nodes ? node->system_guid : 0,
+                       has_nodes ? node->port_count : 0));
     }
     return sorted_text(lines);
 }
@@ -91,7 +90,8 @@ static void designs_come_back_from_both_writers(void)
 static void every_form_gives_the_same_fabric(void)
 {
     for (uint32_t seed = 1; seed <= 40; seed++) {
-        g_autoptr(IbfFabric) fabric = test_running_fabric((TestShape){.seed = seed, .lmc = seed % 3});
+        g_autoptr(IbfFabric) fabric =
+            test_running_fabric((TestShape){.seed = seed, .lmc = seed % 3});
         for (Form form = 0; form < FORMS; form++) {
             test_context("seed %u, form %d", seed, form);
             g_autofree char *text = print_as(fabric, form);
@@ -118,7 +118,7 @@ static void a_cut_never_goes_unnoticed(void)
             if (!cut) {
                 CHECK_ERROR(&error, IBF_ERROR_INPUT, "in:");
             } else if (!ibf_findings_find(cut->findings, "cut-short") &&
-!ibf_findings_find(cut->findings, "no-links") &&
+                       !ibf_findings_find(cut->findings, "no-links") &&
                        !ibf_findings_find(cut->findings, "listed-once")) {
                 g_autofree char *found = summary(cut, form);
                 CHECK_TEXT(found, whole);
@@ -137,7 +137,8 @@ static void untidy_saves_change_nothing(void)
         {"", "\t", "    ", ""},
         {"", "\n\n", "\n", ""},
         {"", "\n", "  \n\n", "\x1A"},
-        {"[root@n1 ~]# scan\nsrc/query_smp.c:195; umad (DR path slid 0; dlid 0; 0,1 Attr 0x11:0) bad "
+        {"[root@n1 ~]# scan\nsrc/query_smp.c:195; umad (DR path slid 0; dlid 0; 0,1 Attr 0x11:0) "
+         "bad "
          "status 110; Connection timed out\n",
          "\n", "\n", "[root@n1 ~]# "},
     };
@@ -188,7 +189,8 @@ static void damage_gives_a_sound_fabric_or_a_message(void)
                 text[g_rand_int_range(random, 0, size)] =
                     bytes[g_rand_int_range(random, 0, sizeof bytes - 1)];
             g_autoptr(GError) error = NULL;
-            g_autoptr(IbfFabric) read = ibf_fabric_read_bytes("in", text, (size_t)size, NULL, &error);
+            g_autoptr(IbfFabric) read =
+                ibf_fabric_read_bytes("in", text, (size_t)size, NULL, &error);
             if (read)
                 CHECK(ibf_fabric_verify(read, MUST));
             else

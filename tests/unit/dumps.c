@@ -16,7 +16,8 @@ static const IbfPort *port_called(const IbfFabric *fabric, const char *name)
     return &fabric->ports[port];
 }
 
-static void check_peer(const IbfFabric *fabric, const char *port, const char *peer, const char *rate)
+static void check_peer(const IbfFabric *fabric, const char *port, const char *peer,
+                       const char *rate)
 {
     const IbfPort *end = port_called(fabric, port);
     REQUIRE(end->peer != IBF_NONE);
@@ -52,14 +53,14 @@ typedef struct {
 /* Nodes with GUIDs from 0xb1 up, each on a port of one switch. */
 static char *star(const char *kind, const Leaf *leaves, unsigned count)
 {
-    const char letter = kind[0] == 'C' ? 'H' : kind[0];
+    const int letter = kind[0] == 'C' ? 'H' : kind[0];
     GString *text = g_string_new("Switch 40 " LEAF " # \"hub\"\n");
     for (unsigned i = 0; i < count; i++)
         g_string_append_printf(text, "[%u] \"%c-%016x\"[1]\n", i + 1, letter, 0xb1 + i);
     for (unsigned i = 0; i < count; i++)
-        g_string_append_printf(text, "\nsysimgguid=0x%x\n%s 2 \"%c-%016x\" # \"%s\"\n[1] " LEAF "[%u]\n",
-                               leaves[i].system_guid, kind, letter, 0xb1 + i, leaves[i].description,
-                               i + 1);
+        g_string_append_printf(
+            text, "\nsysimgguid=0x%x\n%s 2 \"%c-%016x\" # \"%s\"\n[1] " LEAF "[%u]\n",
+            leaves[i].system_guid, kind, letter, 0xb1 + i, leaves[i].description, i + 1);
     return g_string_free(text, FALSE);
 }
 
@@ -123,15 +124,15 @@ static void switches_are_grouped_into_chassis(void)
 
 static void addresses_are_taken_as_recorded(void)
 {
-    g_autoptr(IbfFabric) fabric = test_fabric(
-        "Switch 8 " LEAF " # \"leaf\" enhanced port 0 lid 7 lmc 0\n"
-        "[3] " HOST "[2](1234) # \"n1 HCA-1\" lid 10 2xNDR s=4 w=2 v=4\n"
-        "[4] \"R-00000000000000c1\"[1](c2) # \"gate\" lid 3 4xZDR\n"
-        "vendid=0x0002c9\ndevid=0x1021\n"
-        "Ca 2 " HOST " # \"n1 HCA-1\"\n"
-        "[2](1234) " LEAF "[3] # lid 10 lmc 1 \"leaf\" lid 7 2xNDR\n"
-        "Rt 1 \"R-00000000000000c1\" # \"gate\"\n"
-        "[1](c2) " LEAF "[4] # lid 3 lmc 0 \"leaf\" lid 7 4xZDR\n");
+    g_autoptr(IbfFabric) fabric =
+        test_fabric("Switch 8 " LEAF " # \"leaf\" enhanced port 0 lid 7 lmc 0\n"
+                    "[3] " HOST "[2](1234) # \"n1 HCA-1\" lid 10 2xNDR s=4 w=2 v=4\n"
+                    "[4] \"R-00000000000000c1\"[1](c2) # \"gate\" lid 3 4xZDR\n"
+                    "vendid=0x0002c9\ndevid=0x1021\n"
+                    "Ca 2 " HOST " # \"n1 HCA-1\"\n"
+                    "[2](1234) " LEAF "[3] # lid 10 lmc 1 \"leaf\" lid 7 2xNDR\n"
+                    "Rt 1 \"R-00000000000000c1\" # \"gate\"\n"
+                    "[1](c2) " LEAF "[4] # lid 3 lmc 0 \"leaf\" lid 7 4xZDR\n");
     const IbfPort *host = port_called(fabric, "n1/U1/P2");
     CHECK_INT(host->guid, 0x1234);
     CHECK_INT(host->lid, 10);
@@ -156,18 +157,18 @@ static void panel_labels_become_plugs(void)
     CHECK_INT(port_called(labelled, "leaf/1/7/2")->number, 14);
     CHECK_INT(port_called(labelled, "n1/mlx5_0/P1")->guid, 0xb2);
 
-    g_autoptr(IbfFabric) grouped =
-        test_fabric("Chassis 1 (guid 0x99)\n\n# Spine Nodes\n"
-                    "switchguid=0xa2(a2) # ISR9096 Spine 2 Chip 1\n"
-                    "Switch 24 \"S-00000000000000a2\" # \"ISR9096 Voltaire sFB-4\" base port 0 lid 2\n"
-                    "[1] " LEAF "[1] # \"x\" lid 7 4xSDR\n"
-                    "switchguid=0xa1(a1) # ISR9096 Line 3 Chip 2\n"
-                    "Switch 24 " LEAF " # \"ISR9096 Voltaire sLB-24\" base port 0 lid 7 lmc 0\n"
-                    "[1] \"S-00000000000000a2\"[1] # \"x\" lid 2 4xSDR\n"
-                    "[13][ext 6] " HOST "[1](b2) # \"n1 HCA-1\" lid 9 4xSDR\n"
-                    "\nNon-Chassis Nodes\n"
-                    "Ca 1 " HOST " # \"n1 HCA-1\"\n"
-                    "[1](b2) " LEAF "[13][ext 6] # lid 9 lmc 0 \"x\" lid 7 4xSDR\n");
+    g_autoptr(IbfFabric) grouped = test_fabric(
+        "Chassis 1 (guid 0x99)\n\n# Spine Nodes\n"
+        "switchguid=0xa2(a2) # ISR9096 Spine 2 Chip 1\n"
+        "Switch 24 \"S-00000000000000a2\" # \"ISR9096 Voltaire sFB-4\" base port 0 lid 2\n"
+        "[1] " LEAF "[1] # \"x\" lid 7 4xSDR\n"
+        "switchguid=0xa1(a1) # ISR9096 Line 3 Chip 2\n"
+        "Switch 24 " LEAF " # \"ISR9096 Voltaire sLB-24\" base port 0 lid 7 lmc 0\n"
+        "[1] \"S-00000000000000a2\"[1] # \"x\" lid 2 4xSDR\n"
+        "[13][ext 6] " HOST "[1](b2) # \"n1 HCA-1\" lid 9 4xSDR\n"
+        "\nNon-Chassis Nodes\n"
+        "Ca 1 " HOST " # \"n1 HCA-1\"\n"
+        "[1](b2) " LEAF "[13][ext 6] # lid 9 lmc 0 \"x\" lid 7 4xSDR\n");
     check_peer(grouped, "n1/U1/P1", "ISR9096/L3/P6", "4x SDR");
     check_peer(grouped, "ISR9096/L3/U2/P1", "ISR9096/S2/U1/P1", "4x SDR");
     CHECK_INT(ibf_findings_count(grouped->findings), 0);
@@ -187,7 +188,8 @@ static void net_files_need_very_little(void)
 static void mistakes_are_refused_by_line(void)
 {
     check_refusal("Switch 8 \"A\"\n[1] \"typo\"[1]\n", "in:2: there is no node \"typo\"");
-    check_refusal("Switch 8 \"A\"\n[9] \"x\"[1]\nHca 1 \"x\"\n", "in:2: there is no port 9: line 1");
+    check_refusal("Switch 8 \"A\"\n[9] \"x\"[1]\nHca 1 \"x\"\n",
+                  "in:2: there is no port 9: line 1");
     check_refusal("Switch 8 \"A\"\n[0] \"x\"[1]\nHca 1 \"x\"\n", "in:2: a link joins ports 1 to");
     check_refusal("Switch 255 \"A\"\n", "in:1: a node may have at most 254 ports");
     check_refusal("Switch 8 \"A\"\nSwitch 8 \"A\"\n", "in:2: line 1 has a node \"A\" already");
@@ -197,7 +199,8 @@ static void mistakes_are_refused_by_line(void)
     check_refusal("Switch 8 \"A\"\n[1] \"x\"[1]\n[2] \"x\"[1]\nHca 1 \"x\"\n",
                   "in:3: the link from A/P2 to x/U1/P1 needs a port that line 2 links elsewhere");
     check_refusal("START_NODES\nNodeGUID,NodeType\n0x1,2\nEND_NODES\n", "no section LINKS");
-    check_refusal("START_NODES\nNodeGUID\nEND_NODES\n", "in:2: section NODES has no column NodeType");
+    check_refusal("START_NODES\nNodeGUID\nEND_NODES\n",
+                  "in:2: section NODES has no column NodeType");
 }
 
 static void no_host_is_lost_to_a_duplicate_guid(void)
@@ -212,8 +215,8 @@ static void no_host_is_lost_to_a_duplicate_guid(void)
     CHECK_CONTAINS(message_of(once->findings, "duplicate-guid"), "GUID 0x00000000000000b1");
     CHECK_TEXT(message_of(once->findings, "cut-short"), "none");
 
-    g_autofree char *text =
-        g_strconcat(head, "Ca 1 " HOST " # \"n2 HCA-1\"\n[1](b2) " LEAF "[2] # lid 2 lmc 0\n", NULL);
+    g_autofree char *text = g_strconcat(
+        head, "Ca 1 " HOST " # \"n2 HCA-1\"\n[1](b2) " LEAF "[2] # lid 2 lmc 0\n", NULL);
     g_autoptr(IbfFabric) twice = test_fabric(text);
     check_peer(twice, "leaf/P2", "n2/U1/P1", "4x EDR");
     CHECK_TEXT(message_of(twice->findings, "duplicate-guid"),
@@ -222,14 +225,14 @@ static void no_host_is_lost_to_a_duplicate_guid(void)
 
 static void odd_lids_and_links_are_named(void)
 {
-    g_autoptr(IbfFabric) fabric = test_fabric(
-        "SW 7 1 0xa1 4x EDR - CA 4 1 0xb1 ( 'leaf' - 'n1 HCA-1' )\n"
-        "SW 7 2 0xa1 4x EDR - CA 4 1 0xb2 ( leaf - n2 HCA-1 )\n"
-        "SW 7 3 0xa1 4x EDR - CA -1 1 0xb3 ( 'leaf' - 'it's - n3' )\n"
-        "SW 7 4 0xa1 4x EDR - SW 7 5 0xa1 ( 'leaf' - 'leaf' )\n"
-        "SW 7 5 0xa1 1x EDR - SW 7 4 0xa1 ( 'leaf' - 'leaf' )\n"
-        "SW 7 6 0xa1 4x EDR - SW 7 5 0xa1 ( 'leaf' - 'leaf' )\n"
-        "SW 7 9 0xa1 4x ???           'leaf'\n");
+    g_autoptr(IbfFabric) fabric =
+        test_fabric("SW 7 1 0xa1 4x EDR - CA 4 1 0xb1 ( 'leaf' - 'n1 HCA-1' )\n"
+                    "SW 7 2 0xa1 4x EDR - CA 4 1 0xb2 ( leaf - n2 HCA-1 )\n"
+                    "SW 7 3 0xa1 4x EDR - CA -1 1 0xb3 ( 'leaf' - 'it's - n3' )\n"
+                    "SW 7 4 0xa1 4x EDR - SW 7 5 0xa1 ( 'leaf' - 'leaf' )\n"
+                    "SW 7 5 0xa1 1x EDR - SW 7 4 0xa1 ( 'leaf' - 'leaf' )\n"
+                    "SW 7 6 0xa1 4x EDR - SW 7 5 0xa1 ( 'leaf' - 'leaf' )\n"
+                    "SW 7 9 0xa1 4x ???           'leaf'\n");
     CHECK_INT(fabric->nodes[0].port_count, 9);
     check_peer(fabric, "leaf/P3", "it's - n3/U1/P1", "4x EDR");
     check_peer(fabric, "leaf/P4", "leaf/P5", "1x EDR");

@@ -29,8 +29,9 @@ static void count_ports(IbfDump *dump)
     for (uint32_t index = 0; index < dump->nodes->len; index++) {
         IbfDumpNode *node = ibf_dump_node(dump, index);
         if (node->port_count > IBF_MAX_NODE_PORTS)
-            ibf_problems_add(&dump->problems, node->line, "a node may have at most %d ports, not %u",
-                             IBF_MAX_NODE_PORTS, node->port_count);
+            ibf_problems_add(&dump->problems, node->line,
+                             "a node may have at most %d ports, not %u", IBF_MAX_NODE_PORTS,
+                             node->port_count);
         if (!node->port_count)
             node->port_count = MAX(highest[index], 1);
     }
@@ -173,7 +174,8 @@ static void check_link(const Linking *linking, uint32_t index)
         note_link(dump, IBF_ODD_CONFLICT, link, what);
         return;
     }
-    if (differs(link->rate.width, port->rate.width) || differs(link->rate.speed, port->rate.speed)) {
+    if (differs(link->rate.width, port->rate.width) ||
+        differs(link->rate.speed, port->rate.speed)) {
         g_autofree char *what =
             g_strdup_printf("is %s here, but %s at its other end, which is taken",
                             ibf_rate_name(link->rate).text, ibf_rate_name(port->rate).text);

@@ -227,11 +227,10 @@ static void report_passed_over(const IbfDump *dump)
     json_t *numbers = json_array();
     for (uint32_t i = 0; i < MIN(count, MAX_EVIDENCE); i++)
         json_array_append_new(numbers, json_integer(lines[i]));
-    json_t *evidence =
-        ibf_findings_add(dump->fabric->findings, IBF_SEVERITY_NOTE, "passed-over",
-                         "%s: passed over line%s %s, which %s no part of a dump",
-                         dump->problems.file, count > 1 ? "s" : "", list->str,
-                         count > 1 ? "are" : "is");
+    json_t *evidence = ibf_findings_add(dump->fabric->findings, IBF_SEVERITY_NOTE, "passed-over",
+                                        "%s: passed over line%s %s, which %s no part of a dump",
+                                        dump->problems.file, count > 1 ? "s" : "", list->str,
+                                        count > 1 ? "are" : "is");
     json_object_set_new(evidence, "lines", numbers);
 }
 

@@ -26,7 +26,7 @@ typedef struct {
     uint32_t same_as;  /* the node that it has been merged into, or IBF_NONE */
     IbfNodeId built;
     IbfNodeKind kind;
-    bool listed; /* it has a record of its own, and is not just some link's far end */
+    bool listed;  /* it has a record of its own, and is not just some link's far end */
     bool implied; /* it has none, but that is no sign of a dump cut short */
 } IbfDumpNode;
 

@@ -123,8 +123,9 @@ static void name_chips(Naming *naming)
     g_autofree bool *mixed = g_new0(bool, naming->dump->nodes->len);
     for (guint i = 0; i < naming->order->len; i++) {
         const Member *member = &naming->members[node_at(naming, i)];
-        mixed[member->box] |= member->parts.system && !member->parts.chip &&
-                              !ibf_name_equal(member->parts.system, wanted_name(naming, member->box));
+        mixed[member->box] |=
+            member->parts.system && !member->parts.chip &&
+            !ibf_name_equal(member->parts.system, wanted_name(naming, member->box));
     }
     for (guint i = 0; i < naming->order->len; i++) {
         const uint32_t index = node_at(naming, i);
@@ -153,7 +154,8 @@ static void house_aggregation_nodes(Naming *naming)
     }
 }
 
-/* A name that is missing or shared gets the GUID, so that it does not depend on the file's order. */
+/* A name that is missing or shared gets the GUID, so that it does not depend on the file's order.
+ */
 static const char *system_name(Naming *naming, uint32_t box, GHashTable *uses)
 {
     IbfDump *dump = naming->dump;

@@ -194,8 +194,11 @@ IbfSectionSummary ibf_sections_read(const IbfSource *source, const IbfSection *s
 {
     g_autoptr(GString) cells = g_string_new(NULL);
     g_autoptr(GArray) offsets = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    Scanner scanner = {
-        .sections = sections, .data = data, .problems = problems, .cells = cells, .offsets = offsets};
+    Scanner scanner = {.sections = sections,
+                       .data = data,
+                       .problems = problems,
+                       .cells = cells,
+                       .offsets = offsets};
     csv_init(&scanner.parser, 0);
     const char *at = source->data, *end = at + source->size, *released = at;
     if (source->size >= 3 && memcmp(at, "\xEF\xBB\xBF", 3) == 0)
