@@ -70,6 +70,20 @@ bool ibf_subject_check(IbfSubject *subject, const IbfRouting *routing, IbfResult
     return ibf_monitor_check(options.monitor, error);
 }
 
+bool ibf_subject_warn_of_loops(const IbfSubject *subject, const IbfRouting *routing,
+                               GError **error)
+{
+    const IbfCheckOptions options = {.threads = ibf_call_threads(subject->call),
+                                     .min_hops = subject->min_hops,
+                                     .monitor = ibf_context_monitor(subject->call->context)};
+    g_autoptr(IbfCheck) check = ibf_check_new(subject->fabric, routing, &options, error);
+    if (check && check->loop_count)
+        ibf_findings_add(subject->findings, IBF_SEVERITY_WARNING, "may-deadlock",
+                         "the %s tables have a credit loop, which the figures ignore; "
+                         "`ibfab check` shows it", ibf_routing_engine(routing));
+    return check != NULL;
+}
+
 static bool run_check(const IbfCall *call, IbfResult *result, GError **error)
 {
     g_auto(IbfSubject) subject = {0};

@@ -6,3 +6,7 @@
 /* Takes the options of `check` from the subject's call, and fills the result as `check` does. */
 bool ibf_subject_check(IbfSubject *subject, const IbfRouting *routing, IbfResult *result,
                        GError **error);
+
+/* For a command whose figures ignore deadlock: adds a warning if the tables have a credit loop. */
+bool ibf_subject_warn_of_loops(const IbfSubject *subject, const IbfRouting *routing,
+                               GError **error);

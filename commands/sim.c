@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "commands/subject.h"
+#include "commands/check.h"
 #include "commands/table.h"
 #include "ibsim/base/error.h"
 #include "report/stat.h"
@@ -51,9 +51,12 @@ static bool report_routing(IbfSubject *subject, IbfRouting *taken, IbfResult *re
     };
     g_autoptr(IbfStat) stat =
         routing ? ibf_stat_new(subject->fabric, routing, &options, error) : NULL;
-    if (stat)
-        ibf_describe_routing(add_report(result, stat, subject->fabric), routing);
-    return stat != NULL;
+    if (!stat)
+        return false;
+    ibf_describe_routing(add_report(result, stat, subject->fabric), routing);
+    /* No subnet manager runs ibdm's two engines; any other tables may reach a real fabric. */
+    return !strcmp(stat->engine, "standard") || !strcmp(stat->engine, "enhanced") ||
+           ibf_subject_warn_of_loops(subject, routing, error);
 }
 
 static bool report_2004(const IbfCall *call, const char *name, IbfResult *result, GError **error)

@@ -1,6 +1,7 @@
 #include "report/traffic.h"
 
-#include "analysis/check.h"
+#include "analysis/pairs.h"
+#include "commands/check.h"
 #include "commands/model.h"
 #include "commands/subject.h"
 #include "commands/table.h"
@@ -66,20 +67,6 @@ static bool check_anyone_sends(const IbfTraffic *traffic, GError **error)
     return true;
 }
 
-/* The figures of tables that can deadlock would mislead without a word about it. */
-static bool warn_of_loops(const IbfSubject *subject, const IbfRouting *routing,
-                          const IbfTrafficOptions *options, GError **error)
-{
-    const IbfCheckOptions wanted = {
-        .threads = options->threads, .min_hops = subject->min_hops, .monitor = options->monitor};
-    g_autoptr(IbfCheck) check = ibf_check_new(subject->fabric, routing, &wanted, error);
-    if (check && check->loop_count)
-        ibf_findings_add(subject->findings, IBF_SEVERITY_WARNING, "may-deadlock",
-                         "these tables have a credit loop, which the figures ignore; "
-                         "`ibfab check` shows it");
-    return check != NULL;
-}
-
 /* With --health, the same flows on the fabric as it was designed. Tables in memory are the damaged
  * fabric's alone, and an engine may decline one fabric of the two; neither spoils the result. */
 static bool add_design(const IbfSubject *subject, const IbfTrafficOptions *options,
@@ -134,7 +121,7 @@ static bool run_traffic(const IbfCall *call, IbfResult *result, GError **error)
     ibf_traffic_add_findings(result->findings, traffic, subject.fabric);
     ibf_pairs_count(subject.fabric, routing->graph, ibf_call_flag(call, "partial-planes"),
                     result->findings);
-    return warn_of_loops(&subject, routing, &options, error) &&
+    return ibf_subject_warn_of_loops(&subject, routing, error) &&
            add_design(&subject, &options, result, error);
 }
 
