@@ -103,7 +103,9 @@ static inline unsigned ibf_lane_of(const IbfTables *tables, const IbfPlane *plan
                                    unsigned in, unsigned out, unsigned level)
 {
     const uint64_t *map = tables->lane_maps ? tables->lane_maps[sw] : NULL;
-    return map ? map[in * (plane->switches[sw].port_count + 1U) + out] >> 4 * level & 0xF : level;
+    return map ? (unsigned)(map[in * (plane->switches[sw].port_count + 1U) + out] >> 4 * level &
+                            0xF)
+               : level;
 }
 
 static inline uint8_t *ibf_tables_row(const IbfTables *tables, uint32_t sw)

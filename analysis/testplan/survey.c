@@ -1,0 +1,212 @@
+/* The channels that tests can reach, and a lower bound on the rounds that cover them. A round sends
+ * at most one test over each channel, so wherever n channels can be reached only by way of m
+ * others, it takes n / m rounds. */
+#include <string.h>
+
+#include "analysis/testplan/ground.h"
+#include "ibsim/base/machine.h"
+#include "routing/tree.h"
+
+/* What comes before or after a link on all paths over it: one link's index, or one of these. */
+#define NOTHING UINT32_MAX
+#define HOSTS (UINT32_MAX - 1)
+#define SEVERAL (UINT32_MAX - 2)
+
+typedef struct {
+    uint32_t before, after;
+} Neighbours;
+
+typedef struct {
+    Neighbours *links;
+    bool *receives;    /* by host */
+    uint32_t *targets; /* by switch: the one host that it can send to, NOTHING or SEVERAL */
+    uint32_t longest;
+    bool wanders; /* some path does more than go up and then down */
+} Survey;
+
+typedef struct {
+    uint32_t link; /* by which it sends; HOSTS at the root */
+    uint16_t top;
+    bool climbs;  /* its first step is upwards */
+    bool crossed; /* by a path that tests may take */
+} Step;
+
+static void init_survey(Survey *survey, const IbfPlane *plane)
+{
+    *survey =
+        (Survey){g_new(Neighbours, plane->link_count + 1), g_new0(bool, plane->host_count + 1),
+                 g_new(uint32_t, plane->switch_count), 0, false};
+    memset(survey->links, 0xFF, (plane->link_count + 1) * sizeof *survey->links);
+    memset(survey->targets, 0xFF, plane->switch_count * sizeof *survey->targets);
+}
+
+static void clear_survey(Survey *survey)
+{
+    g_free(survey->links);
+    g_free(survey->receives);
+    g_free(survey->targets);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Survey, clear_survey)
+
+static void meet(uint32_t *known, uint32_t met)
+{
+    if (met != NOTHING && *known != met)
+        *known = *known == NOTHING ? met : SEVERAL;
+}
+
+static void survey_tree(Survey *survey, const IbfGround *ground, const IbfTree *tree, uint32_t host,
+                        Step *steps)
+{
+    const uint16_t *level = ground->levels.level;
+    for (const IbfTreeStep *step = tree->steps; step < tree->steps + tree->count; step++)
+        steps[step->sw] = step == tree->steps
+                              ? (Step){HOSTS, level[step->sw], false, false}
+                              : (Step){ibf_plane_link(ground->plane, step->sw, step->port),
+                                       MAX(level[step->sw], steps[step->next].top),
+                                       level[step->next] > level[step->sw], false};
+    for (uint32_t i = tree->count; i-- > 0;) {
+        const IbfTreeStep step = tree->steps[i];
+        const Step self = steps[step.sw];
+        const bool sends =
+            ground->active_on[step.sw] > (i == 0) && ibf_ground_allows(ground, self.top);
+        if (sends) {
+            meet(&survey->targets[step.sw], host);
+            survey->receives[host] = true;
+            survey->longest = MAX(survey->longest, tree->hops[step.sw] - 1U);
+        }
+        if (i == 0 || !(sends || self.crossed))
+            continue;
+        Step *next = &steps[step.next];
+        next->crossed = true;
+        meet(&survey->links[self.link].before, sends ? HOSTS : NOTHING);
+        meet(&survey->links[self.link].after, next->link);
+        if (next->link != HOSTS)
+            meet(&survey->links[next->link].before, self.link);
+        survey->wanders |= level[step.next] == level[step.sw] || (!self.climbs && next->climbs);
+    }
+}
+
+static void survey_paths(Survey *all, const IbfGround *ground)
+{
+    const IbfPlane *plane = ground->plane;
+#pragma omp parallel num_threads(ibf_thread_count(                                                 \
+    ground->options->threads, (uint64_t)plane->switch_count * plane->host_column_count))
+    {
+        g_auto(Survey) own;
+        g_auto(IbfTree) tree;
+        init_survey(&own, plane);
+        ibf_tree_init(&tree, plane);
+        g_autofree Step *steps = g_new0(Step, plane->switch_count);
+#pragma omp for schedule(dynamic, 128) nowait
+        for (uint32_t host = 0; host < plane->host_count; host++) {
+            const IbfDestination *to = &plane->destinations[host];
+            for (uint32_t offset = 0; ground->active[host] && offset < ibf_lid_count(to);
+                 offset++) {
+                ibf_tree_follow_hosts(&tree, ground->tables, to, to->column + offset);
+                survey_tree(&own, ground, &tree, host, steps);
+            }
+        }
+#pragma omp critical
+        {
+            for (uint32_t link = 0; link < plane->link_count; link++) {
+                meet(&all->links[link].before, own.links[link].before);
+                meet(&all->links[link].after, own.links[link].after);
+            }
+            for (uint32_t host = 0; host < plane->host_count; host++)
+                all->receives[host] |= own.receives[host];
+            for (uint32_t sw = 0; sw < plane->switch_count; sw++)
+                meet(&all->targets[sw], own.targets[sw]);
+            all->longest = MAX(all->longest, own.longest);
+            all->wanders |= own.wanders;
+        }
+    }
+}
+
+static void offer(IbfGround *ground, uint64_t channels, uint64_t ways, uint32_t sw,
+                  const char *reason)
+{
+    const uint64_t tests = channels * MAX(ground->options->cover, 1);
+    if (ways && (tests + ways - 1) / ways > ground->least_rounds) {
+        ground->least_rounds = (uint32_t)((tests + ways - 1) / ways);
+        ground->bottleneck = sw;
+        ground->reason = reason;
+    }
+}
+
+static void bound_at_switch(IbfGround *ground, const Survey *survey, uint32_t sw, uint32_t *shared)
+{
+    const IbfPlane *plane = ground->plane;
+    const IbfSwitch *self = &plane->switches[sw];
+    const uint16_t *level = ground->levels.level;
+    /* Links in use: all, those on the upper side, and those that only its hosts use. */
+    uint32_t out = 0, in = 0, out_up = 0, in_up = 0, out_hosts = 0, in_hosts = 0;
+    for (uint32_t link = self->first_link; link < self->first_link + self->link_count; link++) {
+        const uint32_t back = plane->links[link].back;
+        const bool upper = level[plane->links[link].to] > level[sw];
+        out += ground->used[link];
+        in += ground->used[back];
+        out_up += ground->used[link] && upper;
+        in_up += ground->used[back] && upper;
+        const uint32_t before = survey->links[link].before, after = survey->links[back].after;
+        out_hosts += before == HOSTS;
+        in_hosts += after == HOSTS;
+        if (before < SEVERAL)
+            offer(ground, ++shared[2 * before], 1, sw, "feeds several links from one link");
+        if (after < SEVERAL)
+            offer(ground, ++shared[2 * after + 1], 1, sw, "drains several links into one link");
+    }
+    const uint32_t hosts = ground->active_on[sw];
+    offer(ground, MAX(out_hosts, in_hosts), hosts, sw, "has more links in use than hosts");
+    offer(ground, out, in + hosts, sw, "has more links in use outwards than inwards");
+    offer(ground, in, out + hosts, sw, "has more links in use inwards than outwards");
+    if (!survey->wanders) {
+        offer(ground, out_up, in - in_up + hosts, sw, "has more links in use above it than below");
+        offer(ground, in_up, out - out_up + hosts, sw, "has more links in use above it than below");
+    }
+    if (ground->options->level > level[sw] + 1U)
+        offer(ground, hosts && ground->used[ibf_channel_from(ground, self->first_host)] ? hosts : 0,
+              out, sw, "has more hosts than links in use");
+}
+
+static void bound_rounds(IbfGround *ground, const Survey *survey)
+{
+    const IbfPlane *plane = ground->plane;
+    uint64_t senders = 0, links = 0;
+    for (uint32_t host = 0; host < plane->host_count; host++)
+        senders += ground->used[ibf_channel_from(ground, host)];
+    offer(ground, senders, senders, IBF_NONE, "a host sends one test at a time");
+
+    /* By the level that a link leaves, and by whether it goes up. */
+    g_autofree uint32_t *layers = g_new0(uint32_t, 2 * (size_t)ground->levels.height + 2);
+    for (uint32_t link = 0; link < plane->link_count; link++) {
+        const uint16_t from = ground->levels.level[plane->links[link].from];
+        links += ground->used[link];
+        if (ground->used[link] && !survey->wanders)
+            offer(ground, ++layers[2 * from + (ground->levels.level[plane->links[link].to] > from)],
+                  senders, IBF_NONE, "one level has more links in use than there are hosts");
+    }
+    offer(ground, links, senders * survey->longest, IBF_NONE,
+          "one path from each host is too few to cross all links");
+    g_autofree uint32_t *shared = g_new0(uint32_t, 2 * (size_t)plane->link_count + 1);
+    for (uint32_t sw = 0; sw < plane->switch_count; sw++)
+        bound_at_switch(ground, survey, sw, shared);
+}
+
+void ibf_ground_survey(IbfGround *ground)
+{
+    const IbfPlane *plane = ground->plane;
+    g_auto(Survey) survey;
+    init_survey(&survey, plane);
+    survey_paths(&survey, ground);
+    for (uint32_t link = 0; link < plane->link_count; link++)
+        ground->used[link] = survey.links[link].after != NOTHING;
+    for (uint32_t host = 0; host < plane->host_count; host++) {
+        const uint32_t target = survey.targets[plane->destinations[host].sw];
+        ground->used[ibf_channel_from(ground, host)] =
+            ground->active[host] && target != NOTHING && target != host;
+        ground->used[ibf_channel_to(ground, host)] = survey.receives[host];
+    }
+    ground->longest = survey.longest;
+    bound_rounds(ground, &survey);
+}

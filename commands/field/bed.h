@@ -1,0 +1,13 @@
+/* What `testplan` and `locate` share. */
+#pragma once
+
+#include "analysis/testplan/test.h"
+#include "commands/subject.h"
+
+/* Takes the subject's tables, and describes them in the result. The caller unrefs them. */
+IbfRouting *ibf_subject_test_bed(IbfSubject *subject, IbfTestBed *bed, IbfResult *result,
+                                 GError **error);
+
+/* Sets the rows of the tests under a key, and with --script their script under "script". */
+bool ibf_result_set_tests(IbfResult *result, const IbfCall *call, const char *key,
+                          const IbfTestBed *bed, const GArray *tests, GError **error);

@@ -1,0 +1,94 @@
+#include "report/locate.h"
+
+#include <ibfab/lids.h>
+
+#include "commands/field/bed.h"
+#include "commands/field/results.h"
+#include "commands/table.h"
+
+static bool has_any_lid(const IbfFabric *fabric)
+{
+    IbfPortId port = 0;
+    while (port < fabric->port_count && !fabric->ports[port].lid)
+        port++;
+    return port < fabric->port_count;
+}
+
+static bool read_results(IbfResults *results, const IbfCall *call, IbfFindings *findings,
+                         GError **error)
+{
+    const char *plan = ibf_call_text(call, "plan", NULL);
+    if (plan && !ibf_results_read_plan(results, plan, error))
+        return false;
+    const IbfArgument *argument;
+    for (unsigned i = 0; (argument = ibf_call_argument(call, "results", i)); i++)
+        if (!ibf_results_read(results, argument->text, error))
+            return false;
+    if (!results->tests->len)
+        return ibf_fail(error, IBF_ERROR_INPUT, "%s: no test has a result; fill in measured_gbps",
+                        ibf_call_text(call, "results", NULL));
+    const uint32_t not_run =
+        results->not_run + (results->next ? results->plan->len - results->next : 0);
+    if (not_run)
+        ibf_findings_add(findings, IBF_SEVERITY_WARNING, "tests-not-run",
+                         "tests with no result, whose links may be untested: %u", not_run);
+    return true;
+}
+
+static bool run_locate(const IbfCall *call, IbfResult *result, GError **error)
+{
+    g_auto(IbfSubject) subject = {0};
+    if (!ibf_subject_read(&subject, call, ibf_call_argument(call, "fabric", 0), result->findings,
+                          error))
+        return false;
+    const bool lids_are_real = ibf_call_has(call, "tables") ||
+                               (has_any_lid(subject.fabric) &&
+                                ibf_call_integer(call, "lmc", ibf_fabric_lmc(subject.fabric)) ==
+                                    ibf_fabric_lmc(subject.fabric));
+    g_autoptr(IbfRouting) routing = NULL;
+    g_auto(IbfTestBed) bed = {0};
+    g_auto(IbfResults) results = {&bed, call->directory, .lids_are_real = lids_are_real};
+    if (ibf_subject_assign_lids(&subject, error))
+        routing = ibf_subject_test_bed(&subject, &bed, result, error);
+    if (!routing || !read_results(&results, call, result->findings, error))
+        return false;
+    g_autoptr(IbfDiagnosis) diagnosis =
+        ibf_diagnosis_new(&bed, results.tests, ibf_call_number(call, "threshold", 0) / 100);
+    if (diagnosis->unrouted + diagnosis->contended == results.tests->len)
+        return ibf_fail(error, IBF_ERROR_USAGE,
+                        "no test can be judged: %u have no path in the tables, and %u share a link "
+                        "with another of their round",
+                        diagnosis->unrouted, diagnosis->contended);
+    ibf_diagnosis_describe(result->data, diagnosis, &bed, results.tests, result->findings);
+    return ibf_result_set_tests(result, call, "further_tests", &bed, diagnosis->further, error);
+}
+
+static const IbfOption *const options[] = {
+    IBF_FABRIC_OPTIONS,
+    IBF_OPTION(.name = "results", .type = IBF_OPTION_PATH, .value_name = "RESULTS",
+               .positional = true, .required = true, .repeated = true,
+               .help = "a plan filled in, perftest's output or tping's lines; or a folder of such"),
+    IBF_ENGINE_OPTION("balanced"),
+    IBF_ROUTING_OPTIONS,
+    IBF_OPTION(.name = "plan", .type = IBF_OPTION_PATH, .value_name = "FILE",
+               .help = "the plan that tping ran"),
+    IBF_OPTION(.name = "threshold", .type = IBF_OPTION_NUMBER, .value_name = "PERCENT", .min = 1,
+               .max = 99, .help = "a test that loses more is slow (default: set from the noise)"),
+    IBF_OPTION(.name = "script", .type = IBF_OPTION_FLAG,
+               .help = "give a script that runs the further tests under Slurm"),
+    NULL,
+};
+
+const IbfCommand ibf_command_locate = {
+    .name = "locate",
+    .summary = "name the links or hosts that explain slow bandwidth tests",
+    .description =
+        "Finds the fewest faults that explain the slow tests, the suspects that the results\n"
+        "cannot tell apart, and further tests that would. The exit status is 1 if a test\n"
+        "is slow.",
+    .example = "clusters/Ring.cables clusters/results/Ring.csv --engine minhop",
+    .options = options,
+    .run = run_locate,
+    .write_text = ibf_write_locate,
+    .table = "further_tests",
+};
