@@ -38,7 +38,8 @@ static bool keeps_system(const IbfFabric *fabric, IbfSystemId system, const bool
 bool ibf_fabric_carry(IbfFabric *to, const IbfFabric *from, const bool *keep, GError **error)
 {
     for (guint i = 0; i < from->string_pools->len; i++)
-        ibf_fabric_share_pool(to, from->string_pools->pdata[i]);
+        if (!ibf_pool_is_empty(from->string_pools->pdata[i]))
+            ibf_fabric_share_pool(to, from->string_pools->pdata[i]);
     g_autofree IbfSystemId *systems = g_new0(IbfSystemId, from->system_count);
     for (IbfSystemId id = 0; id < from->system_count; id++) {
         if (!keeps_system(from, id, keep))

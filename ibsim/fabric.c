@@ -43,8 +43,10 @@ static bool claim_guid(IbfFabric *fabric, uint64_t guid)
 IbfFabric *ibf_fabric_copy(const IbfFabric *fabric)
 {
     IbfFabric *copy = ibf_fabric_new();
+    /* Empty pools would pile up along a chain of copies. */
     for (guint i = 0; i < fabric->string_pools->len; i++)
-        ibf_fabric_share_pool(copy, fabric->string_pools->pdata[i]);
+        if (!ibf_pool_is_empty(fabric->string_pools->pdata[i]))
+            g_ptr_array_add(copy->string_pools, ibf_pool_ref(fabric->string_pools->pdata[i]));
     copy->system_count = copy->system_room = fabric->system_count;
     copy->node_count = copy->node_room = fabric->node_count;
     copy->port_count = copy->port_room = fabric->port_count;
