@@ -218,7 +218,7 @@ static void put_plane(const Writer *writer, const IbfPlane *plane)
     }
     g_auto(IbfLevels) levels;
     ibf_levels_init(&levels, plane, NULL, 0);
-    g_autofree Group *groups = g_new(Group, plane->switch_count);
+    g_autofree Group *groups = g_new0(Group, plane->switch_count);
     for (uint32_t sw = 0; sw < plane->switch_count; sw++) {
         const IbfSwitch *record = &plane->switches[sw];
         groups[sw] = (Group){sw, g_ptr_array_new()};
