@@ -1,6 +1,6 @@
 # The build rules. The top Makefile runs this file.
 
-PACKAGES := glib-2.0 jansson libxml-2.0 libarchive xlsxwriter
+PACKAGES := glib-2.0 jansson libxml-2.0 libarchive
 PUBLIC_PACKAGES := glib-2.0 jansson
 system_includes = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(1)))
 
@@ -11,7 +11,7 @@ WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-pr
     -Wformat=2 $(WERROR)
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) -fopenmp -fPIC -fvisibility=hidden -MMD -MP $(CPPFLAGS) $(CFLAGS)
 LINK = $(CC) -fopenmp $(CFLAGS) -Wl,--as-needed $(LDFLAGS)
-LIBRARIES := $(shell pkg-config --libs $(PACKAGES)) -lcsv -lmetis -lm
+LIBRARIES := $(shell pkg-config --libs $(PACKAGES)) -lmetis -lm
 
 sources = $(sort $(shell find $(1) -name '*.c'))
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(call sources,$(1)))

@@ -1,5 +1,4 @@
 /* A cabling sheet as text, with commas, semicolons, tabs or bars between its cells. */
-#include <csv.h>
 #include <string.h>
 
 #include "ibsim/base/field.h"
@@ -13,9 +12,6 @@ typedef struct Rows Rows;
 
 struct Rows {
     void (*take)(Rows *rows, char **cells, size_t count);
-    GString *text; /* the row's cells, one after the other */
-    GPtrArray *cells;
-    size_t count;
     uint32_t line; /* where the row starts */
     char separator;
 
@@ -26,45 +22,24 @@ struct Rows {
     unsigned score;
 };
 
-static void end_cell(void *data, size_t size, void *context)
-{
-    Rows *rows = context;
-    if (rows->count == IBF_MAX_COLUMNS)
-        return;
-    g_string_append_c(g_string_append_len(rows->text, size ? data : "", (gssize)size), '\0');
-    rows->count++;
-}
-
-static void end_row(int terminator G_GNUC_UNUSED, void *context)
-{
-    Rows *rows = context;
-    g_ptr_array_set_size(rows->cells, 0);
-    for (char *cell = rows->text->str; rows->cells->len < rows->count; cell += strlen(cell) + 1)
-        g_ptr_array_add(rows->cells, cell);
-    if (rows->count)
-        rows->take(rows, (char **)rows->cells->pdata, rows->count);
-    g_string_truncate(rows->text, 0);
-    rows->count = 0;
-    rows->line = 0;
-}
-
 /* False if the last row opens a quote that is never closed. */
 static bool parse(Rows *rows, IbfText *text)
 {
-    g_autoptr(GString) cell_text = rows->text = g_string_new(NULL);
-    g_autoptr(GPtrArray) cells = rows->cells = g_ptr_array_new();
-    struct csv_parser parser;
-    csv_init(&parser, CSV_STRICT_FINI | CSV_REPALL_NL);
-    csv_set_delim(&parser, (unsigned char)rows->separator);
-    /* It grows its buffer by this much at a time. */
-    csv_set_blk_size(&parser, 1 << 16);
+    g_auto(IbfCsvRow) row = {.separator = rows->separator};
     for (const char *line; (line = ibf_text_line(text));) {
-        rows->line = rows->line ? rows->line : text->line;
-        csv_parse(&parser, line, strlen(line), end_cell, end_row, rows);
-        csv_parse(&parser, "\n", 1, end_cell, end_row, rows);
+        rows->line = text->line;
+        bool whole = ibf_csv_row_read(&row, line, strlen(line));
+        while (!whole && (line = ibf_text_line(text)))
+            whole = ibf_csv_row_read_on(&row, line, strlen(line));
+        if (!whole)
+            return false;
+        char *cells[IBF_MAX_COLUMNS];
+        const uint32_t count = MIN(row.count, IBF_MAX_COLUMNS);
+        for (uint32_t i = 0; i < count; i++)
+            cells[i] = ibf_csv_cell(&row, i);
+        rows->take(rows, cells, count);
     }
-    csv_free(&parser);
-    return rows->line == 0;
+    return true;
 }
 
 static void score_row(Rows *rows, char **cells, size_t count)

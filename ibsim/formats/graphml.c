@@ -261,7 +261,7 @@ static IbfNodeKind kind_of(Reader *reader, const Vertex *vertex)
                    : ibf_name_equal(said, "router") ? IBF_ROLE_SWITCH
                                                     : ibf_role_of_name(said);
     reader->guessed += !role;
-    if (!role && vertex->degree != 1)
+    if (!role && vertex->degree > 1)
         role = IBF_ROLE_SWITCH;
     else if (!role)
         role = ibf_role_of_name(vertex->label ? vertex->label : vertex->id);
@@ -445,10 +445,11 @@ static bool read_graphml(IbfFabric *fabric, const IbfSource *source,
         ibf_problems_add(&reader.problems, 1, "the graph has no node");
     build(&reader);
     if (reader.guessed)
-        ibf_findings_add(fabric->findings, IBF_SEVERITY_WARNING, "guessed-kind",
-                         "%s: no 'kind' says switch or host for %s; those with one link are taken "
-                         "for hosts",
-                         source->name, ibf_counted(reader.guessed, "node").text);
+        ibf_findings_add(
+            fabric->findings, IBF_SEVERITY_WARNING, "guessed-kind",
+            "%s: no 'kind' says switch or host for %s; those with one link or none are taken "
+            "for hosts",
+            source->name, ibf_counted(reader.guessed, "node").text);
     return ibf_problems_check(&reader.problems, error);
 }
 

@@ -1,10 +1,10 @@
 #include "ibsim/formats/prices.h"
 
-#include <csv.h>
 #include <math.h>
 #include <string.h>
 
 #include "ibsim/base/error.h"
+#include "ibsim/base/field.h"
 #include "ibsim/base/names.h"
 #include "ibsim/base/text.h"
 #include "ibsim/systems/catalogue.h"
@@ -56,23 +56,6 @@ void ibf_prices_free(IbfPrices *prices)
     g_free(prices);
 }
 
-static void add_cell(void *text, size_t size, void *cells)
-{
-    g_ptr_array_add(cells, g_strstrip(g_strndup(size ? text : "", size)));
-}
-
-static GPtrArray *split(const char *line, char separator)
-{
-    GPtrArray *cells = g_ptr_array_new_with_free_func(g_free);
-    struct csv_parser parser;
-    csv_init(&parser, 0);
-    csv_set_delim(&parser, (unsigned char)separator);
-    csv_parse(&parser, line, strlen(line), add_cell, NULL, cells);
-    csv_fini(&parser, add_cell, NULL, cells);
-    csv_free(&parser);
-    return cells;
-}
-
 static const char *cell_at(const GPtrArray *cells, uint32_t column)
 {
     return column < cells->len ? cells->pdata[column] : "";
@@ -90,7 +73,7 @@ static uint32_t find_column(const GPtrArray *cells, const char *const *names)
 static bool read_header(Reader *reader, const char *line)
 {
     for (const char *separator = ",;\t|"; *separator; separator++) {
-        g_autoptr(GPtrArray) cells = split(line, *separator);
+        g_autoptr(GPtrArray) cells = ibf_csv_split(line, *separator);
         for (size_t c = 0; c < COLUMNS; c++)
             reader->column[c] = find_column(cells, headings[c]);
         reader->separator = *separator;
@@ -199,7 +182,7 @@ IbfPrices *ibf_prices_read(const char *directory, const char *path, IbfCatalogue
         reader.line = text.line;
         if (line[strspn(line, " ")] == '#')
             continue;
-        g_autoptr(GPtrArray) cells = in_table ? split(line, reader.separator) : NULL;
+        g_autoptr(GPtrArray) cells = in_table ? ibf_csv_split(line, reader.separator) : NULL;
         if (cells)
             read_row(&reader, cells);
         else

@@ -1,8 +1,5 @@
 /* A cabling sheet as an Excel workbook. Every worksheet that has a header is read. */
-#include <errno.h>
 #include <string.h>
-#include <unistd.h>
-#include <xlsxwriter.h>
 
 #include "ibsim/formats/format.h"
 #include "ibsim/formats/sheet/sheet.h"
@@ -85,68 +82,16 @@ static bool read_xlsx(IbfFabric *fabric, const IbfSource *source, const IbfReadO
     return built;
 }
 
-typedef struct {
-    lxw_worksheet *worksheet;
-    lxw_format *title, *text;
-    size_t widths[IBF_SHEET_COLUMNS];
-    uint32_t last_row;
-    lxw_error status; /* the first failure */
-} Writer;
-
-static void write_row(void *context, uint32_t number, const char *const *cells)
+static void write_row(void *writer, uint32_t number, const char *const *cells)
 {
-    Writer *writer = context;
-    writer->last_row = number;
-    for (lxw_col_t i = 0; i < (lxw_col_t)IBF_SHEET_COLUMNS && !writer->status; i++) {
-        writer->widths[i] = MAX(writer->widths[i], strlen(cells[i]));
-        writer->status = i == 0 && number
-                             ? worksheet_write_number(writer->worksheet, number, i, number, NULL)
-                             : worksheet_write_string(writer->worksheet, number, i, cells[i],
-                                                      number ? writer->text : writer->title);
-    }
+    ibf_workbook_add_row(writer, cells, number > 0);
 }
 
-static lxw_error make_workbook(const IbfFabric *fabric, const char *path, IbfFindings *losses)
-{
-    lxw_workbook *workbook =
-        workbook_new_opt(path, &(lxw_workbook_options){.constant_memory = LXW_TRUE,
-                                                       .tmpdir = (char *)g_get_tmp_dir()});
-    if (!workbook)
-        return LXW_ERROR_MEMORY_MALLOC_FAILED;
-    /* A fixed date, so that one fabric always gives the same bytes. */
-    workbook_set_properties(workbook, &(lxw_doc_properties){.created = 946684800});
-    Writer writer = {.worksheet = workbook_add_worksheet(workbook, "Cables"),
-                     .title = workbook_add_format(workbook),
-                     .text = workbook_add_format(workbook)};
-    format_set_bold(writer.title);
-    /* Text, so that a label such as 1/7 does not turn into a date when it is edited. */
-    format_set_num_format(writer.text, "@");
-    ibf_sheet_write(fabric, losses, write_row, &writer);
-    for (lxw_col_t i = 0; i < (lxw_col_t)IBF_SHEET_COLUMNS; i++)
-        worksheet_set_column(writer.worksheet, i, i, (double)MIN(writer.widths[i], 60) + 4, NULL);
-    worksheet_freeze_panes(writer.worksheet, 1, 0);
-    if (!writer.status)
-        worksheet_autofilter(writer.worksheet, 0, 0, writer.last_row, IBF_SHEET_COLUMNS - 1);
-    const lxw_error closed = workbook_close(workbook);
-    return writer.status ? writer.status : closed;
-}
-
-/* libxlsxwriter 1.1.4 writes only to a file that has a name. */
 static bool write_xlsx(const IbfFabric *fabric, FILE *stream, IbfFindings *losses, GError **error)
 {
-    g_autofree char *path = g_build_filename(g_get_tmp_dir(), "ibfab-XXXXXX", NULL);
-    const int descriptor = g_mkstemp(path);
-    if (descriptor < 0)
-        return ibf_fail(error, IBF_ERROR_IO, "%s: %s", path, g_strerror(errno));
-    close(descriptor);
-    const lxw_error status = make_workbook(fabric, path, losses);
-    g_autoptr(IbfSource) made = status ? NULL : ibf_source_open(NULL, path, error);
-    unlink(path);
-    if (status)
-        return ibf_fail(error, IBF_ERROR_IO, "cannot make the workbook: %s", lxw_strerror(status));
-    if (made)
-        fwrite(made->data, 1, made->size, stream);
-    return made != NULL;
+    g_autoptr(IbfWorkbookWriter) writer = ibf_workbook_writer_new(IBF_SHEET_COLUMNS);
+    ibf_sheet_write(fabric, losses, write_row, writer);
+    return ibf_workbook_write(writer, stream, error);
 }
 
 const IbfFormat ibf_format_xlsx = {

@@ -3,6 +3,7 @@
 #include <archive_entry.h>
 #include <string.h>
 
+#include "ibsim/base/field.h"
 #include "ibsim/fabric.h"
 #include "tests/support/cabling.h"
 
@@ -11,6 +12,34 @@ static void check_links(const char *text, const char *expected)
     g_autoptr(IbfFabric) fabric = test_fabric(text);
     g_autofree char *found = test_links(fabric);
     CHECK_TEXT(found, expected);
+}
+
+/* Any cells come back from the line that they make, however many lines that is. */
+static void fields_come_back(void)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    g_auto(IbfCsvRow) row = {.separator = ','};
+    for (int round = 0; round < 2000; round++) {
+        char cells[3][6] = {""};
+        g_autoptr(GString) text = g_string_new(NULL);
+        for (int i = 0; i < 3; i++) {
+            for (int k = g_rand_int_range(random, 0, 6); k-- > 0;)
+                cells[i][k] = "a\",\n;"[g_rand_int_range(random, 0, 5)];
+            ibf_csv_append(g_string_append(text, i ? " , " : ""), cells[i]);
+        }
+        g_auto(GStrv) lines = g_strsplit(text->str, "\n", -1);
+        for (char **line = lines; *line; line++)
+            CHECK_INT((line == lines ? ibf_csv_row_read : ibf_csv_row_read_on)(&row, *line,
+                                                                               strlen(*line)),
+                      !line[1]);
+        CHECK_INT(row.count, 3);
+        for (uint32_t i = 0; i < 4; i++)
+            CHECK_TEXT(ibf_csv_cell(&row, i), i < 3 ? cells[i] : "");
+    }
+    static const char stray[] = "19\" rack,\"a \"b\" c\"\r";
+    CHECK(ibf_csv_row_read(&row, stray, strlen(stray)));
+    CHECK_TEXT(ibf_csv_cell(&row, 0), "19\" rack");
+    CHECK_TEXT(ibf_csv_cell(&row, 1), "a \"b\" c");
 }
 
 static const char two_cables[] = "n1/mlx5_0 sw/P3 4x SDR?\nn2/mlx5_0 sw/P4 4x SDR?\n";
@@ -187,6 +216,7 @@ static void workbooks(void)
 }
 
 const TestCase sheets_tests[] = {
+    TEST(fields_come_back),
     TEST(any_header_and_any_save),
     TEST(rates),
     TEST(devices_are_modelled),

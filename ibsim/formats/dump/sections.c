@@ -1,8 +1,8 @@
 #include "ibsim/formats/dump/sections.h"
 
-#include <csv.h>
 #include <string.h>
 
+#include "ibsim/base/field.h"
 #include "ibsim/base/names.h"
 #include "ibsim/base/text.h"
 
@@ -16,9 +16,7 @@ typedef struct {
     void *data;
     IbfProblems *problems;
     IbfSectionSummary summary;
-    struct csv_parser parser;
-    GString *cells;  /* those of the current line, each with its terminator */
-    GArray *offsets; /* of each cell in them */
+    IbfCsvRow row; /* the current line */
     uint32_t line;
 
     const IbfSection *section; /* the current one, if it is wanted */
@@ -54,38 +52,15 @@ bool ibf_is_section_start(const char *line)
     return is_marker(line, strlen(line), "START_", name, sizeof name);
 }
 
-static void add_cell(void *cell, size_t size, void *data)
-{
-    Scanner *scanner = data;
-    const uint32_t offset = (uint32_t)scanner->cells->len;
-    g_array_append_val(scanner->offsets, offset);
-    if (size)
-        g_string_append_len(scanner->cells, cell, (gssize)size);
-    g_string_append_c(scanner->cells, '\0');
-}
-
-static void split(Scanner *scanner, const char *line, size_t length)
-{
-    g_string_truncate(scanner->cells, 0);
-    g_array_set_size(scanner->offsets, 0);
-    csv_parse(&scanner->parser, line, length, add_cell, NULL, scanner);
-    csv_fini(&scanner->parser, add_cell, NULL, scanner);
-}
-
-static const char *cell_at(const Scanner *scanner, uint32_t place)
-{
-    return scanner->cells->str + g_array_index(scanner->offsets, uint32_t, place);
-}
-
 static uint32_t find_column(const Scanner *scanner, const char *titles)
 {
     uint32_t place;
-    if (titles[0] == '#' && ibf_parse_decimal(titles + 1, scanner->offsets->len, &place))
+    if (titles[0] == '#' && ibf_parse_decimal(titles + 1, scanner->row.count, &place))
         return place - 1;
     g_auto(GStrv) spellings = g_strsplit(titles, "|", -1);
     for (char **title = spellings; *title; title++)
-        for (place = 0; place < scanner->offsets->len; place++)
-            if (ibf_name_equal(cell_at(scanner, place), *title))
+        for (place = 0; place < scanner->row.count; place++)
+            if (ibf_name_equal(ibf_csv_cell(&scanner->row, place), *title))
                 return place;
     return UINT32_MAX;
 }
@@ -93,10 +68,10 @@ static uint32_t find_column(const Scanner *scanner, const char *titles)
 static void read_titles(Scanner *scanner, const char *line, size_t length)
 {
     const IbfSection *section = scanner->section;
-    csv_set_delim(&scanner->parser, memchr(line, ',', length)   ? ','
+    scanner->row.separator = (char)(memchr(line, ',', length)   ? ','
                                     : memchr(line, ';', length) ? ';'
                                                                 : '\t');
-    split(scanner, line, length);
+    ibf_csv_row_read(&scanner->row, line, length);
     scanner->width = scanner->reach = 1;
     for (unsigned i = 0; section->columns[i]; i++) {
         scanner->places[i] = find_column(scanner, section->columns[i]);
@@ -113,9 +88,9 @@ static void read_titles(Scanner *scanner, const char *line, size_t length)
 }
 
 /* Rows have dozens of cells after the wanted ones. Up to a quote, each delimiter ends a cell. */
-static size_t wanted_length(Scanner *scanner, const char *line, size_t length)
+static size_t wanted_length(const Scanner *scanner, const char *line, size_t length)
 {
-    const char delimiter = (char)csv_get_delim(&scanner->parser);
+    const char delimiter = scanner->row.separator;
     for (size_t i = 0, cells = 0; i < length && line[i] != '"'; i++)
         if (line[i] == delimiter && ++cells == scanner->reach)
             return i + 1;
@@ -125,17 +100,17 @@ static size_t wanted_length(Scanner *scanner, const char *line, size_t length)
 static void read_row(Scanner *scanner, const char *line, size_t length)
 {
     const IbfSection *section = scanner->section;
-    split(scanner, line, wanted_length(scanner, line, length));
-    if (scanner->offsets->len < scanner->width) {
+    ibf_csv_row_read(&scanner->row, line, wanted_length(scanner, line, length));
+    if (scanner->row.count < scanner->width) {
         ibf_problems_add(scanner->problems, scanner->line,
                          "this row of section %s has only %u of its cells", section->name,
-                         scanner->offsets->len);
+                         scanner->row.count);
         return;
     }
     IbfSectionRow row = {.line = scanner->line};
     for (unsigned i = 0; section->columns[i]; i++) {
         const uint32_t place = scanner->places[i];
-        const char *cell = place < scanner->offsets->len ? cell_at(scanner, place) : "";
+        const char *cell = ibf_csv_cell(&scanner->row, place);
         if (*cell && !ibf_name_equal(cell, "N/A") && !ibf_name_equal(cell, "ERR"))
             row.cells[i] = cell;
     }
@@ -192,14 +167,7 @@ static bool read_line(Scanner *scanner, const char *line, size_t length, bool wh
 IbfSectionSummary ibf_sections_read(const IbfSource *source, const IbfSection *sections, void *data,
                                     IbfProblems *problems, GArray *passed_over)
 {
-    g_autoptr(GString) cells = g_string_new(NULL);
-    g_autoptr(GArray) offsets = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    Scanner scanner = {.sections = sections,
-                       .data = data,
-                       .problems = problems,
-                       .cells = cells,
-                       .offsets = offsets};
-    csv_init(&scanner.parser, 0);
+    Scanner scanner = {.sections = sections, .data = data, .problems = problems};
     const char *at = source->data, *end = at + source->size, *released = at;
     if (source->size >= 3 && memcmp(at, "\xEF\xBB\xBF", 3) == 0)
         at += 3;
@@ -219,7 +187,7 @@ IbfSectionSummary ibf_sections_read(const IbfSource *source, const IbfSection *s
         }
     }
     leave_unfinished(&scanner);
-    csv_free(&scanner.parser);
+    ibf_csv_row_clear(&scanner.row);
     return scanner.summary;
 }
 

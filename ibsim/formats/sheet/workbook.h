@@ -1,6 +1,8 @@
 /* The rows of an xlsx workbook. */
 #pragma once
 
+#include <stdio.h>
+
 #include "ibsim/base/source.h"
 
 enum {
@@ -17,3 +19,17 @@ typedef struct {
 
 bool ibf_workbook_read(const IbfSource *source, const IbfWorkbookHandlers *handlers, void *context,
                        GError **error);
+
+/* Gathers one worksheet, "Cables", whose first row is its frozen title. */
+typedef struct IbfWorkbookWriter IbfWorkbookWriter;
+
+/* At most 26 columns. */
+IbfWorkbookWriter *ibf_workbook_writer_new(unsigned columns);
+void ibf_workbook_writer_free(IbfWorkbookWriter *writer);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(IbfWorkbookWriter, ibf_workbook_writer_free)
+
+/* Every cell is text, but for the first if `numbered`: that holds digits, and is a number. */
+void ibf_workbook_add_row(IbfWorkbookWriter *writer, const char *const *cells, bool numbered);
+
+/* The same rows give the same bytes. Fails past the rows or the cell length that Excel allows. */
+bool ibf_workbook_write(IbfWorkbookWriter *writer, FILE *stream, GError **error);
