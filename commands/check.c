@@ -70,8 +70,7 @@ bool ibf_subject_check(IbfSubject *subject, const IbfRouting *routing, IbfResult
     return ibf_monitor_check(options.monitor, error);
 }
 
-bool ibf_subject_warn_of_loops(const IbfSubject *subject, const IbfRouting *routing,
-                               GError **error)
+bool ibf_subject_warn_of_loops(const IbfSubject *subject, const IbfRouting *routing, GError **error)
 {
     const IbfCheckOptions options = {.threads = ibf_call_threads(subject->call),
                                      .min_hops = subject->min_hops,
@@ -80,7 +79,8 @@ bool ibf_subject_warn_of_loops(const IbfSubject *subject, const IbfRouting *rout
     if (check && check->loop_count)
         ibf_findings_add(subject->findings, IBF_SEVERITY_WARNING, "may-deadlock",
                          "the %s tables have a credit loop, which the figures ignore; "
-                         "`ibfab check` shows it", ibf_routing_engine(routing));
+                         "`ibfab check` shows it",
+                         ibf_routing_engine(routing));
     return check != NULL;
 }
 
