@@ -28,15 +28,6 @@ static json_t *port_row(const IbfJudge *judge, uint32_t index)
     return row;
 }
 
-static void count_up(json_t *counts, const char *key)
-{
-    json_t *count = json_object_get(counts, key);
-    if (count)
-        json_integer_set(count, json_integer_value(count) + 1);
-    else
-        json_object_set_new(counts, key, json_integer(1));
-}
-
 /* A scan has every port of every switch. Those that are well or free are counted, but not listed.
  */
 static void describe_ports(const IbfJudge *judge, json_t *data)
@@ -45,9 +36,9 @@ static void describe_ports(const IbfJudge *judge, json_t *data)
     json_t *unmatched = json_array();
     for (guint i = 0; i < judge->observed->ports->len; i++) {
         const IbfObservedPort *port = ibf_observed_port(judge->observed, i);
-        count_up(verdicts, judge->verdicts[i]);
+        ibf_count_up(verdicts, judge->verdicts[i]);
         if (!port->ethernet && port->state == IBF_PORT_STATE_ACTIVE)
-            count_up(rates, ibf_rate_name(port->rate).text);
+            ibf_count_up(rates, ibf_rate_name(port->rate).text);
         if (port->report != IBF_NONE ||
             (!g_str_equal(judge->verdicts[i], "unused") && !g_str_equal(judge->verdicts[i], "ok")))
             json_array_append_new(rows, port_row(judge, i));
@@ -131,7 +122,7 @@ void ibf_health_judge(IbfObserved *observed, const IbfFabric *fabric, json_t *da
     note_ports(&judge, "unknown", IBF_SEVERITY_WARNING, "unknown-state", "with no state reported");
     json_t *tests = ibf_judge_tests(&judge), *outcomes = json_object();
     IBF_FOR_EACH (test, tests)
-        count_up(outcomes, ibf_get_text(test, "verdict"));
+        ibf_count_up(outcomes, ibf_get_text(test, "verdict"));
     note_unexplained(&judge, tests);
     json_object_set_new(data, "test_verdicts", outcomes);
     json_object_set_new(data, "tests", tests);

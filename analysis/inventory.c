@@ -3,15 +3,6 @@
 #include "ibsim/base/json.h"
 #include "ibsim/rails.h"
 
-static void count_in(json_t *counts, const char *key)
-{
-    json_t *count = json_object_get(counts, key);
-    if (count)
-        json_integer_set(count, json_integer_value(count) + 1);
-    else
-        json_object_set_new(counts, key, json_integer(1));
-}
-
 /* So that each link is met once. */
 static bool starts_link(const IbfFabric *fabric, IbfPortId port)
 {
@@ -46,7 +37,7 @@ static void describe_links(json_t *object, const IbfFabric *fabric)
         between_switches +=
             ibf_port_node(fabric, port)->kind == IBF_NODE_SWITCH &&
             ibf_port_node(fabric, fabric->ports[port].peer)->kind == IBF_NODE_SWITCH;
-        count_in(rates, ibf_rate_name(fabric->ports[port].rate).text);
+        ibf_count_up(rates, ibf_rate_name(fabric->ports[port].rate).text);
     }
     json_object_set_new(object, "links", json_integer(links));
     json_object_set_new(object, "internal_links", json_integer(internal));
@@ -88,7 +79,7 @@ void ibf_inventory_describe(json_t *object, const IbfFabric *fabric, const IbfMi
     }
     json_t *types = json_object();
     for (IbfSystemId id = 0; id < fabric->system_count; id++)
-        count_in(types, fabric->systems[id].type);
+        ibf_count_up(types, fabric->systems[id].type);
     json_object_update_new(
         object, json_pack("{s:o, s:s, s:i, s:o, s:i, s:i, s:i, s:i, s:i, s:i, s:i}", "source",
                           ibf_json_text(fabric->source), "format", fabric->format, "systems",

@@ -78,6 +78,13 @@ static inline bool ibf_port_needs_lid(const IbfFabric *fabric, IbfPortId port)
                : fabric->ports[port].peer != IBF_NONE;
 }
 
+/* The lower width and the lower speed of two accounts of one link, where a part is known. */
+static inline IbfRate ibf_rate_lower(IbfRate a, IbfRate b)
+{
+    return (IbfRate){.width = a.width && b.width ? MIN(a.width, b.width) : MAX(a.width, b.width),
+                     .speed = a.speed && b.speed ? MIN(a.speed, b.speed) : MAX(a.speed, b.speed)};
+}
+
 /* A port's name, or a GUID as "0x" and 16 digits, as a new JSON string. */
 json_t *ibf_port_json(const IbfFabric *fabric, IbfPortId port);
 json_t *ibf_guid_json(uint64_t guid);

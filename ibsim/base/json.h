@@ -18,6 +18,16 @@ static inline json_t *ibf_json_text(const char *text)
     return valid ? json_string_nocheck(valid) : json_null();
 }
 
+/* Adds one to a member of an object of counts. */
+static inline void ibf_count_up(json_t *counts, const char *key)
+{
+    json_t *count = json_object_get(counts, key);
+    if (count)
+        json_integer_set(count, json_integer_value(count) + 1);
+    else
+        json_object_set_new(counts, key, json_integer(1));
+}
+
 /* These read a member of an object: 0, "" or false if it is absent. */
 
 static inline long long ibf_get_integer(const json_t *object, const char *key)

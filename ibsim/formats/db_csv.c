@@ -242,8 +242,21 @@ static bool read_sections(Reader *reader, const IbfSource *source, const IbfRead
     return ibf_dump_build(dump, options, error);
 }
 
+static void index_nodes(const IbfDump *dump, GHashTable *nodes)
+{
+    GHashTableIter iterator;
+    g_hash_table_iter_init(&iterator, dump->by_guid);
+    for (void *key; g_hash_table_iter_next(&iterator, &key, NULL);) {
+        const uint64_t guid = GPOINTER_TO_SIZE(key);
+        const IbfDumpNode *node = ibf_dump_node(dump, ibf_number_index_get(dump->by_guid, guid));
+        if (node->same_as == IBF_NONE)
+            ibf_number_index_put(nodes, guid, node->built);
+    }
+}
+
+/* Without `nodes` it is for the cabling, which the file must have then. */
 static bool read_file(IbfFabric *fabric, const IbfSource *source, const IbfReadOptions *options,
-                      bool needs_links, GError **error)
+                      GHashTable *nodes, GError **error)
 {
     g_autoptr(GArray) ports = g_array_new(FALSE, FALSE, sizeof(Port));
     g_autoptr(GArray) labels = g_array_new(FALSE, FALSE, sizeof(Port));
@@ -251,21 +264,23 @@ static bool read_file(IbfFabric *fabric, const IbfSource *source, const IbfReadO
     g_autoptr(GHashTable) port_index = ibf_number_table_new();
     Reader reader = {.ports = ports, .labels = labels, .cables = cables, .port_index = port_index};
     ibf_dump_init(&reader.dump, fabric, source);
-    const bool done = read_sections(&reader, source, options, needs_links, error);
+    const bool done = read_sections(&reader, source, options, !nodes, error);
+    if (done && nodes)
+        index_nodes(&reader.dump, nodes);
     ibf_dump_clear(&reader.dump);
     return done;
 }
 
 bool ibf_db_csv_read_nodes(IbfFabric *fabric, const IbfSource *source,
-                           const IbfReadOptions *options, GError **error)
+                           const IbfReadOptions *options, GHashTable *nodes, GError **error)
 {
-    return read_file(fabric, source, options, false, error);
+    return read_file(fabric, source, options, nodes, error);
 }
 
 static bool read_db_csv(IbfFabric *fabric, const IbfSource *source, const IbfReadOptions *options,
                         GError **error)
 {
-    return read_file(fabric, source, options, true, error);
+    return read_file(fabric, source, options, NULL, error);
 }
 
 /* The rows below a section's start could pass for those of a cabling sheet, so they all count. */

@@ -10,6 +10,7 @@ enum {
     IBF_PORT_STATE_ACTIVE = 4,
 };
 
-/* Reads as ibf_format_db_csv does, but takes a file that lacks nodes or links for what it has. */
+/* Reads as ibf_format_db_csv does, but takes a file that lacks nodes or links for what it has. It
+ * puts each node's id in the number index `nodes`, under the ibf_cell_key() of its GUID. */
 bool ibf_db_csv_read_nodes(IbfFabric *fabric, const IbfSource *source,
-                           const IbfReadOptions *options, GError **error);
+                           const IbfReadOptions *options, GHashTable *nodes, GError **error);

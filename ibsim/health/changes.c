@@ -8,11 +8,6 @@ static bool rates_differ(IbfRate a, IbfRate b)
     return a.width != b.width || a.speed != b.speed;
 }
 
-static uint8_t lower(uint8_t so_far, uint8_t observed)
-{
-    return so_far && observed ? MIN(so_far, observed) : MAX(so_far, observed);
-}
-
 static void report_changes(const GArray *changes, const IbfFabric *fabric, uint32_t matched,
                            IbfFindings *findings)
 {
@@ -79,8 +74,7 @@ GArray *ibf_changes_new(IbfObserved *observed, const IbfFabric *fabric, IbfFindi
         link->down |= ibf_observed_is_out(port);
         /* A port that is down reports some rate too, so an unknown state makes the rate unknown. */
         if (port->state == IBF_PORT_STATE_ACTIVE)
-            link->rate = (IbfRate){.width = lower(link->rate.width, port->rate.width),
-                                   .speed = lower(link->rate.speed, port->rate.speed)};
+            link->rate = ibf_rate_lower(link->rate, port->rate);
     }
     GArray *changes = g_array_new(FALSE, FALSE, sizeof(IbfLinkChange));
     for (IbfPortId id = 0; id < fabric->port_count; id++) {

@@ -143,8 +143,9 @@ static void match_servers(const Matcher *matcher, bool of_reports)
 
 bool ibf_observed_wants_match(const IbfObservedPort *port)
 {
-    return !port->ethernet && (port->report != IBF_NONE || (port->state > IBF_PORT_STATE_DOWN &&
-                                                            port->kind != IBF_NODE_AGGREGATION));
+    return !port->ethernet && !port->further_plane &&
+           (port->report != IBF_NONE ||
+            (port->state > IBF_PORT_STATE_DOWN && port->kind != IBF_NODE_AGGREGATION));
 }
 
 static uint32_t report_matches(const Matcher *matcher, IbfFindings *findings)

@@ -250,8 +250,8 @@ IbfObserved *ibf_observed_read(const GPtrArray *paths, const IbfReadOptions *opt
             return NULL;
     File *const list = &g_array_index(files, File, 0);
     const guint count = files->len;
-#pragma omp parallel for schedule(dynamic, 8)                                                      \
-    num_threads(ibf_thread_count(threads, (uint64_t)count *STEPS_A_FILE))
+    G_GNUC_UNUSED const int team = ibf_thread_count(threads, (uint64_t)count * STEPS_A_FILE);
+#pragma omp parallel for schedule(dynamic, 8) num_threads(team)
     for (guint i = 0; i < count; i++)
         if (!list[i].error)
             read_file(&list[i], options);

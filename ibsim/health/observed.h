@@ -34,8 +34,9 @@ typedef struct {
     IbfRate rate;
     IbfRate capable; /* the best that it has enabled, if a scan tells */
     uint8_t number;
-    uint8_t state; /* an IBF_PORT_STATE_, or 0 if unknown */
-    bool ethernet; /* stated, or told by its GID */
+    uint8_t state;      /* an IBF_PORT_STATE_, or 0 if unknown */
+    bool further_plane; /* of a chip that is folded into another */
+    bool ethernet;      /* stated, or told by its GID */
 } IbfObservedPort;
 
 typedef struct {

@@ -50,6 +50,7 @@ static uint32_t find_port(Scan *scan, const IbfSectionRow *row, IbfPortId *own)
                                  : g_strdup_printf("0x%016" PRIx64 "/P%" PRIu64, guid, number);
     IbfObservedPort port = {.name = ibf_observed_keep(observed, name),
                             .node_guid = guid,
+                            .further_plane = !node && fabric->node_count,
                             .report = IBF_NONE,
                             .peer = IBF_NONE,
                             .match = IBF_NONE,
@@ -194,8 +195,6 @@ static const IbfSection sections[] = {
 static void index_fabric(Scan *scan)
 {
     const IbfFabric *fabric = scan->fabric;
-    for (IbfNodeId id = fabric->node_count; id-- > 0;)
-        ibf_number_index_put(scan->nodes, fabric->nodes[id].guid, id);
     for (IbfNodeId id = 0; id < fabric->node_count; id++) {
         if (fabric->nodes[id].kind == IBF_NODE_AGGREGATION) {
             const IbfObservedNode node = describe_node(scan, id);
@@ -232,9 +231,9 @@ bool ibf_observed_read_scan(IbfObserved *observed, const IbfSource *source,
                             const IbfReadOptions *options, GError **error)
 {
     g_autoptr(IbfFabric) fabric = ibf_fabric_new();
-    if (!ibf_db_csv_read_nodes(fabric, source, options, error))
-        return false;
     g_autoptr(GHashTable) nodes = ibf_number_table_new();
+    if (!ibf_db_csv_read_nodes(fabric, source, options, nodes, error))
+        return false;
     g_autoptr(GHashTable) strangers = ibf_number_table_new();
     g_autoptr(GHashTable) ports = ibf_number_table_new();
     g_autoptr(GHashTable) socket_direct = ibf_number_table_new();

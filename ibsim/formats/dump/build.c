@@ -104,11 +104,6 @@ static const IbfDumpLink *way_back(const Linking *linking, const IbfDumpLink *li
                : NULL;
 }
 
-static uint8_t lesser_known(uint8_t a, uint8_t b)
-{
-    return a && b ? MIN(a, b) : MAX(a, b);
-}
-
 /* Links that both ends agree on come first, so that they win over those that only one lists. */
 static void connect_all(Linking *linking)
 {
@@ -124,10 +119,7 @@ static void connect_all(Linking *linking)
             const IbfDumpLink *back = way_back(linking, link);
             if (agreed && !back)
                 continue;
-            IbfRate rate = link->rate;
-            if (back)
-                rate = (IbfRate){.width = lesser_known(rate.width, back->rate.width),
-                                 .speed = lesser_known(rate.speed, back->rate.speed)};
+            const IbfRate rate = back ? ibf_rate_lower(link->rate, back->rate) : link->rate;
             ports[a].peer = b;
             ports[b].peer = a;
             ports[a].rate = ports[b].rate = rate;
