@@ -17,7 +17,7 @@ static Tcl_Interp *load_tcl(GError **error)
     }
     find_executable(program_invocation_name);
     Tcl_Interp *interp = create();
-    if (!Tcl_InitStubs(interp, TCL_VERSION, 0)) {
+    if (!Tcl_InitStubs(interp, TCL_VERSION, 0) || !tclStubsPtr) {
         g_set_error(error, IBF_ERROR, IBF_ERROR_IO, "%s is not Tcl %s", IBF_TCL_LIBRARY,
                     TCL_VERSION);
         return NULL;
