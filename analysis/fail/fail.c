@@ -1,0 +1,369 @@
+#include "analysis/fail/fail.h"
+
+#include "analysis/check.h"
+#include "ibsim/base/monitor.h"
+#include "ibsim/carry.h"
+#include "routing/engine.h"
+#include "routing/repair/repair.h"
+
+struct IbfFailStudy {
+    const IbfFabric *fabric;
+    const IbfRouting *routing;
+    IbfFailOptions options;
+    IbfFailState before;
+    IbfRepairBase **bases; /* by plane, if it has a switch; NULL if these tables allow no repair */
+};
+
+/* What one thread needs. */
+typedef struct {
+    const IbfFailStudy *study;
+    unsigned threads;
+    IbfRepairer **repairers; /* by plane */
+    IbfRepair *repairs;
+} Worker;
+
+static Worker make_worker(const IbfFailStudy *study, unsigned threads)
+{
+    const uint32_t planes = study->routing->graph->plane_count;
+    const Worker worker = {study, threads, g_new0(IbfRepairer *, planes + 1),
+                           g_new0(IbfRepair, planes + 1)};
+    for (uint32_t p = 0; study->bases && p < planes; p++)
+        worker.repairers[p] = study->bases[p] ? ibf_repairer_new(study->bases[p]) : NULL;
+    return worker;
+}
+
+static void clear_worker(Worker *worker)
+{
+    for (uint32_t p = 0; p < worker->study->routing->graph->plane_count; p++)
+        ibf_repairer_free(worker->repairers[p]);
+    g_free(worker->repairers);
+    g_free(worker->repairs);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Worker, clear_worker)
+
+/* Inside a sweep the monitor shows the sweep alone. */
+static IbfCheck *measure(const IbfFailStudy *study, unsigned threads, const IbfFabric *fabric,
+                         const IbfRouting *routing, IbfFailState *state, GError **error)
+{
+    const IbfCheckOptions options = {.threads = threads};
+    g_autoptr(IbfCheck) check = ibf_check_new(fabric, routing, &options, error);
+    if (!check)
+        return NULL;
+    *state = (IbfFailState){.cut_off = ibf_damage_cut_off(NULL, fabric, NULL),
+                            .pairs_lost = check->unreachable,
+                            .max_link_load = check->max_link_load,
+                            .credit_loop = check->loop_count > 0};
+    IbfTrafficOptions wanted = study->options.traffic;
+    wanted.threads = threads;
+    wanted.intact = ibf_fabric_undamaged(fabric);
+    if (wanted.pattern) {
+        g_autoptr(IbfTraffic) traffic = ibf_traffic_new(fabric, routing, &wanted, error);
+        if (!traffic)
+            return NULL;
+        state->throughput = traffic->all.throughput;
+    }
+    return g_steal_pointer(&check);
+}
+
+static bool is_adaptive(const IbfRouting *routing)
+{
+    for (uint32_t p = 0; p < routing->graph->plane_count; p++)
+        if (routing->tables[p].groups.bits)
+            return true;
+    return false;
+}
+
+IbfFailStudy *ibf_fail_study_new(const IbfFabric *fabric, const IbfRouting *routing,
+                                 const IbfFailOptions *options, GError **error)
+{
+    g_autoptr(IbfFailStudy) study = g_new(IbfFailStudy, 1);
+    *study = (IbfFailStudy){
+        .fabric = fabric, .routing = routing, .options = options ? *options : (IbfFailOptions){0}};
+    if (!study->options.engine)
+        study->options.engine = &ibf_engine_balanced;
+    const unsigned threads = study->options.route.threads;
+    g_autoptr(IbfCheck) check = measure(study, threads, fabric, routing, &study->before, error);
+    if (!check)
+        return NULL;
+    if (study->options.full || is_adaptive(routing) ||
+        check->unreachable != check->pairs.apart_pairs)
+        return g_steal_pointer(&study);
+    const IbfGraph *graph = routing->graph;
+    study->bases = g_new0(IbfRepairBase *, graph->plane_count + 1);
+    for (uint32_t p = 0; p < graph->plane_count; p++)
+        if (graph->planes[p].switch_count && !(study->bases[p] = ibf_repair_base_new(
+                                                   &graph->planes[p], &routing->tables[p],
+                                                   routing->lanes, check->load[p], threads, error)))
+            return NULL;
+    return g_steal_pointer(&study);
+}
+
+void ibf_fail_study_free(IbfFailStudy *study)
+{
+    if (!study)
+        return;
+    for (uint32_t p = 0; study->bases && p < study->routing->graph->plane_count; p++)
+        ibf_repair_base_free(study->bases[p]);
+    g_free(study->bases);
+    g_free(study);
+}
+
+const IbfFailState *ibf_fail_before(const IbfFailStudy *study)
+{
+    return &study->before;
+}
+
+void ibf_aftermath_clear(IbfAftermath *aftermath)
+{
+    g_clear_pointer(&aftermath->stale, ibf_routing_unref);
+    g_clear_pointer(&aftermath->rerouted, ibf_routing_unref);
+    g_clear_pointer(&aftermath->fabric, ibf_fabric_free);
+}
+
+/* Is false for a cable with no switch at either end. */
+static bool cut_link(const Worker *worker, IbfPortId port)
+{
+    const IbfFabric *fabric = worker->study->fabric;
+    const IbfGraph *graph = worker->study->routing->graph;
+    if (ibf_port_node(fabric, port)->kind != IBF_NODE_SWITCH)
+        port = fabric->ports[port].peer;
+    if (ibf_port_node(fabric, port)->kind != IBF_NODE_SWITCH)
+        return false;
+    ibf_repairer_cut(worker->repairers[graph->places[port].plane],
+                     ibf_graph_destination(graph, port)->sw, fabric->ports[port].number);
+    return true;
+}
+
+/* Repairs each plane, and sums up. `certain` says whether the impact is complete, but for
+ * throughput. */
+static bool repair(const Worker *worker, const GArray *damage, IbfImpact *impact, bool *certain)
+{
+    const IbfFailStudy *study = worker->study;
+    *certain = true;
+    for (guint i = 0; i < damage->len; i++) {
+        const IbfLinkChange *change = &g_array_index(damage, IbfLinkChange, i);
+        if (change->down && study->fabric->ports[change->port].peer != IBF_NONE)
+            *certain &= cut_link(worker, change->port);
+    }
+    IbfFailState state = {.cut_off = study->before.cut_off, .pairs_lost = study->before.pairs_lost};
+    *impact = (IbfImpact){.method = "repair"};
+    uint64_t broken = 0, stale_load = 0;
+    bool mended = true, split = false;
+    for (uint32_t p = 0; p < study->routing->graph->plane_count; p++) {
+        if (!worker->repairers[p])
+            continue;
+        worker->repairs[p] = ibf_repairer_run(worker->repairers[p]);
+        const IbfRepair *own = &worker->repairs[p];
+        mended &= own->mended;
+        split |= own->split;
+        *certain &= own->certain;
+        broken += own->broken_pairs;
+        stale_load = MAX(stale_load, own->stale_load);
+        state.pairs_lost += own->parted_pairs;
+        state.max_link_load = MAX(state.max_link_load, own->load);
+        state.credit_loop |= own->credit_loop;
+        impact->entries_changed += own->entry_count;
+        impact->changeover = MAX(impact->changeover, own->changeover);
+    }
+    if (split)
+        state.cut_off = ibf_damage_cut_off(damage, study->fabric, NULL);
+    impact->stale = impact->rerouted = state;
+    impact->stale.pairs_lost += broken;
+    impact->stale.max_link_load = stale_load;
+    return mended;
+}
+
+static IbfRouting *apply_repairs(const Worker *worker, const IbfAftermath *aftermath,
+                                 GError **error)
+{
+    const IbfFabric *fabric = aftermath->fabric;
+    IbfRouting *routing = ibf_routing_carry(aftermath->stale, fabric, fabric, error);
+    const IbfGraph *whole = worker->study->routing->graph;
+    for (uint32_t p = 0; routing && p < whole->plane_count; p++) {
+        const IbfPlane *plane = &whole->planes[p];
+        const IbfRepair *own = &worker->repairs[p];
+        g_autofree uint16_t *lids = own->entry_count ? ibf_plane_column_lids(plane) : NULL;
+        for (uint32_t i = 0; lids && i < own->entry_count; i++)
+            ibf_routing_set(routing, fabric, plane->switches[own->entries[i].sw].node,
+                            lids[own->entries[i].column], own->entries[i].port, NULL);
+    }
+    return routing;
+}
+
+static bool adopt(const Worker *worker, IbfRouting *routing, IbfImpact *impact,
+                  IbfAftermath *aftermath, GError **error)
+{
+    g_clear_pointer(&aftermath->rerouted, ibf_routing_unref);
+    aftermath->rerouted = routing;
+    g_autoptr(IbfCheck) check = routing ? measure(worker->study, worker->threads, aftermath->fabric,
+                                                  routing, &impact->rerouted, error)
+                                        : NULL;
+    return check != NULL;
+}
+
+/* Where an engine declines, OpenSM runs minhop. In place of a repair, the engine keeps to the lanes
+ * in use, and `balanced` steps in unless the result is sound. */
+static bool run_engine(const Worker *worker, IbfImpact *impact, IbfAftermath *aftermath,
+                       GError **error)
+{
+    const IbfFailStudy *study = worker->study;
+    const bool full = study->options.full;
+    IbfRouteOptions options = study->options.route;
+    options.threads = worker->threads;
+    options.min_hops = NULL;
+    options.monitor = NULL;
+    options.lanes = full ? options.lanes : study->routing->lanes;
+    const IbfEngine *engine = study->options.engine;
+    const IbfEngine *second = full ? &ibf_engine_minhop : &ibf_engine_balanced;
+    g_autoptr(GError) cause = NULL;
+    IbfRouting *routing = ibf_route(aftermath->fabric, engine, &options, &cause);
+    if (!routing && cause->code != IBF_ERROR_ROUTING) {
+        g_propagate_error(error, g_steal_pointer(&cause));
+        return false;
+    }
+    impact->method = engine->name;
+    if (routing && !adopt(worker, routing, impact, aftermath, error))
+        return false;
+    if (routing &&
+        (full || engine == second ||
+         (impact->rerouted.credit_loop <= study->before.credit_loop &&
+          impact->rerouted.pairs_lost ==
+              ibf_pairs_count(aftermath->fabric, routing->graph, true, NULL).apart_pairs)))
+        return true;
+    impact->method = second->name;
+    return adopt(worker, ibf_route(aftermath->fabric, second, &options, error), impact, aftermath,
+                 error);
+}
+
+IBF_VECTORISED static uint32_t count_unequal(const uint8_t *a, const uint8_t *b, uint32_t size)
+{
+    uint32_t count = 0;
+#pragma omp simd reduction(+ : count)
+    for (uint32_t i = 0; i < size; i++)
+        count += a[i] != b[i];
+    return count;
+}
+
+static bool assess(const Worker *worker, const GArray *damage, bool mended, IbfImpact *impact,
+                   IbfAftermath *aftermath, GError **error)
+{
+    const IbfFailStudy *study = worker->study;
+    *impact = (IbfImpact){.method = "repair"};
+    aftermath->fabric = ibf_damage_apply(damage, study->fabric);
+    aftermath->stale = ibf_routing_carry(study->routing, study->fabric, aftermath->fabric, error);
+    g_autoptr(IbfCheck) check = aftermath->stale
+                                    ? measure(study, worker->threads, aftermath->fabric,
+                                              aftermath->stale, &impact->stale, error)
+                                    : NULL;
+    if (!check ||
+        !(mended ? adopt(worker, apply_repairs(worker, aftermath, error), impact, aftermath, error)
+                 : run_engine(worker, impact, aftermath, error)))
+        return false;
+    const IbfGraph *graph = aftermath->stale->graph;
+    for (uint32_t p = 0; p < graph->plane_count; p++) {
+        const IbfPlane *plane = &graph->planes[p];
+        const IbfTables *old = &aftermath->stale->tables[p], *new = &aftermath->rerouted->tables[p];
+        for (uint32_t sw = 0; sw < plane->switch_count; sw++)
+            impact->entries_changed += count_unequal(ibf_tables_row(old, sw),
+                                                     ibf_tables_row(new, sw), plane->column_count);
+        if (impact->changeover != IBF_CHANGEOVER_UNSAFE) {
+            const IbfChangeover own = ibf_changeover_judge(plane, old, new, worker->threads);
+            impact->changeover = MAX(impact->changeover, own);
+        }
+    }
+    return true;
+}
+
+bool ibf_fail_assess(const IbfFailStudy *study, const GArray *damage, IbfImpact *impact,
+                     IbfAftermath *aftermath, GError **error)
+{
+    g_auto(Worker) worker = make_worker(study, study->options.route.threads);
+    bool certain;
+    const bool mended = study->bases && repair(&worker, damage, impact, &certain);
+    return assess(&worker, damage, mended, impact, aftermath, error) &&
+           ibf_monitor_check(study->options.route.monitor, error);
+}
+
+static bool run_scenario(const Worker *worker, const IbfScenarios *scenarios, uint32_t index,
+                         GArray *damage, GError **error)
+{
+    if (!scenarios->describe(scenarios->data, index, g_array_set_size(damage, 0)))
+        return true;
+    IbfImpact impact;
+    bool certain = false;
+    const bool mended = worker->study->bases && repair(worker, damage, &impact, &certain);
+    g_auto(IbfAftermath) aftermath = {0};
+    if ((!mended || !certain || worker->study->options.traffic.pattern) &&
+        !assess(worker, damage, mended, &impact, &aftermath, error))
+        return false;
+    bool kept;
+#pragma omp critical(ibf_fail_finish)
+    kept = scenarios->finish(scenarios->data, index, &impact, error);
+    return kept;
+}
+
+bool ibf_fail_sweep(const IbfFailStudy *study, const IbfScenarios *scenarios, GError **error)
+{
+    IbfMonitor *monitor = study->options.route.monitor;
+    GError *first = NULL;
+    const uint64_t steps = (uint64_t)scenarios->count * study->fabric->port_count;
+    IBF_PARALLEL (ibf_thread_count(study->options.route.threads, steps)) {
+        g_auto(Worker) worker = make_worker(study, 1);
+        g_autoptr(GArray) damage = ibf_damage_new();
+#pragma omp for schedule(monotonic : dynamic) nowait
+        for (uint32_t index = 0; index < scenarios->count; index++) {
+            GError *own = NULL;
+            if (!g_atomic_pointer_get(&first) &&
+                ibf_monitor_step(monitor, "trying failures", index, scenarios->count) &&
+                !run_scenario(&worker, scenarios, index, damage, &own) &&
+                !g_atomic_pointer_compare_and_exchange(&first, NULL, own))
+                g_error_free(own);
+        }
+    }
+    if (first)
+        g_propagate_error(error, first);
+    return !first && ibf_monitor_check(monitor, error);
+}
+
+typedef struct {
+    const GArray *parts;
+    IbfImpact *impacts;
+} Each;
+
+static bool describe_part(void *data, uint32_t index, GArray *damage)
+{
+    const GArray *own = g_array_index(((Each *)data)->parts, IbfPart, index).damage;
+    return g_array_append_vals(damage, own->data, own->len) != NULL;
+}
+
+static bool keep_impact(void *data, uint32_t index, const IbfImpact *impact,
+                        GError **error G_GNUC_UNUSED)
+{
+    ((Each *)data)->impacts[index] = *impact;
+    return true;
+}
+
+IbfImpact *ibf_fail_each(const IbfFailStudy *study, const GArray *parts, GError **error)
+{
+    g_autofree IbfImpact *impacts = g_new0(IbfImpact, parts->len + 1);
+    Each each = {parts, impacts};
+    const IbfScenarios scenarios = {parts->len, describe_part, keep_impact, &each};
+    return ibf_fail_sweep(study, &scenarios, error) ? g_steal_pointer(&impacts) : NULL;
+}
+
+int ibf_impact_compare(const IbfImpact *a, const IbfImpact *b)
+{
+    const IbfFailState *x = &a->rerouted, *y = &b->rerouted;
+    const double excess[] = {
+        (double)x->cut_off.hosts - y->cut_off.hosts,
+        (double)x->pairs_lost - (double)y->pairs_lost,
+        x->credit_loop - y->credit_loop,
+        y->throughput - x->throughput,
+        (double)x->max_link_load - (double)y->max_link_load,
+        (double)a->stale.pairs_lost - (double)b->stale.pairs_lost,
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(excess); i++)
+        if (excess[i] != 0)
+            return excess[i] > 0 ? -1 : 1;
+    return 0;
+}

@@ -1,0 +1,112 @@
+/* --remove and --degrade: one scenario, in three states. */
+#include "commands/fail/modes.h"
+#include "ibsim/base/error.h"
+#include "ibsim/base/names.h"
+#include "report/fail.h"
+
+static bool degrade(GArray *damage, const IbfFabric *fabric, const char *text, GError **error)
+{
+    const char *equals = strrchr(text, '=');
+    IbfRate rate = {0};
+    if (!equals || !ibf_rate_parse(equals + 1, &rate) || !(rate.width || rate.speed))
+        return ibf_fail(error, IBF_ERROR_USAGE,
+                        "--degrade takes NAME=RATE, with a rate such as 1x, QDR or 2xHDR, not '%s'",
+                        text);
+    g_autofree char *name = g_strndup(text, (size_t)(equals - text));
+    return ibf_damage_degrade(damage, fabric, name, rate, error);
+}
+
+static bool read_damage(const IbfFailTask *task, GArray *damage, GString *name, GError **error)
+{
+    static const char *const options[] = {"degrade", "remove", "more"};
+    for (size_t o = 0; o < G_N_ELEMENTS(options); o++) {
+        const IbfArgument *argument;
+        for (unsigned i = 0; (argument = ibf_call_argument(task->call, options[o], i)); i++) {
+            if (!(o ? ibf_damage_remove : degrade)(damage, task->fabric, argument->text, error))
+                return false;
+            g_string_append_printf(name, "%s%s", name->len ? " " : "", argument->text);
+        }
+    }
+    return true;
+}
+
+static json_t *describe_damage(const char *name, const IbfFabric *before, const IbfFabric *after)
+{
+    g_autoptr(GArray) changes = ibf_changes_between(before, after);
+    json_int_t down = 0, slower = 0;
+    for (guint i = 0; i < changes->len; i++) {
+        const IbfLinkChange *change = &g_array_index(changes, IbfLinkChange, i);
+        down += change->down;
+        slower += !change->down &&
+                  ibf_rate_gbps(change->rate) < ibf_rate_gbps(before->ports[change->port].rate);
+    }
+    return json_pack("{s:o, s:I, s:I}", "name", ibf_json_text(name), "links_down", down,
+                     "links_degraded", slower);
+}
+
+static void add_state(json_t *states, const char *name, const IbfFailState *state)
+{
+    json_t *row = json_pack("{s:s}", "state", name);
+    json_object_update_new(row, ibf_fail_state_json(state, true));
+    json_array_append_new(states, row);
+}
+
+static void judge(const IbfFailTask *task, const IbfImpact *impact, const IbfFailState *before,
+                  const IbfFabric *damaged)
+{
+    IbfFindings *findings = task->result->findings;
+    g_autoptr(GArray) hosts = g_array_new(FALSE, FALSE, sizeof(IbfPortId));
+    ibf_damage_cut_off(NULL, damaged, hosts);
+    json_t *names = json_array();
+    for (guint i = 0; i < hosts->len; i++)
+        json_array_append_new(names, ibf_port_json(damaged, g_array_index(hosts, IbfPortId, i)));
+    ibf_result_set(task->result, "cut_off", names);
+    if (ibf_impact_disconnects(impact, before))
+        json_object_set(ibf_findings_add(findings, IBF_SEVERITY_FAULT, "cut-off",
+                                         "this cuts off %s%s%s",
+                                         ibf_counted(hosts->len, "host").text,
+                                         hosts->len > 1 ? ", such as " : ": ",
+                                         json_string_value(json_array_get(names, 0))),
+                        "hosts", names);
+    else if (impact->rerouted.pairs_lost > before->pairs_lost)
+        ibf_findings_add(findings, IBF_SEVERITY_FAULT, "unreachable",
+                         "the new tables lose %s of hosts",
+                         ibf_counted(impact->rerouted.pairs_lost, "pair").text);
+    if (impact->rerouted.credit_loop)
+        ibf_findings_add(findings, IBF_SEVERITY_FAULT, "loop-after",
+                         "the new tables have a credit loop");
+    else if (impact->changeover == IBF_CHANGEOVER_UNSAFE)
+        ibf_findings_add(
+            findings, IBF_SEVERITY_WARNING, "changeover",
+            "old and new tables together can deadlock; stop traffic while they change");
+    const bool full = task->options.full;
+    if (!g_str_equal(impact->method, full ? ibf_engine_name(task->options.engine) : "repair"))
+        ibf_findings_add(findings, IBF_SEVERITY_NOTE, "fallback", "%s, so %s routed afresh",
+                         full ? "the engine declines the damaged fabric" : "no repair was found",
+                         impact->method);
+}
+
+bool ibf_fail_run_removal(const IbfFailTask *task, GError **error)
+{
+    g_autoptr(GArray) damage = ibf_damage_new();
+    g_autoptr(GString) name = g_string_new(NULL);
+    g_autoptr(IbfFailStudy) study =
+        read_damage(task, damage, name, error) ? ibf_fail_task_study(task, error) : NULL;
+    IbfImpact impact;
+    g_auto(IbfAftermath) aftermath = {0};
+    if (!study || !ibf_fail_assess(study, damage, &impact, &aftermath, error))
+        return false;
+    json_t *row = describe_damage(name->str, task->fabric, aftermath.fabric),
+           *states = json_array();
+    ibf_impact_describe(row, &impact, true);
+    ibf_result_set(task->result, "scenarios", json_pack("[o]", row));
+    add_state(states, "before", ibf_fail_before(study));
+    add_state(states, "old tables", &impact.stale);
+    add_state(states, "rerouted", &impact.rerouted);
+    ibf_result_set(task->result, "states", states);
+    json_t *routing = json_object();
+    ibf_describe_routing(routing, aftermath.rerouted);
+    ibf_result_set(task->result, "new_routing", routing);
+    judge(task, &impact, ibf_fail_before(study), aftermath.fabric);
+    return true;
+}
