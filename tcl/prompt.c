@@ -14,9 +14,8 @@ enum {
 /* libedit is loaded only here, so that every other command starts sooner. */
 #define EDIT_FUNCTIONS(X)                                                                          \
     X(el_init)                                                                                     \
-    X(el_end)                                                                                      \
-    X(el_set) X(el_source) X(el_gets) X(el_line) X(el_insertstr) X(history_init) X(history_end)    \
-        X(history)
+                                                                                                   \
+    X(el_set) X(el_source) X(el_gets) X(el_line) X(el_insertstr) X(history_init) X(history)
 #define DECLARE(name) __typeof__ (&(name))(name);
 
 struct IbfPrompt {
@@ -109,14 +108,6 @@ IbfPrompt *ibf_prompt_new(Tcl_Interp *interp, GError **error)
     prompt->el_set(prompt->editor, EL_BIND, "^C", "abandon", NULL);
     prompt->el_source(prompt->editor, NULL);
     return active = g_steal_pointer(&prompt);
-}
-
-void ibf_prompt_free(IbfPrompt *prompt)
-{
-    prompt->el_end(prompt->editor);
-    prompt->history_end(prompt->past);
-    g_free(prompt->history_path);
-    g_free(prompt);
 }
 
 IbfPromptEvent ibf_prompt_read(IbfPrompt *prompt, GString *command)

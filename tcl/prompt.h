@@ -5,9 +5,9 @@
 
 typedef struct IbfPrompt IbfPrompt;
 
-/* Completion calls ::ibfab::offer in the interpreter. */
+/* There is one, and it lasts until the program exits, which any command may make it do. Completion
+ * calls ::ibfab::offer in the interpreter. */
 IbfPrompt *ibf_prompt_new(Tcl_Interp *interp, GError **error);
-void ibf_prompt_free(IbfPrompt *prompt);
 
 typedef enum {
     IBF_PROMPT_LINE,

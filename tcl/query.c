@@ -45,7 +45,8 @@ static bool passes(const GArray *filters, const IbfFabric *fabric, uint32_t id)
 }
 
 /* A link is listed once, from the first of its ends that passes. */
-static bool is_listed(const Listing *listing, const GArray *filters, const IbfFabric *fabric, uint32_t id)
+static bool is_listed(const Listing *listing, const GArray *filters, const IbfFabric *fabric,
+                      uint32_t id)
 {
     if ((listing->includes && !listing->includes(fabric, id)) || !passes(filters, fabric, id))
         return false;

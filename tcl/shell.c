@@ -163,7 +163,6 @@ static int run_prompt(void)
         }
         g_string_truncate(command, 0);
     }
-    ibf_prompt_free(prompt);
     return 0;
 }
 
