@@ -306,8 +306,7 @@ void ibf_ftree_fill(const IbfRouteTask *task, const IbfLevels *levels, const uin
     g_auto(Deal) deal;
     deal_init(&deal, task, levels);
     const uint64_t steps = (uint64_t)plane->switch_count * plane->column_count;
-#pragma omp parallel num_threads(ibf_thread_count(task->options->threads, steps))
-    {
+    IBF_PARALLEL (ibf_thread_count(task->options->threads, steps)) {
         g_auto(IbfLadder) own;
         ibf_ladder_init(&own, plane, ladder);
 #pragma omp for schedule(dynamic) nowait
