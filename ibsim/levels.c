@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "ibsim/base/keys.h"
+#include "ibsim/base/machine.h"
 
 enum {
     UNSET = UINT16_MAX
@@ -83,7 +84,7 @@ static uint64_t *seeds_below(const Ranking *ranking, uint32_t sw)
     return ranking->below + sw * ranking->words;
 }
 
-static uint32_t count_common(const Ranking *ranking, uint32_t a, uint32_t b)
+IBF_VECTORISED static uint32_t count_common(const Ranking *ranking, uint32_t a, uint32_t b)
 {
     const uint64_t *first = seeds_below(ranking, a), *second = seeds_below(ranking, b);
     uint32_t count = 0;

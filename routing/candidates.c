@@ -18,28 +18,26 @@ void ibf_candidates_clear(IbfCandidates *candidates)
     g_free(candidates->bits);
 }
 
-typedef uint16_t Lanes __attribute__((vector_size(32), aligned(2), may_alias));
-
 /* For each of a block of targets, a bit for each neighbour that is one link nearer to it. */
 IBF_INLINE void gather(uint16_t *nearer, const uint16_t *own, const uint16_t *const *others,
                        unsigned count, size_t first)
 {
     enum {
-        VECTORS = TARGETS * sizeof(uint16_t) / sizeof(Lanes)
+        VECTORS = TARGETS * sizeof(uint16_t) / sizeof(IbfLengths)
     };
-    Lanes wanted[VECTORS], found[VECTORS] = {{0}};
+    IbfLengths wanted[VECTORS], found[VECTORS] = {{0}};
 #pragma GCC unroll 4
     for (unsigned v = 0; v < VECTORS; v++)
-        wanted[v] = ((const Lanes *)own)[v] - 1;
+        wanted[v] = ((const IbfLengths *)own)[v] - 1;
     for (unsigned i = count; i-- > 0;) {
         /* A comparison gives -1 for true. */
 #pragma GCC unroll 4
         for (unsigned v = 0; v < VECTORS; v++)
-            found[v] += found[v] - (Lanes)(((const Lanes *)(others[i] + first))[v] == wanted[v]);
+            found[v] += found[v] - (IbfLengths)(((const IbfLengths *)(others[i] + first))[v] == wanted[v]);
     }
 #pragma GCC unroll 4
     for (unsigned v = 0; v < VECTORS; v++)
-        ((Lanes *)nearer)[v] = found[v];
+        ((IbfLengths *)nearer)[v] = found[v];
 }
 
 IBF_VECTORISED void ibf_candidates_find_nearer(IbfCandidates *candidates, const IbfSwitch *self,

@@ -4,6 +4,9 @@
 #include "routing/distances.h"
 #include "routing/slots.h"
 
+/* A vector of distances, over any array of them. */
+typedef uint16_t IbfLengths __attribute__((vector_size(32), aligned(2), may_alias));
+
 typedef struct {
     uint64_t *bits; /* word w for a target is at [w * stride + target] */
     size_t stride;

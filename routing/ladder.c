@@ -1,11 +1,8 @@
 #include "routing/ladder.h"
 
-#include <string.h>
-
 enum {
     TARGETS = IBF_LADDER_TARGETS,
-    FAR = UINT16_MAX - 2, /* no path; there is room to add one */
-    NEVER = UINT16_MAX,   /* equals no length */
+    FAR = UINT16_MAX - 2, /* no path; one more, or all bits set, equals no length */
     GROUP = 16,           /* links whose bits are gathered in lanes as narrow as a length */
 };
 
@@ -31,22 +28,28 @@ void ibf_ladder_clear(IbfLadder *ladder)
     ibf_candidates_clear(&ladder->candidates);
 }
 
-/* Unrolled, these loops keep their small arrays in vector registers. */
-#define EACH_TARGET _Pragma("GCC unroll 4") for (size_t t = 0; t < TARGETS; t++)
+enum {
+    VECTORS = TARGETS * sizeof(uint16_t) / sizeof(IbfLengths)
+};
+
+/* Unrolled, these loops keep their small arrays in registers. A comparison gives -1 for true. */
+#define EACH_VECTOR _Pragma("GCC unroll 4") for (size_t v = 0; v < VECTORS; v++)
+#define CHOOSE(mask, yes, no) (((IbfLengths)(mask) & ((yes) ^ (no))) ^ (no))
 
 IBF_INLINE void measure_descent(const IbfLadder *ladder, uint32_t sw, uint32_t first)
 {
-    uint16_t least[TARGETS];
-    EACH_TARGET
-        least[t] = FAR - 1;
+    const IbfLengths zero = {0};
+    IbfLengths least[VECTORS];
+    EACH_VECTOR
+        least[v] = zero + (FAR - 1);
     IBF_EACH_LINK (link, ladder->plane, sw) {
-        const uint16_t *descent = ladder->descent[link->to];
+        const IbfLengths *descent = (const IbfLengths *)ladder->descent[link->to];
         if (ladder->place[link->to] > ladder->place[sw])
-            EACH_TARGET
-                least[t] = MIN(least[t], descent[t]);
+            EACH_VECTOR
+                least[v] = CHOOSE(descent[v] < least[v], descent[v], least[v]);
     }
-    EACH_TARGET
-        ladder->descent[sw][t] = (uint16_t)(least[t] + 1);
+    EACH_VECTOR
+        ((IbfLengths *)ladder->descent[sw])[v] = least[v] + 1;
     if (sw - first < TARGETS)
         ladder->descent[sw][sw - first] = 0;
 }
@@ -55,25 +58,28 @@ IBF_INLINE void measure_descent(const IbfLadder *ladder, uint32_t sw, uint32_t f
  * climb. It is held to that only if descending is shorter, or an earlier switch counts on it. */
 IBF_INLINE void settle(const IbfLadder *ladder, uint32_t sw)
 {
-    uint16_t climb[TARGETS], farther[TARGETS], needed[TARGETS];
-    EACH_TARGET {
-        climb[t] = FAR;
-        farther[t] = (uint16_t)(ladder->descent[sw][t] + 1);
-        needed[t] = 0;
+    IbfLengths *length = (IbfLengths *)ladder->length[sw];
+    IbfLengths *descent = (IbfLengths *)ladder->descent[sw];
+    const IbfLengths zero = {0}, far = zero + FAR;
+    IbfLengths climb[VECTORS], farther[VECTORS], needed[VECTORS];
+    EACH_VECTOR {
+        climb[v] = far;
+        farther[v] = descent[v] + 1;
+        needed[v] = zero;
     }
     IBF_EACH_LINK (link, ladder->plane, sw) {
-        const uint16_t *length = ladder->length[link->to], *descent = ladder->descent[link->to];
+        const IbfLengths *theirs = (const IbfLengths *)ladder->length[link->to];
+        const IbfLengths *down = (const IbfLengths *)ladder->descent[link->to];
         if (ladder->place[link->to] < ladder->place[sw])
-            EACH_TARGET {
-                climb[t] = MIN(climb[t], length[t]);
-                needed[t] |= descent[t] == farther[t] ? UINT16_MAX : 0;
+            EACH_VECTOR {
+                climb[v] = CHOOSE(theirs[v] < climb[v], theirs[v], climb[v]);
+                needed[v] |= (IbfLengths)(down[v] == farther[v]);
             }
     }
-    uint16_t *restrict length = ladder->length[sw], *restrict descent = ladder->descent[sw];
-    EACH_TARGET {
-        const uint16_t own = (uint16_t)(farther[t] - 1), limit = climb[t] | needed[t];
-        length[t] = own <= limit ? own : (uint16_t)(climb[t] + 1);
-        descent[t] = own <= limit ? own : FAR;
+    EACH_VECTOR {
+        const IbfLengths descends = needed[v] | (IbfLengths)(descent[v] <= climb[v]);
+        length[v] = CHOOSE(descends, descent[v], climb[v] + 1);
+        descent[v] = CHOOSE(descends, descent[v], far);
     }
 }
 
@@ -85,28 +91,46 @@ IBF_VECTORISED void ibf_ladder_aim(IbfLadder *ladder, uint32_t first)
         settle(ladder, ladder->order[i]);
 }
 
+/* For each target, a bit for each of a group of links that the switch may take. */
+IBF_INLINE void gather(const IbfLadder *ladder, uint32_t sw, const IbfLink *links, unsigned count,
+                       IbfLengths *gathered)
+{
+    IbfLengths below[VECTORS], above[VECTORS], found[VECTORS];
+    EACH_VECTOR {
+        below[v] = ((const IbfLengths *)ladder->length[sw])[v] - 1;
+        above[v] = below[v] | (IbfLengths)(((const IbfLengths *)ladder->descent[sw])[v] != FAR);
+        found[v] = (IbfLengths){0};
+    }
+    while (count--) {
+        const uint16_t to = links[count].to;
+        if (ladder->place[to] < ladder->place[sw])
+            EACH_VECTOR
+                found[v] +=
+                    found[v] - (IbfLengths)(((const IbfLengths *)ladder->length[to])[v] == above[v]);
+        else
+            EACH_VECTOR
+                found[v] += found[v] -
+                            (IbfLengths)(((const IbfLengths *)ladder->descent[to])[v] == below[v]);
+    }
+    EACH_VECTOR
+        gathered[v] = found[v];
+}
+
 IBF_VECTORISED void ibf_ladder_find_candidates(IbfLadder *ladder, uint32_t sw)
 {
     const IbfSwitch *self = &ladder->plane->switches[sw];
     const IbfLink *links = &ladder->plane->links[self->first_link];
-    uint16_t below[TARGETS], above[TARGETS];
-    EACH_TARGET {
-        below[t] = (uint16_t)(ladder->length[sw][t] - 1);
-        above[t] = ladder->descent[sw][t] == FAR ? below[t] : NEVER;
-    }
-    memset(ladder->candidates.bits, 0, ibf_slot_words(self) * sizeof(uint64_t[TARGETS]));
-    for (unsigned group = 0; group < self->link_count; group += GROUP) {
-        uint16_t found[TARGETS] = {0};
-        for (unsigned slot = MIN(group + GROUP, self->link_count); slot-- > group;) {
-            const uint16_t to = links[slot].to;
-            const bool climbs = ladder->place[to] < ladder->place[sw];
-            const uint16_t *theirs = climbs ? ladder->length[to] : ladder->descent[to];
-            const uint16_t *wanted = climbs ? above : below;
-            EACH_TARGET
-                found[t] = (uint16_t)(2 * found[t] + (theirs[t] == wanted[t]));
+    for (unsigned word = 0; word < ibf_slot_words(self); word++) {
+        uint16_t found[64 / GROUP][TARGETS];
+        for (unsigned group = 0; group < 64 / GROUP; group++) {
+            const unsigned first = MIN(64 * word + GROUP * group, self->link_count);
+            gather(ladder, sw, links + first, MIN(GROUP, self->link_count - first),
+                   (IbfLengths *)found[group]);
         }
-        uint64_t *bits = ladder->candidates.bits + (size_t)group / 64 * TARGETS;
-        EACH_TARGET
-            bits[t] |= (uint64_t)found[t] << group % 64;
+        uint64_t *bits = ladder->candidates.bits + (size_t)word * TARGETS;
+#pragma omp simd
+        for (size_t t = 0; t < TARGETS; t++)
+            bits[t] = (found[0][t] | (uint32_t)found[1][t] << GROUP) |
+                      (uint64_t)(found[2][t] | (uint32_t)found[3][t] << GROUP) << 2 * GROUP;
     }
 }

@@ -255,6 +255,8 @@ static void search(Contest *contest, const uint16_t *tree_ladder)
     g_autofree uint16_t *ladder = NULL;
     IbfForest *rough = best_start(site, tree_ladder, &ladder);
     const double reached = ibf_forest_worst_strain(rough);
+    if (!contest->bound)
+        contest->bound = ibf_site_least_strain(site, reached);
     const bool must_finish =
         ibf_sweep_work(site, contest->fine) <= TINY_SWEEP || reached <= contest->bound * OUTCLASSED;
     if (must_finish)

@@ -13,6 +13,7 @@
 enum {
     DEALT_LEVELS = 8, /* higher ones reuse the deal of the last */
     NO_SLOT = UINT8_MAX,
+    SHUFFLED = 32, /* positions that one vector of ports can be looked up for */
 };
 
 typedef struct {
@@ -32,6 +33,7 @@ typedef struct {
     uint16_t *arrival[DEALT_LEVELS];
     uint8_t *position[DEALT_LEVELS];
     IbfCableEnd *came_by[DEALT_LEVELS]; /* likewise: where it came up from */
+    uint8_t highest_position[DEALT_LEVELS];
     uint32_t levels;
 } Deal;
 
@@ -59,7 +61,7 @@ uint32_t *ibf_ftree_host_order_new(const IbfPlane *plane, const IbfNodeId *roots
 }
 
 /* A host's LIDs are dealt apart, each offset a step further on, so that their paths differ. */
-static void deal_column(const Deal *deal, uint16_t *arrived, uint32_t column, uint32_t offset)
+static void deal_column(Deal *deal, uint16_t *arrived, uint32_t column, uint32_t offset)
 {
     uint32_t strand = 0, arrival = arrived[0]++ + offset;
     IbfCableEnd below = {IBF_NO_SWITCH, 0};
@@ -68,6 +70,7 @@ static void deal_column(const Deal *deal, uint16_t *arrived, uint32_t column, ui
         const uint32_t position = arrival % (width ? width : IBF_NO_POSITION);
         deal->arrival[level][column] = (uint16_t)arrival;
         deal->position[level][column] = (uint8_t)position;
+        deal->highest_position[level] = (uint8_t)MAX(deal->highest_position[level], position);
         deal->came_by[level][column] = below;
         if (width) {
             const IbfCableEnd above = deal->strands.above[deal->strands.first[strand] + position];
@@ -79,7 +82,7 @@ static void deal_column(const Deal *deal, uint16_t *arrived, uint32_t column, ui
     }
 }
 
-static void deal_columns(const Deal *deal)
+static void deal_columns(Deal *deal)
 {
     const IbfPlane *plane = deal->plane;
     g_autofree uint32_t *order = host_order_new(plane, &deal->strands);
@@ -162,6 +165,7 @@ typedef struct {
     const IbfCableEnd *came_by;
     uint8_t *entries;
     uint32_t spare; /* counts the LIDs that did not get their position */
+    bool narrow;    /* all positions are below SHUFFLED */
 } Row;
 
 /* The links that a row may use towards one target. */
@@ -206,17 +210,28 @@ static void fill_gaps(Row *row, const IbfSwitch *target, const Choice *choice)
                 row->entries[c] = spare_port(row, host, choice);
 }
 
-IBF_INLINE void route_hosts(Row *row, const IbfSwitch *target, IbfSlots slots, unsigned words)
+/* Sends each LID up the position that it was dealt, as nearly all go. */
+IBF_INLINE void send_as_dealt(const Row *row, uint32_t column, uint32_t end)
 {
-    const uint32_t first = target->first_column, end = first + target->column_count;
     const uint8_t *restrict position = row->position, *restrict port = row->up->port;
     uint8_t *restrict entries = row->entries;
+#ifndef __clang__
+    typedef uint8_t Bytes __attribute__((vector_size(SHUFFLED), aligned(1), may_alias));
+    for (; row->narrow && column + SHUFFLED <= end; column += SHUFFLED)
+        *(Bytes *)(entries + column) =
+            __builtin_shuffle(*(const Bytes *)port, *(const Bytes *)(position + column));
+#endif
+    for (; column < end; column++)
+        entries[column] = port[position[column]];
+}
+
+/* Puts right what send_as_dealt() wrote, where the switch cannot use all of its positions. */
+IBF_INLINE void route_hosts(Row *row, const IbfSwitch *target, IbfSlots slots, unsigned words)
+{
     const IbfSlots usable = ibf_slots_and(slots, row->up->slots, words);
-    if (row->up->whole && ibf_slots_equal(usable, row->up->slots, words)) {
-        for (uint32_t c = first; c < end; c++)
-            entries[c] = port[position[c]];
+    if (row->up->whole && ibf_slots_equal(usable, row->up->slots, words))
         return;
-    }
+    const uint32_t first = target->first_column, end = first + target->column_count;
     Choice choice;
     choice.one_neighbour = true;
     choice.count = 0;
@@ -225,14 +240,14 @@ IBF_INLINE void route_hosts(Row *row, const IbfSwitch *target, IbfSlots slots, u
         choice.one_neighbour &= row->links[slot].to == row->links[choice.slot[0]].to;
     } while (ibf_slots_any(slots, words));
     if (choice.count == 1) {
-        memset(entries + first, row->links[choice.slot[0]].port, end - first);
+        memset(row->entries + first, row->links[choice.slot[0]].port, end - first);
     } else if (!ibf_slots_any(usable, words)) {
         take_turns(row, target, &choice);
     } else {
         for (uint32_t c = first; c < end; c++) {
-            const uint8_t slot = row->up->slot[position[c]];
-            const bool granted = slot != NO_SLOT && ibf_slots_has(usable, slot, words);
-            entries[c] = granted ? port[position[c]] : IBF_NO_ROUTE;
+            const uint8_t slot = row->up->slot[row->position[c]];
+            if (slot == NO_SLOT || !ibf_slots_has(usable, slot, words))
+                row->entries[c] = IBF_NO_ROUTE;
         }
         fill_gaps(row, target, &choice);
     }
@@ -254,7 +269,6 @@ static void deliver(const Deal *deal, uint32_t sw, uint8_t *entries)
         set_entries(entries, &destinations[d], destinations[d].sw_port);
     for (uint32_t d = deal->first_other[sw]; d < deal->first_other[sw + 1]; d++)
         set_entries(entries, &destinations[d], destinations[d].sw_port);
-    set_entries(entries, &destinations[self->self], 0);
 }
 
 IBF_INLINE void route_row(const Deal *deal, const IbfLadder *ladder, uint32_t sw, uint32_t first,
@@ -271,21 +285,33 @@ IBF_INLINE void route_row(const Deal *deal, const IbfLadder *ladder, uint32_t sw
                deal->position[level],
                deal->came_by[level],
                ibf_tables_row(deal->tables, sw),
-               sw + first};
-    for (uint32_t t = first; t < MIN(first + IBF_LADDER_TARGETS, plane->switch_count); t++) {
-        if (t == sw) {
-            deliver(deal, sw, row.entries);
-            continue;
-        }
-        const IbfSwitch *target = &plane->switches[t];
-        const IbfSlots slots = ibf_candidates_get(&ladder->candidates, t - first, words);
-        if (target->host_count)
-            route_hosts(&row, target, slots, words);
-        const uint8_t port = row.links[ibf_slots_first(slots, words)].port;
-        set_entries(row.entries, &plane->destinations[target->self], port);
-        for (uint32_t d = deal->first_other[t]; d < deal->first_other[t + 1]; d++)
-            set_entries(row.entries, &plane->destinations[d], port);
+               sw + first,
+ deal->highest_position[level] < SHUFFLED};
+    const uint32_t end = MIN(first + IBF_LADDER_TARGETS, plane->switch_count);
+    const IbfSwitch *targets = plane->switches, *last = &targets[end - 1];
+    if (ibf_slots_any(row.up->slots, words))
+        send_as_dealt(&row, targets[first].first_column, last->first_column + last->column_count);
+
+    /* The few paths to switches and aggregation nodes take the first link that they may. */
+    const IbfCandidates candidates = ladder->candidates;
+    const IbfDestination *destinations = plane->destinations;
+    uint8_t ports[IBF_LADDER_TARGETS];
+    for (uint32_t t = first; t < end; t++) {
+        const IbfSlots slots = ibf_candidates_get(&candidates, t - first, words);
+        ports[t - first] = t == sw ? 0 : row.links[ibf_slots_first(slots, words)].port;
+        if (targets[t].host_count && t != sw)
+            route_hosts(&row, &targets[t], slots, words);
     }
+    const IbfDestination *selves = &destinations[targets[first].self];
+    if (plane->column_count - destinations[targets->self].column == plane->switch_count)
+        memcpy(row.entries + selves->column, ports, end - first);
+    else
+        for (uint32_t t = first; t < end; t++)
+            set_entries(row.entries, &selves[t - first], ports[t - first]);
+    for (uint32_t d = deal->first_other[first]; d < deal->first_other[end]; d++)
+        set_entries(row.entries, &destinations[d], ports[destinations[d].sw - first]);
+    if (sw - first < IBF_LADDER_TARGETS)
+        deliver(deal, sw, row.entries);
 }
 
 IBF_VECTORISED static void route_targets(const Deal *deal, IbfLadder *ladder, uint32_t first)
