@@ -33,7 +33,8 @@ IBF_INLINE void gather(uint16_t *nearer, const uint16_t *own, const uint16_t *co
         /* A comparison gives -1 for true. */
 #pragma GCC unroll 4
         for (unsigned v = 0; v < VECTORS; v++)
-            found[v] += found[v] - (IbfLengths)(((const IbfLengths *)(others[i] + first))[v] == wanted[v]);
+            found[v] +=
+                found[v] - (IbfLengths)(((const IbfLengths *)(others[i] + first))[v] == wanted[v]);
     }
 #pragma GCC unroll 4
     for (unsigned v = 0; v < VECTORS; v++)

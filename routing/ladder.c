@@ -48,8 +48,8 @@ IBF_INLINE void measure_descent(const IbfLadder *ladder, uint32_t sw, uint32_t f
             EACH_VECTOR
                 least[v] = CHOOSE(descent[v] < least[v], descent[v], least[v]);
     }
-    EACH_VECTOR
-        ((IbfLengths *)ladder->descent[sw])[v] = least[v] + 1;
+    EACH_VECTOR ((IbfLengths *)ladder->descent[sw])
+        [v] = least[v] + 1;
     if (sw - first < TARGETS)
         ladder->descent[sw][sw - first] = 0;
 }
@@ -105,8 +105,8 @@ IBF_INLINE void gather(const IbfLadder *ladder, uint32_t sw, const IbfLink *link
         const uint16_t to = links[count].to;
         if (ladder->place[to] < ladder->place[sw])
             EACH_VECTOR
-                found[v] +=
-                    found[v] - (IbfLengths)(((const IbfLengths *)ladder->length[to])[v] == above[v]);
+                found[v] += found[v] -
+                            (IbfLengths)(((const IbfLengths *)ladder->length[to])[v] == above[v]);
         else
             EACH_VECTOR
                 found[v] += found[v] -

@@ -1,30 +1,22 @@
-/* The balanced engine: which starts it tries, on how many lanes, and for how long. Effort is
- * counted in sweeps and in the size of the fabric, never in time. */
+/* The balanced engine: a contest among routings, each on no more lanes than the next. */
 #include <math.h>
 
 #include "ibsim/base/monitor.h"
 #include "routing/balanced/ladders.h"
 #include "routing/balanced/rivals.h"
-#include "routing/balanced/shapes.h"
-#include "routing/balanced/sweep.h"
+#include "routing/balanced/stages.h"
 #include "routing/ftree/ftree.h"
 #include "routing/layers.h"
-
-/* Steps of one sweep; see ibf_sweep_work(). */
-enum {
-    TINY_SWEEP = 200000,
-    SMALL_SWEEP = 10000000,
-    LARGEST_SWEEP = 40000000, /* unless the fewest trees take more */
-    MOST_STARTS = 8,
-    STEEPEST = 8,
-    MOST_POLISHES = 24,
-};
 
 /* A routing must lower the worst strain by so much to be worth more lanes. D-mod-K gives other
  * traffic more bandwidth than searched routes do, so it takes more to give that up. */
 static const double LANE_WORTH = 1.01, TREE_WORTH = 1.03;
 /* A rough forest that is so much worse than the next is not worth finishing. */
 static const double OUTCLASSED = 1.08;
+/* Lanes that lower its peak cost by less than this will not be worth having. */
+static const double ALIKE = 1.02;
+/* A rival within so much of the bound may well reach it when polished. */
+static const double NEAR = 1.3;
 
 typedef struct {
     IbfForest *forest; /* NULL until there is one */
@@ -34,8 +26,7 @@ typedef struct {
 
 typedef struct {
     IbfSite site;
-    double bound;  /* on the worst strain */
-    uint32_t fine; /* the most trees that a switch gets in a search */
+    double bound; /* on the worst strain */
     Entry best;
     double worth; /* by which another must beat it */
 
@@ -83,126 +74,16 @@ static bool enter(Contest *contest, IbfForest *forest)
     return true;
 }
 
-/* Sweeps until little is gained. */
-static void spread(IbfForest *forest, unsigned steepness, unsigned most_sweeps)
-{
-    const double little = 0.002 * (1U << steepness);
-    while (most_sweeps-- && ibf_sweep(forest, (IbfSweep){steepness, 0}) > little)
-        continue;
-}
-
-/* Lowers the peaks and leaves all else alone: first those within `reach` of the worst, then ever
- * more narrowly. */
-static void polish(const Contest *contest, IbfForest *forest, unsigned steepness, double reach)
-{
-    const bool cheap = ibf_sweep_work(&contest->site, UINT32_MAX) <= TINY_SWEEP;
-    double worst = ibf_forest_worst_strain(forest);
-    for (unsigned i = 0; i < MOST_POLISHES && worst > contest->bound && steepness <= STEEPEST;
-         i++) {
-        const double hot = MAX(contest->bound, worst * (1 - reach)), before = worst;
-        const double gain = ibf_sweep(forest, (IbfSweep){steepness, hot});
-        worst = ibf_forest_worst_strain(forest);
-        if (cheap ? gain <= 0 : worst > before * 0.995 && gain < 0.003 * (1U << steepness)) {
-            steepness += 2;
-            reach = MIN(reach, 4.0 / (1U << steepness));
-        }
-    }
-}
-
-/* A rough forest has a tree for all the hosts of a switch, which settles the broad flow quickly. */
-static void rough_out(IbfForest *rough)
-{
-    spread(rough, 2, 2);
-    spread(rough, 3, 2);
-}
-
 static bool enter_finished(Contest *contest, const IbfForest *rough)
 {
-    IbfForest *forest = ibf_forest_split(rough, contest->fine);
-    if (contest->site.most_lids > 1)
-        spread(forest, 2, 1);
-    spread(forest, 4, 4);
-    if (ibf_forest_worst_strain(forest) > ibf_forest_worst_strain(rough)) {
-        ibf_forest_free(forest);
-        forest = ibf_forest_split(rough, contest->fine);
-    }
-    polish(contest, forest, 6, 0.06);
-    return enter(contest, forest);
+    return enter(contest, ibf_finished_forest_new(rough, contest->bound));
 }
 
-/* Takes over both, either of which may be NULL, and returns the one that is likely to end better.
- */
-static IbfForest *more_promising(IbfForest *first, IbfForest *second)
+/* Is it cheap to finish, or likely to settle the contest? */
+static bool is_worth_finishing(const Contest *contest, const IbfForest *rough)
 {
-    const bool swap =
-        !first || (second && ibf_forest_peak_cost(second) < ibf_forest_peak_cost(first));
-    ibf_forest_free(swap ? first : second);
-    return swap ? second : first;
-}
-
-static IbfForest *tried_out(IbfForest *start)
-{
-    if (start) {
-        spread(start, 1, 1);
-        spread(start, 2, 1);
-    }
-    return start;
-}
-
-/* The best of a few starts on one lane, roughed out. Sets `chosen` to the best ladder. */
-static IbfForest *best_start(const IbfSite *site, const uint16_t *tree_ladder, uint16_t **chosen)
-{
-    const uint64_t work = ibf_sweep_work(site, site->most_lids);
-    const uint32_t starts = (uint32_t)CLAMP(SMALL_SWEEP / 5 / work, 2, MOST_STARTS);
-    IbfForest *best = NULL;
-    for (uint32_t variant = 0; variant < starts; variant++) {
-        g_autofree uint16_t *ladder =
-            variant == 0 && tree_ladder
-                ? g_memdup2(tree_ladder, site->plane->switch_count * sizeof *tree_ladder)
-                : ibf_close_ladder_new(site, variant);
-        IbfForest *start = tried_out(ibf_ladder_forest_new(site, ladder, site->most_lids));
-        best = more_promising(best, start);
-        if (best == start) {
-            g_free(*chosen);
-            *chosen = g_steal_pointer(&ladder);
-        }
-    }
-    best = more_promising(best, tried_out(ibf_grid_forest_new(site, *chosen, site->most_lids)));
-    rough_out(best);
-    return best;
-}
-
-/* A small fabric can afford to try each count of lanes. */
-static unsigned next_lane_count(const IbfSite *site, unsigned count)
-{
-    const uint64_t work = ibf_sweep_work(site, site->most_lids);
-    const unsigned next = work <= TINY_SWEEP                  ? count + (count + 3) / 4
-                          : work <= SMALL_SWEEP || count == 1 ? 2 * count
-                                                              : 4 * count;
-    return MIN(next, site->task->options->lanes);
-}
-
-/* Lanes come in pairs: a ladder, and the same upside down, which allows each turn that the first
- * bars. They only add to the paths that are allowed. ladder is the last lane's. */
-static IbfForest *with_more_lanes(const IbfForest *rough, uint16_t **ladder)
-{
-    const IbfSite *site = rough->site;
-    IbfForest *forest = ibf_forest_split(rough, site->most_lids);
-    for (unsigned lane = rough->lanes.count; lane < next_lane_count(site, rough->lanes.count);
-         lane++) {
-        if (lane % 2 == 0) {
-            g_free(*ladder);
-            *ladder = ibf_close_ladder_new(site, MOST_STARTS + lane + 1);
-        }
-        ibf_forest_add_lane(forest, ibf_ladder_ranks_new(site->plane, *ladder, lane % 2));
-    }
-    if (forest->lanes.count == 2)
-        forest = more_promising(tried_out(forest),
-                                tried_out(ibf_dragonfly_forest_new(site, site->most_lids)));
-    else
-        spread(forest, 1, 2);
-    rough_out(forest);
-    return forest;
+    return ibf_size_of(&contest->site) == IBF_SIZE_TINY ||
+           ibf_forest_worst_strain(rough) <= contest->bound * OUTCLASSED;
 }
 
 static void meet_rival(Contest *contest, const IbfEngine *engine, double limit)
@@ -219,7 +100,7 @@ static void meet_rival(Contest *contest, const IbfEngine *engine, double limit)
     }
     if (kind == IBF_RIVAL_HOSTS)
         contest->promise = ibf_forest_worst_strain(forest);
-    polish(contest, forest, 4, 0.2);
+    ibf_polish(forest, contest->bound, 4, 0.2);
     Entry *entry = kind == IBF_RIVAL_SOUND ? &contest->best : &contest->one_lane;
     keep_below(entry, forest, entry->strain);
 }
@@ -245,41 +126,87 @@ static void keep_promise(Contest *contest)
     contest->promise = INFINITY;
 }
 
+/* Rivals that get near the bound at once can save a long search. */
+static bool rivals_settle_it(Contest *contest)
+{
+    meet_rival(contest, &ibf_engine_dor, contest->bound * NEAR);
+    if (!is_settled(contest))
+        meet_rival(contest, &ibf_engine_minhop, MIN(contest->bound * NEAR, contest->promise));
+    return is_settled(contest) || contest->one_lane.strain <= contest->bound * LANE_WORTH;
+}
+
+/* Rough forests tell little by their worst link alone. */
+static bool outclasses(const IbfForest *better, const IbfForest *rough, double ratio)
+{
+    return ibf_forest_worst_strain(better) * ratio < ibf_forest_worst_strain(rough) &&
+           ibf_forest_peak_cost(better) * ratio < ibf_forest_peak_cost(rough);
+}
+
+/* Goes from one rough forest to the next, with more lanes, and finishes those that might win. It
+ * takes over the first. A tiny fabric gets a second chance after a step that gains nothing. */
+static void add_lanes(Contest *contest, IbfForest *first, bool finished, uint16_t **ladder)
+{
+    const bool tiny = ibf_size_of(&contest->site) == IBF_SIZE_TINY;
+    g_autoptr(IbfForest) rough = first;
+    for (unsigned failures = 0; !is_settled(contest) && failures <= tiny;) {
+        const bool last = rough->lanes.count == contest->site.task->options->lanes;
+        if (!finished && (last || is_worth_finishing(contest, rough))) {
+            failures = enter_finished(contest, rough) ? 0 : failures + 1;
+            finished = true;
+            continue;
+        }
+        if (last)
+            return;
+        IbfForest *wider = ibf_rough_forest_widen(rough, ladder);
+        if (!finished && !outclasses(wider, rough, OUTCLASSED))
+            enter_finished(contest, rough);
+        const bool alike =
+            ibf_forest_peak_cost(wider) * ALIKE > ibf_forest_peak_cost(rough) &&
+            ibf_forest_worst_strain(wider) * OUTCLASSED > ibf_forest_worst_strain(rough);
+        failures += alike && !tiny;
+        ibf_forest_free(rough);
+        rough = wider;
+        finished = false;
+    }
+}
+
 static void search(Contest *contest, const uint16_t *tree_ladder)
 {
     const IbfSite *site = &contest->site;
-    contest->fine = site->most_lids;
-    while (contest->fine < site->plane->host_column_count &&
-           ibf_sweep_work(site, 2 * contest->fine) <= LARGEST_SWEEP)
-        contest->fine *= 2;
     g_autofree uint16_t *ladder = NULL;
-    IbfForest *rough = best_start(site, tree_ladder, &ladder);
+    IbfForest *rough = ibf_rough_forest_new(site, tree_ladder, &ladder);
     const double reached = ibf_forest_worst_strain(rough);
     if (!contest->bound)
         contest->bound = ibf_site_least_strain(site, reached);
-    const bool must_finish =
-        ibf_sweep_work(site, contest->fine) <= TINY_SWEEP || reached <= contest->bound * OUTCLASSED;
-    if (must_finish)
+    const bool finish_first = is_worth_finishing(contest, rough);
+    if (finish_first)
         enter_finished(contest, rough);
     meet_rivals(contest, contest->best.forest ? INFINITY : reached);
-    if (!must_finish && contest->one_lane.forest)
+    if (!finish_first && contest->one_lane.forest)
         enter_finished(contest, rough);
-    bool finished = must_finish || contest->one_lane.forest;
+    const bool finished = finish_first || contest->one_lane.forest;
     keep_promise(contest);
+    add_lanes(contest, rough, finished, &ladder);
+}
 
-    for (unsigned failures = 0; rough && failures < 2 && !is_settled(contest);) {
-        IbfForest *next = rough->lanes.count < site->task->options->lanes
-                              ? with_more_lanes(rough, &ladder)
-                              : NULL;
-        const double strain = ibf_forest_worst_strain(rough);
-        if (!finished && (!next || strain <= ibf_forest_worst_strain(next) * OUTCLASSED ||
-                          ibf_sweep_work(site, contest->fine) <= TINY_SWEEP))
-            failures = enter_finished(contest, rough) ? 0 : failures + 1;
-        finished = false;
-        ibf_forest_free(rough);
-        rough = next;
-    }
-    ibf_forest_free(rough);
+/* Is true if the tables of D-mod-K need no more work. */
+static bool start_from_tree(Contest *contest, const IbfLevels *levels, const uint16_t *ladder)
+{
+    const IbfSite *site = &contest->site;
+    ibf_ftree_fill(site->task, levels, ladder);
+    if (site->plane->leaf_count < 2 || ibf_site_is_stopped(site))
+        return true;
+    double strain;
+    g_autofree uint64_t *load = ibf_site_load_new(site, &strain);
+    contest->bound = ibf_site_least_strain(site, strain);
+    if (strain <= contest->bound)
+        return true;
+    IbfForest *forest = ibf_forest_from_tables(site, site->task->tables, load);
+    ibf_forest_add_lane(forest, ibf_ladder_ranks_new(site->plane, ladder, false));
+    ibf_polish(forest, contest->bound, 4, 1);
+    keep_below(&contest->best, forest, INFINITY);
+    contest->worth = TREE_WORTH;
+    return false;
 }
 
 static bool write_winner(const Contest *contest, GError **error)
@@ -310,30 +237,24 @@ static bool route_balanced(const IbfRouteTask *task, GError **error)
     ibf_levels_init(&levels, plane, task->options->roots, task->options->root_count);
     const Entry none = {NULL, INFINITY, false};
     g_auto(Contest) contest = {
-        .best = none, .worth = TREE_WORTH, .promise = INFINITY, .one_lane = none, .layered = none};
+        .best = none, .worth = LANE_WORTH, .one_lane = none, .promise = INFINITY, .layered = none};
     ibf_site_init(&contest.site, task);
     g_autofree uint16_t *ladder = NULL;
+    bool settled = false;
     if (levels.is_tree || plane->leaf_count < 2) {
         ladder = ibf_ftree_ladder_new(plane, &levels);
-        ibf_ftree_fill(task, &levels, ladder);
-        if (plane->leaf_count < 2 || ibf_site_is_stopped(&contest.site))
+        if (start_from_tree(&contest, &levels, ladder))
             return true;
-        const double strain = ibf_site_worst_strain(&contest.site, task->tables);
-        contest.bound = ibf_site_least_strain(&contest.site, strain);
-        if (strain <= contest.bound)
-            return true;
-        IbfForest *forest = ibf_forest_from_tables(&contest.site, task->tables);
-        ibf_forest_add_lane(forest, ibf_ladder_ranks_new(plane, ladder, false));
-        polish(&contest, forest, 4, 1);
-        keep_below(&contest.best, forest, INFINITY);
-    } else {
+        settled = contest.best.strain <= contest.bound * contest.worth;
+    } else if (ibf_size_of(&contest.site) >= IBF_SIZE_MEDIUM) {
         contest.bound = ibf_site_least_strain(&contest.site, 0);
+        settled = rivals_settle_it(&contest);
     }
-    if (!contest.best.forest || !is_settled(&contest)) {
-        search(&contest, ladder);
-    } else {
+    if (settled) {
         meet_rivals(&contest, INFINITY);
         keep_promise(&contest);
+    } else {
+        search(&contest, ladder);
     }
     return write_winner(&contest, error);
 }

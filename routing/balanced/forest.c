@@ -5,8 +5,7 @@
 #include "ibsim/base/machine.h"
 
 enum {
-    MOST_SIBLINGS = 8, /* more LIDs of a host are kept apart in sets of so many */
-    TILE = 64,         /* switches whose rows are copied together, to stay in the cache */
+    TILE = 32 /* trees or columns that are copied together, to stay in the cache */
 };
 
 static void describe_trees(IbfForest *forest, uint32_t s)
@@ -21,9 +20,10 @@ static void describe_trees(IbfForest *forest, uint32_t s)
         const uint32_t start = plane->destinations[d].column - sw->first_column;
         const uint32_t lids = ibf_lid_count(&plane->destinations[d]);
         for (uint32_t i = start; i < MIN(start + lids, count); i++) {
-            const uint32_t eldest = i - (i - start) % MOST_SIBLINGS;
+            const uint32_t eldest = i - (i - start) % IBF_MOST_SIBLINGS;
             forest->trees[first + i].first_sibling = first + eldest;
-            forest->trees[first + i].sibling_count = MIN(MIN(lids, MOST_SIBLINGS), count - eldest);
+            forest->trees[first + i].sibling_count =
+                MIN(MIN(lids, IBF_MOST_SIBLINGS), count - eldest);
         }
     }
 }
@@ -68,23 +68,35 @@ IbfForest *ibf_forest_split(const IbfForest *forest, uint32_t trees_per_switch)
     return finer;
 }
 
-IbfForest *ibf_forest_from_tables(const IbfSite *site, const IbfTables *tables)
+/* Tables lie by switch and forests by tree, so they are copied a few trees at a time. */
+static void read_trees(const IbfForest *forest, const IbfTables *tables, uint32_t first)
 {
-    const IbfPlane *plane = site->plane;
-    IbfForest *forest = ibf_forest_new(site, UINT32_MAX);
-    for (uint32_t first = 0; first < plane->switch_count; first += TILE) {
-        for (uint32_t tree = 0; tree < forest->tree_count; tree++) {
-            const uint32_t root = forest->trees[tree].root;
-            const IbfSwitch *to = &plane->switches[root];
-            const uint32_t column = to->host_count
-                                        ? to->first_column + tree - forest->first_tree[root]
-                                        : plane->destinations[to->self].column;
-            uint8_t *slots = ibf_forest_slots(forest, tree);
-            for (uint32_t s = first; s < MIN(first + TILE, plane->switch_count); s++)
-                slots[s] = plane->slot[s][ibf_tables_row(tables, s)[column]];
-        }
+    const IbfPlane *plane = forest->site->plane;
+    const uint32_t count = MIN(TILE, forest->tree_count - first);
+    uint32_t columns[TILE];
+    for (uint32_t i = 0; i < count; i++) {
+        const uint32_t root = forest->trees[first + i].root;
+        const IbfSwitch *to = &plane->switches[root];
+        columns[i] = to->host_count ? to->first_column + first + i - forest->first_tree[root]
+                                    : plane->destinations[to->self].column;
     }
-    ibf_forest_count_load(forest);
+    uint8_t *restrict slots = ibf_forest_slots(forest, first);
+    for (size_t s = 0, switches = plane->switch_count; s < switches; s++) {
+        const uint8_t *row = ibf_tables_row(tables, (uint32_t)s), *slot_of = plane->slot[s];
+        for (size_t i = 0; i < count; i++)
+            slots[i * switches + s] = slot_of[row[columns[i]]];
+    }
+}
+
+IbfForest *ibf_forest_from_tables(const IbfSite *site, const IbfTables *tables,
+                                  const uint64_t *load)
+{
+    IbfForest *forest = ibf_forest_new(site, UINT32_MAX);
+    IBF_PARALLEL (ibf_forest_threads(forest), for)
+        for (uint32_t first = 0; first < forest->tree_count; first += TILE)
+            read_trees(forest, tables, first);
+    for (uint32_t l = 0; l < site->plane->link_count; l++)
+        forest->load[l] = (uint32_t)load[l];
     return forest;
 }
 
@@ -172,18 +184,28 @@ static uint32_t *trees_by_column(const IbfForest *forest)
     return trees;
 }
 
+static void write_columns(const IbfForest *forest, const uint32_t *trees, uint32_t first)
+{
+    const IbfPlane *plane = forest->site->plane;
+    const uint32_t count = MIN(TILE, plane->column_count - first);
+    const uint8_t *slots[TILE];
+    for (uint32_t i = 0; i < count; i++)
+        slots[i] = ibf_forest_slots(forest, trees[first + i]);
+    for (uint32_t s = 0; s < plane->switch_count; s++) {
+        const IbfLink *links = plane->links + plane->switches[s].first_link;
+        uint8_t *restrict row = ibf_tables_row(forest->site->task->tables, s) + first;
+        for (uint32_t i = 0; i < count; i++)
+            row[i] = links[slots[i][s]].port;
+    }
+}
+
 static void write_entries(const IbfForest *forest, const uint32_t *trees)
 {
     const IbfPlane *plane = forest->site->plane;
     const IbfTables *tables = forest->site->task->tables;
-    for (uint32_t first = 0; first < plane->column_count; first += TILE) {
-        for (uint32_t s = 0; s < plane->switch_count; s++) {
-            const IbfLink *links = plane->links + plane->switches[s].first_link;
-            uint8_t *row = ibf_tables_row(tables, s);
-            for (uint32_t c = first; c < MIN(first + TILE, plane->column_count); c++)
-                row[c] = links[ibf_forest_slots(forest, trees[c])[s]].port;
-        }
-    }
+    IBF_PARALLEL (ibf_forest_threads(forest), for)
+        for (uint32_t first = 0; first < plane->column_count; first += TILE)
+            write_columns(forest, trees, first);
     for (uint32_t d = 0; d < plane->destination_count; d++) {
         const IbfDestination *to = &plane->destinations[d];
         memset(ibf_tables_row(tables, to->sw) + to->column, to->sw_port, ibf_lid_count(to));
@@ -203,8 +225,10 @@ static bool write_lanes(const IbfForest *forest, const uint32_t *trees, GError *
     ibf_view_init(&view, forest);
     unsigned *lanes = &site->task->routing->lanes;
     for (uint32_t c = 0; c < plane->column_count; c++) {
-        ibf_view_open(&view, trees[c]);
-        ibf_view_find_lanes(&view);
+        if (c == 0 || trees[c] != trees[c - 1]) {
+            ibf_view_open(&view, trees[c]);
+            ibf_view_find_lanes(&view);
+        }
         for (uint32_t s = 0, ring = 0; s < plane->switch_count; s++) {
             if (site->ring[s] != ring)
                 continue;

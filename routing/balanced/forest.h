@@ -5,6 +5,10 @@
 #include "routing/balanced/lanes.h"
 #include "routing/balanced/site.h"
 
+enum {
+    IBF_MOST_SIBLINGS = 8 /* more LIDs of a host are kept apart in sets of so many */
+};
+
 typedef struct {
     uint16_t root;
     uint16_t weight; /* the hosts' LIDs that follow it; 0 if its switch has no hosts */
@@ -29,8 +33,9 @@ IbfForest *ibf_forest_new(const IbfSite *site, uint32_t trees_per_switch);
 /* The same routing and lanes, in as many trees or more. */
 IbfForest *ibf_forest_split(const IbfForest *forest, uint32_t trees_per_switch);
 
-/* Has a tree for each LID of a host, as in complete tables, and no lanes. */
-IbfForest *ibf_forest_from_tables(const IbfSite *site, const IbfTables *tables);
+/* Has a tree for each LID of a host, as in complete tables, and no lanes. load is theirs. */
+IbfForest *ibf_forest_from_tables(const IbfSite *site, const IbfTables *tables,
+                                  const uint64_t *load);
 
 void ibf_forest_free(IbfForest *forest);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(IbfForest, ibf_forest_free)

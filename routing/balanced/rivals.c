@@ -81,7 +81,10 @@ IbfForest *ibf_rival_new(const IbfSite *site, const IbfEngine *engine, double li
                          IbfRivalKind *kind)
 {
     const IbfPlane *plane = site->plane;
-    if (!run_engine(site, engine) || ibf_site_worst_strain(site, site->task->tables) >= limit)
+    double strain = limit;
+    if (run_engine(site, engine))
+        g_free(ibf_site_load_new(site, &strain));
+    if (strain >= limit)
         return NULL;
     g_autoptr(IbfForest) forest = ibf_forest_new(site, UINT32_MAX);
     g_auto(IbfAcyclic) lane;

@@ -69,14 +69,14 @@ void ibf_site_clear(IbfSite *site)
     g_free(site->ring);
 }
 
-double ibf_site_worst_strain(const IbfSite *site, const IbfTables *tables)
+uint64_t *ibf_site_load_new(const IbfSite *site, double *worst)
 {
-    g_autofree uint64_t *load =
-        ibf_link_load_new(site->plane, tables, site->task->options->threads);
-    double worst = 0;
+    uint64_t *load =
+        ibf_link_load_new(site->plane, site->task->tables, site->task->options->threads);
+    *worst = 0;
     for (uint32_t l = 0; l < site->plane->link_count; l++)
-        worst = MAX(worst, (double)load[l] * site->slowness[l]);
-    return worst;
+        *worst = MAX(*worst, (double)load[l] * site->slowness[l]);
+    return load;
 }
 
 bool ibf_site_is_stopped(const IbfSite *site)

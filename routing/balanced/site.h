@@ -26,8 +26,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(IbfSite, ibf_site_clear)
 /* Has the user asked to stop? Every step of the search then returns at once. */
 bool ibf_site_is_stopped(const IbfSite *site);
 
-/* The highest strain of any link under these tables. O(switches x LIDs). */
-double ibf_site_worst_strain(const IbfSite *site, const IbfTables *tables);
+/* The load of the task's tables, by link. Sets `worst` to the highest strain. O(switches x LIDs).
+ * The caller frees the result. */
+uint64_t *ibf_site_load_new(const IbfSite *site, double *worst);
 
 /* A strain that no routing can stay below. `achieved` is that of some routing, or 0. */
 double ibf_site_least_strain(const IbfSite *site, double achieved);

@@ -16,4 +16,4 @@ typedef struct {
 uint64_t ibf_sweep_work(const IbfSite *site, uint32_t trees_per_switch);
 
 /* Returns the share by which the sum of the costs fell. O(trees x links). */
-double ibf_sweep(IbfForest *forest, IbfSweep sweep);
+double ibf_sweep(IbfForest *forest, IbfSweep rule);

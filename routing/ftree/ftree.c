@@ -286,7 +286,7 @@ IBF_INLINE void route_row(const Deal *deal, const IbfLadder *ladder, uint32_t sw
                deal->came_by[level],
                ibf_tables_row(deal->tables, sw),
                sw + first,
- deal->highest_position[level] < SHUFFLED};
+               deal->highest_position[level] < SHUFFLED};
     const uint32_t end = MIN(first + IBF_LADDER_TARGETS, plane->switch_count);
     const IbfSwitch *targets = plane->switches, *last = &targets[end - 1];
     if (ibf_slots_any(row.up->slots, words))
