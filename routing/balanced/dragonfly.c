@@ -57,7 +57,7 @@ static uint32_t order_groups(const IbfPlane *plane, uint32_t *groups, uint16_t *
     return group_count;
 }
 
-IbfForest *ibf_dragonfly_forest_new(const IbfSite *site, uint32_t trees_per_switch)
+IbfForest *ibf_dragonfly_forest_new(const IbfSite *site)
 {
     const IbfPlane *plane = site->plane;
     g_autofree uint32_t *groups = find_groups(plane);
@@ -66,7 +66,7 @@ IbfForest *ibf_dragonfly_forest_new(const IbfSite *site, uint32_t trees_per_swit
     const uint32_t count = order_groups(plane, groups, ladder, flipped);
     if (count < 3 || 3 * count > plane->switch_count)
         return NULL;
-    IbfForest *forest = ibf_ladder_forest_new(site, ladder, trees_per_switch);
+    IbfForest *forest = ibf_ladder_forest_new(site, ladder);
     ibf_forest_add_lane(forest, ibf_ladder_ranks_new(plane, flipped, false));
     return forest;
 }

@@ -15,6 +15,9 @@ static const double LANE_WORTH = 1.01, TREE_WORTH = 1.03;
 static const double OUTCLASSED = 1.08;
 /* Lanes that lower its peak cost by less than this will not be worth having. */
 static const double ALIKE = 1.02;
+/* The share of paths that it must part from those to the same host's other LIDs, at equal strain.
+ */
+static const double APART = 0.1;
 /* A rival within so much of the bound may well reach it when polished. */
 static const double NEAR = 1.3;
 
@@ -63,15 +66,19 @@ static bool keep_below(Entry *entry, IbfForest *forest, double limit)
     return wins;
 }
 
-/* Any gain counts if it takes the place of a rival that is loop-free only between hosts. */
+/* Any gain counts if it takes the place of a rival that is loop-free only between hosts. None is
+ * needed if it keeps the LIDs of a host well further apart. */
 static bool enter(Contest *contest, IbfForest *forest)
 {
+    const Entry best = contest->best;
+    const double strain = ibf_forest_worst_strain(forest);
     const double rival = MIN(contest->promise, contest->layered.strain);
-    const bool rescues = contest->best.strain > rival && ibf_forest_worst_strain(forest) <= rival;
-    if (!keep_below(&contest->best, forest, contest->best.strain / (rescues ? 1 : contest->worth)))
-        return false;
-    contest->worth = LANE_WORTH;
-    return true;
+    const bool wins = strain * contest->worth < best.strain ||
+                      (strain <= rival && best.strain > rival) ||
+                      (strain <= best.strain &&
+                       ibf_forest_sharing(forest) + APART < ibf_forest_sharing(best.forest));
+    contest->worth = wins ? LANE_WORTH : contest->worth;
+    return keep_below(&contest->best, forest, wins ? INFINITY : 0);
 }
 
 static bool enter_finished(Contest *contest, const IbfForest *rough)
@@ -135,6 +142,12 @@ static bool rivals_settle_it(Contest *contest)
     return is_settled(contest) || contest->one_lane.strain <= contest->bound * LANE_WORTH;
 }
 
+/* Even at the bound, a second lane may let a host's LIDs take different ways. */
+static bool may_part_lids(const IbfSite *site)
+{
+    return site->most_lids > 1 && site->task->options->lanes > 1;
+}
+
 /* Rough forests tell little by their worst link alone. */
 static bool outclasses(const IbfForest *better, const IbfForest *rough, double ratio)
 {
@@ -148,7 +161,10 @@ static void add_lanes(Contest *contest, IbfForest *first, bool finished, uint16_
 {
     const bool tiny = ibf_size_of(&contest->site) == IBF_SIZE_TINY;
     g_autoptr(IbfForest) rough = first;
-    for (unsigned failures = 0; !is_settled(contest) && failures <= tiny;) {
+    for (unsigned failures = 0; failures <= tiny;) {
+        const bool may_part = may_part_lids(&contest->site) && rough->lanes.count + finished <= 2;
+        if (is_settled(contest) && !may_part)
+            return;
         const bool last = rough->lanes.count == contest->site.task->options->lanes;
         if (!finished && (last || is_worth_finishing(contest, rough))) {
             failures = enter_finished(contest, rough) ? 0 : failures + 1;
@@ -163,7 +179,7 @@ static void add_lanes(Contest *contest, IbfForest *first, bool finished, uint16_
         const bool alike =
             ibf_forest_peak_cost(wider) * ALIKE > ibf_forest_peak_cost(rough) &&
             ibf_forest_worst_strain(wider) * OUTCLASSED > ibf_forest_worst_strain(rough);
-        failures += alike && !tiny;
+        failures += alike && !tiny && !may_part;
         ibf_forest_free(rough);
         rough = wider;
         finished = false;
@@ -248,7 +264,7 @@ static bool route_balanced(const IbfRouteTask *task, GError **error)
         settled = contest.best.strain <= contest.bound * contest.worth;
     } else if (ibf_size_of(&contest.site) >= IBF_SIZE_MEDIUM) {
         contest.bound = ibf_site_least_strain(&contest.site, 0);
-        settled = rivals_settle_it(&contest);
+        settled = !may_part_lids(&contest.site) && rivals_settle_it(&contest);
     }
     if (settled) {
         meet_rivals(&contest, INFINITY);

@@ -162,6 +162,23 @@ double ibf_forest_peak_cost(const IbfForest *forest)
     return sum;
 }
 
+double ibf_forest_sharing(const IbfForest *forest)
+{
+    const IbfPlane *plane = forest->site->plane;
+    uint64_t pairs = 0, shared = 0;
+    for (uint32_t tree = 0; tree < forest->tree_count; tree++) {
+        const uint8_t *own = ibf_forest_slots(forest, tree);
+        for (uint32_t elder = forest->trees[tree].first_sibling; elder < tree; elder++) {
+            const uint8_t *other = ibf_forest_slots(forest, elder);
+            pairs += plane->leaf_count - 1;
+            for (const uint16_t *leaf = plane->leaves; leaf < plane->leaves + plane->leaf_count;
+                 leaf++)
+                shared += own[*leaf] == other[*leaf] && *leaf != forest->trees[tree].root;
+        }
+    }
+    return pairs ? (double)shared / (double)pairs : 0;
+}
+
 double ibf_forest_worst_strain(const IbfForest *forest)
 {
     double worst = 0;

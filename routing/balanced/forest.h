@@ -53,6 +53,9 @@ double ibf_forest_worst_strain(const IbfForest *forest);
 /* The strains to the fourth power, summed: it tells which of two rough forests will end better. */
 double ibf_forest_peak_cost(const IbfForest *forest);
 
+/* The share of pairs of sibling trees that leave a leaf by the same link; 0 if there are none. */
+double ibf_forest_sharing(const IbfForest *forest);
+
 /* For work on each switch of each tree. */
 int ibf_forest_threads(const IbfForest *forest);
 

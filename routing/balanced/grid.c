@@ -137,9 +137,10 @@ static unsigned find_dimensions(const IbfPlane *plane, const uint16_t *walk, uin
     return count;
 }
 
-/* Ranks the links of one dimension above those of the ones before, as a ladder in each line. */
+/* Ranks the links of one dimension above those whose turn comes before, as a ladder in each line.
+ */
 static void rank_dimension(const IbfPlane *plane, const uint8_t *dimension, unsigned which,
-                           uint32_t *rank)
+                           unsigned turn, uint32_t *rank)
 {
     g_autofree uint16_t *lines = g_new0(uint16_t, plane->switch_count);
     g_autofree bool *placed = g_new0(bool, plane->switch_count);
@@ -158,7 +159,7 @@ static void rank_dimension(const IbfPlane *plane, const uint8_t *dimension, unsi
     g_autofree uint32_t *within = ibf_ladder_ranks_new(plane, lines, false);
     for (uint32_t l = 0; l < plane->link_count; l++)
         if (dimension[l] == which)
-            rank[l] = which * 2 * (plane->switch_count + 1) + within[l];
+            rank[l] = turn * 2 * (plane->switch_count + 1) + within[l];
 }
 
 /* Gives each switch the highest link that leads on into the tree, which leaves the most to those
@@ -186,27 +187,39 @@ static bool grow_tree(const IbfForest *forest, uint32_t tree, const uint64_t *by
     return reached == plane->switch_count;
 }
 
-IbfForest *ibf_grid_forest_new(const IbfSite *site, const uint16_t *walk, uint32_t trees_per_switch)
+/* Grows every step-th tree of each switch, within the forest's last lane. */
+static bool grow_trees(const IbfForest *forest, uint32_t first, uint32_t step)
 {
-    const IbfPlane *plane = site->plane;
-    g_autofree uint8_t *dimension = g_new0(uint8_t, plane->link_count);
-    const unsigned count = find_dimensions(plane, walk, dimension);
-    if (count < 2)
-        return NULL;
-    g_autoptr(IbfForest) forest = ibf_forest_new(site, trees_per_switch);
-    uint32_t *rank = g_new0(uint32_t, plane->link_count);
-    ibf_forest_add_lane(forest, rank);
-    for (unsigned which = 0; which < count; which++)
-        rank_dimension(plane, dimension, which, rank);
+    const IbfPlane *plane = forest->site->plane;
     g_autofree uint64_t *by_rank = g_new(uint64_t, plane->link_count);
     for (uint32_t l = 0; l < plane->link_count; l++)
-        by_rank[l] = (uint64_t)rank[l] << 32 | l;
+        by_rank[l] = (uint64_t)forest->lanes.rank[forest->lanes.count - 1][l] << 32 | l;
     ibf_sort_keys(by_rank, plane->link_count);
     g_autofree uint32_t *rank_at = g_new(uint32_t, plane->switch_count);
     g_autofree uint16_t *hops = g_new0(uint16_t, plane->switch_count);
-    for (uint32_t tree = 0; tree < forest->tree_count; tree++)
-        if (!grow_tree(forest, tree, by_rank, rank_at, hops))
+    for (uint32_t s = 0; s < plane->switch_count; s++)
+        for (uint32_t i = forest->first_tree[s] + first; i < forest->first_tree[s + 1]; i += step)
+            if (!grow_tree(forest, i, by_rank, rank_at, hops))
+                return false;
+    return true;
+}
+
+IbfForest *ibf_grid_forest_new(const IbfSite *site, const uint16_t *walk, bool both_ways)
+{
+    const IbfPlane *plane = site->plane;
+    g_autofree uint8_t *dimension = g_new0(uint8_t, plane->link_count);
+    const unsigned count = find_dimensions(plane, walk, dimension), lanes = both_ways ? 2 : 1;
+    if (count < 2)
+        return NULL;
+    g_autoptr(IbfForest) forest = ibf_forest_new(site, site->most_lids);
+    for (unsigned lane = 0; lane < lanes; lane++) {
+        uint32_t *rank = g_new0(uint32_t, plane->link_count);
+        for (unsigned which = 0; which < count; which++)
+            rank_dimension(plane, dimension, which, lane ? count - 1 - which : which, rank);
+        ibf_forest_add_lane(forest, rank);
+        if (!grow_trees(forest, lane, lanes))
             return NULL;
+    }
     ibf_forest_count_load(forest);
     return g_steal_pointer(&forest);
 }

@@ -78,11 +78,10 @@ IBF_VECTORISED static void plant(const IbfForest *forest, IbfLadder *ladder, uin
     }
 }
 
-IbfForest *ibf_ladder_forest_new(const IbfSite *site, const uint16_t *ladder,
-                                 uint32_t trees_per_switch)
+IbfForest *ibf_ladder_forest_new(const IbfSite *site, const uint16_t *ladder)
 {
     const IbfPlane *plane = site->plane;
-    IbfForest *forest = ibf_forest_new(site, trees_per_switch);
+    IbfForest *forest = ibf_forest_new(site, site->most_lids);
     IBF_PARALLEL (ibf_forest_threads(forest)) {
         g_auto(IbfLadder) own;
         ibf_ladder_init(&own, plane, ladder);

@@ -13,6 +13,5 @@ uint16_t *ibf_close_ladder_new(const IbfSite *site, uint32_t variant);
  * need not join all switches. The caller frees them. */
 uint32_t *ibf_ladder_ranks_new(const IbfPlane *plane, const uint16_t *ladder, bool upside_down);
 
-/* A forest on the ladder's shortest paths, with its lane. */
-IbfForest *ibf_ladder_forest_new(const IbfSite *site, const uint16_t *ladder,
-                                 uint32_t trees_per_switch);
+/* A rough forest (see stages.h) on the ladder's shortest paths, with its lane. */
+IbfForest *ibf_ladder_forest_new(const IbfSite *site, const uint16_t *ladder);

@@ -46,6 +46,7 @@ struct IbfMover {
     double *saving;
     uint32_t *visit, visits; /* marks those switches */
     Undo *undo;
+    uint8_t likely[IBF_MAX_NODE_PORTS + 1]; /* slots of one switch that are worth pricing */
 };
 
 static inline double cost_at(const IbfMover *mover, uint32_t link, double load)
@@ -257,7 +258,7 @@ static unsigned list_moves(IbfMover *mover, uint32_t sw, Move *moves)
     const double to_beat = cost_to_beat(mover, sw) + shared;
     const double *slope = mover->slope + self->first_link, *potential = mover->potential;
     const uint16_t *to = mover->to + self->first_link;
-    uint8_t slots[IBF_MAX_NODE_PORTS + 1];
+    uint8_t *slots = mover->likely;
     unsigned likely = 0, count = 0;
     for (unsigned slot = 0; slot < self->link_count; slot++) {
         slots[likely] = (uint8_t)slot;

@@ -12,6 +12,7 @@ enum {
     LARGEST_SWEEP = 80000000, /* unless the fewest trees take more */
 
     MOST_STARTS = 8,
+    TINY_ATTEMPTS = 5, /* at each further lane */
     STEEPEST = 8,
     MOST_POLISHES = 24,
 };
@@ -58,9 +59,9 @@ static IbfForest *tried_out(IbfForest *start)
     return start;
 }
 
-static IbfForest *roughed_out(IbfForest *forest)
+static IbfForest *roughed_out(IbfForest *forest, const IbfSite *site)
 {
-    spread(forest, 2, ibf_size_of(forest->site) == IBF_SIZE_LARGE ? 1 : 2);
+    spread(forest, 2, ibf_size_of(site) == IBF_SIZE_LARGE ? 1 : 2);
     spread(forest, 3, 2);
     return forest;
 }
@@ -89,13 +90,13 @@ IbfForest *ibf_rough_forest_new(const IbfSite *site, const uint16_t *tree_ladder
             i == 1 && tree_ladder
                 ? g_memdup2(tree_ladder, site->plane->switch_count * sizeof *tree_ladder)
                 : ibf_close_ladder_new(site, i + 1);
-        if (displaces(&best, tried_out(ibf_ladder_forest_new(site, tried, site->most_lids)))) {
+        if (displaces(&best, tried_out(ibf_ladder_forest_new(site, tried)))) {
             g_free(*ladder);
             *ladder = g_steal_pointer(&tried);
         }
     }
-    displaces(&best, tried_out(ibf_grid_forest_new(site, *ladder, site->most_lids)));
-    return hurried ? best : roughed_out(best);
+    displaces(&best, tried_out(ibf_grid_forest_new(site, *ladder, false)));
+    return hurried ? best : roughed_out(best, site);
 }
 
 /* A tiny fabric can afford to try nearly each count of lanes. */
@@ -106,23 +107,43 @@ static unsigned next_lane_count(const IbfSite *site, unsigned count)
 }
 
 /* Lanes come in pairs: a ladder, and the same upside down, which allows each turn that the first
- * bars. They only add to the paths that are allowed. */
+ * bars. Later attempts take new ladders alone. Lanes only add to the paths that are allowed. */
+static IbfForest *with_lanes(const IbfForest *rough, unsigned count, unsigned attempt,
+                             uint16_t **ladder)
+{
+    const IbfSite *site = rough->site;
+    IbfForest *wider = ibf_forest_split(rough, site->most_lids);
+    for (unsigned lane = rough->lanes.count; lane < count; lane++) {
+        const bool upside_down = lane % 2 && attempt == 0;
+        if (!upside_down) {
+            g_free(*ladder);
+            *ladder = ibf_close_ladder_new(site, 2 * (IBF_MAX_LANES * (attempt + 1) + lane) + 1);
+        }
+        ibf_forest_add_lane(wider, ibf_ladder_ranks_new(site->plane, *ladder, upside_down));
+    }
+    return wider;
+}
+
 IbfForest *ibf_rough_forest_widen(const IbfForest *rough, uint16_t **ladder)
 {
     const IbfSite *site = rough->site;
     const unsigned count = next_lane_count(site, rough->lanes.count);
-    IbfForest *best =
-        count == 2 ? tried_out(ibf_dragonfly_forest_new(site, site->most_lids)) : NULL;
-    IbfForest *wider = ibf_forest_split(rough, site->most_lids);
-    for (unsigned lane = rough->lanes.count; lane < count; lane++) {
-        if (lane % 2 == 0) {
+    IbfForest *shaped = NULL;
+    if (count == 2 && site->most_lids > 1)
+        shaped = tried_out(ibf_grid_forest_new(site, *ladder, true));
+    if (count == 2)
+        displaces(&shaped, tried_out(ibf_dragonfly_forest_new(site)));
+    IbfForest *best = tried_out(with_lanes(rough, count, 0, ladder));
+    for (unsigned attempt = 1; attempt < TINY_ATTEMPTS && ibf_size_of(site) == IBF_SIZE_TINY;
+         attempt++) {
+        g_autofree uint16_t *tried = NULL;
+        if (displaces(&best, tried_out(with_lanes(rough, count, attempt, &tried)))) {
             g_free(*ladder);
-            *ladder = ibf_close_ladder_new(site, MOST_STARTS + lane + 1);
+            *ladder = g_steal_pointer(&tried);
         }
-        ibf_forest_add_lane(wider, ibf_ladder_ranks_new(site->plane, *ladder, lane % 2));
     }
-    displaces(&best, tried_out(wider));
-    return roughed_out(best);
+    displaces(&shaped, best);
+    return roughed_out(shaped, site);
 }
 
 IbfForest *ibf_finished_forest_new(const IbfForest *rough, double bound)

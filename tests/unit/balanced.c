@@ -154,6 +154,12 @@ static void lids_of_a_host_keep_apart(void)
     g_autoptr(IbfFabric) torus = shape_new("torus:dims=5x5,hosts=2", 1);
     g_autoptr(IbfRouting) on_torus = balance(torus, 8);
     CHECK(shared_first_links(torus, on_torus) < 11.0 / 24);
+
+    /* Dimension order has the least load, and so has its reverse. 7 of 19 switches lie in line. */
+    g_autoptr(IbfFabric) grid = shape_new("hyperx:dims=5x4", 1);
+    g_autoptr(IbfRouting) on_grid = balance(grid, 8);
+    CHECK_INT(check_sound(grid, on_grid, 2), 2 * 5);
+    CHECK_NEAR(shared_first_links(grid, on_grid), 7.0 / 19, 1e-9);
 }
 
 static void threads_change_nothing(void)
