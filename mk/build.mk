@@ -6,7 +6,7 @@ system_includes = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(1)))
 
 WERROR ?= -Werror
 LANGUAGE := -std=c11 -D_GNU_SOURCE -Iinclude -I. \
-    $(call system_includes,$(PACKAGES) cunit)
+    $(call system_includes,$(PACKAGES))
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
     -Wformat=2 $(WERROR)
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) -fopenmp -fPIC -fvisibility=hidden -MMD -MP $(CPPFLAGS) $(CFLAGS)
