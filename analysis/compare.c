@@ -1,7 +1,6 @@
 #include "analysis/compare.h"
 
 #include "analysis/bisection.h"
-#include "analysis/check.h"
 #include "analysis/inventory.h"
 
 enum {
@@ -148,7 +147,9 @@ bool ibf_compare_routing(json_t *entry, const IbfFabric *fabric, const IbfRoutin
         .bound = !options->skip_bounds,
         .monitor = options->monitor,
     };
-    g_autoptr(IbfCheck) check = ibf_check_new(fabric, routing, &check_options, error);
+    g_autoptr(IbfCheck) own =
+        options->check ? NULL : ibf_check_new(fabric, routing, &check_options, error);
+    const IbfCheck *check = own ? own : options->check;
     if (!check)
         return false;
     ibf_findings_extend(findings, check->findings);

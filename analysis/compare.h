@@ -3,6 +3,7 @@
  * report/compare.h lays entries side by side. */
 #pragma once
 
+#include "analysis/check.h"
 #include "analysis/cost.h"
 #include "analysis/traffic/traffic.h"
 
@@ -16,6 +17,7 @@ typedef struct {
     bool partial_planes;
     bool skip_bounds;     /* leave out the bisection width and the bound on link load */
     IbfMinHops *min_hops; /* NULL: computed */
+    const IbfCheck *check; /* of the routing; NULL: computed */
     unsigned threads;
     IbfMonitor *monitor;
 } IbfCompareOptions;

@@ -34,13 +34,12 @@ static void try_cure(const IbfSubject *subject, size_t index, IbfRouteOptions ro
     json_array_append(list, evidence);
 }
 
-bool ibf_subject_check(IbfSubject *subject, const IbfRouting *routing, IbfResult *result,
-                       GError **error)
+IbfCheck *ibf_subject_check_new(IbfSubject *subject, const IbfRouting *routing, json_t *data, GError **error)
 {
     const IbfCall *call = subject->call;
     IbfRouteOptions route_options;
     if (!ibf_subject_route_options(subject, &route_options, error))
-        return false;
+        return NULL;
     const IbfCheckOptions options = {
         .threads = route_options.threads,
         .min_hops = route_options.min_hops,
@@ -56,18 +55,25 @@ bool ibf_subject_check(IbfSubject *subject, const IbfRouting *routing, IbfResult
     };
     g_autoptr(IbfCheck) check = ibf_check_new(subject->fabric, routing, &options, error);
     if (!check)
-        return false;
-    ibf_describe_routing(result->data, routing);
-    ibf_check_describe(result->data, check, subject->fabric);
-    ibf_findings_extend(result->findings, check->findings);
+        return NULL;
+    ibf_describe_routing(data, routing);
+    ibf_check_describe(data, check, subject->fabric);
+    ibf_findings_extend(subject->findings, check->findings);
     if (ibf_call_flag(call, "links"))
-        ibf_result_set(result, "links",
+        json_object_set_new(data, "links",
                        ibf_check_links_json(check, subject->fabric, routing->graph));
     json_t *list = json_array();
-    ibf_result_set(result, "cures", list);
+    json_object_set_new(data, "cures", list);
     for (size_t i = 0; check->loop_count && i < G_N_ELEMENTS(cures); i++)
         try_cure(subject, i, route_options, options, list);
-    return ibf_monitor_check(options.monitor, error);
+    return ibf_monitor_check(options.monitor, error) ? g_steal_pointer(&check) : NULL;
+}
+
+bool ibf_subject_check(IbfSubject *subject, const IbfRouting *routing, IbfResult *result,
+                       GError **error)
+{
+    g_autoptr(IbfCheck) check = ibf_subject_check_new(subject, routing, result->data, error);
+    return check != NULL;
 }
 
 bool ibf_subject_warn_of_loops(const IbfSubject *subject, const IbfRouting *routing, GError **error)

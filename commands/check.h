@@ -1,6 +1,7 @@
 /* The work of `check`, for commands that have their tables already. */
 #pragma once
 
+#include "analysis/check.h"
 #include "commands/subject.h"
 
 /* Takes the options of `check` from the subject's call, and fills the result as `check` does. */
@@ -10,3 +11,7 @@ bool ibf_subject_check(IbfSubject *subject, const IbfRouting *routing, IbfResult
 /* For a command whose figures ignore deadlock: adds a warning if the tables have a credit loop. */
 bool ibf_subject_warn_of_loops(const IbfSubject *subject, const IbfRouting *routing,
                                GError **error);
+
+/* The same into any object, with the findings among the subject's. The caller frees the result. */
+IbfCheck *ibf_subject_check_new(IbfSubject *subject, const IbfRouting *routing, json_t *data,
+                                GError **error);

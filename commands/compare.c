@@ -5,6 +5,23 @@
 #include "ibsim/base/names.h"
 #include "report/compare.h"
 
+const IbfOption ibf_option_fabrics = {
+    .name = "fabric",
+    .type = IBF_OPTION_FABRIC,
+    .value_name = "FABRIC",
+    .help = "files in any format, or generators",
+    .positional = true,
+    .required = true,
+    .repeated = true,
+};
+
+const IbfOption ibf_option_engines = {
+    .name = "engine",
+    .type = IBF_OPTION_TEXT,
+    .value_name = "NAME,...",
+    .help = "the engines to run on each fabric (default: balanced)",
+};
+
 const IbfOption ibf_option_prices = {
     .name = "prices",
     .type = IBF_OPTION_PATH,
@@ -71,7 +88,7 @@ static void attribute(IbfFindings *findings, const IbfFindings *from, const char
 
 /* engine is NULL for the tables of --tables. */
 static bool fill_entry(json_t *entry, IbfSubject *subject, const char *engine,
-                       const IbfCompareOptions *options, IbfFindings *findings, GError **error)
+                       const IbfCompareOptions *options, const IbfObserver *observer, IbfFindings *findings, GError **error)
 {
     g_autoptr(IbfFindings) own = ibf_findings_new();
     IbfFindings *const of_fabric = subject->findings;
@@ -79,16 +96,19 @@ static bool fill_entry(json_t *entry, IbfSubject *subject, const char *engine,
     g_autoptr(GError) cause = NULL;
     g_autoptr(IbfRouting) routing =
         engine ? ibf_subject_route(subject, engine, &cause) : ibf_subject_tables(subject, &cause);
-    subject->findings = of_fabric;
     if (routing) {
         ibf_describe_routing(entry, routing);
-        if (!ibf_compare_routing(entry, subject->fabric, routing, options, own, error))
-            return false;
-    } else if (engine && g_error_matches(cause, IBF_ERROR, IBF_ERROR_ROUTING)) {
+        if (observer)
+            observer->see_routing(observer->data, subject, routing, entry, options, &cause);
+        else
+            ibf_compare_routing(entry, subject->fabric, routing, options, own, &cause);
+    }
+    subject->findings = of_fabric;
+    if (!routing && engine && g_error_matches(cause, IBF_ERROR, IBF_ERROR_ROUTING)) {
         json_object_set_new(entry, "engine", ibf_json_text(engine));
         json_object_set_new(entry, "declined", ibf_json_text(cause->message));
         ibf_findings_add(own, IBF_SEVERITY_WARNING, "declined", "%s", cause->message);
-    } else {
+    } else if (cause) {
         g_propagate_error(error, g_steal_pointer(&cause));
         return false;
     }
@@ -104,10 +124,12 @@ bool ibf_subject_compare(IbfSubject *subject, char **engines, const IbfCriteria 
         return false;
     IbfCompareOptions options = criteria->options;
     options.min_hops = route_options.min_hops;
+    const IbfObserver *observer = criteria->observer;
     const char *source = ibf_fabric_source(subject->fabric);
     g_autoptr(json_t) cabling =
         json_pack("{s:o}", "fabric", ibf_json_text(*source ? source : "(unnamed)"));
-    if (!ibf_compare_fabric(cabling, subject->fabric, &options, subject->findings, error))
+    if (!ibf_compare_fabric(cabling, subject->fabric, &options, subject->findings, error) ||
+        (observer && !observer->see_fabric(observer->data, subject, error)))
         return false;
     attribute(findings, subject->findings, "fabric", ibf_get_text(cabling, "fabric"));
 
@@ -117,8 +139,7 @@ bool ibf_subject_compare(IbfSubject *subject, char **engines, const IbfCriteria 
                                   ibf_entry_label(json_array_size(entries)), "fabric", "engine");
         json_array_append_new(entries, entry);
         json_object_update(entry, cabling);
-        if (!fill_entry(entry, subject, i < recorded ? NULL : engines[i - recorded], &options,
-                        findings, error))
+        if (!fill_entry(entry, subject, i < recorded ? NULL : engines[i - recorded], &options, observer, findings, error))
             return false;
     }
     return true;
@@ -173,36 +194,41 @@ static bool read_fabrics(const IbfCall *call, GPtrArray *contenders, GError **er
     return true;
 }
 
+bool ibf_call_compare(const IbfCall *call, const IbfCriteria *criteria, const char *fallback, json_t *entries,
+                      IbfFindings *findings, GError **error)
+{
+    g_auto(GStrv) engines = ibf_call_engines(call, fallback, error);
+    g_autoptr(GPtrArray) contenders = g_ptr_array_new_with_free_func(free_contender);
+    if (!engines || !read_fabrics(call, contenders, error))
+        return false;
+    for (; contenders->len; g_ptr_array_remove_index(contenders, 0))
+        if (!ibf_subject_compare(&((Contender *)contenders->pdata[0])->subject, engines, criteria,
+                                 entries, findings, error))
+            return false;
+    IBF_FOR_EACH (entry, entries)
+        if (!json_object_get(entry, "declined"))
+            return true;
+    return ibf_fail(error, IBF_ERROR_ROUTING, "%s",
+                    ibf_get_text(json_array_get(entries, 0), "declined"));
+}
+
 static bool run_compare(const IbfCall *call, IbfResult *result, GError **error)
 {
-    g_auto(GStrv) engines = ibf_call_engines(call, "balanced", error);
     g_auto(IbfCriteria) criteria = {0};
-    g_autoptr(GPtrArray) contenders = g_ptr_array_new_with_free_func(free_contender);
-    if (!engines || !ibf_criteria_read(&criteria, call, NULL, error) ||
-        !read_fabrics(call, contenders, error))
-        return false;
     json_t *entries = json_array(), *rows = json_array();
     ibf_result_set(result, "entries", entries);
     ibf_result_set(result, "rows", rows);
-    for (; contenders->len; g_ptr_array_remove_index(contenders, 0))
-        if (!ibf_subject_compare(&((Contender *)contenders->pdata[0])->subject, engines, &criteria,
-                                 entries, result->findings, error))
-            return false;
-    bool any_routed = false;
-    IBF_FOR_EACH (entry, entries) {
-        json_array_append_new(rows, flatten(json_array_get(entries, entry_index)));
-        any_routed |= !json_object_get(entry, "declined");
-    }
-    return any_routed || ibf_fail(error, IBF_ERROR_ROUTING, "%s",
-                                  ibf_get_text(json_array_get(entries, 0), "declined"));
+    if (!ibf_criteria_read(&criteria, call, NULL, error) ||
+        !ibf_call_compare(call, &criteria, "balanced", entries, result->findings, error))
+        return false;
+    for (size_t i = 0; i < json_array_size(entries); i++)
+        json_array_append_new(rows, flatten(json_array_get(entries, i)));
+    return true;
 }
 
 static const IbfOption *const options[] = {
-    IBF_OPTION(.name = "fabric", .type = IBF_OPTION_FABRIC, .value_name = "FABRIC",
-               .help = "files in any format, or generators", .positional = true, .required = true,
-               .repeated = true),
-    IBF_OPTION(.name = "engine", .type = IBF_OPTION_TEXT, .value_name = "NAME,...",
-               .help = "the engines to run on each fabric (default: balanced)"),
+    &ibf_option_fabrics,
+    &ibf_option_engines,
     IBF_OPTION(.name = "pattern", .type = IBF_OPTION_TEXT, .value_name = "NAME,...",
                .help = "the traffic patterns (default: bisection,shift,alltoall)"),
     IBF_CRITERIA_OPTIONS,

@@ -11,7 +11,19 @@
                    .help = "judge a pattern by N of its stages (default: up to 100)", .min = 1,    \
                    .max = 1000000)
 
+extern const IbfOption ibf_option_fabrics;
+extern const IbfOption ibf_option_engines;
 extern const IbfOption ibf_option_prices;
+
+/* For a command that wants more of each fabric and routing than their figures. What these add to
+ * the subject's findings counts as the fabric's, or the entry's. */
+typedef struct {
+    bool (*see_fabric)(void *data, IbfSubject *subject, GError **error);
+    /* Takes the place of ibf_compare_routing(). */
+    bool (*see_routing)(void *data, IbfSubject *subject, const IbfRouting *routing, json_t *entry,
+                        const IbfCompareOptions *options, GError **error);
+    void *data;
+} IbfObserver;
 
 /* The options of a comparison, and what they point to. Start with all zero. */
 typedef struct {
@@ -19,6 +31,7 @@ typedef struct {
     IbfCatalogue *catalogue;
     IbfPrices *prices;
     GPtrArray *patterns;
+    const IbfObserver *observer; /* may be NULL */
 } IbfCriteria;
 
 /* From --prices, --pattern, --model, --samples, --seed, --partial-planes and --threads. patterns
@@ -34,3 +47,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(IbfCriteria, ibf_criteria_clear)
  * name of the fabric or the entry before it. */
 bool ibf_subject_compare(IbfSubject *subject, char **engines, const IbfCriteria *criteria,
                          json_t *entries, IbfFindings *findings, GError **error);
+
+/* The same for each "fabric" argument, with the engines of --engine or else of the fallback list. It fails if all decline. */
+bool ibf_call_compare(const IbfCall *call, const IbfCriteria *criteria, const char *fallback, json_t *entries,
+                      IbfFindings *findings, GError **error);

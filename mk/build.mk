@@ -16,7 +16,8 @@ LIBRARIES := $(shell pkg-config --libs $(PACKAGES)) -lmetis -lm
 sources = $(sort $(shell find $(1) -name '*.c'))
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(call sources,$(1)))
 LIBRARY_FOLDERS := ibsim routing analysis report commands
-LIBRARY_OBJECTS := $(call objects,$(LIBRARY_FOLDERS)) $(BUILD)/generated/systems.o
+LIBRARY_OBJECTS := $(call objects,$(LIBRARY_FOLDERS)) $(BUILD)/generated/systems.o \
+    $(BUILD)/generated/page.o
 TEST_OBJECTS := $(call objects,tests/unit tests/support) $(BUILD)/generated/suites.o
 SONAME := libibfab.so.$(firstword $(subst ., ,$(VERSION)))
 
@@ -47,6 +48,9 @@ endef
 
 $(BUILD)/generated/systems.c: FORCE
 	$(call generate,mk/embed ibf_builtin_systems $(sort $(wildcard clusters/systems/*.xml)))
+
+$(BUILD)/generated/page.c: FORCE
+	$(call generate,mk/embed ibf_page_files $(sort $(wildcard report/page/*.css report/page/*.js)))
 
 $(BUILD)/generated/suites.c: FORCE
 	$(call generate,mk/list-suites $(basename $(notdir $(call sources,tests/unit))))

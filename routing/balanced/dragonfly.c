@@ -5,9 +5,8 @@
 #include "routing/balanced/ladders.h"
 #include "routing/balanced/shapes.h"
 
-/* A local link lies in nearly as many triangles as any link of its switch. Returns the groups, as
- * sets of switches. The caller frees them. */
-static uint32_t *find_groups(const IbfPlane *plane)
+/* A local link lies in nearly as many triangles as any link of its switch. */
+uint32_t *ibf_dragonfly_find_groups(const IbfPlane *plane)
 {
     uint32_t *groups = ibf_sets_new(plane->switch_count);
     g_autofree uint32_t *next_to = g_new0(uint32_t, plane->switch_count);
@@ -60,7 +59,7 @@ static uint32_t order_groups(const IbfPlane *plane, uint32_t *groups, uint16_t *
 IbfForest *ibf_dragonfly_forest_new(const IbfSite *site)
 {
     const IbfPlane *plane = site->plane;
-    g_autofree uint32_t *groups = find_groups(plane);
+    g_autofree uint32_t *groups = ibf_dragonfly_find_groups(plane);
     g_autofree uint16_t *ladder = g_new0(uint16_t, plane->switch_count);
     g_autofree uint16_t *flipped = g_new0(uint16_t, plane->switch_count);
     const uint32_t count = order_groups(plane, groups, ladder, flipped);

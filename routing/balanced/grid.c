@@ -114,8 +114,7 @@ static uint8_t free_dimension(const Grid *grid, const uint8_t *dimension, uint32
     return (uint8_t)__builtin_ctz(~taken);
 }
 
-/* Fills in the dimension of each link, and returns how many there are. */
-static unsigned find_dimensions(const IbfPlane *plane, const uint16_t *walk, uint8_t *dimension)
+unsigned ibf_grid_find_dimensions(const IbfPlane *plane, const uint16_t *walk, uint8_t *dimension)
 {
     g_auto(Grid) grid = {plane, g_new0(Square, plane->switch_count),
                          g_new0(uint16_t, plane->switch_count), 0, ibf_sets_new(plane->link_count)};
@@ -208,7 +207,7 @@ IbfForest *ibf_grid_forest_new(const IbfSite *site, const uint16_t *walk, bool b
 {
     const IbfPlane *plane = site->plane;
     g_autofree uint8_t *dimension = g_new0(uint8_t, plane->link_count);
-    const unsigned count = find_dimensions(plane, walk, dimension), lanes = both_ways ? 2 : 1;
+    const unsigned count = ibf_grid_find_dimensions(plane, walk, dimension), lanes = both_ways ? 2 : 1;
     if (count < 2)
         return NULL;
     g_autoptr(IbfForest) forest = ibf_forest_new(site, site->most_lids);

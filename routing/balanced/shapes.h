@@ -4,6 +4,13 @@
 
 #include "routing/balanced/forest.h"
 
+/* Fills in the dimension of each link, and returns how many there are: 0 unless the plane is a
+ * product of graphs. walk has each switch once. */
+unsigned ibf_grid_find_dimensions(const IbfPlane *plane, const uint16_t *walk, uint8_t *dimension);
+
+/* The densely linked groups, as sets of switches (see ibf_sets_new()). The caller frees them. */
+uint32_t *ibf_dragonfly_find_groups(const IbfPlane *plane);
+
 /* Dimension order on one lane, for a torus, mesh, hypercube or HyperX. Each ring is crossed as a
  * ladder, so one of its switches passes nothing on. With `both_ways`, every other LID takes the
  * dimensions in reverse, on a second lane. Is NULL for other shapes, and if damage leaves a pair

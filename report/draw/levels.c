@@ -1,0 +1,292 @@
+/* A tree: a row for each level, cut into pods, with the roots on top. */
+#include <math.h>
+
+#include "ibsim/base/keys.h"
+#include "report/draw/sheet.h"
+#include "report/text.h"
+
+enum {
+    LEFT = 124,
+    ROOM = IBF_MAP_WIDTH - LEFT - IBF_MARGIN,
+    MOST_IN_A_ROW = 160, /* switches side by side, unless they are folded */
+    MOST_BLOCKS = 48,
+    MOST_HOST_ROWS = 8,
+    LOOSE_BLOCK = 8, /* switches, where the cabling suggests no groups */
+};
+
+/* The switches of one level that belong together. */
+typedef struct {
+    uint32_t first, count; /* in the level's order */
+} Block;
+
+typedef struct {
+    IbfSheet *sheet;
+    bool folded;
+    uint16_t *order;  /* by level, then by name */
+    uint32_t *rank;   /* its inverse */
+    uint32_t *pods;   /* sets of ranks, which grow as the levels are passed */
+    uint32_t level;   /* in hand, with: */
+    uint64_t *keys;   /* its block << 32 | its rank, for each of its switches, in rising order */
+    uint32_t count;
+    GArray *blocks;
+} Tree;
+
+static uint32_t switch_at(const Tree *tree, uint32_t index)
+{
+    return tree->order[(uint32_t)tree->keys[index]];
+}
+
+/* The rail of all hosts in a run of the level's switches, or else IBF_NONE. */
+static uint32_t rail_of(const Tree *tree, Block block)
+{
+    const IbfSheet *sheet = tree->sheet;
+    uint32_t rail = IBF_NONE;
+    for (uint32_t i = block.first; sheet->rails->count > 1 && i < block.first + block.count; i++) {
+        const IbfSwitch *sw = &sheet->plane->switches[switch_at(tree, i)];
+        for (uint32_t h = sw->first_host; h < sw->first_host + sw->host_count; h++) {
+            const uint32_t own = sheet->rails->rail[sheet->plane->destinations[h].port];
+            if (rail != IBF_NONE && rail != own)
+                return IBF_NONE;
+            rail = own;
+        }
+    }
+    return rail;
+}
+
+/* Joins the switches of a level to those just below. */
+static void join_down(const Tree *tree, uint32_t *sets, uint32_t level)
+{
+    const IbfPlane *plane = tree->sheet->plane;
+    const uint16_t *levels = tree->sheet->levels.level;
+    for (const IbfLink *link = plane->links; link < plane->links + plane->link_count; link++)
+        if (levels[link->from] == level && levels[link->to] + 1U == level)
+            ibf_sets_join(sets, tree->rank[link->from], tree->rank[link->to]);
+}
+
+/* Below the top, a block is what hangs together without the levels above. At the top it is the
+ * roots that share their children. The leaves of a tree of two levels go by rail. */
+static void find_blocks(Tree *tree, uint32_t first)
+{
+    const IbfSheet *sheet = tree->sheet;
+    const uint32_t height = sheet->levels.height, level = tree->level;
+    const bool top = level + 1 == height;
+    g_autofree uint32_t *fresh = top ? ibf_sets_new(sheet->plane->switch_count) : NULL;
+    uint32_t *sets = top ? fresh : tree->pods;
+    join_down(tree, sets, MAX(level, 1));
+    tree->count = 0;
+    for (uint32_t r = first;
+         r < sheet->plane->switch_count && sheet->levels.level[tree->order[r]] == level; r++) {
+        tree->keys[tree->count] = r;
+        const uint64_t block = height == 2 && !top && tree->folded
+                                   ? rail_of(tree, (Block){tree->count, 1})
+                                   : ibf_sets_find(sets, r);
+        tree->keys[tree->count++] |= block << 32;
+    }
+    ibf_sort_keys(tree->keys, tree->count);
+    uint32_t found = 0;
+    for (uint32_t i = 0; i < tree->count; i++)
+        found += !i || tree->keys[i] >> 32 != tree->keys[i - 1] >> 32;
+    const uint32_t merged = (found + MOST_BLOCKS - 1) / MOST_BLOCKS;
+    const uint32_t most = found == 1 && tree->folded ? MAX(LOOSE_BLOCK, (tree->count + 15) / 16)
+                                                     : tree->count;
+    g_array_set_size(tree->blocks, 0);
+    for (uint32_t i = 0, begun = 0, size = 0; i < tree->count; i++, size++) {
+        const bool next = !i || tree->keys[i] >> 32 != tree->keys[i - 1] >> 32;
+        if ((next && begun++ % merged == 0) || size == most) {
+            g_array_append_val(tree->blocks, ((Block){i, 0}));
+            size = 0;
+        }
+        g_array_index(tree->blocks, Block, tree->blocks->len - 1).count++;
+    }
+}
+
+static const char *level_name(const Tree *tree)
+{
+    const uint32_t height = tree->sheet->levels.height;
+    static const char *const names[] = {"Leaves", "Spines", "Cores"};
+    return height > 1 && height <= G_N_ELEMENTS(names) ? names[tree->level] : NULL;
+}
+
+static uint32_t columns_in(const Tree *tree, uint32_t rows)
+{
+    uint32_t columns = 0;
+    for (guint b = 0; b < tree->blocks->len; b++)
+        columns += (g_array_index(tree->blocks, Block, b).count + rows - 1) / rows;
+    return columns;
+}
+
+/* The measures of a level. */
+typedef struct {
+    uint32_t rows;
+    double pitch, row_pitch, pad, gap;
+    IbfMark mark;
+} Measures;
+
+static Measures measure(const Tree *tree)
+{
+    const double blocks = tree->blocks->len;
+    Measures m = {.rows = 1, .pad = blocks > 20 ? 3 : blocks > 1 || tree->folded ? 6 : 0};
+    const double free = ROOM - blocks * (2 * m.pad + (blocks > 20 ? 4 : 8));
+    while (tree->folded && m.rows < tree->count &&
+           free / columns_in(tree, m.rows) < MIN(13, 130.0 / m.rows))
+        m.rows++;
+    const uint32_t columns = columns_in(tree, m.rows);
+    m.pitch = MIN(free / columns, tree->folded ? 15 : 240);
+    m.gap = (ROOM - columns * m.pitch) / blocks - 2 * m.pad;
+    double widest = 0;
+    for (uint32_t i = 0; i < tree->count; i++)
+        widest = MAX(widest, ibf_text_width(ibf_sheet_label(tree->sheet, switch_at(tree, i)), 11));
+    m.mark.named = widest + 8 <= m.pitch - 3;
+    m.mark.width = m.mark.named ? MIN(widest + 26, m.pitch - 3) : MIN(0.76 * m.pitch, 18);
+    m.mark.height = m.mark.named ? 24 : tree->folded ? m.mark.width : MAX(m.mark.width, 11);
+    m.row_pitch = tree->folded ? m.pitch : m.mark.height;
+    return m;
+}
+
+/* Puts a leaf's hosts under it as dots, and returns the height that they take. */
+static double place_hosts(const Tree *tree, const Measures *m, double top)
+{
+    const IbfSheet *sheet = tree->sheet;
+    uint32_t most = 0;
+    for (uint32_t i = 0; i < tree->count; i++)
+        most = MAX(most, sheet->plane->switches[switch_at(tree, i)].host_count);
+    const double step = m->pitch > 90 ? 11 : m->pitch > 40 ? 8 : 5.5;
+    const uint32_t room = MAX((uint32_t)(MIN(m->pitch - 5, 100) / step), 1);
+    const uint32_t rows = (most + room - 1) / room;
+    if (tree->folded || !rows || rows > MOST_HOST_ROWS)
+        return 0;
+    const uint32_t across = (most + rows - 1) / rows;
+    for (uint32_t i = 0; i < tree->count; i++) {
+        const IbfSwitch *sw = &sheet->plane->switches[switch_at(tree, i)];
+        const double left = ibf_sheet_mark(sheet, switch_at(tree, i))->at.x -
+                            step * (MIN(across, sw->host_count) - 1) / 2;
+        for (uint32_t h = 0; h < sw->host_count; h++) {
+            const uint32_t row = h / across;
+            sheet->map->hosts[sheet->plane->destinations[sw->first_host + h].port] =
+                (IbfMark){.at = {left + step * (h % across), top + 4 + step * (row + 0.5)},
+                          .width = 0.72 * step,
+                          .height = 0.72 * step};
+        }
+    }
+    return 6 + rows * step;
+}
+
+static void name_block(const Tree *tree, guint index, IbfGroup *group)
+{
+    const Block block = g_array_index(tree->blocks, Block, index);
+    const uint32_t rail = tree->level ? IBF_NONE : rail_of(tree, block);
+    g_autofree char *of_rail = g_strdup_printf(", rail %u", rail + 1);
+    group->name = g_strdup_printf(
+        "%s%s%s%s", ibf_sheet_label(tree->sheet, switch_at(tree, block.first)),
+        block.count > 1 ? " … " : "",
+        block.count > 1 ? ibf_sheet_label(tree->sheet, switch_at(tree, block.first + block.count - 1))
+                        : "",
+        rail == IBF_NONE ? "" : of_rail);
+}
+
+/* Under the leaves: the rail of each block or switch where it has one, else the pod's number. */
+static bool caption_leaves(const Tree *tree, const Measures *m, double y)
+{
+    const IbfFont font = {11, IBF_MUTED, .align = IBF_ALIGN_MIDDLE};
+    IbfSheet *sheet = tree->sheet;
+    const guint before = sheet->map->captions->len;
+    const bool singly = tree->blocks->len == 1 && m->pitch > 44;
+    for (uint32_t i = 0; i < (singly ? tree->count : tree->blocks->len); i++) {
+        const Block block = singly ? (Block){i, 1} : g_array_index(tree->blocks, Block, i);
+        const IbfMark *mark = ibf_sheet_mark(sheet, switch_at(tree, block.first));
+        const IbfPoint at = {
+            singly ? mark->at.x : g_array_index(sheet->map->groups, IbfGroup, mark->group).below.x,
+            y};
+        const uint32_t rail = rail_of(tree, block);
+        const bool wide = singly || tree->blocks->len <= 24;
+        if (rail != IBF_NONE)
+            ibf_sheet_caption(sheet, at, font, wide ? "rail %u" : "r%u", rail + 1);
+        else if (!singly && sheet->levels.height > 2 && tree->blocks->len > 1)
+            ibf_sheet_caption(sheet, at, font, wide ? "pod %u" : "p%u", i + 1);
+    }
+    return sheet->map->captions->len > before;
+}
+
+/* Returns the level's lower edge. */
+static double place_level(const Tree *tree, double middle)
+{
+    IbfSheet *sheet = tree->sheet;
+    const Measures m = measure(tree);
+    const double height = m.rows * m.row_pitch + 2 * m.pad, top = middle - height / 2;
+    double x = LEFT + m.gap / 2;
+    for (guint b = 0; b < tree->blocks->len; b++) {
+        const Block block = g_array_index(tree->blocks, Block, b);
+        const uint32_t columns = (block.count + m.rows - 1) / m.rows;
+        const double width = columns * m.pitch + 2 * m.pad;
+        IbfGroup group = {.box = {x, top, width, height},
+                          .above = {x + width / 2, top},
+                          .below = {x + width / 2, top + height},
+                          .band = {{x, top}, {x + width, top}},
+                          .framed = m.pad > 0};
+        name_block(tree, b, &group);
+        IbfMark mark = m.mark;
+        mark.group = ibf_sheet_add_group(sheet, group);
+        for (uint32_t i = 0; i < block.count; i++) {
+            const uint32_t row = i / columns;
+            mark.at = (IbfPoint){x + m.pad + m.pitch * (i % columns + 0.5),
+                                 top + m.pad + m.row_pitch * (row + 0.5)};
+            *ibf_sheet_mark(sheet, switch_at(tree, block.first + i)) = mark;
+        }
+        x += width + m.gap;
+    }
+    const IbfFont bold = {13, IBF_INK, .bold = true}, plain = {11.5, .colour = IBF_MUTED};
+    if (level_name(tree))
+        ibf_sheet_caption(sheet, (IbfPoint){IBF_MARGIN, middle - 8}, bold, "%s", level_name(tree));
+    else
+        ibf_sheet_caption(sheet, (IbfPoint){IBF_MARGIN, middle - 8}, bold, "Level %u",
+                          tree->level + 1);
+    ibf_sheet_caption(sheet, (IbfPoint){IBF_MARGIN, middle + 9}, plain, "%s switch%s",
+                      ibf_digits(tree->count).text, tree->count == 1 ? "" : "es");
+    double bottom = top + height;
+    if (!tree->level) {
+        bottom += place_hosts(tree, &m, bottom);
+        bottom += caption_leaves(tree, &m, bottom + 12) ? 20 : 0;
+    }
+    return bottom;
+}
+
+bool ibf_lay_out_levels(IbfSheet *sheet)
+{
+    const IbfPlane *plane = sheet->plane;
+    const IbfLevels *levels = &sheet->levels;
+    if (!levels->is_tree && plane->switch_count > 1)
+        return false;
+    g_autofree uint64_t *keys = g_new(uint64_t, plane->switch_count);
+    g_autofree uint16_t *order = g_new0(uint16_t, plane->switch_count);
+    g_autofree uint32_t *rank = g_new0(uint32_t, plane->switch_count);
+    g_autofree uint32_t *pods = ibf_sets_new(plane->switch_count);
+    g_autofree uint32_t *sizes = g_new0(uint32_t, levels->height + 1);
+    g_autoptr(GArray) blocks = g_array_new(FALSE, FALSE, sizeof(Block));
+    Tree tree = {sheet, sheet->neighbours > IBF_MOST_STROKES, order, rank, pods, 0, keys, 0, blocks};
+    for (uint32_t i = 0; i < plane->switch_count; i++) {
+        keys[i] = (uint64_t)levels->level[sheet->by_name[i]] << 32 | i;
+        tree.folded |= ++sizes[levels->level[i]] > MOST_IN_A_ROW;
+    }
+    ibf_sort_keys(keys, plane->switch_count);
+    for (uint32_t r = 0; r < plane->switch_count; r++)
+        rank[order[r] = sheet->by_name[(uint32_t)keys[r]]] = r;
+
+    const double spacing = levels->height > 3 ? 170 : tree.folded || sheet->neighbours > 40 ? 220 : 170;
+    const double top = sheet->top + (tree.folded ? 70 : 36);
+    for (uint32_t first = 0; tree.level < levels->height; tree.level++, first += tree.count) {
+        find_blocks(&tree, first);
+        if (!tree.count)
+            continue;
+        const double bottom = place_level(&tree, top + spacing * (levels->height - 1 - tree.level));
+        sheet->bottom = MAX(sheet->bottom, bottom + 16);
+    }
+    for (uint32_t l = 0; l < plane->link_count; l++) {
+        const IbfPoint from = ibf_sheet_mark(sheet, plane->links[l].from)->at;
+        const IbfPoint to = ibf_sheet_mark(sheet, plane->links[l].to)->at;
+        if (levels->level[plane->links[l].from] == levels->level[plane->links[l].to])
+            sheet->curves[l] = ibf_curve_bowed(from, to, MIN(0.4, 60 / MAX(fabs(to.x - from.x), 1)));
+    }
+    sheet->fold_between = sheet->fold_within = tree.folded;
+    sheet->layout = "levels";
+    return true;
+}

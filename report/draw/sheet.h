@@ -1,0 +1,55 @@
+/* One plane while it is laid out. A layout places its switches, puts each into a group, and sets
+ * the rest of the fields. One that does not suit the plane is false, and changes nothing. */
+#pragma once
+
+#include "ibsim/levels.h"
+#include "ibsim/rails.h"
+#include "report/draw/map.h"
+
+enum {
+    IBF_MOST_STROKES = 2200, /* that the eye can still take in */
+};
+
+typedef struct {
+    IbfMap *map;
+    const IbfPlane *plane;
+    const IbfRails *rails;
+    IbfLevels levels;
+    uint16_t *by_name;   /* the switches, in the order of their names */
+    uint32_t neighbours; /* pairs of switches with a link */
+    double top;
+
+    const char *layout;
+    double bottom;
+    IbfCurve *curves; /* by link; they start as lines, whose ends are filled in afterwards */
+    bool fold_between, fold_within; /* groups */
+    IbfPoint centre;                /* of a circle; else 0 */
+} IbfSheet;
+
+bool ibf_lay_out_chassis(IbfSheet *sheet);
+bool ibf_lay_out_levels(IbfSheet *sheet);
+bool ibf_lay_out_grid(IbfSheet *sheet);
+bool ibf_lay_out_groups(IbfSheet *sheet);
+void ibf_lay_out_circle(IbfSheet *sheet);
+
+static inline IbfMark *ibf_sheet_mark(const IbfSheet *sheet, uint32_t sw)
+{
+    return &sheet->map->marks[sheet->plane->switches[sw].node];
+}
+
+static inline const char *ibf_sheet_label(const IbfSheet *sheet, uint32_t sw)
+{
+    return ibf_map_label(sheet->map, sheet->plane->switches[sw].node);
+}
+
+/* Takes the group's name, and returns its index. */
+uint32_t ibf_sheet_add_group(IbfSheet *sheet, IbfGroup group);
+
+void ibf_sheet_caption(IbfSheet *sheet, IbfPoint at, IbfFont font, const char *format, ...)
+    G_GNUC_PRINTF(4, 5);
+
+/* Bows to one side by a share of its length; a level one bows upwards. */
+IbfCurve ibf_curve_bowed(IbfPoint from, IbfPoint to, double share);
+
+/* Across a circle: the further apart its ends, the nearer to the centre. */
+IbfCurve ibf_curve_chord(IbfPoint from, IbfPoint to, IbfPoint centre);

@@ -1,0 +1,7 @@
+/* The report as one HTML page, which needs nothing else. */
+#pragma once
+
+#include "report/exhibit.h"
+
+/* exhibits has one for each of the entries that was not declined. The caller frees the text. */
+char *ibf_page_text(const json_t *entries, const GPtrArray *exhibits, IbfColouring colouring);
