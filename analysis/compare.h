@@ -15,8 +15,8 @@ typedef struct {
     uint32_t samples; /* the most stages of a pattern to run; 0 is 100 */
     uint32_t seed;
     bool partial_planes;
-    bool skip_bounds;     /* leave out the bisection width and the bound on link load */
-    IbfMinHops *min_hops; /* NULL: computed */
+    bool skip_bounds;      /* leave out the bisection width and the bound on link load */
+    IbfMinHops *min_hops;  /* NULL: computed */
     const IbfCheck *check; /* of the routing; NULL: computed */
     unsigned threads;
     IbfMonitor *monitor;

@@ -34,7 +34,8 @@ static void try_cure(const IbfSubject *subject, size_t index, IbfRouteOptions ro
     json_array_append(list, evidence);
 }
 
-IbfCheck *ibf_subject_check_new(IbfSubject *subject, const IbfRouting *routing, json_t *data, GError **error)
+IbfCheck *ibf_subject_check_new(IbfSubject *subject, const IbfRouting *routing, json_t *data,
+                                GError **error)
 {
     const IbfCall *call = subject->call;
     IbfRouteOptions route_options;
@@ -61,7 +62,7 @@ IbfCheck *ibf_subject_check_new(IbfSubject *subject, const IbfRouting *routing, 
     ibf_findings_extend(subject->findings, check->findings);
     if (ibf_call_flag(call, "links"))
         json_object_set_new(data, "links",
-                       ibf_check_links_json(check, subject->fabric, routing->graph));
+                            ibf_check_links_json(check, subject->fabric, routing->graph));
     json_t *list = json_array();
     json_object_set_new(data, "cures", list);
     for (size_t i = 0; check->loop_count && i < G_N_ELEMENTS(cures); i++)

@@ -88,7 +88,8 @@ static void attribute(IbfFindings *findings, const IbfFindings *from, const char
 
 /* engine is NULL for the tables of --tables. */
 static bool fill_entry(json_t *entry, IbfSubject *subject, const char *engine,
-                       const IbfCompareOptions *options, const IbfObserver *observer, IbfFindings *findings, GError **error)
+                       const IbfCompareOptions *options, const IbfObserver *observer,
+                       IbfFindings *findings, GError **error)
 {
     g_autoptr(IbfFindings) own = ibf_findings_new();
     IbfFindings *const of_fabric = subject->findings;
@@ -139,7 +140,8 @@ bool ibf_subject_compare(IbfSubject *subject, char **engines, const IbfCriteria 
                                   ibf_entry_label(json_array_size(entries)), "fabric", "engine");
         json_array_append_new(entries, entry);
         json_object_update(entry, cabling);
-        if (!fill_entry(entry, subject, i < recorded ? NULL : engines[i - recorded], &options, observer, findings, error))
+        if (!fill_entry(entry, subject, i < recorded ? NULL : engines[i - recorded], &options,
+                        observer, findings, error))
             return false;
     }
     return true;
@@ -194,8 +196,8 @@ static bool read_fabrics(const IbfCall *call, GPtrArray *contenders, GError **er
     return true;
 }
 
-bool ibf_call_compare(const IbfCall *call, const IbfCriteria *criteria, const char *fallback, json_t *entries,
-                      IbfFindings *findings, GError **error)
+bool ibf_call_compare(const IbfCall *call, const IbfCriteria *criteria, const char *fallback,
+                      json_t *entries, IbfFindings *findings, GError **error)
 {
     g_auto(GStrv) engines = ibf_call_engines(call, fallback, error);
     g_autoptr(GPtrArray) contenders = g_ptr_array_new_with_free_func(free_contender);

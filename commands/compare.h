@@ -48,6 +48,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(IbfCriteria, ibf_criteria_clear)
 bool ibf_subject_compare(IbfSubject *subject, char **engines, const IbfCriteria *criteria,
                          json_t *entries, IbfFindings *findings, GError **error);
 
-/* The same for each "fabric" argument, with the engines of --engine or else of the fallback list. It fails if all decline. */
-bool ibf_call_compare(const IbfCall *call, const IbfCriteria *criteria, const char *fallback, json_t *entries,
-                      IbfFindings *findings, GError **error);
+/* The same for each "fabric" argument, with the engines of --engine or else of the fallback list.
+ * It fails if all decline. */
+bool ibf_call_compare(const IbfCall *call, const IbfCriteria *criteria, const char *fallback,
+                      json_t *entries, IbfFindings *findings, GError **error);

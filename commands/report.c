@@ -175,14 +175,16 @@ static size_t count_entries(const IbfCall *call)
     while (ibf_call_argument(call, "fabric", (unsigned)fabrics))
         fabrics++;
     const bool recorded = ibf_call_has(call, "tables");
-    g_auto(GStrv) engines = g_strsplit(ibf_call_text(call, "engine", recorded ? "" : "one"), ",", -1);
+    g_auto(GStrv) engines =
+        g_strsplit(ibf_call_text(call, "engine", recorded ? "" : "one"), ",", -1);
     return MAX(fabrics * (g_strv_length(engines) + recorded), 1);
 }
 
 static bool check_outputs(const IbfCall *call, const char *name, bool picture, GError **error)
 {
     if (name ? g_str_equal(name, "-") : !ibf_call_has(call, "svg"))
-        return ibf_fail(error, IBF_ERROR_USAGE, "report needs -o FILE.html, -o FILE.svg or --svg DIR");
+        return ibf_fail(error, IBF_ERROR_USAGE,
+                        "report needs -o FILE.html, -o FILE.svg or --svg DIR");
     return !picture || count_entries(call) == 1 ||
            ibf_fail(error, IBF_ERROR_USAGE,
                     "%s can hold one picture; for several fabrics or engines use --svg DIR", name);
@@ -193,9 +195,9 @@ static bool run_report(const IbfCall *call, IbfResult *result, GError **error)
     const char *name = ibf_call_text(call, "output", NULL);
     const char *extension = name ? strrchr(name, '.') : NULL;
     const bool picture = extension && g_ascii_strcasecmp(extension, ".svg") == 0;
-    g_auto(Report) report = {
-        .room = name && !picture ? TABLE_ROOM / count_entries(call) + 1 : 0,
-        .exhibits = g_ptr_array_new_with_free_func((GDestroyNotify)ibf_exhibit_free)};
+    g_auto(Report)
+        report = {.room = name && !picture ? TABLE_ROOM / count_entries(call) + 1 : 0,
+                  .exhibits = g_ptr_array_new_with_free_func((GDestroyNotify)ibf_exhibit_free)};
     g_auto(IbfCriteria) criteria = {.observer = &(IbfObserver){see_fabric, see_routing, &report}};
     g_autoptr(GPtrArray) outputs = g_ptr_array_new_with_free_func((GDestroyNotify)ibf_output_free);
     g_autoptr(IbfFindings) attributed = ibf_findings_new();

@@ -18,7 +18,6 @@
 #pragma weak ibf_command_testplan
 #pragma weak ibf_command_locate
 #pragma weak ibf_command_convert
-#pragma weak ibf_command_report
 #pragma weak ibf_command_regress
 #pragma weak ibf_command_ibdmchk
 #pragma weak ibf_command_ibdmtr

@@ -72,7 +72,8 @@ static json_t *fill_histogram(json_t *chart, const char *axis, json_t *const *hi
     unsigned used_count = 0;
     for (size_t s = 0; s < series; s++) {
         json_object_foreach (histograms[s], bin, cell) {
-            const long long value = g_ascii_strtoll(bin, NULL, 10), at = value / width - low / width;
+            const long long value = g_ascii_strtoll(bin, NULL, 10),
+                            at = value / width - low / width;
             counts[at][s] += count_of(cell);
             least[at] = used[at] ? MIN(least[at], value) : value;
             most[at] = MAX(most[at], value);
@@ -86,9 +87,9 @@ static json_t *fill_histogram(json_t *chart, const char *axis, json_t *const *hi
         if (sparse && !used[at])
             continue;
         const bool range = sparse && least[at] < most[at];
-        g_autofree char *label = g_strconcat(
-            ibf_digits(sparse ? least[at] : (low / width + at) * width).text, range ? "–" : NULL,
-            ibf_digits(most[at]).text, NULL);
+        g_autofree char *label =
+            g_strconcat(ibf_digits(sparse ? least[at] : (low / width + at) * width).text,
+                        range ? "–" : NULL, ibf_digits(most[at]).text, NULL);
         json_t *row = ibf_chart_add_row(chart, label);
         for (size_t s = 0; s < series; s++)
             ibf_row_add_bar(row, (double)counts[at][s], ibf_digits(counts[at][s]).text);
@@ -160,14 +161,13 @@ json_t *ibf_entry_charts(const json_t *entry)
     const json_t *stat = json_object_get(entry, "stat");
     json_array_append_new(charts, throughput_chart(entry));
     add_hops(charts, stat);
+    json_array_append_new(
+        charts, histogram("link-load", "Link load", "Links between switches, each direction apart",
+                          "paths on the link", json_object_get(entry, "link_loads")));
     json_array_append_new(charts,
-                          histogram("link-load", "Link load",
-                                    "Links between switches, each direction apart",
-                                    "paths on the link", json_object_get(entry, "link_loads")));
-    json_array_append_new(charts, histogram("subscriptions", "Link subscriptions",
-                                            "Linked ports of switches",
-                                            "host LIDs routed through the port",
-                                            json_object_get(stat, "subscriptions")));
+                          histogram("subscriptions", "Link subscriptions",
+                                    "Linked ports of switches", "host LIDs routed through the port",
+                                    json_object_get(stat, "subscriptions")));
     if (!ibf_get_integer(stat, "lmc"))
         return charts;
     json_array_append_new(charts, histogram("common-nodes", "Common switches",
@@ -207,7 +207,8 @@ json_t *ibf_comparison_chart(const json_t *entries, bool name_in_full)
 
 json_t *ibf_spread_chart(const json_t *traffic)
 {
-    static const char *const ranks[][2] = {{"1", "p1"}, {"10", "p10"}, {"50", "median"}, {"90", "p90"}};
+    static const char *const ranks[][2] = {
+        {"1", "p1"}, {"10", "p10"}, {"50", "median"}, {"90", "p90"}};
     json_t *chart = ibf_chart_new("spread", "Spread of throughput", "", SERIES(""));
     json_object_set_new(chart, "full", json_real(1));
     add_share(ibf_chart_add_row(chart, "worst"), json_object_get(traffic, "min_throughput"));

@@ -66,10 +66,10 @@ static void add_packets(IbfExhibit *exhibit, const IbfMap *map, const IbfRouting
     IBF_FOR_EACH (finding, json_object_get(exhibit->entry, "findings"))
         drops |= g_str_equal(ibf_get_text(json_object_get(finding, "evidence"), "cause"),
                              "dropped-level");
-    g_autoptr(json_t) view = json_pack(
-        "{s:o, s:i, s:b, s:b, s:{s:o, s:o}}", "loads", loads, "step", (int)step, "adaptive",
-        adaptive, "drops", drops, "shades", "load", shades_json(&shades[IBF_COLOUR_LOAD], ports),
-        "rate", shades_json(&shades[IBF_COLOUR_RATE], ports));
+    g_autoptr(json_t) view = json_pack("{s:o, s:i, s:b, s:b, s:{s:o, s:o}}", "loads", loads, "step",
+                                       (int)step, "adaptive", adaptive, "drops", drops, "shades",
+                                       "load", shades_json(&shades[IBF_COLOUR_LOAD], ports), "rate",
+                                       shades_json(&shades[IBF_COLOUR_RATE], ports));
     exhibit->view = ibf_pack_json(view);
 }
 
@@ -90,9 +90,9 @@ IbfExhibit *ibf_exhibit_new(json_t *entry, const IbfMap *map, const IbfRouting *
     const long long switches = ibf_get_integer(entry, "switches");
     for (IbfColouring each = 0; each < IBF_COLOURINGS; each++) {
         g_autofree char *about = g_strconcat(
-            ibf_digits(hosts).text, hosts == 1 ? " host · " : " hosts · ", ibf_digits(switches).text,
-            switches == 1 ? " switch" : " switches", each == IBF_COLOUR_LOAD ? " · " : NULL,
-            ibf_routing_engine(routing), " routing", NULL);
+            ibf_digits(hosts).text, hosts == 1 ? " host · " : " hosts · ",
+            ibf_digits(switches).text, switches == 1 ? " switch" : " switches",
+            each == IBF_COLOUR_LOAD ? " · " : NULL, ibf_routing_engine(routing), " routing", NULL);
         exhibit->pictures[each] = ibf_draw_fabric(map, &shades[each], title, about);
     }
     if (room)
@@ -126,8 +126,9 @@ void ibf_write_report(const json_t *data, GString *out)
                               : ibf_entry_is_faulty(entry)       ? "FAULTY"
                                                                  : "sound";
         if (json_array_size(entries) > 1) {
-            ibf_write_field(out, "Verdict", "%s (%s: %s, %s)", verdict, ibf_get_text(entry, "label"),
-                            ibf_get_text(entry, "fabric"), ibf_get_text(entry, "engine"));
+            ibf_write_field(out, "Verdict", "%s (%s: %s, %s)", verdict,
+                            ibf_get_text(entry, "label"), ibf_get_text(entry, "fabric"),
+                            ibf_get_text(entry, "engine"));
         } else {
             ibf_write_field(out, "Verdict", "%s", verdict);
             ibf_write_routing(out, entry);

@@ -69,7 +69,8 @@ static Plot plot_of(const json_t *chart)
         for (size_t s = 0; s < plot.series_count; s++) {
             plot.full = MAX(plot.full, value_at(row, s));
             plot.longest_text = MAX(plot.longest_text, g_utf8_strlen(text_at(row, s), -1));
-            plot.longest_series = MAX(plot.longest_series, g_utf8_strlen(series_name(&plot, s), -1));
+            plot.longest_series =
+                MAX(plot.longest_series, g_utf8_strlen(series_name(&plot, s), -1));
         }
     }
     plot.full = plot.full > 0 ? plot.full : 1;
@@ -103,11 +104,14 @@ static double draw_bars(IbfCanvas *canvas, const Plot *plot, double y)
     const double thick = plot->series_count > 1 ? 13 : 16, pitch = thick + 2;
     IBF_FOR_EACH (row, plot->rows) {
         g_autofree char *label = ibf_text_fitted(ibf_get_text(row, "label"), 12, label_room);
-        ibf_canvas_text(canvas, (IbfPoint){left - 12, y + pitch * (double)plot->series_count / 2 - 1},
+        ibf_canvas_text(canvas,
+                        (IbfPoint){left - 12, y + pitch * (double)plot->series_count / 2 - 1},
                         (IbfFont){12, IBF_INK, .align = IBF_ALIGN_END}, label);
         for (size_t s = 0; s < plot->series_count; s++) {
-            ibf_canvas_box(canvas, (IbfBox){left, y, room, thick}, (IbfPen){IBF_PANEL, .radius = 3});
-            ibf_canvas_box(canvas, (IbfBox){left, y, length_of(plot, value_at(row, s), room), thick},
+            ibf_canvas_box(canvas, (IbfBox){left, y, room, thick},
+                           (IbfPen){IBF_PANEL, .radius = 3});
+            ibf_canvas_box(canvas,
+                           (IbfBox){left, y, length_of(plot, value_at(row, s), room), thick},
                            (IbfPen){colour_of(plot, s), .radius = 3});
             ibf_canvas_text(canvas, (IbfPoint){RIGHT, y + thick / 2},
                             (IbfFont){12, IBF_INK, .align = IBF_ALIGN_END}, text_at(row, s));
@@ -124,7 +128,8 @@ static double draw_columns(IbfCanvas *canvas, const Plot *plot, double top, cons
     const double pitch = (double)(RIGHT - IBF_MARGIN) / (double)MAX(plot->row_count, 1);
     const double thick = MIN(0.84 * pitch / series, 56);
     const size_t every = (size_t)ceil((width_of(plot->longest_label, 11.5) + 6) / pitch);
-    const double size = MIN(11.5, MAX(thick, 0.9 * pitch / series) / width_of(plot->longest_text, 1));
+    const double size =
+        MIN(11.5, MAX(thick, 0.9 * pitch / series) / width_of(plot->longest_text, 1));
     const IbfFont below = {11.5, IBF_MUTED, .align = IBF_ALIGN_MIDDLE};
     bool peaked = false;
     IBF_FOR_EACH (row, plot->rows) {
@@ -132,7 +137,8 @@ static double draw_columns(IbfCanvas *canvas, const Plot *plot, double top, cons
         for (size_t s = 0; s < plot->series_count; s++) {
             const double height = length_of(plot, value_at(row, s), PLOT_HEIGHT);
             const double x = middle + thick * ((double)s - series / 2);
-            g_autofree char *hint = g_strconcat(ibf_get_text(row, "label"), ": ", text_at(row, s), NULL);
+            g_autofree char *hint =
+                g_strconcat(ibf_get_text(row, "label"), ": ", text_at(row, s), NULL);
             if (height <= 0)
                 continue;
             ibf_canvas_box(canvas, (IbfBox){x + 0.5, base - height, MAX(thick - 1, 1), height},
@@ -141,12 +147,14 @@ static double draw_columns(IbfCanvas *canvas, const Plot *plot, double top, cons
             const bool peak = !peaked && value_at(row, s) >= plot->full;
             peaked |= peak;
             if (size >= 8 || peak)
-                ibf_canvas_text(canvas, (IbfPoint){x + thick / 2, base - height - 9},
-                                (IbfFont){size >= 8 ? size : 11, IBF_INK, .align = IBF_ALIGN_MIDDLE},
-                                text_at(row, s));
+                ibf_canvas_text(
+                    canvas, (IbfPoint){x + thick / 2, base - height - 9},
+                    (IbfFont){size >= 8 ? size : 11, IBF_INK, .align = IBF_ALIGN_MIDDLE},
+                    text_at(row, s));
         }
         if (row_index % every == 0)
-            ibf_canvas_text(canvas, (IbfPoint){middle, base + 13}, below, ibf_get_text(row, "label"));
+            ibf_canvas_text(canvas, (IbfPoint){middle, base + 13}, below,
+                            ibf_get_text(row, "label"));
     }
     ibf_canvas_curve(canvas, &(IbfCurve){{IBF_MARGIN, base}, .to = {RIGHT, base}},
                      (IbfPen){.stroke = IBF_FAINT});
@@ -174,7 +182,8 @@ char *ibf_chart_svg(const json_t *chart)
 static void write_padded(GString *out, const char *text, long width)
 {
     g_autofree char *fitted = ibf_text_fitted(text, 1, width_of(width, 1));
-    g_string_append_printf(out, "%s%*s  ", fitted, (int)MAX(width - g_utf8_strlen(fitted, -1), 0), "");
+    g_string_append_printf(out, "%s%*s  ", fitted, (int)MAX(width - g_utf8_strlen(fitted, -1), 0),
+                           "");
 }
 
 void ibf_chart_write(GString *out, const json_t *chart, bool colour)
@@ -187,12 +196,14 @@ void ibf_chart_write(GString *out, const json_t *chart, bool colour)
     IBF_FOR_EACH (row, plot.rows) {
         for (size_t s = 0; s < plot.series_count; s++) {
             const long length = lround(length_of(&plot, value_at(row, s), 8 * TEXT_BAR));
-            write_padded(out, s ? "" : ibf_get_text(row, "label"), MIN(plot.longest_label, TEXT_LABEL));
+            write_padded(out, s ? "" : ibf_get_text(row, "label"),
+                         MIN(plot.longest_label, TEXT_LABEL));
             if (plot.series_count > 1)
                 write_padded(out, series_name(&plot, s), MIN(plot.longest_series, 8));
             g_string_append_printf(out, "%*s ", (int)plot.longest_text, text_at(row, s));
             if (colour)
-                g_string_append_printf(out, "\033[%dm", plot.harm ? 33 : hues[s % G_N_ELEMENTS(hues)]);
+                g_string_append_printf(out, "\033[%dm",
+                                       plot.harm ? 33 : hues[s % G_N_ELEMENTS(hues)]);
             for (long i = 0; i < length / 8; i++)
                 g_string_append(out, "█");
             g_string_append_printf(out, "%s%s\n", eighths[length % 8], colour ? "\033[0m" : "");

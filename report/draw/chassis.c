@@ -144,11 +144,12 @@ static double place_tier(Room *room, uint32_t number, double top)
         const IbfBox frame = g_array_index(sheet->map->groups, IbfGroup, box->group).box;
         const double share = (box->placed[row]++ + 0.5) / box->chips[row];
         const double size = MIN(0.72 * tier.pitch, 14);
-        *ibf_sheet_mark(sheet, s) = (IbfMark){.at = {frame.x + PAD + share * (frame.width - 2 * PAD),
-                                                     top + height - PAD - 6 - row * ROW_PITCH},
-                                              .width = size,
-                                              .height = MAX(size, 8),
-                                              .group = box->group};
+        *ibf_sheet_mark(sheet, s) =
+            (IbfMark){.at = {frame.x + PAD + share * (frame.width - 2 * PAD),
+                             top + height - PAD - 6 - row * ROW_PITCH},
+                      .width = size,
+                      .height = MAX(size, 8),
+                      .group = box->group};
     }
     return top + height;
 }
@@ -174,7 +175,8 @@ bool ibf_lay_out_chassis(IbfSheet *sheet)
         const IbfPoint from = ibf_sheet_mark(sheet, sheet->plane->links[l].from)->at;
         const IbfPoint to = ibf_sheet_mark(sheet, sheet->plane->links[l].to)->at;
         if (from.y == to.y)
-            sheet->curves[l] = ibf_curve_bowed(from, to, MIN(0.4, 40 / MAX(fabs(to.x - from.x), 1)));
+            sheet->curves[l] =
+                ibf_curve_bowed(from, to, MIN(0.4, 40 / MAX(fabs(to.x - from.x), 1)));
     }
     sheet->fold_between = true;
     sheet->layout = "chassis";

@@ -38,9 +38,9 @@ static void add_group(const Circle *circle, const uint64_t *keys, uint32_t count
         const uint32_t sw = sheet->by_name[(uint32_t)keys[i]];
         const IbfPoint at = point_at(circle, start + i * step, 0);
         const double name = ibf_text_width(ibf_sheet_label(sheet, sw), 11) + 22;
-        *ibf_sheet_mark(sheet, sw) = named && name < 130
-                                         ? (IbfMark){at, name, 24, sheet->map->groups->len, true}
-                                         : (IbfMark){at, size, size, sheet->map->groups->len, false};
+        *ibf_sheet_mark(sheet, sw) =
+            named && name < 130 ? (IbfMark){at, name, 24, sheet->map->groups->len, true}
+                                : (IbfMark){at, size, size, sheet->map->groups->len, false};
         low = (IbfPoint){MIN(low.x, at.x), MIN(low.y, at.y)};
         high = (IbfPoint){MAX(high.x, at.x), MAX(high.y, at.y)};
     }
@@ -67,9 +67,11 @@ static void shape_links(const Circle *circle)
             const IbfPoint half = {(a->at.x + b->at.x) / 2 - centre.x,
                                    (a->at.y + b->at.y) / 2 - centre.y};
             const double out = hypot(half.x, half.y);
-            const double reach = (2 * circle->radius - out + 10 + 80 * tanh(span / 70)) / MAX(out, 1);
-            sheet->curves[l] = (IbfCurve){.via = {centre.x + reach * half.x, centre.y + reach * half.y},
-                                          .kind = IBF_CURVE_ARC};
+            const double reach =
+                (2 * circle->radius - out + 10 + 80 * tanh(span / 70)) / MAX(out, 1);
+            sheet->curves[l] =
+                (IbfCurve){.via = {centre.x + reach * half.x, centre.y + reach * half.y},
+                           .kind = IBF_CURVE_ARC};
         } else if (sheet->plane->switch_count > MOST_NAMED) {
             sheet->curves[l] = ibf_curve_chord(a->at, b->at, centre);
         }
@@ -93,8 +95,9 @@ static void place(IbfSheet *sheet, const uint64_t *keys, uint32_t groups, bool p
         const double start = (first + gap * (group + 0.5)) * step;
         add_group(&circle, keys + first, end - first, start, step);
         if (petals)
-            ibf_sheet_caption(sheet, point_at(&circle, start + (end - first - 1) * step / 2,
-                                               sheet->fold_within ? 34 : 60),
+            ibf_sheet_caption(sheet,
+                              point_at(&circle, start + (end - first - 1) * step / 2,
+                                       sheet->fold_within ? 34 : 60),
                               (IbfFont){11.5, IBF_MUTED, .align = IBF_ALIGN_MIDDLE}, "%u",
                               group + 1);
     }

@@ -114,7 +114,8 @@ static int compare_sizes(const void *a, const void *b)
     return (int)((const Dimension *)b)->size - (int)((const Dimension *)a)->size;
 }
 
-/* A link that would run over other switches bows round them. One that closes a ring is two stubs. */
+/* A link that would run over other switches bows round them. One that closes a ring is two stubs.
+ */
 static void shape_links(IbfSheet *sheet, const Dimensions *axes, const IbfPoint *steps)
 {
     const IbfPlane *plane = sheet->plane;
@@ -127,12 +128,14 @@ static void shape_links(IbfSheet *sheet, const Dimensions *axes, const IbfPoint 
                 const int way = (int)axis->place[link->to] - (int)axis->place[link->from];
                 if (abs(way) < 2)
                     continue;
-                ring &= abs(way) + 1U == axis->size;
-                const double stub = (way > 0 ? -1 : 1) * MIN(0.6, 30 / hypot(steps[d].x, steps[d].y));
-                sheet->curves[l] = ring ? (IbfCurve){.via = {stub * steps[d].x, stub * steps[d].y},
-                                                     .kind = IBF_CURVE_STUBS}
-                                        : ibf_curve_bowed(ibf_sheet_mark(sheet, link->from)->at,
-                                                          ibf_sheet_mark(sheet, link->to)->at, 0.09);
+                ring &= (uint32_t)abs(way) + 1 == axis->size;
+                const double stub =
+                    (way > 0 ? -1 : 1) * MIN(0.6, 30 / hypot(steps[d].x, steps[d].y));
+                sheet->curves[l] = ring
+                                       ? (IbfCurve){.via = {stub * steps[d].x, stub * steps[d].y},
+                                                    .kind = IBF_CURVE_STUBS}
+                                       : ibf_curve_bowed(ibf_sheet_mark(sheet, link->from)->at,
+                                                         ibf_sheet_mark(sheet, link->to)->at, 0.09);
             }
         }
     }
@@ -157,10 +160,10 @@ bool ibf_lay_out_grid(IbfSheet *sheet)
     const uint32_t first_group = sheet->map->groups->len;
     for (uint32_t slice = 0; slice < across; slice++)
         ibf_sheet_add_group(
-            sheet, (IbfGroup){.name = g_strdup_printf("Slice %u of %u", slice + 1, across),
-                              .box = {origin.x + slice * dx - size, origin.y - slant_y * dy - size,
-                                      slant_x * dx + 2 * size,
-                                      (down - 1 + slant_y) * dy + 2 * size}});
+            sheet,
+            (IbfGroup){.name = g_strdup_printf("Slice %u of %u", slice + 1, across),
+                       .box = {origin.x + slice * dx - size, origin.y - slant_y * dy - size,
+                               slant_x * dx + 2 * size, (down - 1 + slant_y) * dy + 2 * size}});
     for (uint32_t s = 0; s < sheet->plane->switch_count; s++) {
         IbfMark mark = {origin, size, size, first_group + axes.each[0].place[s], false};
         for (unsigned d = 0; d < axes.count; d++) {

@@ -22,11 +22,11 @@ typedef struct {
 typedef struct {
     IbfSheet *sheet;
     bool folded;
-    uint16_t *order;  /* by level, then by name */
-    uint32_t *rank;   /* its inverse */
-    uint32_t *pods;   /* sets of ranks, which grow as the levels are passed */
-    uint32_t level;   /* in hand, with: */
-    uint64_t *keys;   /* its block << 32 | its rank, for each of its switches, in rising order */
+    uint16_t *order; /* by level, then by name */
+    uint32_t *rank;  /* its inverse */
+    uint32_t *pods;  /* sets of ranks, which grow as the levels are passed */
+    uint32_t level;  /* in hand, with: */
+    uint64_t *keys;  /* its block << 32 | its rank, for each of its switches, in rising order */
     uint32_t count;
     GArray *blocks;
 } Tree;
@@ -87,8 +87,8 @@ static void find_blocks(Tree *tree, uint32_t first)
     for (uint32_t i = 0; i < tree->count; i++)
         found += !i || tree->keys[i] >> 32 != tree->keys[i - 1] >> 32;
     const uint32_t merged = (found + MOST_BLOCKS - 1) / MOST_BLOCKS;
-    const uint32_t most = found == 1 && tree->folded ? MAX(LOOSE_BLOCK, (tree->count + 15) / 16)
-                                                     : tree->count;
+    const uint32_t most =
+        found == 1 && tree->folded ? MAX(LOOSE_BLOCK, (tree->count + 15) / 16) : tree->count;
     g_array_set_size(tree->blocks, 0);
     for (uint32_t i = 0, begun = 0, size = 0; i < tree->count; i++, size++) {
         const bool next = !i || tree->keys[i] >> 32 != tree->keys[i - 1] >> 32;
@@ -179,8 +179,9 @@ static void name_block(const Tree *tree, guint index, IbfGroup *group)
     group->name = g_strdup_printf(
         "%s%s%s%s", ibf_sheet_label(tree->sheet, switch_at(tree, block.first)),
         block.count > 1 ? " … " : "",
-        block.count > 1 ? ibf_sheet_label(tree->sheet, switch_at(tree, block.first + block.count - 1))
-                        : "",
+        block.count > 1
+            ? ibf_sheet_label(tree->sheet, switch_at(tree, block.first + block.count - 1))
+            : "",
         rail == IBF_NONE ? "" : of_rail);
 }
 
@@ -262,7 +263,8 @@ bool ibf_lay_out_levels(IbfSheet *sheet)
     g_autofree uint32_t *pods = ibf_sets_new(plane->switch_count);
     g_autofree uint32_t *sizes = g_new0(uint32_t, levels->height + 1);
     g_autoptr(GArray) blocks = g_array_new(FALSE, FALSE, sizeof(Block));
-    Tree tree = {sheet, sheet->neighbours > IBF_MOST_STROKES, order, rank, pods, 0, keys, 0, blocks};
+    Tree tree = {sheet, sheet->neighbours > IBF_MOST_STROKES, order, rank, pods, 0, keys, 0,
+                 blocks};
     for (uint32_t i = 0; i < plane->switch_count; i++) {
         keys[i] = (uint64_t)levels->level[sheet->by_name[i]] << 32 | i;
         tree.folded |= ++sizes[levels->level[i]] > MOST_IN_A_ROW;
@@ -271,7 +273,9 @@ bool ibf_lay_out_levels(IbfSheet *sheet)
     for (uint32_t r = 0; r < plane->switch_count; r++)
         rank[order[r] = sheet->by_name[(uint32_t)keys[r]]] = r;
 
-    const double spacing = levels->height > 3 ? 170 : tree.folded || sheet->neighbours > 40 ? 220 : 170;
+    const double spacing = levels->height > 3                      ? 170
+                           : tree.folded || sheet->neighbours > 40 ? 220
+                                                                   : 170;
     const double top = sheet->top + (tree.folded ? 70 : 36);
     for (uint32_t first = 0; tree.level < levels->height; tree.level++, first += tree.count) {
         find_blocks(&tree, first);
@@ -284,7 +288,8 @@ bool ibf_lay_out_levels(IbfSheet *sheet)
         const IbfPoint from = ibf_sheet_mark(sheet, plane->links[l].from)->at;
         const IbfPoint to = ibf_sheet_mark(sheet, plane->links[l].to)->at;
         if (levels->level[plane->links[l].from] == levels->level[plane->links[l].to])
-            sheet->curves[l] = ibf_curve_bowed(from, to, MIN(0.4, 60 / MAX(fabs(to.x - from.x), 1)));
+            sheet->curves[l] =
+                ibf_curve_bowed(from, to, MIN(0.4, 60 / MAX(fabs(to.x - from.x), 1)));
     }
     sheet->fold_between = sheet->fold_within = tree.folded;
     sheet->layout = "levels";

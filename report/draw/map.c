@@ -41,10 +41,11 @@ IbfCurve ibf_curve_bowed(IbfPoint from, IbfPoint to, double share)
 IbfCurve ibf_curve_chord(IbfPoint from, IbfPoint to, IbfPoint centre)
 {
     const IbfPoint half = {(from.x + to.x) / 2 - centre.x, (from.y + to.y) / 2 - centre.y};
-    const double apart = hypot(to.x - from.x, to.y - from.y) /
-                         (2 * hypot(from.x - centre.x, from.y - centre.y));
+    const double apart =
+        hypot(to.x - from.x, to.y - from.y) / (2 * hypot(from.x - centre.x, from.y - centre.y));
     const double pull = MAX(0.92 - 0.9 * apart, 0.3);
-    return (IbfCurve){from, to, {centre.x + pull * half.x, centre.y + pull * half.y}, IBF_CURVE_ARC};
+    return (IbfCurve){
+        from, to, {centre.x + pull * half.x, centre.y + pull * half.y}, IBF_CURVE_ARC};
 }
 
 static int compare_names(const void *a, const void *b, void *data)

@@ -87,9 +87,9 @@ static double draw_legend(IbfCanvas *canvas, const IbfMap *map, const IbfShades 
                      (IbfPen){.stroke = IBF_RULE});
     IbfPoint at = {IBF_MARGIN, map->height + 22};
     for (const IbfShade *shade = shades->each; shade < shades->each + IBF_MOST_SHADES; shade++) {
-        g_autofree char *text = g_strdup_printf("%s (%s link%s)", shade->text,
-                                                ibf_digits(shade->links).text,
-                                                shade->links == 1 ? "" : "s");
+        g_autofree char *text =
+            g_strdup_printf("%s (%s link%s)", shade->text, ibf_digits(shade->links).text,
+                            shade->links == 1 ? "" : "s");
         if (shade->links)
             ibf_canvas_key(canvas, &at, right, (IbfPen){.fill = shade->colour}, text);
     }
@@ -120,8 +120,8 @@ static double draw_legend(IbfCanvas *canvas, const IbfMap *map, const IbfShades 
             break;
         }
     }
-    ibf_canvas_text(canvas, (IbfPoint){right, at.y}, (IbfFont){12, IBF_MUTED, .align = IBF_ALIGN_END},
-                    note->str);
+    ibf_canvas_text(canvas, (IbfPoint){right, at.y},
+                    (IbfFont){12, IBF_MUTED, .align = IBF_ALIGN_END}, note->str);
     return at.y + 24;
 }
 
@@ -140,7 +140,8 @@ char *ibf_draw_fabric(const IbfMap *map, const IbfShades *shades, const char *ti
     ibf_canvas_begin_layer(canvas, "nodes");
     for (uint32_t p = 0; p < map->graph->plane_count; p++) {
         const IbfPlane *plane = &map->graph->planes[p];
-        for (const IbfSwitch *sw = plane->switches; sw < plane->switches + plane->switch_count; sw++)
+        for (const IbfSwitch *sw = plane->switches; sw < plane->switches + plane->switch_count;
+             sw++)
             if (map->marks[sw->node].width > 0)
                 draw_switch(canvas, map, shades, plane, sw);
     }

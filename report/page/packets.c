@@ -86,7 +86,8 @@ static json_t *ports_json(const IbfMap *map)
         g_snprintf(key, sizeof key, "%u", id);
         json_array_append_new(peers, json_integer(first ? port->peer - id : 0));
         json_array_append_new(plugs, ibf_json_text(port->plug));
-        json_array_append_new(rates, first ? json_string(ibf_rate_name(port->rate).text) : json_null());
+        json_array_append_new(rates,
+                              first ? json_string(ibf_rate_name(port->rate).text) : json_null());
         json_array_append_new(lids, json_integer(port->lid));
         if (map->hosts[id].width > 0)
             json_object_set_new(dots, key, mark_json(&map->hosts[id]));
@@ -118,10 +119,10 @@ char *ibf_pack_fabric(const IbfMap *map)
         json_array_append_new(planes, plane_json(&map->graph->planes[p]));
     for (guint i = 0; i < map->groups->len; i++) {
         const IbfGroup *group = &g_array_index(map->groups, IbfGroup, i);
-        json_array_append_new(groups, json_pack("{s:o, s:[o, o, o, o]}", "name",
-                                                ibf_json_text(group->name), "box",
-                                                tenths(group->box.x), tenths(group->box.y),
-                                                tenths(group->box.width), tenths(group->box.height)));
+        json_array_append_new(groups,
+                              json_pack("{s:o, s:[o, o, o, o]}", "name", ibf_json_text(group->name),
+                                        "box", tenths(group->box.x), tenths(group->box.y),
+                                        tenths(group->box.width), tenths(group->box.height)));
     }
     g_autoptr(json_t) data =
         json_pack("{s:o, s:o, s:o, s:o, s:o}", "systems", systems, "nodes", nodes_json(map),

@@ -9,7 +9,7 @@
 #include "report/text.h"
 
 enum {
-    ALWAYS_SHOWN = 3,  /* findings of one kind; the rest open on a click */
+    ALWAYS_SHOWN = 3, /* findings of one kind; the rest open on a click */
     MOST_OF_A_KIND = 200,
 };
 
@@ -108,8 +108,9 @@ static void put_tiles(GString *out, const json_t *entry)
         const json_t *value = json_object_get(entry, tiles[i].figure.key);
         g_autofree char *text = ibf_cell_text(value, &tiles[i].figure);
         if (json_is_number(value))
-            put(out, "<div><dt>%s</dt><dd>%s<small>%s %s</small></dd></div>\n", tiles[i].figure.title,
-                text, tiles[i].note, ibf_get_digits(entry, tiles[i].note_key).text);
+            put(out, "<div><dt>%s</dt><dd>%s<small>%s %s</small></dd></div>\n",
+                tiles[i].figure.title, text, tiles[i].note,
+                ibf_get_digits(entry, tiles[i].note_key).text);
     }
     put(out, "</dl>\n");
 }
@@ -177,7 +178,8 @@ static void put_explorer(GString *out, const IbfExhibit *exhibit, IbfColouring c
         "aria-label=\"To host\" autocomplete=\"off\"></label><button>Trace</button></form>\n"
         "<span class=\"choice\"><button data-colour=\"load\">Load</button>"
         "<button data-colour=\"rate\">Rate</button></span>\n"
-        "<button name=\"reset\">Reset</button>\n</div>\n<div class=\"stage\" data-folded=\"%s\">\n", ibf_get_flag(exhibit->entry, "folded") ? "yes" : "");
+        "<button name=\"reset\">Reset</button>\n</div>\n<div class=\"stage\" data-folded=\"%s\">\n",
+        ibf_get_flag(exhibit->entry, "folded") ? "yes" : "");
     for (IbfColouring each = 0; each < IBF_COLOURINGS; each++) {
         put(out, "<div class=\"picture\" data-colour=\"%s\"%s>\n", ibf_colouring_names[each],
             each == colouring ? "" : " hidden");
@@ -252,7 +254,8 @@ static void put_comparison(GString *out, const json_t *entries)
         put(out, "<tr class=\"%s\"><th>%s</th>", *title == ' ' ? "minor" : "", title);
         IBF_FOR_EACH (cell, json_object_get(line, "cells"))
             put(out, "<td class=\"%s\">%s</td>",
-                json_is_true(json_array_get(json_object_get(line, "leads"), cell_index)) ? "leads" : "",
+                json_is_true(json_array_get(json_object_get(line, "leads"), cell_index)) ? "leads"
+                                                                                         : "",
                 json_string_value(cell));
         put(out, "</tr>\n");
     }
@@ -292,7 +295,8 @@ char *ibf_page_text(const json_t *entries, const GPtrArray *exhibits, IbfColouri
     g_autofree char *script = files_ending(".js");
     const bool several = json_array_size(entries) > 1;
     put_head(out, title, script);
-    put(out, "<body>\n<header><p>InfiniBand fabric report</p><h1>%s</h1></header>\n<main>\n", title);
+    put(out, "<body>\n<header><p>InfiniBand fabric report</p><h1>%s</h1></header>\n<main>\n",
+        title);
     if (several)
         put_tabs(out, entries);
     for (guint i = 0; i < exhibits->len; i++)
