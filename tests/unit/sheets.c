@@ -32,7 +32,7 @@ static void fields_come_back(void)
             CHECK_INT((line == lines ? ibf_csv_row_read : ibf_csv_row_read_on)(&row, *line,
                                                                                strlen(*line)),
                       !line[1]);
-        CHECK_INT(row.count, 3);
+        REQUIRE(row.count == 3);
         for (uint32_t i = 0; i < 4; i++)
             CHECK_TEXT(ibf_csv_cell(&row, i), i < 3 ? cells[i] : "");
     }
