@@ -12,14 +12,13 @@ enum {
 };
 
 /* libedit is loaded only here, so that every other command starts sooner. */
-#define EDIT_FUNCTIONS(X)                                                                          \
-    X(el_init)                                                                                     \
-                                                                                                   \
-    X(el_set) X(el_source) X(el_gets) X(el_line) X(el_insertstr) X(history_init) X(history)
+#define EDIT_FUNCTIONS(X) X(el_init) X(el_set) X(el_source) X(el_gets) X(el_line) X(el_insertstr)
+#define HISTORY_FUNCTIONS(X) X(history_init) X(history)
 #define DECLARE(name) __typeof__ (&(name))(name);
 
 struct IbfPrompt {
     EDIT_FUNCTIONS(DECLARE)
+    HISTORY_FUNCTIONS(DECLARE)
     Tcl_Interp *interp;
     EditLine *editor;
     History *past;
@@ -77,7 +76,7 @@ static bool load_functions(IbfPrompt *prompt, GError **error)
 {
     void *library = dlopen(IBF_EDIT_LIBRARY, RTLD_LAZY);
 #define FIND(name) &&(prompt->name = dlsym(library, #name))
-    return (library EDIT_FUNCTIONS(FIND)) ||
+    return (library EDIT_FUNCTIONS(FIND) HISTORY_FUNCTIONS(FIND)) ||
            ibf_fail(error, IBF_ERROR_IO, "cannot load libedit: %s", dlerror());
 }
 

@@ -125,7 +125,7 @@ proc ::ibdm::wrongTurn {nodes ranks} {
     set bad 0
     dict for {leaf count} $senders {
         foreach lid $lids {
-            lassign [follow $leaf $lid] failure - nodes
+            lassign [follow $f $leaf $lid] failure - nodes
             if {$failure ne "" || [set turn [wrongTurn $nodes $ranks]] eq ""} continue
             complain "Potential Credit Loop on the path from [IBNode_name_get $leaf] to lid:$lid,\
                 which turns up at [IBNode_name_get $turn]"

@@ -55,14 +55,14 @@ proc ::ibdm::dropTracker {f} {
 ::ibdm::command ibdmCongTrace {f from to} {
     variable flows
     if {![info exists flows($f)]} {return [noTracker $f]}
-    lassign [way $f $from $to] failure - nodes ports
+    lassign [way $f $from $to] failure - nodes
     if {$failure ne ""} {return [complain $failure]}
     set source [IBFabric_getPortByLid $f $from]
     if {[dict get $::ibdm::port($source) p_node] ne [lindex $nodes 0]} {
         dict lappend flows($f) $source $from $to
     }
-    foreach p $ports {
-        dict lappend flows($f) $p $from $to
+    foreach n [lrange $nodes 0 end-1] {
+        dict lappend flows($f) [IBNode_getPort $n [IBNode_getLFTPortForLid $n $to]] $from $to
     }
     dict incr ::ibdm::congestion($f) traced
     return 0

@@ -112,7 +112,8 @@ proc ::ibdm::netlist {s} {
         foreach entry [IBFabric_SystemByName_get $f] {
             set s [lindex $entry 1]
             set config [dict get [get system $s] config]
-            lappend lines "" "[typeInFile $s] [IBSystem_name_get $s][expr {$config eq "" ? "" : " CFG:$config"}]"
+            if {$config ne ""} {set config " CFG:$config"}
+            lappend lines "" "[typeInFile $s] [IBSystem_name_get $s]$config"
             foreach entry [IBSystem_PortByName_get $s] {
                 lassign $entry label plug
                 if {[set peer [IBSysPort_p_remoteSysPort_get $plug]] eq ""} continue

@@ -62,7 +62,8 @@ proc ::ibdm::spread {starts} {
             dict for {leaf count} $leaves {
                 dict incr counts [$twin hops $name $leaf] $count
             }
-            lassign [lsort -integer -decreasing [list 0 0 {*}[dict values [dict remove $counts ""]]]] most next
+            set counts [dict values [dict remove $counts ""]]
+            lassign [lsort -integer -decreasing [list 0 0 {*}$counts]] most next
             if {$most > 0.9 * $adapters && $next <= 0.05 * $adapters} {
                 lappend roots $n
             }

@@ -143,47 +143,43 @@ proc ::ibdm::holds {p lid} {
     expr {$first && $lid >= $first && $lid - $first < 1 << [IBFabric_lmc_get [fabricOf $p]]}
 }
 
-# A switch's table, and by port number: the port, the range of LIDs that end there, and the switch
-# beyond it or "".
+# By port number: the switch beyond it, or "".
 proc ::ibdm::exitsOf {n} {
-    set size [expr {1 << [IBFabric_lmc_get [fabricOf $n]]}]
-    set own [tcl::mathfunc::max 0 {*}[lmap p [portsOf $n] {IBPort_base_lid_get $p}]]
-    set ways [lrepeat 256 {"" 0 0 ""}]
-    lset ways 0 [list "" $own [expr {$own ? $own + $size : 0}] ""]
-    foreach {p peer next} [linksOf $n] {
-        set first [IBPort_base_lid_get $peer]
-        lset ways [IBPort_num_get $p] \
-            [list $p $first [expr {$first ? $first + $size : 0}] [expr {[isSwitch $next] ? $next : ""}]]
+    set ways [lrepeat 256 ""]
+    foreach {p - next} [linksOf $n] {
+        if {[isSwitch $next]} {lset ways [IBPort_num_get $p] $next}
     }
-    entry $n 0
+    if {![info exists ::ibdm::lft($n)]} {fetchTable $n}
     incr ::ibdm::pathCount
-    set ::ibdm::exits($n) [list $::ibdm::lft($n) $ways]
+    set ::ibdm::exits($n) $ways
 }
 
-# The way from a switch to a LID: why it fails or "", the count of links taken, the switches that
-# were asked, and the ports by which all but the last of them were left.
-proc ::ibdm::follow {n lid} {
+# The way from a switch to a LID: why it fails or "", the count of links taken, and the switches
+# that were asked.
+proc ::ibdm::follow {f n lid} {
     variable exits
-    set nodes {}
-    set ports {}
-    # A path that is longer than the count of switches met so far has come back to one.
-    for {set hops 0} {$hops < 64 || $hops <= [array size exits]} {incr hops} {
-        if {![info exists exits($n)]} {exitsOf $n}
+    variable lft
+    variable byLid
+    set owner [expr {[dict exists $byLid($f) $lid] ? [dict get $byLid($f) $lid] : ""}]
+    set goal [expr {$owner eq "" ? "" : [IBPort_p_node_get $owner]}]
+    for {set hops 1} {1} {incr hops} {
         lappend nodes $n
-        lassign $exits($n) table ways
-        if {[set number [lindex $table $lid]] == ""} {set number 255}
-        lassign [lindex $ways $number] p first end next
-        if {$lid >= $first && $lid < $end} {
-            return [list "" [expr {$hops + ($number != 0)}] $nodes $ports]
+        if {![info exists exits($n)]} {exitsOf $n}
+        if {[set number [lindex $lft($n) $lid]] == ""} {set number 255}
+        if {[set next [lindex $exits($n) $number]] eq "" || $next eq $goal} break
+        if {$hops > 64 && $next in $nodes} {
+            return [list "The LFTs send lid:$lid round a loop at:[IBNode_name_get $n]" $hops $nodes]
         }
-        if {$next eq ""} {
-            set cause [expr {$number == 255 ? "Unassigned LFT for lid:$lid " : ""}]
-            return [list "${cause}Dead end at:[IBNode_name_get $n]" $hops $nodes $ports]
-        }
-        lappend ports $p
         set n $next
     }
-    list "The LFTs send lid:$lid round a loop at:[IBNode_name_get $n]" $hops $nodes $ports
+    set p [IBNode_getPort $n $number]
+    if {$p ne "" && [set peer [IBPort_p_remotePort_get $p]] ne "" &&
+        ($peer eq $owner || $next ne "" || [holds $peer $lid])} {
+        return [list "" $hops $nodes]
+    }
+    if {$number == 0 && $n eq $goal} {return [list "" [incr hops -1] $nodes]}
+    set cause [expr {$number == 255 ? "Unassigned LFT for lid:$lid " : ""}]
+    list "${cause}Dead end at:[IBNode_name_get $n]" [incr hops -1] $nodes
 }
 
 # The same from a LID. The hosts of one switch share the answer.
@@ -196,20 +192,20 @@ proc ::ibdm::way {f from to} {
         set n [dict get $paths($f) $from]
     } else {
         set p [IBFabric_getPortByLid $f $from]
-        if {$p eq ""} {return [list "Provided source:$from lid is not mapped to a port!" 0 {} {}]}
+        if {$p eq ""} {return [list "Provided source:$from lid is not mapped to a port!" 0 {}]}
         set n [IBPort_p_node_get $p]
         if {![isSwitch $n]} {
             set peer [IBPort_p_remotePort_get $p]
             if {$peer eq "" || ![isSwitch [set n [IBPort_p_node_get $peer]]]} {
-                if {$peer ne "" && [holds $peer $to]} {return {"" 0 {} {}}}
-                return [list "The port of lid:$from is not connected to a switch" 0 {} {}]
+                if {$peer ne "" && [holds $peer $to]} {return {"" 0 {}}}
+                return [list "The port of lid:$from is not connected to a switch" 0 {}]
             }
         }
         dict set paths($f) $from $n
         if {![info exists paths($n)]} {set paths($n) {}}
     }
     if {![dict exists $paths($n) $to]} {
-        dict set paths($n) $to [follow $n $to]
+        dict set paths($n) $to [follow $f $n [expr {$to + 0}]]
     }
     dict get $paths($n) $to
 }

@@ -8,6 +8,7 @@ foreach spine {none spine1 spine2 spine3 spine4} {
     $fabric whatif {
         set cut [$fabric disconnect {*}[$fabric switches GZ/$spine/*]]
         set verdict [$fabric check -engine standard]
-        dict with verdict {puts "$spine: $cut links cut, $missing_paths paths lost, worst load $max_link_load"}
+        dict with verdict {}
+        puts "$spine: $cut links cut, $missing_paths paths lost, worst load $max_link_load"
     }
 }
