@@ -23,8 +23,8 @@ typedef struct {
 static const char *read_range(Settlement *settlement, IbfScan scan)
 {
     uint64_t guid, first, last;
-    if (!ibf_scan_hex(&scan, &guid) || !ibf_scan_hex(&scan, &first) ||
-        !ibf_scan_hex(&scan, &last) || !ibf_scan_done(&scan))
+    if (!ibf_take_hex(&scan, &guid) || !ibf_take_hex(&scan, &first) ||
+        !ibf_take_hex(&scan, &last) || !ibf_line_is_done(&scan))
         return "expected a port GUID, its first LID and its last, all as 0x and hex digits";
     const uint64_t count = last - first + 1;
     if (!first || last > IBF_MAX_LID || last < first || count > 1U << IBF_MAX_LMC ||
@@ -48,9 +48,9 @@ static bool read_guid2lid(Settlement *settlement, const IbfSource *source, GErro
     IbfLines lines = ibf_lines_of(source);
     for (IbfScan scan; ibf_lines_next(&lines, &scan);) {
         const char *flaw = NULL;
-        if (ibf_scan_sees_hex(&scan))
+        if (ibf_sees_hex(&scan))
             flaw = read_range(settlement, scan);
-        else if (!ibf_scan_done(&scan))
+        else if (!ibf_line_is_done(&scan))
             ibf_remarks_stray(&remarks, lines.line);
         if (flaw)
             ibf_problems_add(&remarks.problems, lines.line, "%s", flaw);
@@ -64,10 +64,10 @@ static void read_names(Settlement *settlement, const IbfRecordTable *table, bool
     IbfLines lines = table->text;
     for (IbfScan scan; ibf_lines_next(&lines, &scan);) {
         uint64_t lid, guid;
-        if (!ibf_scan_hex(&scan, &lid) || !lid || lid >= table->end || met[lid])
+        if (!ibf_take_hex(&scan, &lid) || !lid || lid >= table->end || met[lid])
             continue;
         met[lid] = true;
-        if (!ibf_scan_past(&scan, "portguid") || !ibf_scan_hex(&scan, &guid) ||
+        if (!ibf_take_past(&scan, "portguid") || !ibf_take_hex(&scan, &guid) ||
             scan.at == lines.end)
             continue;
         const IbfPortId port = ibf_record_port(settlement->record, guid);

@@ -45,7 +45,7 @@ static bool select_node(Reader *reader, IbfScan *scan)
     }
     const char *start = scan->at;
     uint64_t guid;
-    if (!ibf_scan_hex(scan, &guid))
+    if (!ibf_take_hex(scan, &guid))
         return false;
     reader->guid = (IbfScan){start, scan->at};
     const IbfNodeId id = ibf_record_node(reader->record, guid);
@@ -100,9 +100,9 @@ static const char *read_level(Reader *reader, IbfScan scan)
     uint64_t lid = 0;
     uint32_t decimal = 0, level;
     if (!(reader->under_heading
-              ? ibf_scan_hex(&scan, &lid) && ibf_scan_words(&scan, ":")
-              : select_node(reader, &scan) && ibf_scan_decimal(&scan, &decimal)) ||
-        !ibf_scan_decimal(&scan, &level) || !ibf_scan_done(&scan))
+              ? ibf_take_hex(&scan, &lid) && ibf_take_words(&scan, ":")
+              : select_node(reader, &scan) && ibf_take_decimal(&scan, &decimal)) ||
+        !ibf_take_decimal(&scan, &level) || !ibf_line_is_done(&scan))
         return reader->under_heading ? "expected a LID in hex, a colon and an SL"
                                      : "expected a node GUID, a LID in decimal and an SL";
     if (level >= IBF_SERVICE_LEVELS)
@@ -133,12 +133,12 @@ static bool scan_lanes(IbfScan *scan, bool decimal, uint64_t *lanes)
     for (unsigned level = 0; level < IBF_SERVICE_LEVELS; level += decimal ? 1 : 2) {
         uint32_t lane;
         uint64_t two;
-        if (decimal ? !ibf_scan_decimal(scan, &lane) || lane > 0xF
-                    : !ibf_scan_hex(scan, &two) || two > 0xFF)
+        if (decimal ? !ibf_take_decimal(scan, &lane) || lane > 0xF
+                    : !ibf_take_hex(scan, &two) || two > 0xFF)
             return false;
         *lanes |= (decimal ? lane : two >> 4 | (two & 0xF) << 4) << 4 * level;
     }
-    return ibf_scan_done(scan);
+    return ibf_line_is_done(scan);
 }
 
 static const char *read_lane_map(Reader *reader, IbfScan scan)
@@ -146,8 +146,8 @@ static const char *read_lane_map(Reader *reader, IbfScan scan)
     uint32_t in, out;
     uint64_t lanes = 0;
     const bool decimal = reader->under_heading;
-    if ((!decimal && !select_node(reader, &scan)) || !ibf_scan_decimal(&scan, &in) ||
-        !ibf_scan_decimal(&scan, &out) || (decimal && !ibf_scan_words(&scan, ":")) ||
+    if ((!decimal && !select_node(reader, &scan)) || !ibf_take_decimal(&scan, &in) ||
+        !ibf_take_decimal(&scan, &out) || (decimal && !ibf_take_words(&scan, ":")) ||
         !scan_lanes(&scan, decimal, &lanes))
         return decimal ? "expected two ports, a colon and 16 lanes from 0 to 15"
                        : "expected a node GUID, two ports and 8 bytes in hex";
@@ -174,11 +174,11 @@ static bool read_file(Reader *reader, const IbfRecordFile *file, GError **error)
         reader->line = lines.line;
         uint64_t guid;
         const char *flaw = NULL;
-        if (ibf_scan_done(&scan))
+        if (ibf_line_is_done(&scan))
             continue;
-        if (ibf_scan_sees_hex(&scan) || (reader->under_heading && g_ascii_isdigit(*scan.at)))
+        if (ibf_sees_hex(&scan) || (reader->under_heading && g_ascii_isdigit(*scan.at)))
             flaw = levels ? read_level(reader, scan) : read_lane_map(reader, scan);
-        else if (ibf_scan_port_heading(&scan, &guid))
+        else if (ibf_take_port_heading(&scan, &guid))
             select_port(reader, guid);
         else
             ibf_remarks_stray(&reader->remarks, lines.line);

@@ -30,7 +30,7 @@ static void add_port(Reader *reader, uint64_t mlid, uint64_t number)
 /* `ibroute -M` puts an x under each port. */
 static bool read_marks(Reader *reader, uint64_t mlid, const char *row, IbfScan scan)
 {
-    for (; !ibf_scan_done(&scan); scan.at++) {
+    for (; !ibf_line_is_done(&scan); scan.at++) {
         const ptrdiff_t column = scan.at - row - MARK_COLUMN;
         if ((*scan.at | 0x20) != 'x' || column < 0 || column % 2 || scan.at[-1] != ' ')
             return false;
@@ -49,21 +49,21 @@ static bool read_masks(Reader *reader, uint64_t mlid, IbfScan scan)
             if ((ibf_hex_digits[(uint8_t)*scan.at] - 1U) >> bit & 1)
                 add_port(reader, mlid, first + bit);
     }
-    return digits % MASK_DIGITS == 0 && ibf_scan_done(&scan);
+    return digits % MASK_DIGITS == 0 && ibf_line_is_done(&scan);
 }
 
 static bool read_row(Reader *reader, IbfScan scan)
 {
     const char *row = scan.at;
     uint64_t mlid, number;
-    if (!ibf_scan_hex(&scan, &mlid) || mlid <= IBF_MAX_LID || mlid > LAST_MLID)
+    if (!ibf_take_hex(&scan, &mlid) || mlid <= IBF_MAX_LID || mlid > LAST_MLID)
         return false;
-    if (ibf_scan_words(&scan, ":")) {
-        while (ibf_scan_hex(&scan, &number))
+    if (ibf_take_words(&scan, ":")) {
+        while (ibf_take_hex(&scan, &number))
             add_port(reader, mlid, number);
-        return ibf_scan_done(&scan);
+        return ibf_line_is_done(&scan);
     }
-    return ibf_scan_done(&scan) ||
+    return ibf_line_is_done(&scan) ||
            (ibf_hex_digits[(uint8_t)*scan.at] ? read_masks(reader, mlid, scan)
                                               : read_marks(reader, mlid, row, scan));
 }
@@ -72,7 +72,7 @@ static void open_table(Reader *reader, IbfScan scan)
 {
     uint64_t guid;
     reader->node = NULL;
-    if (!ibf_scan_hex(&scan, &guid)) {
+    if (!ibf_take_hex(&scan, &guid)) {
         ibf_problems_add(&reader->remarks.problems, reader->line,
                          "the heading lacks the switch's GUID, as 0x and hex digits");
         return;
@@ -89,14 +89,14 @@ static void read_file(Reader *reader, const IbfSource *source)
     IbfLines lines = ibf_lines_of(source);
     for (IbfScan scan; ibf_lines_next(&lines, &scan);) {
         reader->line = lines.line;
-        if (ibf_scan_sees_hex(&scan)) {
+        if (ibf_sees_hex(&scan)) {
             if (reader->node && !read_row(reader, scan))
                 ibf_problems_add(&reader->remarks.problems, lines.line,
                                  "expected a multicast LID and its ports, as in "
                                  "'0xC000 : 0x001 0x00A'");
-        } else if (ibf_scan_multicast_heading(&scan)) {
+        } else if (ibf_take_multicast_heading(&scan)) {
             open_table(reader, scan);
-        } else if (ibf_scan_unicast_heading(&scan, &(IbfRecordTable){0})) {
+        } else if (ibf_take_unicast_heading(&scan, &(IbfRecordTable){0})) {
             reader->node = NULL;
         }
     }

@@ -78,14 +78,14 @@ void ibf_remarks_stranger(IbfRemarks *remarks, uint64_t guid);
 bool ibf_remarks_finish(IbfRemarks *remarks, IbfFindings *findings, GError **error);
 
 /* The lines that open a table. If one is true, the scan stands before the switch's GUID. */
-bool ibf_scan_unicast_heading(IbfScan *scan, IbfRecordTable *table);
-bool ibf_scan_multicast_heading(IbfScan *scan);
+bool ibf_take_unicast_heading(IbfScan *scan, IbfRecordTable *table);
+bool ibf_take_multicast_heading(IbfScan *scan);
 
 /* A line that ends a table: "9 valid lids dumped". */
-bool ibf_scan_count_line(IbfScan scan, uint32_t *count, bool *valid_only);
+bool ibf_is_count_line(IbfScan scan, uint32_t *count, bool *valid_only);
 
 /* Takes OpenSM's `Switch 0x..., base LID 7, "name"`, which opens the rows of one port. */
-bool ibf_scan_port_heading(IbfScan *scan, uint64_t *guid);
+bool ibf_take_port_heading(IbfScan *scan, uint64_t *guid);
 
 IbfRecordKind ibf_record_recognise(const IbfSource *source);
 

@@ -88,7 +88,8 @@ static bool add_source(IbfRecord *record, IbfSource *source, GError **error)
     g_array_append_val(record->files, file);
     /* OpenSM leaves opensm.mcfdbs empty if there is no multicast group. */
     if (file.kind == IBF_RECORD_EMPTY)
-        ibf_findings_add(record->findings, IBF_SEVERITY_NOTE, "empty-file", "%s holds no rows", source->name);
+        ibf_findings_add(record->findings, IBF_SEVERITY_NOTE, "empty-file", "%s holds no rows",
+                         source->name);
     if (file.kind != IBF_RECORD_UNKNOWN)
         return true;
     const IbfSource head = {

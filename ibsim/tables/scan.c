@@ -6,7 +6,7 @@ const uint8_t ibf_hex_digits[256] = {
     ['A'] = 11, ['B'] = 12, ['C'] = 13, ['D'] = 14, ['E'] = 15, ['F'] = 16,
 };
 
-size_t ibf_scan_wide_blank(const IbfScan *scan)
+size_t ibf_wide_blank_size(const IbfScan *scan)
 {
     const gunichar c = g_utf8_get_char_validated(scan->at, scan->end - scan->at);
     const bool blank =
@@ -14,13 +14,13 @@ size_t ibf_scan_wide_blank(const IbfScan *scan)
     return blank ? (size_t)g_unichar_to_utf8(c, NULL) : 0;
 }
 
-bool ibf_scan_words(IbfScan *scan, const char *words)
+bool ibf_take_words(IbfScan *scan, const char *words)
 {
-    ibf_scan_blanks(scan);
+    ibf_take_blanks(scan);
     IbfScan rest = *scan;
     for (; *words; words++) {
         if (*words == ' ')
-            ibf_scan_blanks(&rest);
+            ibf_take_blanks(&rest);
         else if (rest.at == rest.end || g_ascii_tolower(*rest.at++) != *words)
             return false;
     }
@@ -28,10 +28,10 @@ bool ibf_scan_words(IbfScan *scan, const char *words)
     return true;
 }
 
-bool ibf_scan_past(IbfScan *scan, const char *words)
+bool ibf_take_past(IbfScan *scan, const char *words)
 {
     for (IbfScan rest = *scan; rest.at < rest.end; rest.at++) {
-        if ((*rest.at | 0x20) == (*words | 0x20) && ibf_scan_words(&rest, words)) {
+        if ((*rest.at | 0x20) == (*words | 0x20) && ibf_take_words(&rest, words)) {
             *scan = rest;
             return true;
         }
@@ -41,9 +41,9 @@ bool ibf_scan_past(IbfScan *scan, const char *words)
     return false;
 }
 
-bool ibf_scan_hex(IbfScan *scan, uint64_t *value)
+bool ibf_take_hex(IbfScan *scan, uint64_t *value)
 {
-    if (!ibf_scan_sees_hex(scan))
+    if (!ibf_sees_hex(scan))
         return false;
     const char *first = scan->at + 2, *c = first;
     uint64_t sum = 0;

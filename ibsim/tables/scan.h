@@ -59,12 +59,12 @@ static inline bool ibf_lines_next(IbfLines *lines, IbfScan *scan)
 }
 
 /* The bytes of the Unicode space or byte order mark that comes next, or 0. */
-size_t ibf_scan_wide_blank(const IbfScan *scan);
+size_t ibf_wide_blank_size(const IbfScan *scan);
 
-static inline void ibf_scan_blanks(IbfScan *scan)
+static inline void ibf_take_blanks(IbfScan *scan)
 {
     while (scan->at < scan->end && (signed char)*scan->at <= ' ') {
-        const size_t size = (signed char)*scan->at >= 0 ? 1 : ibf_scan_wide_blank(scan);
+        const size_t size = (signed char)*scan->at >= 0 ? 1 : ibf_wide_blank_size(scan);
         if (!size)
             return;
         scan->at += size;
@@ -72,30 +72,30 @@ static inline void ibf_scan_blanks(IbfScan *scan)
 }
 
 /* Is nothing left but blanks and a comment? */
-static inline bool ibf_scan_done(IbfScan *scan)
+static inline bool ibf_line_is_done(IbfScan *scan)
 {
-    ibf_scan_blanks(scan);
+    ibf_take_blanks(scan);
     return scan->at == scan->end || *scan->at == '#';
 }
 
-static inline bool ibf_scan_sees_hex(IbfScan *scan)
+static inline bool ibf_sees_hex(IbfScan *scan)
 {
-    ibf_scan_blanks(scan);
+    ibf_take_blanks(scan);
     return scan->end - scan->at >= 2 && scan->at[0] == '0' && (scan->at[1] | 0x20) == 'x';
 }
 
 /* Takes these lower-case words in any case, with any blanks between them. */
-bool ibf_scan_words(IbfScan *scan, const char *words);
+bool ibf_take_words(IbfScan *scan, const char *words);
 
 /* The same, wherever in the line they first occur. */
-bool ibf_scan_past(IbfScan *scan, const char *words);
+bool ibf_take_past(IbfScan *scan, const char *words);
 
 /* These take a whole number: "0x" and up to 16 digits, or up to 9 decimal digits. */
-bool ibf_scan_hex(IbfScan *scan, uint64_t *value);
+bool ibf_take_hex(IbfScan *scan, uint64_t *value);
 
-static inline bool ibf_scan_decimal(IbfScan *scan, uint32_t *value)
+static inline bool ibf_take_decimal(IbfScan *scan, uint32_t *value)
 {
-    ibf_scan_blanks(scan);
+    ibf_take_blanks(scan);
     const char *c = scan->at;
     uint32_t sum = 0;
     for (; c < scan->end && g_ascii_isdigit(*c); c++)

@@ -74,7 +74,7 @@ static void close_table(Reader *reader, const char *text_end)
 
 static void open_table(Reader *reader, IbfRecordTable table, IbfScan guid)
 {
-    if (!ibf_scan_hex(&guid, &table.guid)) {
+    if (!ibf_take_hex(&guid, &table.guid)) {
         if (guid.end != reader->lines.end) /* else the file was cut here */
             add_flaw(reader, "the heading lacks the switch's GUID, as 0x and hex digits");
         reader->section = IN_OTHER;
@@ -135,10 +135,10 @@ static void read_entry(Reader *reader, IbfScan scan)
 {
     uint64_t lid = 0;
     uint32_t port = IBF_NO_ROUTE;
-    const bool has_lid = ibf_scan_hex(&scan, &lid);
-    ibf_scan_words(&scan, ":");
+    const bool has_lid = ibf_take_hex(&scan, &lid);
+    ibf_take_words(&scan, ":");
     const char *digits = scan.at;
-    const bool has_port = ibf_scan_decimal(&scan, &port) || ibf_scan_words(&scan, "unreachable");
+    const bool has_port = ibf_take_decimal(&scan, &port) || ibf_take_words(&scan, "unreachable");
     /* A file that was cut in its last line may have lost digits of the port. */
     const bool padded = scan.at - digits >= 3;
     if (scan.end == reader->lines.end &&
@@ -157,8 +157,8 @@ static void read_entry(Reader *reader, IbfScan scan)
 
 static bool is_title(IbfScan scan)
 {
-    return ibf_scan_words(&scan, "lid out") || ibf_scan_words(&scan, "port info") ||
-           ibf_scan_words(&scan, "lid :");
+    return ibf_take_words(&scan, "lid out") || ibf_take_words(&scan, "port info") ||
+           ibf_take_words(&scan, "lid :");
 }
 
 /* Any line but a heading. */
@@ -166,13 +166,13 @@ static void read_line(Reader *reader, IbfScan scan)
 {
     uint32_t count;
     bool valid_only;
-    if (ibf_scan_count_line(scan, &count, &valid_only)) {
+    if (ibf_is_count_line(scan, &count, &valid_only)) {
         reader->table.closed = true;
         reader->table.counted = valid_only ? count : 0;
         close_table(reader, scan.at);
-    } else if (ibf_scan_done(&scan) || reader->section == IN_OTHER || is_title(scan)) {
+    } else if (ibf_line_is_done(&scan) || reader->section == IN_OTHER || is_title(scan)) {
         return;
-    } else if (!ibf_scan_sees_hex(&scan)) {
+    } else if (!ibf_sees_hex(&scan)) {
         ibf_remarks_stray(&reader->piece->remarks, reader->lines.line);
     } else if (reader->section == IN_UNICAST) {
         read_entry(reader, scan);
@@ -184,10 +184,10 @@ static void read_line(Reader *reader, IbfScan scan)
 
 static Section heading_of(IbfScan *scan, IbfRecordTable *table)
 {
-    return ibf_scan_sees_hex(scan) || ibf_scan_done(scan) ? OUTSIDE
-           : ibf_scan_unicast_heading(scan, table)        ? IN_UNICAST
-           : ibf_scan_multicast_heading(scan)             ? IN_OTHER
-                                                          : OUTSIDE;
+    return ibf_sees_hex(scan) || ibf_line_is_done(scan) ? OUTSIDE
+           : ibf_take_unicast_heading(scan, table)      ? IN_UNICAST
+           : ibf_take_multicast_heading(scan)           ? IN_OTHER
+                                                        : OUTSIDE;
 }
 
 /* The first heading whose line starts at or after `start`, unless that is at or after `end`. */
