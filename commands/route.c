@@ -7,6 +7,7 @@
 #include "report/check.h"
 #include "report/tables.h"
 #include "report/text.h"
+#include "routing/ftree/ftree.h"
 
 enum {
     USUAL_LANES = 8
@@ -90,6 +91,24 @@ static IbfRouting *obtain_routing(Task *task, GError **error)
     return routing;
 }
 
+/* The hosts of the planes that are fat trees, if the engine routes those as ftree does. */
+static GArray *order_hosts(const Task *task, const IbfGraph *graph)
+{
+    GArray *hosts = g_array_new(FALSE, FALSE, sizeof(IbfPortId));
+    if (task->engine != &ibf_engine_ftree && task->engine != &ibf_engine_balanced)
+        return hosts;
+    for (const IbfPlane *plane = graph->planes; plane < graph->planes + graph->plane_count;
+         plane++) {
+        g_autofree uint32_t *order =
+            plane->link_count ? ibf_ftree_host_order_new(plane, task->route_options.roots,
+                                                         task->route_options.root_count)
+                              : NULL;
+        for (uint32_t i = 0; order && i < plane->host_count; i++)
+            g_array_append_val(hosts, plane->destinations[order[i]].port);
+    }
+    return hosts;
+}
+
 static bool run_route(const IbfCall *call, IbfResult *result, GError **error)
 {
     g_autofree char *folder = ibf_call_path(call, "output");
@@ -122,8 +141,9 @@ static bool run_route(const IbfCall *call, IbfResult *result, GError **error)
         return false;
 
     const bool writes = ibf_check_passes(check) || ibf_call_flag(call, "force");
+    g_autoptr(GArray) host_order = order_hosts(&task, routing->graph);
     json_t *files = writes ? ibf_write_tables(folder, subject.fabric, routing, subject.min_hops,
-                                              result->findings, error)
+                                              host_order, result->findings, error)
                            : json_array();
     if (!files)
         return false;

@@ -11,6 +11,7 @@
 #include "ibsim/formats/dump/description.h"
 #include "ibsim/formats/format.h"
 
+#define ORDER_FILE "opensm-ftree-ca-order.dump"
 #define PLANE_FILE "guid2lid-plane"
 
 typedef struct {
@@ -18,6 +19,7 @@ typedef struct {
     const IbfFabric *fabric;
     const IbfRouting *routing;
     const IbfMinHops *hops;
+    const GArray *host_order;
     GPtrArray *descriptions; /* by node */
     GPtrArray *outputs;
     json_t *files;
@@ -334,6 +336,20 @@ static bool write_lanes(Writer *writer, bool apart, IbfFindings *findings, GErro
                         error);
 }
 
+static bool write_order(Writer *writer, GError **error)
+{
+    if (!writer->host_order || !writer->host_order->len)
+        return true;
+    FILE *stream = open_file(writer, ORDER_FILE, "the order of hosts for shift patterns", error);
+    for (guint i = 0; stream && i < writer->host_order->len; i++) {
+        const IbfPort *port =
+            &writer->fabric->ports[g_array_index(writer->host_order, IbfPortId, i)];
+        fprintf(stream, "0x%04x\t%s\n", port->lid,
+                (const char *)writer->descriptions->pdata[port->node]);
+    }
+    return stream != NULL;
+}
+
 static bool write_files(Writer *writer, IbfFindings *findings, GError **error)
 {
     const bool apart = planes_share_lids(writer->routing->graph);
@@ -345,7 +361,7 @@ static bool write_files(Writer *writer, IbfFindings *findings, GError **error)
     FILE *stream = open_file(writer, "opensm-subnet.lst", "the links, for ibdmchk -s", error);
     if (!stream || !ibf_format_lst.write(writer->fabric, stream, losses, error) ||
         !write_planes(writer, "opensm.fdbs", "the tables, for ibdmchk -f", write_fdbs, error) ||
-        !write_lanes(writer, apart, findings, error))
+        !write_lanes(writer, apart, findings, error) || !write_order(writer, error))
         return false;
     for (guint i = 0; i < writer->outputs->len; i++)
         if (!ibf_output_flush(writer->outputs->pdata[i], error))
@@ -362,7 +378,8 @@ static bool is_stale(const Writer *writer, const char *name)
         if (strcmp(ibf_get_text(file, "file"), name) == 0)
             return false;
     uint32_t plane;
-    return g_strv_contains((const char *[]){"guid2lid", "opensm.psl", "opensm.slvl", NULL}, name) ||
+    return g_strv_contains(
+               (const char *[]){"guid2lid", "opensm.psl", "opensm.slvl", ORDER_FILE, NULL}, name) ||
            (g_str_has_prefix(name, PLANE_FILE) &&
             ibf_parse_decimal(name + strlen(PLANE_FILE), UINT32_MAX, &plane));
 }
@@ -385,7 +402,8 @@ static bool remove_stale(const Writer *writer, IbfFindings *findings, GError **e
 }
 
 json_t *ibf_write_tables(const char *folder, const IbfFabric *fabric, const IbfRouting *routing,
-                         const IbfMinHops *hops, IbfFindings *findings, GError **error)
+                         const IbfMinHops *hops, const GArray *host_order, IbfFindings *findings,
+                         GError **error)
 {
     if (!ibf_routing_fits(routing, fabric, error))
         return NULL;
@@ -399,7 +417,7 @@ json_t *ibf_write_tables(const char *folder, const IbfFabric *fabric, const IbfR
     g_autoptr(GPtrArray) descriptions = ibf_descriptions_new(fabric, "{}", losses);
     g_autoptr(json_t) files = json_array();
     GPtrArray *outputs = g_ptr_array_new_with_free_func((GDestroyNotify)ibf_output_free);
-    Writer writer = {folder, fabric, routing, hops, descriptions, outputs, files};
+    Writer writer = {folder, fabric, routing, hops, host_order, descriptions, outputs, files};
     const bool written =
         write_files(&writer, findings, error) && remove_stale(&writer, findings, error);
     g_ptr_array_unref(outputs);

@@ -161,7 +161,7 @@ static void solve_part(Solver *solver, IbfCover *cover)
  * that equals it. */
 static uint32_t *index_sets(Solver *solver, uint32_t *parts)
 {
-    uint32_t *first = g_new(uint32_t, solver->sets->len + 1);
+    uint32_t *first = g_new0(uint32_t, solver->sets->len + 1);
     g_autoptr(GHashTable) known =
         g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
     for (uint32_t set = 0; set < solver->sets->len; set++) {

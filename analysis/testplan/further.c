@@ -145,14 +145,16 @@ static void separate(Finder *finder, IbfFault *fault, GArray *further)
 {
     const IbfSuspect *suspects = (const IbfSuspect *)fault->suspects->data;
     const unsigned count = MIN(fault->suspects->len, MOST_SUSPECTS);
+    if (count < 2)
+        return;
     for (unsigned s = 0; s < count; s++)
         mark_suspect(finder, &suspects[s], finder->fault, s);
     uint64_t parts[MOST_SUSPECTS] = {UINT64_MAX >> (MOST_SUSPECTS - count)};
-    for (unsigned s = 0; count > 1 && s < count; s++) {
+    for (unsigned s = 0; s < count; s++) {
         const IbfPortId ways[] = {suspects[s].channel,
                                   finder->bed->fabric->ports[suspects[s].channel].peer};
         /* The last suspect needs no test to be told from the others, but one confirms it. */
-        for (unsigned way = 0; way < 2U - suspects[s].one_way; way++) {
+        for (unsigned way = 0; way < (suspects[s].one_way ? 1U : 2U); way++) {
             if (!find_test(finder, ways[way]))
                 continue;
             const bool alone = finder->crossed == UINT64_C(1) << s;

@@ -178,7 +178,7 @@ static void add_suspect(Inquiry *inquiry, Case suspect, IbfSuspectKind kind, Ibf
     g_autoptr(GArray) tests = suspect.tests;
     /* Any path crosses two cables of each switch, so it takes a third to accuse one. */
     const uint32_t least = kind == IBF_SUSPECT_SWITCH ? 3 : kind == IBF_SUSPECT_SERVER ? 2 : 1;
-    if (suspect.cables < least || (suspect.cleared && least > 1))
+    if (!tests || suspect.cables < least || (suspect.cleared && least > 1))
         return;
     g_array_sort(tests, compare_indexes);
     uint32_t *all = (uint32_t *)tests->data, kept = 0;

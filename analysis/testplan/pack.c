@@ -353,11 +353,10 @@ uint32_t ibf_ground_pack(const IbfGround *ground, uint64_t seed, uint8_t *need, 
     g_autofree Way *ways = g_new0(Way, plane->switch_count);
     g_autofree uint32_t *trail = g_new(uint32_t, plane->switch_count);
     g_autofree uint32_t *path = g_new(uint32_t, 2 * ((size_t)ground->longest + 2));
-    g_autofree uint32_t *order = g_new(uint32_t, plane->host_count + 1);
+    g_autofree uint32_t *order = g_new0(uint32_t, plane->host_count + 1);
     g_autofree uint32_t *wanted = g_new(uint32_t, ground->channel_count + 1);
     Packer packer = {.ground = ground,
                      .plane = plane,
-                     .need = need,
                      .random = seed,
                      .paired = ground->options->level > 0,
                      .owner = owner,
@@ -367,6 +366,7 @@ uint32_t ibf_ground_pack(const IbfGround *ground, uint64_t seed, uint8_t *need, 
                      .ways = ways,
                      .trail = trail,
                      .path = path};
+    packer.need = need;
     uint32_t rounds = 0;
     while (list_wanted(&packer) &&
            ibf_monitor_step(ground->options->monitor, "planning", rounds,

@@ -90,9 +90,8 @@ static void survey_tree(Survey *survey, const IbfGround *ground, const IbfTree *
 static void survey_paths(Survey *all, const IbfGround *ground)
 {
     const IbfPlane *plane = ground->plane;
-#pragma omp parallel num_threads(ibf_thread_count(                                                 \
-    ground->options->threads, (uint64_t)plane->switch_count * plane->host_column_count))
-    {
+    const uint64_t entries = (uint64_t)plane->switch_count * plane->host_column_count;
+    IBF_PARALLEL (ibf_thread_count(ground->options->threads, entries)) {
         g_auto(Survey) own;
         g_auto(IbfTree) tree;
         init_survey(&own, plane);

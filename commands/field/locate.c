@@ -24,7 +24,7 @@ static bool read_results(IbfResults *results, const IbfCall *call, IbfFindings *
     for (unsigned i = 0; (argument = ibf_call_argument(call, "results", i)); i++)
         if (!ibf_results_read(results, argument->text, error))
             return false;
-    if (!results->tests->len)
+    if (!results->tests || !results->tests->len)
         return ibf_fail(error, IBF_ERROR_INPUT, "%s: no test has a result; fill in measured_gbps",
                         ibf_call_text(call, "results", NULL));
     const uint32_t not_run =

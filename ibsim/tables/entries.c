@@ -128,9 +128,9 @@ static bool fill_plane(const IbfRecord *record, const IbfPlane *plane, const Ibf
     const uint32_t count = plane->column_count;
     g_autofree uint16_t *lids = ibf_plane_column_lids(plane);
     const uint64_t steps = (uint64_t)plane->switch_count * count;
-#pragma omp parallel for schedule(dynamic, 16) num_threads(ibf_thread_count(record->threads, steps))
-    for (uint32_t sw = 0; sw < plane->switch_count; sw++)
-        fill_row(&rows[plane->switches[sw].node], ibf_tables_row(tables, sw), lids, count);
+    IBF_PARALLEL (ibf_thread_count(record->threads, steps), for schedule(dynamic, 16))
+        for (uint32_t sw = 0; sw < plane->switch_count; sw++)
+            fill_row(&rows[plane->switches[sw].node], ibf_tables_row(tables, sw), lids, count);
     for (uint32_t sw = 0; sw < plane->switch_count; sw++) {
         const IbfNodeId node = plane->switches[sw].node;
         if (rows[node].one)

@@ -125,20 +125,20 @@ static bool add_folder(IbfRecord *record, const char *directory, const char *pat
     g_autofree IbfRecordFile *files = g_new0(IbfRecordFile, paths->len + 1);
     g_autofree GError **errors = g_new0(GError *, paths->len + 1);
     const uint64_t steps = (uint64_t)paths->len * STEPS_PER_FILE;
-#pragma omp parallel for schedule(dynamic) num_threads(ibf_thread_count(record->threads, steps))
-    for (guint i = 0; i < paths->len; i++) {
-        /* Opening a pipe or a device could wait for ever. */
-        if (!g_file_test(paths->pdata[i], G_FILE_TEST_IS_REGULAR))
-            continue;
-        g_autofree char *name = g_path_get_basename(paths->pdata[i]);
-        g_autofree char *shown = g_build_filename(path, name, NULL);
-        IbfSource *source = ibf_source_open(directory, shown, &errors[i]);
-        files[i].kind = source ? ibf_record_recognise(source) : IBF_RECORD_UNKNOWN;
-        if (files[i].kind == IBF_RECORD_UNKNOWN)
-            ibf_source_free(source);
-        else
-            files[i].source = source;
-    }
+    IBF_PARALLEL (ibf_thread_count(record->threads, steps), for schedule(dynamic))
+        for (guint i = 0; i < paths->len; i++) {
+            /* Opening a pipe or a device could wait for ever. */
+            if (!g_file_test(paths->pdata[i], G_FILE_TEST_IS_REGULAR))
+                continue;
+            g_autofree char *name = g_path_get_basename(paths->pdata[i]);
+            g_autofree char *shown = g_build_filename(path, name, NULL);
+            IbfSource *source = ibf_source_open(directory, shown, &errors[i]);
+            files[i].kind = source ? ibf_record_recognise(source) : IBF_RECORD_UNKNOWN;
+            if (files[i].kind == IBF_RECORD_UNKNOWN)
+                ibf_source_free(source);
+            else
+                files[i].source = source;
+        }
     g_autoptr(json_t) others = json_array();
     bool opened = true;
     for (guint i = 0; i < paths->len; i++) {

@@ -317,8 +317,7 @@ bool ibf_record_read_unicast(IbfRecord *record, const IbfFabric *fabric, GError 
     int threads;
     g_autoptr(GArray) pieces = cut_pieces(record, &threads);
     g_autofree int *table_counts = g_new0(int, fabric->node_count + 1);
-#pragma omp parallel num_threads(threads)
-    {
+    IBF_PARALLEL (threads) {
         g_autofree Reader *reader = g_new(Reader, 1);
         *reader = (Reader){.record = record, .fabric = fabric, .table_counts = table_counts};
         memset(reader->ports, IBF_NO_ROUTE, sizeof reader->ports);

@@ -237,7 +237,7 @@ static const char *write_folder(const char *name, const IbfFabric *fabric,
     const char *folder = test_file(name, NULL);
     g_autoptr(IbfMinHops) hops = ibf_min_hops_new(fabric, 1, MUST);
     g_autoptr(IbfFindings) findings = ibf_findings_new();
-    json_t *files = ibf_write_tables(folder, fabric, routing, hops, findings, MUST);
+    json_t *files = ibf_write_tables(folder, fabric, routing, hops, NULL, findings, MUST);
     REQUIRE(files);
     json_decref(files);
     return folder;
