@@ -145,7 +145,7 @@ proc ::ibdm::holds {p lid} {
 
 # By port number: the switch beyond it, or "".
 proc ::ibdm::exitsOf {n} {
-    set ways [lrepeat 256 ""]
+    set ways [lrepeat [expr {[IBNode_numPorts_get $n] + 1}] ""]
     foreach {p - next} [linksOf $n] {
         if {[isSwitch $next]} {lset ways [IBPort_num_get $p] $next}
     }
@@ -213,12 +213,18 @@ proc ::ibdm::way {f from to} {
 ::ibdm::command ibdmTraceRouteByLFT {f from to hopsVariable nodesVariable} {
     upvar 1 $hopsVariable hops $nodesVariable nodes
     variable paths
-    # A known way saves a call, which is most of the cost.
-    if {[info exists paths($f)] && [dict exists $paths($f) $from] &&
-        [dict exists [set known $paths([dict get $paths($f) $from])] $to]} {
-        lassign [dict get $known $to] failure hops nodes
-    } else {
-        set known {}
+    # For a known source this does the work of `way`, whose call would be most of the cost. That
+    # still gets each thousandth new path, so that it can forget when too much is known.
+    if {[info exists paths($f)] && [dict exists $paths($f) $from]} {
+        set n [dict get $paths($f) $from]
+        if {[dict exists $paths($n) $to]} {
+            lassign [dict get $paths($n) $to] failure hops nodes
+        } elseif {[incr ::ibdm::pathCount] % 1000} {
+            dict set paths($n) $to [set way [follow $f $n [expr {$to + 0}]]]
+            lassign $way failure hops nodes
+        }
+    }
+    if {![info exists failure]} {
         lassign [way $f $from $to] failure hops nodes
     }
     if {$failure eq ""} {return 0}
