@@ -8,9 +8,20 @@ enum {
     HEAD_SIZE = 16 << 10
 };
 
+static bool is_ascii(const char *data, size_t size)
+{
+    unsigned char bits = 0;
+#pragma omp simd reduction(| : bits)
+    for (size_t i = 0; i < size; i++)
+        bits |= (unsigned char)data[i];
+    return bits < 0x80;
+}
+
 static void copy_text(IbfText *text, const char *data, size_t size)
 {
-    text->buffer = text->next = g_utf8_make_valid(data, (gssize)size);
+    text->ascii = is_ascii(data, size);
+    text->buffer = text->next =
+        text->ascii ? g_strndup(data, size) : g_utf8_make_valid(data, (gssize)size);
     text->line = 0;
 }
 
@@ -69,21 +80,14 @@ static void plain_spaces(char *line)
 
 char *ibf_text_line(IbfText *text)
 {
-    char *line = text->next, *end = line;
+    char *line = text->next;
     if (!*line)
         return NULL;
-    bool ascii = true;
-    for (;; end++) {
-        while ((signed char)*end > '\r')
-            end++;
-        if (*end == '\n' || *end == '\r' || !*end)
-            break;
-        ascii &= (signed char)*end > 0;
-    }
+    char *end = line + strcspn(line, "\r\n");
     text->next = end + (end[0] == '\r' && end[1] == '\n' ? 2 : end[0] != '\0');
     *end = '\0';
     text->line++;
-    if (!ascii)
+    if (!text->ascii && !is_ascii(line, (size_t)(end - line)))
         plain_spaces(line);
     return line;
 }

@@ -9,6 +9,7 @@ typedef struct {
     char *buffer;
     char *next;
     uint32_t line; /* the number of the line last returned */
+    bool ascii;    /* all of it */
 } IbfText;
 
 /* Fails for a file with NUL bytes, such as one in UTF-16. */

@@ -2,6 +2,7 @@
 #include <ibfab/lids.h>
 #include <inttypes.h>
 
+#include "ibsim/base/machine.h"
 #include "ibsim/formats/dump/description.h"
 #include "ibsim/formats/dump/dump.h"
 #include "ibsim/formats/dump/losses.h"
@@ -19,8 +20,13 @@ typedef struct {
     IbfNodeKind kind;
 } Group;
 
-static bool scan_field(char **at, const char *key, uint64_t *value)
+/* Inlined, so that the usual spelling is compared as a constant. */
+IBF_INLINE bool scan_field(char **at, const char *key, uint64_t *value)
 {
+    if (**at == ' ' && strncmp(*at + 1, key, strlen(key)) == 0) {
+        *at += 1 + strlen(key);
+        return ibf_scan_hex(at, value);
+    }
     return ibf_scan(at, key) && ibf_scan_hex(at, value);
 }
 
