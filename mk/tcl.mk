@@ -1,7 +1,9 @@
 # The Tcl front. The same objects go into the program and into the package for tclsh. They reach
 # Tcl through its stubs, and the program loads Tcl and libedit only when it needs them.
 
-soname = $(shell objdump -p "$$($(CC) -print-file-name=lib$(1:-l%=%).so)" | sed -n 's/ *SONAME *//p')
+# As for the linker, a library with no soname, such as conda-forge's Tcl, goes by its file's name.
+soname = $(or $(shell objdump -p "$$($(CC) -print-file-name=lib$(1:-l%=%).so)" \
+    | sed -n 's/ *SONAME *//p'),lib$(1:-l%=%).so)
 TCL_LINKED := $(shell pkg-config --libs tcl)
 TCL_LIBRARIES := $(filter -L% -ltclstub%,$(TCL_LINKED))
 TCL_LANGUAGE := $(call system_includes,tcl libedit) -DUSE_TCL_STUBS \
