@@ -1,4 +1,4 @@
-/* The balanced engine: a contest among routings, each on no more lanes than the next. */
+/* The balanced engine: a contest among routings, in rising order of lanes. */
 #include <math.h>
 
 #include "ibsim/base/monitor.h"
@@ -13,10 +13,9 @@
 static const double LANE_WORTH = 1.01, TREE_WORTH = 1.03;
 /* A rough forest that is so much worse than the next is not worth finishing. */
 static const double OUTCLASSED = 1.08;
-/* Lanes that lower its peak cost by less than this will not be worth having. */
+/* Lanes that lower a rough forest's peak cost by less than this will not be worth having. */
 static const double ALIKE = 1.02;
-/* The share of paths that it must part from those to the same host's other LIDs, at equal strain.
- */
+/* By so much a routing of equal strain must lower the sharing among a host's LIDs. */
 static const double APART = 0.1;
 /* A rival within so much of the bound may well reach it when polished. */
 static const double NEAR = 1.3;
@@ -149,10 +148,10 @@ static bool may_part_lids(const IbfSite *site)
 }
 
 /* Rough forests tell little by their worst link alone. */
-static bool outclasses(const IbfForest *better, const IbfForest *rough, double ratio)
+static bool outclasses(const IbfForest *better, const IbfForest *rough)
 {
-    return ibf_forest_worst_strain(better) * ratio < ibf_forest_worst_strain(rough) &&
-           ibf_forest_peak_cost(better) * ratio < ibf_forest_peak_cost(rough);
+    return ibf_forest_worst_strain(better) * OUTCLASSED < ibf_forest_worst_strain(rough) &&
+           ibf_forest_peak_cost(better) * OUTCLASSED < ibf_forest_peak_cost(rough);
 }
 
 /* Goes from one rough forest to the next, with more lanes, and finishes those that might win. It
@@ -174,7 +173,7 @@ static void add_lanes(Contest *contest, IbfForest *first, bool finished, uint16_
         if (last)
             return;
         IbfForest *wider = ibf_rough_forest_widen(rough, ladder);
-        if (!finished && !outclasses(wider, rough, OUTCLASSED))
+        if (!finished && !outclasses(wider, rough))
             enter_finished(contest, rough);
         const bool alike =
             ibf_forest_peak_cost(wider) * ALIKE > ibf_forest_peak_cost(rough) &&
@@ -225,6 +224,17 @@ static bool start_from_tree(Contest *contest, const IbfLevels *levels, const uin
     return false;
 }
 
+/* If sssp's tables are still ahead, it is best to find lanes for all of their paths. */
+static void settle_layered(Contest *contest)
+{
+    Entry *layered = &contest->layered;
+    if (layered->strain >= contest->best.strain || !ibf_rival_find_lanes(layered->forest))
+        return;
+    ibf_polish(layered->forest, contest->bound, 4, 0.2);
+    keep_below(&contest->best, layered->forest, INFINITY);
+    *layered = (Entry){NULL, INFINITY, false};
+}
+
 static bool write_winner(const Contest *contest, GError **error)
 {
     const IbfRouteTask *task = contest->site.task;
@@ -272,6 +282,7 @@ static bool route_balanced(const IbfRouteTask *task, GError **error)
     } else {
         search(&contest, ladder);
     }
+    settle_layered(&contest);
     return write_winner(&contest, error);
 }
 

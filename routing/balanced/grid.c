@@ -207,7 +207,8 @@ IbfForest *ibf_grid_forest_new(const IbfSite *site, const uint16_t *walk, bool b
 {
     const IbfPlane *plane = site->plane;
     g_autofree uint8_t *dimension = g_new0(uint8_t, plane->link_count);
-    const unsigned count = ibf_grid_find_dimensions(plane, walk, dimension), lanes = both_ways ? 2 : 1;
+    const unsigned count = ibf_grid_find_dimensions(plane, walk, dimension),
+                   lanes = both_ways ? 2 : 1;
     if (count < 2)
         return NULL;
     g_autoptr(IbfForest) forest = ibf_forest_new(site, site->most_lids);

@@ -67,6 +67,12 @@ static bool complete_tree(const IbfForest *forest, uint32_t tree, IbfAcyclic *la
     return count == plane->switch_count;
 }
 
+static void add_lane_like(IbfForest *forest, const IbfAcyclic *lane)
+{
+    ibf_forest_add_lane(forest,
+                        g_memdup2(lane->order.label, lane->plane->link_count * sizeof(uint32_t)));
+}
+
 static bool run_engine(const IbfSite *site, const IbfEngine *engine)
 {
     g_autoptr(IbfFindings) unheard = ibf_findings_new();
@@ -99,8 +105,54 @@ IbfForest *ibf_rival_new(const IbfSite *site, const IbfEngine *engine, double li
             complete_tree(forest, tree, NULL, queue);
     }
     if (*kind != IBF_RIVAL_LOOPING)
-        ibf_forest_add_lane(forest,
-                            g_memdup2(lane.order.label, plane->link_count * sizeof(uint32_t)));
+        add_lane_like(forest, &lane);
     ibf_forest_count_load(forest);
     return g_steal_pointer(&forest);
+}
+
+/* Lists the turns of the paths from a switch and its mates. */
+static void list_turns(const IbfTreeView *view, uint32_t sw, GArray *turns)
+{
+    uint32_t mate = sw;
+    g_array_set_size(turns, 0);
+    do {
+        for (uint32_t s = mate; view->next[s] != view->root; s = view->next[s]) {
+            const IbfTurn turn = {view->link[s], view->slots[view->next[s]]};
+            g_array_append_val(turns, turn);
+        }
+        mate = view->forest->site->next_mate[mate];
+    } while (mate != sw);
+}
+
+bool ibf_rival_find_lanes(IbfForest *forest)
+{
+    const IbfSite *site = forest->site;
+    const unsigned allowed = site->task->options->lanes;
+    IbfAcyclic lanes[IBF_MAX_LANES];
+    for (unsigned lane = 0; lane < allowed; lane++)
+        ibf_acyclic_init(&lanes[lane], site->plane);
+    g_autoptr(GArray) turns = g_array_new(FALSE, FALSE, sizeof(IbfTurn));
+    g_auto(IbfTreeView) view;
+    ibf_view_init(&view, forest);
+    unsigned needed = 1;
+    for (uint32_t tree = 0; tree < forest->tree_count && needed <= allowed; tree++) {
+        ibf_view_open(&view, tree);
+        for (uint32_t s = 0, ring = 0; s < site->plane->switch_count; s++) {
+            if (site->ring[s] != ring)
+                continue;
+            ring++;
+            list_turns(&view, s, turns);
+            unsigned lane = 0;
+            while (lane < allowed &&
+                   !ibf_acyclic_take(&lanes[lane], (void *)turns->data, turns->len))
+                lane++;
+            needed = MAX(needed, lane + 1);
+        }
+    }
+    for (unsigned lane = 0; lane < allowed; lane++) {
+        if (lane < needed && needed <= allowed)
+            add_lane_like(forest, &lanes[lane]);
+        ibf_acyclic_clear(&lanes[lane]);
+    }
+    return needed <= allowed;
 }

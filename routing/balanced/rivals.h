@@ -14,3 +14,7 @@ typedef enum {
  * between hosts. Is NULL unless they all arrive, with less strain than `limit`. */
 IbfForest *ibf_rival_new(const IbfSite *site, const IbfEngine *engine, double limit,
                          IbfRivalKind *kind);
+
+/* Gives a forest with no lanes as many as all its paths need, each path the first that takes it. Is
+ * false, and gives none, if the task allows too few. O(trees x switches x hops x lanes). */
+bool ibf_rival_find_lanes(IbfForest *forest);

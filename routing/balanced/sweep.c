@@ -8,7 +8,7 @@
 
 enum {
     LEAST_SHARED_WORK = 8000000, /* of a sweep that repays threads */
-    MOST_JOBS = 32,
+    MOST_JOBS = 128,
     LEAST_BATCHES = 48, /* so that each batch has a small part of any link's load */
     STRIDE = 1000003,   /* a prime above any count of trees; its steps spread the visits */
 };
@@ -25,7 +25,7 @@ typedef struct {
     IbfSweep rule;
     uint32_t *eldest; /* the first tree of each set of siblings, in the order of the visits */
     uint32_t count;
-    Job jobs[MOST_JOBS];
+    Job *jobs; /* of two batches, so that a thread may go on while others finish the last */
     uint32_t batch;
 } Sweep;
 
@@ -53,7 +53,8 @@ static void sweep_init(Sweep *sweep, IbfForest *forest, IbfSweep rule)
     }
     if (work_of(forest->site->plane, forest->tree_count) >= LEAST_SHARED_WORK)
         sweep->batch = MIN(sweep->count / LEAST_BATCHES, MOST_JOBS);
-    for (Job *job = sweep->jobs; job < sweep->jobs + sweep->batch; job++)
+    sweep->jobs = g_new(Job, 2 * sweep->batch + 1);
+    for (Job *job = sweep->jobs; job < sweep->jobs + 2 * sweep->batch; job++)
         *job = (Job){g_malloc_n(IBF_MOST_SIBLINGS, forest->site->plane->switch_count),
                      g_array_new(FALSE, FALSE, sizeof(IbfLoadChange)), 0};
 }
@@ -61,10 +62,11 @@ static void sweep_init(Sweep *sweep, IbfForest *forest, IbfSweep rule)
 static void sweep_clear(Sweep *sweep)
 {
     g_free(sweep->eldest);
-    for (Job *job = sweep->jobs; job < sweep->jobs + sweep->batch; job++) {
+    for (Job *job = sweep->jobs; job < sweep->jobs + 2 * sweep->batch; job++) {
         g_free(job->before);
         g_array_unref(job->changes);
     }
+    g_free(sweep->jobs);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Sweep, sweep_clear)
 
@@ -83,24 +85,24 @@ static size_t slots_size(const IbfForest *forest, uint32_t eldest)
 
 /* The jobs of a batch all start from the same loads, so it does not matter which thread has which.
  * Then each thread takes them in order, but for those that the ones before have made a loss. */
-static void visit_batch(Sweep *sweep, IbfMover *mover, uint32_t first, bool leads)
+static void visit_batch(const Sweep *sweep, IbfMover *mover, uint32_t first, bool leads)
 {
     const IbfForest *forest = sweep->forest;
     const uint32_t count = MIN(sweep->batch, sweep->count - first), *eldest = sweep->eldest + first;
+    Job *jobs = sweep->jobs + first % (2 * sweep->batch);
 #pragma omp for schedule(dynamic)
     for (uint32_t i = 0; i < count; i++) {
-        Job *job = &sweep->jobs[i];
+        Job *job = &jobs[i];
         memcpy(job->before, ibf_forest_slots(forest, eldest[i]), slots_size(forest, eldest[i]));
         visit(sweep, mover, first + i);
         job->cost = ibf_mover_take_back(mover, job->changes);
     }
     for (uint32_t i = 0; i < count; i++) {
-        const Job *job = &sweep->jobs[i];
+        const Job *job = &jobs[i];
         if (ibf_mover_apply(mover, job->changes, 2 * MAX(job->cost, 0)) || !leads)
             continue;
         memcpy(ibf_forest_slots(forest, eldest[i]), job->before, slots_size(forest, eldest[i]));
     }
-#pragma omp barrier
 }
 
 double ibf_sweep(IbfForest *forest, IbfSweep rule)

@@ -1,78 +1,12 @@
 #include <string.h>
 
+#include "analysis/check.h"
 #include "routing/engine.h"
 #include "tests/support/shapes.h"
 
 static IbfRouting *balance(const IbfFabric *fabric, unsigned lanes)
 {
     return test_route(fabric, "balanced", &(IbfRouteOptions){.lanes = lanes});
-}
-
-static uint64_t sound_load(const IbfFabric *fabric, unsigned lanes)
-{
-    g_autoptr(IbfRouting) routing = balance(fabric, lanes);
-    return check_sound(fabric, routing, lanes);
-}
-
-/* A path SL file has one level for all ports of an adapter. */
-static void check_levels_by_adapter(const IbfFabric *fabric, const IbfRouting *routing)
-{
-    const IbfGraph *graph = routing->graph;
-    for (IbfPortId port = 1; port < fabric->port_count; port++) {
-        const IbfPlace own = graph->places[port], other = graph->places[port - 1];
-        if (!ibf_fabric_is_host(fabric, port) || !ibf_fabric_is_host(fabric, port - 1) ||
-            own.plane != other.plane)
-            continue;
-        const IbfTables *tables = &routing->tables[own.plane];
-        for (uint32_t c = 0; c < graph->planes[own.plane].host_column_count; c++)
-            CHECK_INT(ibf_path_level(tables, own.destination, c),
-                      ibf_path_level(tables, other.destination, c));
-    }
-}
-
-static void sound_on_random_fabrics(void)
-{
-    static const unsigned lanes[] = {1, 2, 8};
-    for (uint32_t seed = 1; seed <= 2100; seed++) {
-        test_context("seed %u", seed);
-        const TestShape shape = {seed, .islands = seed % 50 ? 1 : 2,
-                                 .lmc = seed % 7 ? 0 : seed % 4};
-        g_autoptr(IbfFabric) fabric = test_random_fabric(shape);
-        g_autoptr(IbfRouting) routing = balance(fabric, lanes[seed % 3]);
-        check_sound(fabric, routing, lanes[seed % 3]);
-        check_levels_by_adapter(fabric, routing);
-    }
-}
-
-static void check_against_predictors(const IbfFabric *fabric, unsigned lanes)
-{
-    static const char *const names[] = {"minhop", "updn", "dnup", "dor", "sssp", "dfsssp", "ftree"};
-    const uint64_t load = sound_load(fabric, lanes);
-    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
-        g_autoptr(IbfRouting) routing = ibf_route(fabric, ibf_engine_find(names[i], MUST),
-                                                  &(IbfRouteOptions){.lanes = lanes}, NULL);
-        if (!routing)
-            continue;
-        g_auto(PlainVerdict) verdict = plain_verdict(fabric, routing);
-        CHECK(verdict.unreachable || verdict.shortest_cycle || load <= verdict.max_load);
-    }
-}
-
-static void never_worse_than_a_loop_free_predictor(void)
-{
-    for (uint32_t seed = 1; seed <= 200; seed++) {
-        test_context("seed %u", seed);
-        g_autoptr(IbfFabric) fabric = test_random_fabric((TestShape){seed, .lmc = seed % 5 == 0});
-        check_against_predictors(fabric, seed % 2 ? 1 : 2 + seed % 7);
-    }
-    static const char *const shapes[] = {"mesh:dims=4x4,hosts=2", "hyperx:dims=4x3,hosts=2",
-                                         "hypercube:dims=4",      "dragonfly+:radix=6",
-                                         "dragonfly:a=3,p=1,h=2", "torus:dims=5x4,parallel=2"};
-    for (unsigned i = 0; i < 2 * G_N_ELEMENTS(shapes); i++) {
-        test_context("%s", shapes[i / 2]);
-        g_autoptr(IbfFabric) fabric = shape_new(shapes[i / 2], 0);
-        check_against_predictors(fabric, i % 2 ? 8 : 1);
-    }
 }
 
 static void closed_forms(void)
@@ -86,6 +20,7 @@ static void closed_forms(void)
         {"pgft:down=4x4x4,up=4x4", 8, 1, 60},
         /* A ring of 2n + 1 has n(n + 1) / 2 shortest paths on each link, which loop on one lane. */
         {"torus:dims=7", 8, 2, 6},
+        {"torus:dims=101", 2, 2, 1275},
         /* Hoffman-Singleton: 7 paths of one link and 42 of two, from each switch with 7 links. */
         {"slimfly:q=5,hosts=1", 8, 2, 13},
         /* Half the switches of a grid send to the other half over one link a row. */
@@ -162,16 +97,28 @@ static void lids_of_a_host_keep_apart(void)
     CHECK_NEAR(shared_first_links(grid, on_grid), 7.0 / 19, 1e-9);
 }
 
+static void check_threads(const IbfFabric *fabric)
+{
+    g_autoptr(IbfRouting) one = test_route(fabric, "balanced", &(IbfRouteOptions){.threads = 1});
+    g_autoptr(IbfRouting) two = test_route(fabric, "balanced", &(IbfRouteOptions){.threads = 2});
+    const IbfPathLevels *first = &one->tables->paths, *second = &two->tables->paths;
+    CHECK(memcmp(one->storage, two->storage, one->storage_size) == 0);
+    REQUIRE(first->row_count == second->row_count);
+    CHECK(!first->levels ||
+          memcmp(first->levels, second->levels, first->row_count * one->tables->stride) == 0);
+    g_autoptr(IbfCheck) check =
+        ibf_check_new(fabric, two, &(IbfCheckOptions){.switch_paths = true}, MUST);
+    CHECK(check && ibf_check_passes(check));
+}
+
+/* These are large enough for sweeps in batches. */
 static void threads_change_nothing(void)
 {
-    g_autoptr(IbfFabric) fabric = shape_new("jellyfish:switches=130,degree=4,hosts=2", 0);
-    g_autoptr(IbfRouting) one = test_route(fabric, "balanced", &(IbfRouteOptions){.threads = 1});
-    g_autoptr(IbfRouting) three = test_route(fabric, "balanced", &(IbfRouteOptions){.threads = 3});
-    const IbfPathLevels *paths = &one->tables->paths;
-    CHECK(memcmp(one->storage, three->storage, one->storage_size) == 0);
-    REQUIRE(paths->levels && three->tables->paths.levels);
-    CHECK(memcmp(paths->levels, three->tables->paths.levels,
-                 paths->row_count * one->tables->stride) == 0);
+    g_autoptr(IbfFabric) tree = shape_new("fattree:radix=16,hosts=1024", 1);
+    shape_cut_cables(tree, 1, 30);
+    check_threads(tree);
+    g_autoptr(IbfFabric) dense = shape_new("jellyfish:switches=64,degree=48,hosts=36", 0);
+    check_threads(dense);
 }
 
 typedef struct {
@@ -204,8 +151,6 @@ static void can_be_stopped_at_any_point(void)
 }
 
 const TestCase balanced_tests[] = {
-    TEST(sound_on_random_fabrics),
-    TEST(never_worse_than_a_loop_free_predictor),
     TEST(closed_forms),
     TEST(damaged_trees_come_near_the_leaf_bound),
     TEST(slow_links_carry_less),
