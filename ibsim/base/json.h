@@ -1,10 +1,14 @@
 /* Short forms for building and reading results. */
 #pragma once
 
-#include <ibfab/base.h>
 #include <jansson.h>
 
+#include "ibsim/base/source.h"
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
+
+/* Parses a file of up to so many bytes. All its numbers are read as reals. The caller unrefs it. */
+json_t *ibf_json_read(const IbfSource *source, size_t max_size, GError **error);
 
 static inline json_t *ibf_json_count(uint64_t count)
 {
