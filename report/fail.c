@@ -38,6 +38,9 @@ static void write_removal(const json_t *data, GString *out)
                     ibf_get_digits(row, "links_degraded").text);
     ibf_write_field(out, "Entries changed", "%s, by %s",
                     ibf_get_digits(row, "entries_changed").text, ibf_get_text(row, "rerouted_by"));
+    if (ibf_get_integer(row, "levels_changed"))
+        ibf_write_field(out, "New service level", "for %s",
+                        ibf_counted((size_t)ibf_get_integer(row, "levels_changed"), "path").text);
     ibf_write_field(out, "Change-over", "%s",
                     g_str_equal(verdict, "safe") ? "safe in any order"
                     : g_str_equal(verdict, "staged")

@@ -20,8 +20,9 @@ static json_t *list_spares(const IbfTimeline *timeline, uint32_t servers, uint32
     json_t *rows = json_array();
     for (size_t i = 0; i < G_N_ELEMENTS(levels); i++) {
         const uint32_t spares = ibf_timeline_spares(timeline, job, servers, levels[i]);
-        json_array_append_new(rows, json_pack("{s:f, s:o}", "availability", levels[i], "spares",
-                                              spares == IBF_NONE ? json_null() : json_integer(spares)));
+        json_array_append_new(rows,
+                              json_pack("{s:f, s:o}", "availability", levels[i], "spares",
+                                        spares == IBF_NONE ? json_null() : json_integer(spares)));
     }
     return rows;
 }
@@ -65,10 +66,11 @@ static json_t *list_classes(const IbfTimeline *timeline, const IbfFaultLog *log)
         const uint32_t c = g_array_index(order, uint32_t, i);
         const IbfFaultClass *class = &g_array_index(log->classes, IbfFaultClass, c);
         const double days = MAX(timeline->class_days[c], 0), all = timeline->server_days_lost;
-        json_array_append_new(rows, json_pack("{s:s, s:s, s:s, s:i, s:f, s:f}", "level", class->level, "class",
-                                              class->name, "takes", class->one_link ? "link" : "server", "faults",
-                                              (int)timeline->class_faults[c], "server_days_lost", days, "share",
-                                              all > 0 ? days / all : 0));
+        json_array_append_new(rows, json_pack("{s:s, s:s, s:s, s:i, s:f, s:f}", "level",
+                                              class->level, "class", class->name, "takes",
+                                              class->one_link ? "link" : "server", "faults",
+                                              (int)timeline->class_faults[c], "server_days_lost",
+                                              days, "share", all > 0 ? days / all : 0));
     }
     return rows;
 }
@@ -82,20 +84,22 @@ void ibf_timeline_describe(json_t *data, const IbfTimeline *timeline, const IbfF
                                                   timeline->days * (i + 1) / PERIODS, job));
     for (guint i = 0; i < timeline->spells->len; i++) {
         const IbfSpell *spell = &g_array_index(timeline->spells, IbfSpell, i);
-        json_array_append_new(spells, json_pack("{s:f, s:f, s:i, s:i, s:f}", "day", spell->start, "until",
-                                                spell->end, "servers_up", (int)spell->servers_up, "hosts_up",
-                                                (int)spell->hosts_up, "throughput", spell->throughput));
+        json_array_append_new(
+            spells, json_pack("{s:f, s:f, s:i, s:i, s:f}", "day", spell->start, "until", spell->end,
+                              "servers_up", (int)spell->servers_up, "hosts_up",
+                              (int)spell->hosts_up, "throughput", spell->throughput));
     }
     g_autoptr(json_t) whole = sum_period(timeline, 0, timeline->days, job);
     json_object_update_new(data, json_pack("{s:i, s:f, s:i}", "servers", (int)servers, "days",
                                            timeline->days, "job_size", (int)job));
     json_object_update_new(data, ibf_timeline_totals(timeline, servers, job));
     json_object_update_new(
-        data, json_pack("{s:O, s:O, s:f, s:b, s:o, s:o, s:o, s:o}", "throughput", json_object_get(whole, "throughput"),
-                        "min_throughput", json_object_get(whole, "min_throughput"), "healthy_throughput",
-                        timeline->healthy_throughput, "throughput_sampled", timeline->sampled, "spares",
-                        list_spares(timeline, servers, job), "periods", periods, "classes",
-                        list_classes(timeline, log), "scenarios", spells));
+        data, json_pack("{s:O, s:O, s:f, s:b, s:o, s:o, s:o, s:o}", "throughput",
+                        json_object_get(whole, "throughput"), "min_throughput",
+                        json_object_get(whole, "min_throughput"), "healthy_throughput",
+                        timeline->healthy_throughput, "throughput_sampled", timeline->sampled,
+                        "spares", list_spares(timeline, servers, job), "periods", periods,
+                        "classes", list_classes(timeline, log), "scenarios", spells));
 }
 
 json_t *ibf_timelines_spread(const json_t *totals)
@@ -105,9 +109,10 @@ json_t *ibf_timelines_spread(const json_t *totals)
     const char *key;
     const json_t *value;
     json_object_foreach (json_array_get(totals, 0), key, value)
-        json_array_append_new(rows, json_pack("{s:s, s:o, s:o, s:o}", "figure", key, "p10",
-                                              ibf_rows_percentile(totals, 0, count, key, 0.1), "p50",
-                                              ibf_rows_percentile(totals, 0, count, key, 0.5), "p90",
-                                              ibf_rows_percentile(totals, 0, count, key, 0.9)));
+        json_array_append_new(rows,
+                              json_pack("{s:s, s:o, s:o, s:o}", "figure", key, "p10",
+                                        ibf_rows_percentile(totals, 0, count, key, 0.1), "p50",
+                                        ibf_rows_percentile(totals, 0, count, key, 0.5), "p90",
+                                        ibf_rows_percentile(totals, 0, count, key, 0.9)));
     return rows;
 }

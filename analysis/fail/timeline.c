@@ -17,7 +17,8 @@ void ibf_servers_init(IbfServers *servers, const IbfFabric *fabric, const IbfRou
     *servers = (IbfServers){fabric, routing, hosts, g_new0(uint32_t, hosts->len + 1), 0};
     IbfSystemId last = IBF_NONE;
     for (guint i = 0; i < hosts->len; i++) {
-        const IbfSystemId system = ibf_port_node(fabric, g_array_index(hosts, IbfPortId, i))->system;
+        const IbfSystemId system =
+            ibf_port_node(fabric, g_array_index(hosts, IbfPortId, i))->system;
         if (system != last)
             servers->first[servers->count++] = i;
         last = system;
@@ -60,7 +61,8 @@ GArray *ibf_faults_draw(const IbfFaultLog *log, double exposure, uint32_t server
         const double rate = class->count / exposure * servers;
         /* As many faults are open at any time as start in one mean repair time, and what is left of
          * an exponential time is exponential again. */
-        for (double time = -class->repair_days; rate > 0 && (time += exponential(&state) / rate) < days;) {
+        for (double time = -class->repair_days;
+             rate > 0 && (time += exponential(&state) / rate) < days;) {
             IbfFault fault = {ibf_random_below(&state, servers), c, MAX(time, 0), 0};
             fault.end = fault.start + exponential(&state) * class->repair_days;
             g_array_append_val(faults, fault);
@@ -144,7 +146,8 @@ static bool run_pattern(const Replay *replay, double *throughput, GError **error
     options.monitor = NULL;
     options.jobs = &job;
     options.job_count = 1;
-    g_autoptr(IbfTraffic) traffic = ibf_traffic_new(servers->fabric, servers->routing, &options, error);
+    g_autoptr(IbfTraffic) traffic =
+        ibf_traffic_new(servers->fabric, servers->routing, &options, error);
     *throughput = traffic ? traffic->all.throughput : 0;
     return traffic != NULL;
 }

@@ -1,5 +1,6 @@
 /* Faults over time. A server is up while it has no open fault. A server with a link fault is not
- * up, but its other hosts still carry traffic. No host's fault changes the tables for the others. */
+ * up, but its other hosts still carry traffic. No host's fault changes the tables for the others.
+ */
 #pragma once
 
 #include "analysis/traffic/traffic.h"
@@ -23,8 +24,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(IbfServers, ibf_servers_clear)
 /* Puts the `covered` servers of a trace on random ones. If there are too few, some are left out. */
 GArray *ibf_faults_map(const IbfFaultLog *log, uint32_t covered, uint32_t servers, uint64_t seed);
 
-/* Each class strikes each server as a Poisson process, at its count over `exposure` server-days, and
- * repairs take exponential times. Day 0 is like any other, so some faults are open by then. */
+/* Each class strikes each server as a Poisson process, at its count over `exposure` server-days,
+ * and repairs take exponential times. Day 0 is like any other, so some faults are open by then. */
 GArray *ibf_faults_draw(const IbfFaultLog *log, double exposure, uint32_t servers, double days,
                         uint64_t seed);
 
@@ -32,7 +33,8 @@ GArray *ibf_faults_draw(const IbfFaultLog *log, double exposure, uint32_t server
 typedef struct {
     double start, end;
     uint32_t servers_up, hosts_up;
-    double throughput; /* of the pattern among the hosts that are up, as a share of all hosts' rate */
+    double
+        throughput; /* of the pattern among the hosts that are up, as a share of all hosts' rate */
 } IbfSpell;
 
 typedef struct {
@@ -44,7 +46,8 @@ typedef struct {
     uint32_t *class_faults; /* by class */
     double *class_days;     /* likewise; faults that overlap on a server share that time equally */
     double healthy_throughput;
-    /* There were too many spells, so the pattern ran in some, and the next ones keep its rate a host. */
+    /* There were too many spells, so the pattern ran in some, and the next ones keep its rate a
+     * host. */
     bool sampled;
 } IbfTimeline;
 

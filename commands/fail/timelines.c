@@ -26,7 +26,8 @@ static bool describe(const Run *run, const GArray *faults, GError **error)
     g_auto(IbfTimeline) timeline = {0};
     if (!ibf_timeline_init(&timeline, run->servers, &run->log, faults, run->days, &traffic, error))
         return false;
-    ibf_timeline_describe(run->task->result->data, &timeline, &run->log, run->servers->count, run->job);
+    ibf_timeline_describe(run->task->result->data, &timeline, &run->log, run->servers->count,
+                          run->job);
     return true;
 }
 
@@ -39,21 +40,27 @@ static bool replay(Run *run, GError **error)
     const uint32_t covered = (uint32_t)ibf_call_integer(call, "servers", log->servers);
     run->days = ibf_call_number(call, "days", log->last);
     if (covered < log->servers)
-        return ibf_fail(error, IBF_ERROR_USAGE, "--servers is %u, but the trace names %u", covered, log->servers);
+        return ibf_fail(error, IBF_ERROR_USAGE, "--servers is %u, but the trace names %u", covered,
+                        log->servers);
     if (run->days < log->last || run->days <= 0)
         return ibf_fail(error, IBF_ERROR_USAGE,
-                        "--days must be above 0, and reach the trace's last event, on day %g", log->last);
+                        "--days must be above 0, and reach the trace's last event, on day %g",
+                        log->last);
     g_autoptr(GArray) faults = ibf_faults_map(log, covered, servers, run->task->options.route.seed);
     if (servers < covered)
-        ibf_findings_add(findings, IBF_SEVERITY_WARNING, "trace-sampled",
-                         "the fabric takes %u of the trace's %u servers, with %u of its %u faults%s",
-                         servers, covered, faults->len, log->faults->len,
-                         ibf_call_has(call, "servers") ? "" : "; give --servers if it covers some that never failed");
+        ibf_findings_add(
+            findings, IBF_SEVERITY_WARNING, "trace-sampled",
+            "the fabric takes %u of the trace's %u servers, with %u of its %u faults%s", servers,
+            covered, faults->len, log->faults->len,
+            ibf_call_has(call, "servers") ? ""
+                                          : "; give --servers if it covers some that never failed");
     else if (servers > covered)
-        ibf_findings_add(findings, ibf_call_has(call, "servers") ? IBF_SEVERITY_WARNING : IBF_SEVERITY_NOTE,
+        ibf_findings_add(findings,
+                         ibf_call_has(call, "servers") ? IBF_SEVERITY_WARNING : IBF_SEVERITY_NOTE,
                          "trace-smaller",
                          "%u of the fabric's %u servers are not in the trace and never fail; "
-                         "--rates draws faults for a cluster of any size", servers - covered, servers);
+                         "--rates draws faults for a cluster of any size",
+                         servers - covered, servers);
     return describe(run, faults, error);
 }
 
@@ -64,7 +71,8 @@ static bool set_repair_time(IbfFaultLog *log, const char *text, GError **error)
     char *end;
     const double days = g_ascii_strtod(number, &end);
     if (*end || !(days > 0 && days <= MAX_REPAIR_DAYS))
-        return ibf_fail(error, IBF_ERROR_USAGE, "--repair-days takes DAYS or CLASS=DAYS, above 0, not '%s'", text);
+        return ibf_fail(error, IBF_ERROR_USAGE,
+                        "--repair-days takes DAYS or CLASS=DAYS, above 0, not '%s'", text);
     g_autofree char *name = g_strndup(text, equals ? (size_t)(equals - text) : 0);
     IbfSuggestion suggestion = {.word = name};
     bool found = !equals;
@@ -89,7 +97,8 @@ static bool draw(Run *run, GError **error)
             return false;
     const double covered_days = ibf_call_number(call, "days", 0);
     const double exposure = covered_days * ibf_call_number(call, "servers", 0);
-    const uint32_t servers = run->servers->count, trials = (uint32_t)ibf_call_integer(call, "trials", 1);
+    const uint32_t servers = run->servers->count,
+                   trials = (uint32_t)ibf_call_integer(call, "trials", 1);
     run->days = ibf_call_number(call, "duration", covered_days);
     if (exposure <= 0 || run->days <= 0)
         return ibf_fail(error, IBF_ERROR_USAGE, "--days and --duration must be above 0");
@@ -97,18 +106,22 @@ static bool draw(Run *run, GError **error)
     for (guint c = 0; c < run->log.classes->len; c++) {
         const IbfFaultClass *class = &g_array_index(run->log.classes, IbfFaultClass, c);
         if (class->count && class->repair_days == 0)
-            return ibf_fail(error, IBF_ERROR_USAGE, "--repair-days gives no time for the class '%s'", class->name);
+            return ibf_fail(error, IBF_ERROR_USAGE,
+                            "--repair-days gives no time for the class '%s'", class->name);
         expected += class->count / exposure * servers * (run->days + class->repair_days);
     }
     if (expected > IBF_MAX_FAULTS || expected * trials > MAX_DRAWN)
-        return ibf_fail(error, IBF_ERROR_LIMIT,
-                        "a timeline would have about %.0f faults; the limits are %d, and %d in all trials",
-                        expected, IBF_MAX_FAULTS, MAX_DRAWN);
+        return ibf_fail(
+            error, IBF_ERROR_LIMIT,
+            "a timeline would have about %.0f faults; the limits are %d, and %d in all trials",
+            expected, IBF_MAX_FAULTS, MAX_DRAWN);
     IbfMonitor *monitor = run->task->options.route.monitor;
     g_autoptr(json_t) totals = json_array();
-    for (uint32_t trial = 0; trial < trials && ibf_monitor_step(monitor, "drawing timelines", trial, trials); trial++) {
-        g_autoptr(GArray) faults = ibf_faults_draw(&run->log, exposure, servers, run->days,
-                                                   (uint64_t)run->task->options.route.seed << 32 | trial);
+    for (uint32_t trial = 0;
+         trial < trials && ibf_monitor_step(monitor, "drawing timelines", trial, trials); trial++) {
+        g_autoptr(GArray) faults =
+            ibf_faults_draw(&run->log, exposure, servers, run->days,
+                            (uint64_t)run->task->options.route.seed << 32 | trial);
         g_auto(IbfTimeline) timeline = {0};
         if ((!trial && !describe(run, faults, error)) ||
             !ibf_timeline_init(&timeline, run->servers, &run->log, faults, run->days, NULL, error))
@@ -127,7 +140,8 @@ bool ibf_fail_run_timelines(const IbfFailTask *task, GError **error)
     const IbfCall *call = task->call;
     g_auto(IbfServers) servers;
     ibf_servers_init(&servers, task->fabric, task->routing);
-    Run run = {.task = task, .servers = &servers,
+    Run run = {.task = task,
+               .servers = &servers,
                .job = (uint32_t)ibf_call_integer(call, "job-size", MAX(servers.count * 9 / 10, 1))};
     if (run.job > servers.count)
         return ibf_fail(error, IBF_ERROR_USAGE, "the fabric has %s, too few for a job of %u",
@@ -142,7 +156,8 @@ bool ibf_fail_run_timelines(const IbfFailTask *task, GError **error)
     g_autoptr(IbfSource) source =
         study ? ibf_source_open(call->directory, ibf_call_text(call, "rates", trace), error) : NULL;
     const bool done =
-        source && (trace ? ibf_fault_trace_read(&run.log, source, task->result->findings, error) && replay(&run, error)
+        source && (trace ? ibf_fault_trace_read(&run.log, source, task->result->findings, error) &&
+                               replay(&run, error)
                          : ibf_fault_statistics_read(&run.log, source, error) && draw(&run, error));
     ibf_fault_log_clear(&run.log);
     return done;

@@ -50,7 +50,7 @@ static const char *read_event(const json_t *entry, Event *event)
     const json_t *time = json_object_get(entry, "event_time");
     const json_t *type = json_object_get(entry, "fault_type");
     const char *edge = ibf_get_text(entry, "event_type");
-    *event = (Event){json_number_value(time),    ibf_get_text(entry, "node_id"),
+    *event = (Event){json_number_value(time),     ibf_get_text(entry, "node_id"),
                      ibf_get_text(type, "Level"), ibf_get_text(type, "Class"),
                      ibf_get_text(type, "Desc"),  ibf_name_equal(edge, "fault_start")};
     if (!*event->server)
@@ -95,18 +95,21 @@ static uint32_t pair_events(IbfFaultLog *log, const GArray *events)
     uint32_t unopened = 0;
     for (guint i = 0; i < events->len; i++) {
         const Event *event = &g_array_index(events, Event, i);
-        const IbfFault fault = {number_of(servers, g_strdup(event->server)),
-                                number_of(classes, g_strconcat(event->level, "\n", event->class, NULL)),
-                                event->starts ? event->time : 0, event->starts ? (double)INFINITY : event->time};
+        const IbfFault fault = {
+            number_of(servers, g_strdup(event->server)),
+            number_of(classes, g_strconcat(event->level, "\n", event->class, NULL)),
+            event->starts ? event->time : 0, event->starts ? (double)INFINITY : event->time};
         if (fault.class == log->classes->len)
             add_class(log, event->level, event->class, 0);
-        g_autofree char *key = g_strdup_printf("%u %u %s", fault.server, fault.class, event->detail);
+        g_autofree char *key =
+            g_strdup_printf("%u %u %s", fault.server, fault.class, event->detail);
         GQueue *waiting = g_hash_table_lookup(open, key);
         if (!waiting)
             g_hash_table_insert(open, g_steal_pointer(&key), waiting = g_queue_new());
         log->last = event->time;
         if (!event->starts && waiting->length) {
-            g_array_index(log->faults, IbfFault, GPOINTER_TO_UINT(g_queue_pop_head(waiting))).end = event->time;
+            g_array_index(log->faults, IbfFault, GPOINTER_TO_UINT(g_queue_pop_head(waiting))).end =
+                event->time;
             continue;
         }
         if (event->starts)
@@ -126,8 +129,9 @@ bool ibf_fault_trace_read(IbfFaultLog *log, const IbfSource *source, IbfFindings
     if (!root)
         return false;
     if (!json_array_size(root))
-        return ibf_fail(error, IBF_ERROR_INPUT, "%s: a fault trace is a list of one or more events%s",
-                        source->name, json_is_object(root) ? "; statistics go to --rates" : "");
+        return ibf_fail(error, IBF_ERROR_INPUT,
+                        "%s: a fault trace is a list of one or more events%s", source->name,
+                        json_is_object(root) ? "; statistics go to --rates" : "");
     if (json_array_size(root) > 2 * IBF_MAX_FAULTS)
         return ibf_fail(error, IBF_ERROR_LIMIT, "%s: a trace has at most %d events", source->name,
                         2 * IBF_MAX_FAULTS);
@@ -148,11 +152,13 @@ bool ibf_fault_trace_read(IbfFaultLog *log, const IbfSource *source, IbfFindings
     if (unopened || unclosed)
         ibf_findings_add(findings, IBF_SEVERITY_WARNING, "unpaired-events",
                          "%s: faults with no start, taken to begin on day 0: %u; with no end, "
-                         "taken to last: %u", source->name, unopened, unclosed);
+                         "taken to last: %u",
+                         source->name, unopened, unclosed);
     return true;
 }
 
-static double read_count(const json_t *value, const char *owner, const char *key, IbfProblems *problems)
+static double read_count(const json_t *value, const char *owner, const char *key,
+                         IbfProblems *problems)
 {
     const double count = json_number_value(value);
     if (json_is_number(value) && count >= 0 && count <= INT32_MAX && count == floor(count))
@@ -168,7 +174,8 @@ static double check_total(const json_t *group, const char *name, const char *key
     const json_t *stated = json_object_get(group, key);
     const double total = stated ? read_count(stated, name, key, problems) : sum;
     if (total != sum && json_object_size(group) > 1)
-        ibf_problems_add(problems, 0, "%s: %s is %.0f, but its parts add up to %.0f", name, key, total, sum);
+        ibf_problems_add(problems, 0, "%s: %s is %.0f, but its parts add up to %.0f", name, key,
+                         total, sum);
     return total;
 }
 
@@ -191,7 +198,8 @@ bool ibf_fault_statistics_read(IbfFaultLog *log, const IbfSource *source, GError
         return false;
     g_auto(IbfProblems) problems = {.file = source->name};
     if (!json_object_size(root))
-        ibf_problems_add(&problems, 0, "statistics are an object of levels, each with its classes%s",
+        ibf_problems_add(&problems, 0,
+                         "statistics are an object of levels, each with its classes%s",
                          json_is_array(root) ? "; a trace goes to --trace" : "");
     const char *level_name, *name;
     json_t *level, *class;

@@ -89,7 +89,8 @@ static void start_at(IbfBlend *blend, uint32_t sw, uint32_t column)
         if (blend->gone && blend->gone[h])
             continue;
         const unsigned levels = 1U << ibf_path_level(blend->tables[0], h, column) |
-                                1U << ibf_path_level(blend->tables[1], h, column);
+                                1U << ibf_path_level(blend->tables[1], h, column) |
+                                (blend->more_levels ? blend->more_levels[sw] : 0U);
         for (unsigned rest = by_port ? levels : levels & ~started; rest; rest &= rest - 1)
             leave(blend, sw, blend->plane->destinations[h].sw_port, (unsigned)__builtin_ctz(rest),
                   NULL);

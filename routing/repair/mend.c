@@ -7,6 +7,8 @@
 
 enum {
     FAR = UINT16_MAX,
+    OWN_LEVELS = -1,
+    PATIENCE = 2,    /* links that a path may grow by to keep its level */
     MAX_DEPTH = 512, /* links of a new path that is searched for; it bounds the recursion */
 };
 
@@ -29,6 +31,7 @@ typedef struct {
     const uint16_t *orphans;
     uint32_t count;
     uint32_t paths; /* of the switch that is being served */
+    int level;      /* that its hosts try, or OWN_LEVELS */
     bool cut_short; /* a longer search would try more */
 } Mender;
 
@@ -167,7 +170,9 @@ static bool load_hosts(const Mender *self, const IbfLink *link, Cargo *next)
     for (uint32_t h = sw->first_host; h < sw->first_host + sw->host_count; h++) {
         if (self->repairer->gone[h])
             continue;
-        const unsigned level = ibf_path_level(self->tables, h, self->column);
+        const unsigned level = self->level == OWN_LEVELS
+                                   ? ibf_path_level(self->tables, h, self->column)
+                                   : (unsigned)self->level;
         const unsigned lane = ibf_lane_of(self->tables, self->plane, link->from,
                                           self->plane->destinations[h].sw_port, link->port, level);
         if (lane >= self->repairer->base->ranking.lanes)
@@ -302,22 +307,48 @@ static bool find_path(Mender *self, uint32_t sw, const Cargo *held, unsigned bud
     return false;
 }
 
+/* Tries ever longer paths, each on the hosts' own levels and then on the first so many. */
+static bool search(Mender *self, uint32_t sw, unsigned most_slack, int levels)
+{
+    const Cargo hosts = {.link = IBF_NONE};
+    const unsigned least = MAX(self->standing[sw].hops, self->standing[sw].old_hops);
+    const uint32_t kept = self->repairer->guard.added->len;
+    self->cut_short = true;
+    for (unsigned slack = 0; self->cut_short && slack <= most_slack && least + slack <= MAX_DEPTH;
+         slack += 1 + slack / 2) {
+        self->cut_short = false;
+        for (self->level = OWN_LEVELS; self->level < levels; self->level++) {
+            self->repairer->look++;
+            if (find_path(self, sw, &hosts, least + slack))
+                return true;
+            ibf_guard_undo(&self->repairer->guard, kept);
+        }
+    }
+    return false;
+}
+
+static void move_level(const Mender *self, uint32_t sw)
+{
+    const IbfSwitch *owner = &self->plane->switches[sw];
+    const IbfNewLevel change = {self->column, (uint16_t)sw, (uint8_t)self->level};
+    g_array_append_val(self->repairer->levels, change);
+    for (uint32_t h = owner->first_host; h < owner->first_host + owner->host_count; h++)
+        self->repairer->moved_paths +=
+            !self->repairer->gone[h] &&
+            ibf_path_level(self->tables, h, self->column) != change.level;
+}
+
 static bool serve(Mender *self, uint32_t sw)
 {
     IbfRepairer *repairer = self->repairer;
-    const Cargo hosts = {.link = IBF_NONE};
-    const unsigned least = MAX(self->standing[sw].hops, self->standing[sw].old_hops);
+    const int levels = !self->tables->paths.levels ? 0
+                       : self->tables->lane_maps   ? IBF_SERVICE_LEVELS
+                                                   : (int)repairer->base->ranking.lanes;
     self->paths = repairer->senders[sw];
-    for (unsigned slack = 0;; slack += 1 + slack / 2) {
-        repairer->look++;
-        self->cut_short = false;
-        if (least + slack > MAX_DEPTH)
-            return false;
-        if (find_path(self, sw, &hosts, least + slack))
-            break;
-        if (!self->cut_short)
-            return false;
-    }
+    if (!search(self, sw, PATIENCE, 0) && !search(self, sw, MAX_DEPTH, levels))
+        return false;
+    if (self->level != OWN_LEVELS)
+        move_level(self, sw);
     while (sw != self->to->sw) {
         const uint32_t link = ibf_plane_link(self->plane, sw, self->ports[sw]);
         repairer->load[link] += self->paths;
@@ -375,6 +406,7 @@ bool ibf_repairer_mend(IbfRepairer *repairer, IbfWound *wound)
     for (uint32_t i = 0; i < self.count; i++)
         set_standing(&self, self.orphans[i], FAR, true);
     wound->first_entry = repairer->entries->len;
+    wound->first_level = repairer->levels->len;
     if (wound->carries) {
         memcpy(self.ports, self.old, self.plane->switch_count);
         find_distances(&self);
@@ -388,5 +420,6 @@ bool ibf_repairer_mend(IbfRepairer *repairer, IbfWound *wound)
             progress |= tie_on(&self, self.orphans[i]);
     }
     wound->entry_count = repairer->entries->len - wound->first_entry;
+    wound->level_count = repairer->levels->len - wound->first_level;
     return true;
 }

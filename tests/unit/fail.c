@@ -18,7 +18,8 @@ static bool describe(void *data, uint32_t index, GArray *damage)
     return g_array_append_vals(damage, own->data, own->len) != NULL;
 }
 
-static bool finish(void *data, uint32_t index, const IbfImpact *impact, GError **error G_GNUC_UNUSED)
+static bool finish(void *data, uint32_t index, const IbfImpact *impact,
+                   GError **error G_GNUC_UNUSED)
 {
     ((Batch *)data)->impacts[index] = *impact;
     return true;
@@ -29,9 +30,11 @@ static GArray *draw_damage(const IbfFabric *fabric, uint64_t *state)
 {
     GArray *damage = ibf_damage_new();
     const uint32_t kind = ibf_random_below(state, 8);
-    g_autoptr(GArray) parts = ibf_parts_new(fabric, kind > IBF_PART_SYSTEM ? IBF_PART_LINK : (IbfPartKind)kind);
+    g_autoptr(GArray) parts =
+        ibf_parts_new(fabric, kind > IBF_PART_SYSTEM ? IBF_PART_LINK : (IbfPartKind)kind);
     for (uint32_t n = ibf_random_below(state, 3); parts->len && n != UINT32_MAX; n--) {
-        const GArray *own = g_array_index(parts, IbfPart, ibf_random_below(state, parts->len)).damage;
+        const GArray *own =
+            g_array_index(parts, IbfPart, ibf_random_below(state, parts->len)).damage;
         g_array_append_vals(damage, own->data, own->len);
     }
     const IbfLinkChange any = {.port = ibf_random_below(state, fabric->port_count), .down = true};
@@ -49,7 +52,8 @@ static void check_same(const IbfFailState *found, const IbfFailState *expected)
     CHECK_INT(found->credit_loop, expected->credit_loop);
 }
 
-/* `pairs` is those that the plain checker finds joined in the whole fabric, and those apart there. */
+/* `pairs` is those that the plain checker finds joined in the whole fabric, and those apart there.
+ */
 static void check_plainly(const IbfFailState *state, const IbfFabric *fabric,
                           const IbfRouting *routing, uint64_t pairs)
 {
@@ -60,7 +64,8 @@ static void check_plainly(const IbfFailState *state, const IbfFabric *fabric,
 }
 
 /* Returns how many of the scenarios were repaired. */
-static unsigned try_scenarios(const IbfFabric *fabric, const char *engine, unsigned lanes, uint32_t seed)
+static unsigned try_scenarios(const IbfFabric *fabric, const char *engine, unsigned lanes,
+                              uint32_t seed)
 {
     const IbfFailOptions options = {.engine = ibf_engine_find(engine, MUST),
                                     .route = {.threads = 1 + seed % 2, .lanes = lanes}};
@@ -86,6 +91,7 @@ static unsigned try_scenarios(const IbfFabric *fabric, const char *engine, unsig
         check_same(&quick->stale, &full.stale);
         check_same(&quick->rerouted, &full.rerouted);
         CHECK_INT(quick->entries_changed, full.entries_changed);
+        CHECK_INT(quick->levels_changed, full.levels_changed);
         CHECK_INT(quick->changeover, full.changeover);
         CHECK_TEXT(quick->method, full.method);
         check_plainly(&quick->stale, after.fabric, after.stale, pairs);
@@ -102,11 +108,15 @@ static unsigned try_scenarios(const IbfFabric *fabric, const char *engine, unsig
 static void increments_equal_fresh_analyses_on_irregular_fabrics(void)
 {
     static const char *const engines[] = {"minhop", "standard", "balanced", "dfsssp"};
-    enum { FABRICS = 48 };
+    enum {
+        FABRICS = 48
+    };
     unsigned repaired = 0;
     for (uint32_t seed = 1; seed <= FABRICS; seed++) {
-        g_autoptr(IbfFabric) fabric = test_random_fabric(
-            (TestShape){.seed = seed, .switches = 3 + seed % 9, .islands = 1 + (seed % 7 == 0), .lmc = seed % 3 == 0});
+        g_autoptr(IbfFabric) fabric = test_random_fabric((TestShape){.seed = seed,
+                                                                     .switches = 3 + seed % 9,
+                                                                     .islands = 1 + (seed % 7 == 0),
+                                                                     .lmc = seed % 3 == 0});
         repaired += try_scenarios(fabric, engines[seed % 4], seed % 8 == 2 ? 1 : 8, seed);
     }
     CHECK(repaired > FABRICS * SCENARIOS * 3 / 4);
@@ -118,10 +128,14 @@ static void increments_equal_fresh_analyses_on_regular_fabrics(void)
         const char *generator, *engine;
         unsigned lanes;
     } cases[] = {
-        {"fattree:radix=6,hosts=54", "balanced", 8}, {"fattree:radix=6,hosts=54", "ftree", 8},
-        {"fattree:radix=6,hosts=54", "minhop", 8},   {"fattree:radix=8,hosts=16", "updn", 8},
-        {"torus:dims=5x4", "balanced", 8},           {"torus:dims=5x4", "balanced", 1},
-        {"torus:dims=5x4", "minhop", 1},             {"dragonfly:p=1,a=4,h=2", "balanced", 8},
+        {"fattree:radix=6,hosts=54", "balanced", 8},
+        {"fattree:radix=6,hosts=54", "ftree", 8},
+        {"fattree:radix=6,hosts=54", "minhop", 8},
+        {"fattree:radix=8,hosts=16", "updn", 8},
+        {"torus:dims=5x4", "balanced", 8},
+        {"torus:dims=5x4", "balanced", 1},
+        {"torus:dims=5x4", "minhop", 1},
+        {"dragonfly:p=1,a=4,h=2", "balanced", 8},
     };
     for (uint32_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(IbfFabric) fabric = shape_new(cases[i].generator, i % 2);
@@ -160,7 +174,8 @@ static bool mixture_can_deadlock(const IbfAftermath *after)
         g_autofree bool *seen = g_new0(bool, ports);
         for (guint from = 0; from < hosts->len; from++)
             explore(after, fabric->ports[g_array_index(hosts, IbfPortId, to)].lid, IBF_NONE,
-                    fabric->ports[fabric->ports[g_array_index(hosts, IbfPortId, from)].peer].node, seen, turns);
+                    fabric->ports[fabric->ports[g_array_index(hosts, IbfPortId, from)].peer].node,
+                    seen, turns);
     }
     g_autofree bool *struck = g_new0(bool, ports);
     for (bool more = true; more;) {
@@ -181,7 +196,8 @@ static void changeover_agrees_with_a_plain_search(void)
     unsigned verdicts[IBF_CHANGEOVER_UNSAFE + 1] = {0};
     for (uint32_t seed = 1; seed <= 60; seed++) {
         test_context("seed %u", seed);
-        g_autoptr(IbfFabric) fabric = test_random_fabric((TestShape){.seed = seed, .switches = 7, .ports = 8});
+        g_autoptr(IbfFabric) fabric =
+            test_random_fabric((TestShape){.seed = seed, .switches = 7, .ports = 8});
         const IbfFailOptions options = {.full = seed % 2, .route = {.lanes = 1}};
         g_autoptr(IbfRouting) routing = test_route(fabric, "balanced", &options.route);
         g_autoptr(IbfFailStudy) study = ibf_fail_study_new(fabric, routing, &options, MUST);
@@ -193,7 +209,8 @@ static void changeover_agrees_with_a_plain_search(void)
         CHECK_INT(impact.changeover != IBF_CHANGEOVER_SAFE, mixture_can_deadlock(&after));
         verdicts[impact.changeover]++;
     }
-    CHECK(verdicts[IBF_CHANGEOVER_SAFE] && verdicts[IBF_CHANGEOVER_STAGED] && verdicts[IBF_CHANGEOVER_UNSAFE]);
+    CHECK(verdicts[IBF_CHANGEOVER_SAFE] && verdicts[IBF_CHANGEOVER_STAGED] &&
+          verdicts[IBF_CHANGEOVER_UNSAFE]);
 }
 
 static void repair_of_a_tree_is_short_even_and_whole(void)
@@ -206,7 +223,8 @@ static void repair_of_a_tree_is_short_even_and_whole(void)
     for (guint i = 0; i < parts->len; i += 17) {
         g_auto(IbfAftermath) after = {0};
         IbfImpact impact;
-        REQUIRE(ibf_fail_assess(study, g_array_index(parts, IbfPart, i).damage, &impact, &after, MUST));
+        REQUIRE(
+            ibf_fail_assess(study, g_array_index(parts, IbfPart, i).damage, &impact, &after, MUST));
         g_auto(PlainVerdict) plain = plain_verdict(after.fabric, after.rerouted);
         CHECK_TEXT(impact.method, "repair");
         CHECK_INT(plain.non_shortest, 0);
@@ -218,7 +236,8 @@ static void repair_of_a_tree_is_short_even_and_whole(void)
         ibf_tree_init(&tree, plane);
         for (uint32_t d = 0; d < plane->destination_count; d++) {
             for (uint16_t sw = 0; sw < plane->switch_count; sw++) {
-                ibf_tree_follow(&tree, tables, &plane->destinations[d], plane->destinations[d].column, &sw, 1);
+                ibf_tree_follow(&tree, tables, &plane->destinations[d],
+                                plane->destinations[d].column, &sw, 1);
                 REQUIRE(!tree.broken);
             }
         }
@@ -239,7 +258,8 @@ static bool count_cut_off(void *data, const uint32_t *sets, uint32_t size, uint3
     for (uint32_t i = 0; i < count; i++) {
         g_autoptr(GArray) damage = ibf_damage_new();
         for (uint32_t k = 0; k < size; k++)
-            g_array_append_vals(damage, g_array_index(cutter->parts, IbfPart, sets[i * size + k]).damage->data, 1);
+            g_array_append_vals(
+                damage, g_array_index(cutter->parts, IbfPart, sets[i * size + k]).damage->data, 1);
         impacts[i].rerouted.cut_off = ibf_damage_cut_off(damage, cutter->fabric, NULL);
         cutter->most = MAX(cutter->most, impacts[i].rerouted.cut_off.hosts);
     }
@@ -251,10 +271,10 @@ static void worst_finds_a_cut_that_no_smaller_set_hints_at(void)
     /* Two cliques of ten switches, each with one host, and three cables between them. */
     g_autoptr(GString) text = g_string_new(NULL);
     for (unsigned a = 0; a < 20; a++) {
-        g_string_append_printf(text, "MQM8700 S%u P40 HCA H%u P1\n", a, a);
+        g_string_append_printf(text, "Cougar H%u P1 SW_36 S%u P36\n", a, a);
         for (unsigned b = a + 1; b < 20; b++)
             if (a / 10 == b / 10 || (a >= 7 && b == a + 10))
-                g_string_append_printf(text, "MQM8700 S%u P%u MQM8700 S%u P%u\n", a, b + 1, b, a + 1);
+                g_string_append_printf(text, "SW_36 S%u P%u SW_36 S%u P%u\n", a, b + 1, b, a + 1);
     }
     g_autoptr(IbfFabric) fabric = test_fabric(text->str);
     g_autoptr(GArray) parts = ibf_parts_new(fabric, IBF_PART_LINK);
