@@ -6,7 +6,7 @@ TCLSH ?= tclsh
 MAKEFLAGS += --no-print-directory
 VERSION := $(shell sed -n 's/.*define IBF_VERSION "\(.*\)"/\1/p' include/ibfab/base.h)
 
-.PHONY: all help setup demo test test-peers test-sanitized lint format bench clean
+.PHONY: all help setup demo test test-peers test-slurm test-sanitized lint format bench clean
 .PHONY: test-install install uninstall deb dist
 
 # Each goal starts a second make, which looks for libraries only once `setup` has installed them.
@@ -41,6 +41,10 @@ test-install: ## install from the Debian package and from a clone, and use both
 	@mk/setup deb
 	@$(BUILDER) product
 	@$(IN_TREE) $(TCLSH) tests/run.tcl install
+
+test-slurm: all ## run sweeps on a private one-node Slurm, which it starts and stops
+	@mk/setup slurm
+	@$(IN_TREE) tests/slurm/cluster $(TCLSH) tests/run.tcl slurm $(ONLY)
 
 test-sanitized: ## run `make test` under AddressSanitizer and UndefinedBehaviorSanitizer
 	@$(MAKE) test BUILD=$(BUILD)/sanitized \

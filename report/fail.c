@@ -46,6 +46,9 @@ static void write_removal(const json_t *data, GString *out)
                     : g_str_equal(verdict, "staged")
                         ? "safe if the entries that no host's path uses are written last"
                         : "can deadlock");
+    if (json_array_size(json_object_get(data, "files")))
+        ibf_write_field(out, "Saved", "%s",
+                        ibf_counted(json_array_size(json_object_get(data, "files")), "file").text);
     write_rows(out, json_object_get(data, "states"), columns, 0);
 }
 

@@ -38,7 +38,7 @@ static const Use uses[] = {
     {"shard", EACH | RANDOM},     {"slurm", EACH | RANDOM},
     {"servers", TRACE | RATES},   {"days", TRACE | RATES},
     {"job-size", TRACE | RATES},  {"repair-days", RATES},
-    {"duration", RATES},
+    {"duration", RATES},          {"save", REMOVE},
 };
 
 static bool needs(const IbfCall *call, const char *option, const char *other, GError **error)
@@ -180,6 +180,7 @@ static const IbfOption *const options[] = {
     TEXT("remove", "NAME", .repeated = true,
          .help = "a port's cable, a chip, board, chassis or server, or rail:N"),
     TEXT("degrade", "NAME=RATE", .repeated = true, .help = "slow its links, as in L1/P3=1x"),
+    PATH("save", "DIR", "write the new tables there, as `route` does"),
     TEXT("each", "KIND", .help = "try each link, switch, board or system, and rank them"),
     TEXT("random", "RATES", .help = "fail random parts: shares or counts, as in 1%,2%,5%"),
     COUNT("worst", IBF_MAX_WORST, "search for the N parts that do most harm together"),

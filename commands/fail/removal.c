@@ -1,5 +1,6 @@
 /* --remove and --degrade: one scenario, in three states. */
 #include "commands/fail/modes.h"
+#include "commands/table.h"
 #include "ibsim/base/error.h"
 #include "ibsim/base/names.h"
 #include "report/fail.h"
@@ -86,6 +87,23 @@ static void judge(const IbfFailTask *task, const IbfImpact *impact, const IbfFai
                          impact->method);
 }
 
+/* `route` checks the tables again, and refuses any that are not sound. */
+static bool save(const IbfFailTask *task, const IbfAftermath *aftermath, GError **error)
+{
+    g_autoptr(IbfCall) call = ibf_call_derive(task->call, &ibf_command_route);
+    g_autoptr(IbfResult) result =
+        ibf_call_set_fabric(call, "fabric", aftermath->fabric, error) &&
+                ibf_call_set_routing(call, "tables", aftermath->rerouted, error) &&
+                ibf_call_pass(call, "output", task->call, "save", error)
+            ? ibf_call_run(call, error)
+            : NULL;
+    if (!result)
+        return false;
+    ibf_result_set(task->result, "files", json_incref(json_object_get(result->data, "files")));
+    ibf_findings_extend(task->result->findings, result->findings);
+    return true;
+}
+
 bool ibf_fail_run_removal(const IbfFailTask *task, GError **error)
 {
     g_autoptr(GArray) damage = ibf_damage_new();
@@ -108,5 +126,5 @@ bool ibf_fail_run_removal(const IbfFailTask *task, GError **error)
     ibf_describe_routing(routing, aftermath.rerouted);
     ibf_result_set(task->result, "new_routing", routing);
     judge(task, &impact, ibf_fail_before(study), aftermath.fabric);
-    return true;
+    return !ibf_call_has(task->call, "save") || save(task, &aftermath, error);
 }
