@@ -17,7 +17,6 @@ enum {
     MERGE = 1 << 6,
     SWEEPS = EACH | RANDOM | WORST,
 
-    QUICK_SAMPLES = 10, /* of a random pattern, where there are many states */
     MAX_DAYS = 100000,
 };
 
@@ -109,8 +108,8 @@ static bool read_options(const IbfCall *call, const Use *mode, IbfFailOptions *o
     const char *pattern = ibf_call_text(call, "pattern", mode->modes & SWEEPS ? NULL : "bisection");
     if (pattern && !(traffic->pattern = ibf_pattern_find(pattern, error)))
         return false;
-    const bool quick = mode->modes != REMOVE && traffic->pattern == &ibf_pattern_bisection;
-    traffic->samples = (uint32_t)ibf_call_integer(call, "samples", quick ? QUICK_SAMPLES : 0);
+
+    traffic->samples = (uint32_t)ibf_call_integer(call, "samples", 0);
     traffic->seed = (uint32_t)ibf_call_integer(call, "seed", 0);
     options->engine =
         ibf_context_find_engine(call->context, ibf_call_text(call, "engine", "balanced"), error);

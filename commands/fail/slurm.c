@@ -62,6 +62,8 @@ static bool write_script(const IbfCall *call, const char *path, uint32_t shards,
     g_string_append(script, " fail");
     if (!add_options(script, call, error))
         return false;
+    if (!ibf_call_has(call, "threads"))
+        g_string_append(script, " --threads \"${SLURM_CPUS_PER_TASK:-1}\"");
     g_string_append_printf(script, " --shard \"$SLURM_ARRAY_TASK_ID/%u\" --", shards);
     add_word(script, "", ibf_call_text(call, "fabric", ""));
     g_string_append(script,

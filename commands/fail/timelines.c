@@ -6,6 +6,7 @@
 #include "report/timeline.h"
 
 enum {
+    SAMPLED_FLOWS = 10000, /* of bisection in each spell, unless --samples says otherwise */
     MAX_REPAIR_DAYS = 100000,
     MAX_DRAWN = 100000000, /* faults, over all timelines */
 };
@@ -22,6 +23,8 @@ static bool describe(const Run *run, const GArray *faults, GError **error)
 {
     IbfTrafficOptions traffic = run->task->options.traffic;
     traffic.threads = run->task->options.route.threads;
+    if (!traffic.samples && traffic.pattern == &ibf_pattern_bisection)
+        traffic.samples = CLAMP(SAMPLED_FLOWS / run->servers->hosts->len, 5, 100);
     traffic.monitor = run->task->options.route.monitor;
     g_auto(IbfTimeline) timeline = {0};
     if (!ibf_timeline_init(&timeline, run->servers, &run->log, faults, run->days, &traffic, error))
@@ -149,6 +152,7 @@ bool ibf_fail_run_timelines(const IbfFailTask *task, GError **error)
     /* No table changes here, so the study only has to judge the fabric as it is. */
     IbfFailTask judged = *task;
     judged.options.full = true;
+    judged.options.traffic.pattern = NULL;
     g_autoptr(IbfFailStudy) study = ibf_fail_task_study(&judged, error);
     json_object_del(task->result->data, "reroute");
     json_object_del(task->result->data, "reroute_engine");

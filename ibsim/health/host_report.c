@@ -191,25 +191,6 @@ static void read_tests(IbfObserved *observed, const json_t *rdma, bool latency)
     }
 }
 
-static json_t *parse(const IbfSource *source, GError **error)
-{
-    if (source->size > IBF_MAX_REPORT_SIZE) {
-        g_set_error(error, IBF_ERROR, IBF_ERROR_LIMIT, "%s: a report may have at most %d MiB",
-                    source->name, IBF_MAX_REPORT_SIZE >> 20);
-        return NULL;
-    }
-    g_auto(IbfText) text = {0};
-    if (!ibf_text_init(&text, source, error))
-        return NULL;
-    json_error_t cause;
-    const size_t mark = g_str_has_prefix(text.buffer, "\xEF\xBB\xBF") ? 3 : 0;
-    json_t *root = json_loads(text.buffer + mark, JSON_DECODE_INT_AS_REAL, &cause);
-    if (!root)
-        g_set_error(error, IBF_ERROR, IBF_ERROR_INPUT, "%s:%d: not valid JSON: %s", source->name,
-                    MAX(cause.line, 1), cause.text);
-    return root;
-}
-
 static size_t count_entries(const json_t *rdma)
 {
     size_t count = json_array_size(json_object_get(rdma, "bandwidth_tests")) +
@@ -221,7 +202,7 @@ static size_t count_entries(const json_t *rdma)
 
 bool ibf_observed_read_report(IbfObserved *observed, const IbfSource *source, GError **error)
 {
-    g_autoptr(json_t) root = parse(source, error);
+    g_autoptr(json_t) root = ibf_json_read(source, IBF_MAX_REPORT_SIZE, error);
     if (!root)
         return false;
     const json_t *rdma = json_object_get(root, "rdma") ? json_object_get(root, "rdma") : root;
