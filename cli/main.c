@@ -5,6 +5,7 @@
 #include "cli/help.h"
 #include "cli/manual.h"
 #include "cli/progress.h"
+#include "cli/terminal.h"
 #include "commands/engines.h"
 #include "tcl/shell.h"
 
@@ -24,14 +25,16 @@ static int fail(const GError *error)
 static int print_result(const IbfCall *call, const IbfResult *result)
 {
     const IbfRendering rendering = ibf_call_rendering(call);
-    if (!ibf_call_writes_file(call)) {
+    if (!ibf_call_writes_file(call) && rendering == IBF_RENDER_TEXT) {
+        cli_print_result_text(result);
+    } else if (!ibf_call_writes_file(call)) {
         g_autofree char *text = ibf_result_render(result, rendering);
         fputs(text, stdout);
-        fflush(stdout);
     }
+    fflush(stdout);
     if (ibf_call_writes_file(call) || ibf_result_omits_findings(result, rendering)) {
         g_autofree char *text = ibf_findings_to_text(ibf_result_findings(result));
-        fputs(text, stderr);
+        cli_print_text(stderr, text);
     }
     return ibf_findings_have_fault(ibf_result_findings(result)) ? STATUS_FAULT : STATUS_FINE;
 }

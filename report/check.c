@@ -1,5 +1,6 @@
 #include "report/check.h"
 
+#include "report/findings.h"
 #include "report/text.h"
 
 void ibf_check_describe(json_t *object, const IbfCheck *check, const IbfFabric *fabric)
@@ -114,12 +115,6 @@ static void write_cycle(GString *out, const json_t *cycle)
     ibf_write_table(out, rows, columns, 100);
 }
 
-static bool has_fault(const json_t *data)
-{
-    return g_str_equal(
-        ibf_get_text(json_array_get(json_object_get(data, "findings"), 0), "severity"), "fault");
-}
-
 void ibf_write_check(const json_t *data, GString *out)
 {
     static const IbfColumn link_columns[] = {
@@ -128,7 +123,7 @@ void ibf_write_check(const json_t *data, GString *out)
         {.key = "load", .title = "Paths"},
         {0},
     };
-    ibf_write_field(out, "Verdict", "%s", has_fault(data) ? "FAULTY" : "sound");
+    ibf_write_field(out, "Verdict", "%s", ibf_data_has_fault(data) ? "FAULTY" : "sound");
     ibf_write_routing(out, data);
     ibf_write_field(out, "Hosts", "%s", ibf_get_digits(data, "hosts").text);
     write_count(out, "Pairs", data, "pairs", "unreachable");

@@ -1,8 +1,8 @@
 #include "report/exhibit.h"
 
 #include "ibsim/base/keys.h"
-#include "report/charts.h"
 #include "report/draw/picture.h"
+#include "report/findings.h"
 #include "report/page/packets.h"
 #include "report/text.h"
 
@@ -85,7 +85,7 @@ IbfExhibit *ibf_exhibit_new(json_t *entry, const IbfMap *map, const IbfRouting *
     IbfShades shades[IBF_COLOURINGS];
     ibf_shades_by_load(&shades[IBF_COLOUR_LOAD], map->fabric, load, check->link_load_bound.load);
     ibf_shades_by_rate(&shades[IBF_COLOUR_RATE], map->fabric);
-    g_autofree char *title = ibf_short_source(ibf_get_text(entry, "fabric"));
+    const char *title = ibf_get_text(entry, "title");
     const long long hosts = ibf_get_integer(entry, "hosts");
     const long long switches = ibf_get_integer(entry, "switches");
     for (IbfColouring each = 0; each < IBF_COLOURINGS; each++) {
@@ -112,19 +112,16 @@ void ibf_exhibit_free(IbfExhibit *exhibit)
     g_free(exhibit);
 }
 
-bool ibf_entry_is_faulty(const json_t *entry)
+const char *ibf_entry_verdict(const json_t *entry)
 {
-    return g_str_equal(
-        ibf_get_text(json_array_get(json_object_get(entry, "findings"), 0), "severity"), "fault");
+    return json_object_get(entry, "declined") ? "declined" : ibf_data_has_fault(entry) ? "FAULTY" : "sound";
 }
 
 void ibf_write_report(const json_t *data, GString *out)
 {
     const json_t *entries = json_object_get(data, "entries");
     IBF_FOR_EACH (entry, entries) {
-        const char *verdict = json_object_get(entry, "declined") ? "declined"
-                              : ibf_entry_is_faulty(entry)       ? "FAULTY"
-                                                                 : "sound";
+        const char *verdict = ibf_entry_verdict(entry);
         if (json_array_size(entries) > 1) {
             ibf_write_field(out, "Verdict", "%s (%s: %s, %s)", verdict,
                             ibf_get_text(entry, "label"), ibf_get_text(entry, "fabric"),

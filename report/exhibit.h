@@ -24,13 +24,13 @@ typedef struct {
 } IbfExhibit;
 
 /* Draws the pictures, and sets "link_loads" and "layout" in the entry, which must have its
- * "findings". With room for tables, in bytes, it also makes the packets "view" and "tables". */
+ * "title" and "findings". With room for tables, in bytes, it also makes the packets "view" and "tables". */
 IbfExhibit *ibf_exhibit_new(json_t *entry, const IbfMap *map, const IbfRouting *routing,
                             const IbfCheck *check, size_t room);
 void ibf_exhibit_free(IbfExhibit *exhibit);
 
-/* Is any of the entry's findings a fault? */
-bool ibf_entry_is_faulty(const json_t *entry);
+/* "sound", "FAULTY" or "declined". */
+const char *ibf_entry_verdict(const json_t *entry);
 
 /* The text of `report`. */
 void ibf_write_report(const json_t *data, GString *out);

@@ -24,6 +24,12 @@ json_t *ibf_findings_to_json(const IbfFindings *findings)
     return list;
 }
 
+bool ibf_data_has_fault(const json_t *data)
+{
+    return g_str_equal(
+        ibf_get_text(json_array_get(json_object_get(data, "findings"), 0), "severity"), "fault");
+}
+
 char *ibf_findings_to_text(const IbfFindings *findings)
 {
     g_autoptr(json_t) list = ibf_findings_to_json(findings);

@@ -142,6 +142,17 @@ void ibf_canvas_outline(IbfCanvas *canvas, const GString *outline, IbfPen pen)
     end_shape(canvas, "path", pen);
 }
 
+void ibf_canvas_slanted_box(IbfCanvas *canvas, IbfBox bounds, double rise, IbfPen pen)
+{
+    const double right = bounds.x + bounds.width, bottom = bounds.y + bounds.height;
+    g_autoptr(GString) outline = g_string_new(NULL);
+    append_point(outline, 'M', (IbfPoint){bounds.x, bounds.y + rise});
+    append_point(outline, 'L', (IbfPoint){right, bounds.y});
+    append_point(outline, 'L', (IbfPoint){right, bottom - rise});
+    append_point(outline, 'L', (IbfPoint){bounds.x, bottom});
+    ibf_canvas_outline(canvas, g_string_append_c(outline, 'Z'), pen);
+}
+
 void ibf_canvas_curve(IbfCanvas *canvas, const IbfCurve *curve, IbfPen pen)
 {
     g_autoptr(GString) outline = g_string_new(NULL);

@@ -79,6 +79,7 @@ void ibf_canvas_begin_layer(IbfCanvas *canvas, const char *name);
 void ibf_canvas_end_layer(IbfCanvas *canvas);
 
 void ibf_canvas_box(IbfCanvas *canvas, IbfBox box, IbfPen pen);
+void ibf_canvas_slanted_box(IbfCanvas *canvas, IbfBox bounds, double rise, IbfPen pen);
 void ibf_canvas_curve(IbfCanvas *canvas, const IbfCurve *curve, IbfPen pen);
 
 /* Many curves of one look take far less room as one outline. */

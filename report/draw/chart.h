@@ -1,7 +1,8 @@
 /* Bar charts. A chart is data, which is drawn as SVG or as text:
  *   "name", "title", "subtitle"
  *   "series": a name for each bar of a row
- *   "rows": each with a "label", and for each series a number in "values" and its text in "texts"
+ *   "rows": each with a "label", and for each series a number in "values" and its text in "texts";
+ *           a row marked "reference" is there only to compare the others with
  *   "axis": what the labels count, if the bars stand upright, as in a histogram
  *   "full": the value of a full bar, if that is not the highest
  *   "harm": true if long bars are bad news */

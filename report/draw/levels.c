@@ -11,6 +11,7 @@ enum {
     MOST_IN_A_ROW = 160, /* switches side by side, unless they are folded */
     MOST_BLOCKS = 48,
     MOST_HOST_ROWS = 8,
+    MOST_WORDS = 20, /* in a row of captions; more get numbers alone */
     LOOSE_BLOCK = 8, /* switches, where the cabling suggests no groups */
 };
 
@@ -36,21 +37,20 @@ static uint32_t switch_at(const Tree *tree, uint32_t index)
     return tree->order[(uint32_t)tree->keys[index]];
 }
 
-/* The rail of all hosts in a run of the level's switches, or else IBF_NONE. */
+/* The rail of nine in ten hosts of a run of the level's switches, or else IBF_NONE. */
 static uint32_t rail_of(const Tree *tree, Block block)
 {
     const IbfSheet *sheet = tree->sheet;
-    uint32_t rail = IBF_NONE;
+    g_autofree uint32_t *hosts = g_new0(uint32_t, sheet->rails->count + 1);
+    uint32_t commonest = 0, total = 0;
     for (uint32_t i = block.first; sheet->rails->count > 1 && i < block.first + block.count; i++) {
         const IbfSwitch *sw = &sheet->plane->switches[switch_at(tree, i)];
-        for (uint32_t h = sw->first_host; h < sw->first_host + sw->host_count; h++) {
-            const uint32_t own = sheet->rails->rail[sheet->plane->destinations[h].port];
-            if (rail != IBF_NONE && rail != own)
-                return IBF_NONE;
-            rail = own;
+        for (uint32_t h = sw->first_host; h < sw->first_host + sw->host_count; h++, total++) {
+            const uint32_t rail = sheet->rails->rail[sheet->plane->destinations[h].port];
+            commonest = ++hosts[rail] > hosts[commonest] ? rail : commonest;
         }
     }
-    return rail;
+    return total && 10 * hosts[commonest] >= 9 * total ? commonest : IBF_NONE;
 }
 
 /* Joins the switches of a level to those just below. */
@@ -118,7 +118,7 @@ static uint32_t columns_in(const Tree *tree, uint32_t rows)
 /* The measures of a level. */
 typedef struct {
     uint32_t rows;
-    double pitch, row_pitch, pad, gap;
+    double pitch, row_pitch, pad, gap, height;
     IbfMark mark;
 } Measures;
 
@@ -128,10 +128,10 @@ static Measures measure(const Tree *tree)
     Measures m = {.rows = 1, .pad = blocks > 20 ? 3 : blocks > 1 || tree->folded ? 6 : 0};
     const double free = ROOM - blocks * (2 * m.pad + (blocks > 20 ? 4 : 8));
     while (tree->folded && m.rows < tree->count &&
-           free / columns_in(tree, m.rows) < MIN(13, 130.0 / m.rows))
+           free / columns_in(tree, m.rows) < MIN(12, 92.0 / m.rows))
         m.rows++;
     const uint32_t columns = columns_in(tree, m.rows);
-    m.pitch = MIN(free / columns, tree->folded ? 15 : 240);
+    m.pitch = MIN(free / columns, tree->folded ? 14 : 240);
     m.gap = (ROOM - columns * m.pitch) / blocks - 2 * m.pad;
     double widest = 0;
     for (uint32_t i = 0; i < tree->count; i++)
@@ -140,7 +140,8 @@ static Measures measure(const Tree *tree)
     m.mark.width = m.mark.named ? MIN(widest + 26, m.pitch - 3) : MIN(0.76 * m.pitch, 18);
     m.mark.height = m.mark.named ? 24 : tree->folded ? m.mark.width : MAX(m.mark.width, 11);
     m.row_pitch = tree->folded ? m.pitch : m.mark.height;
-    return m;
+ m.height = m.rows * m.row_pitch + 2 * m.pad;
+ return m;
 }
 
 /* Puts a leaf's hosts under it as dots, and returns the height that they take. */
@@ -185,40 +186,47 @@ static void name_block(const Tree *tree, guint index, IbfGroup *group)
         rail == IBF_NONE ? "" : of_rail);
 }
 
-/* Under the leaves: the rail of each block or switch where it has one, else the pod's number. */
+/* Under the leaves: the rail of each block or switch, or else the numbers of the pods. */
 static bool caption_leaves(const Tree *tree, const Measures *m, double y)
 {
-    const IbfFont font = {11, IBF_MUTED, .align = IBF_ALIGN_MIDDLE};
+    const IbfFont font = {11.5, IBF_MUTED, .align = IBF_ALIGN_MIDDLE};
     IbfSheet *sheet = tree->sheet;
-    const guint before = sheet->map->captions->len;
-    const bool singly = tree->blocks->len == 1 && m->pitch > 44;
-    for (uint32_t i = 0; i < (singly ? tree->count : tree->blocks->len); i++) {
-        const Block block = singly ? (Block){i, 1} : g_array_index(tree->blocks, Block, i);
-        const IbfMark *mark = ibf_sheet_mark(sheet, switch_at(tree, block.first));
-        const IbfPoint at = {
-            singly ? mark->at.x : g_array_index(sheet->map->groups, IbfGroup, mark->group).below.x,
-            y};
-        const uint32_t rail = rail_of(tree, block);
-        const bool wide = singly || tree->blocks->len <= 24;
-        if (rail != IBF_NONE)
-            ibf_sheet_caption(sheet, at, font, wide ? "rail %u" : "r%u", rail + 1);
-        else if (!singly && sheet->levels.height > 2 && tree->blocks->len > 1)
-            ibf_sheet_caption(sheet, at, font, wide ? "pod %u" : "p%u", i + 1);
+    const bool singly = !tree->folded && m->pitch > 16;
+    for (unsigned of_pods = 0; of_pods < 2; of_pods++) {
+        const bool by_switch = singly && !of_pods;
+        const uint32_t count = by_switch ? tree->count : tree->blocks->len;
+        const char *word = of_pods ? "pod" : "rail";
+        bool any = false;
+        for (uint32_t i = 0; i < count && (!of_pods || (count > 1 && sheet->levels.height > 2)); i++) {
+            const Block block = by_switch ? (Block){i, 1} : g_array_index(tree->blocks, Block, i);
+            const IbfMark *mark = ibf_sheet_mark(sheet, switch_at(tree, block.first));
+            const IbfGroup *group = &g_array_index(sheet->map->groups, IbfGroup, mark->group);
+            const uint32_t number = of_pods ? i : rail_of(tree, block);
+            if (number != IBF_NONE)
+                ibf_sheet_caption(sheet, (IbfPoint){by_switch ? mark->at.x : group->below.x, y}, font,
+                                  "%s %u", count > MOST_WORDS ? "" : word, number + 1);
+            any |= number != IBF_NONE;
+        }
+        if (any && count > MOST_WORDS)
+            ibf_sheet_caption(sheet, (IbfPoint){LEFT - 22, y}, font, "%s", word);
+        if (any)
+            return true;
     }
-    return sheet->map->captions->len > before;
+    return false;
 }
 
 /* Returns the level's lower edge. */
-static double place_level(const Tree *tree, double middle)
+static double place_level(const Tree *tree, double top)
 {
     IbfSheet *sheet = tree->sheet;
     const Measures m = measure(tree);
-    const double height = m.rows * m.row_pitch + 2 * m.pad, top = middle - height / 2;
+    const double middle = top + m.height / 2;
     double x = LEFT + m.gap / 2;
     for (guint b = 0; b < tree->blocks->len; b++) {
         const Block block = g_array_index(tree->blocks, Block, b);
         const uint32_t columns = (block.count + m.rows - 1) / m.rows;
-        const double width = columns * m.pitch + 2 * m.pad;
+        const uint32_t rows = (block.count + columns - 1) / columns;
+const double width = columns * m.pitch + 2 * m.pad, height = rows * m.row_pitch + 2 * m.pad;
         IbfGroup group = {.box = {x, top, width, height},
                           .above = {x + width / 2, top},
                           .below = {x + width / 2, top + height},
@@ -243,12 +251,36 @@ static double place_level(const Tree *tree, double middle)
                           tree->level + 1);
     ibf_sheet_caption(sheet, (IbfPoint){IBF_MARGIN, middle + 9}, plain, "%s switch%s",
                       ibf_digits(tree->count).text, tree->count == 1 ? "" : "es");
-    double bottom = top + height;
+    double bottom = top + m.height;
     if (!tree->level) {
         bottom += place_hosts(tree, &m, bottom);
         bottom += caption_leaves(tree, &m, bottom + 12) ? 20 : 0;
     }
     return bottom;
+}
+
+/* Pods are found from the leaves up, but room is given from the top down: hence two passes. */
+static void place_levels(Tree *tree)
+{
+    IbfSheet *sheet = tree->sheet;
+    const uint32_t height = sheet->levels.height;
+    g_autofree double *rise = g_new0(double, height + 1); /* to each level's upper edge */
+    for (unsigned pass = 0; pass < 2; pass++) {
+        g_autofree uint32_t *pods = tree->pods = ibf_sets_new(sheet->plane->switch_count);
+        uint32_t first = 0;
+        for (tree->level = 0; tree->level < height; tree->level++, first += tree->count) {
+            const uint32_t level = tree->level;
+            find_blocks(tree, first);
+            if (!pass) {
+                const bool within_pods = level == 1 && height > 2;
+                const double gap = within_pods ? (tree->folded ? 56 : 110) : sheet->neighbours > 40 && height < 4 ? 190 : 140;
+                rise[level] = (level ? rise[level - 1] + gap : 0) + (tree->count ? measure(tree).height : 0);
+            } else if (tree->count) {
+                const double bottom = place_level(tree, sheet->top + 18 + rise[height - 1] - rise[level]);
+                sheet->bottom = MAX(sheet->bottom, bottom + 16);
+            }
+        }
+    }
 }
 
 bool ibf_lay_out_levels(IbfSheet *sheet)
@@ -260,10 +292,10 @@ bool ibf_lay_out_levels(IbfSheet *sheet)
     g_autofree uint64_t *keys = g_new(uint64_t, plane->switch_count);
     g_autofree uint16_t *order = g_new0(uint16_t, plane->switch_count);
     g_autofree uint32_t *rank = g_new0(uint32_t, plane->switch_count);
-    g_autofree uint32_t *pods = ibf_sets_new(plane->switch_count);
+    
     g_autofree uint32_t *sizes = g_new0(uint32_t, levels->height + 1);
     g_autoptr(GArray) blocks = g_array_new(FALSE, FALSE, sizeof(Block));
-    Tree tree = {sheet, sheet->neighbours > IBF_MOST_STROKES, order, rank, pods, 0, keys, 0,
+    Tree tree = {sheet, sheet->neighbours > IBF_MOST_STROKES, order, rank, NULL, 0, keys, 0,
                  blocks};
     for (uint32_t i = 0; i < plane->switch_count; i++) {
         keys[i] = (uint64_t)levels->level[sheet->by_name[i]] << 32 | i;
@@ -273,17 +305,7 @@ bool ibf_lay_out_levels(IbfSheet *sheet)
     for (uint32_t r = 0; r < plane->switch_count; r++)
         rank[order[r] = sheet->by_name[(uint32_t)keys[r]]] = r;
 
-    const double spacing = levels->height > 3                      ? 170
-                           : tree.folded || sheet->neighbours > 40 ? 220
-                                                                   : 170;
-    const double top = sheet->top + (tree.folded ? 70 : 36);
-    for (uint32_t first = 0; tree.level < levels->height; tree.level++, first += tree.count) {
-        find_blocks(&tree, first);
-        if (!tree.count)
-            continue;
-        const double bottom = place_level(&tree, top + spacing * (levels->height - 1 - tree.level));
-        sheet->bottom = MAX(sheet->bottom, bottom + 16);
-    }
+    place_levels(&tree);
     for (uint32_t l = 0; l < plane->link_count; l++) {
         const IbfPoint from = ibf_sheet_mark(sheet, plane->links[l].from)->at;
         const IbfPoint to = ibf_sheet_mark(sheet, plane->links[l].to)->at;

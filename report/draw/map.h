@@ -24,6 +24,7 @@ typedef struct {
     IbfBox box;
     IbfPoint above, below; /* where folded links meet it */
     IbfCurve band;         /* stands for its own links, if those are folded */
+    double slant;          /* its frame rises by so much from left to right */
     bool framed;
 } IbfGroup;
 
@@ -52,6 +53,7 @@ typedef struct {
     const char *layout; /* of the first plane: "levels", "chassis", "grid", "groups" or "circle" */
     uint32_t planes_left_out;
     bool folded;
+    bool lattice;     /* lines are parallel, and so can be bolder */
     bool one_chassis; /* all switches are chips of one system */
 } IbfMap;
 

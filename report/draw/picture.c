@@ -5,17 +5,26 @@
 #include "ibsim/base/keys.h"
 #include "report/text.h"
 
-#define WITHOUT_HOSTS "#7c8ba1"
+#define WITHOUT_HOSTS "#6f7f96"
+
+enum {
+    FEW_LINKS = 20, /* alarming ones, which are drawn boldly lest they be missed */
+};
+
+/* The strokes of one sort: folded, or not. */
+typedef struct {
+    uint32_t count;
+    double weight; /* the sum of the roots of their links */
+} Crowd;
 
 /* Crowds get thin, pale lines. Within one picture, more links make a wider stroke. */
-static IbfPen pen_for(const IbfStroke *stroke, const uint32_t *crowds, const uint32_t *most)
+static IbfPen pen_for(const IbfMap *map, const IbfStroke *stroke, Crowd crowd)
 {
-    const double crowd = crowds[stroke->folded];
-    const double share = sqrt((double)stroke->links / most[stroke->folded]);
-    const double widest = stroke->folded ? CLAMP(34 / sqrt(crowd), 0.7, 9)
-                                         : CLAMP(17 / sqrt(crowd), 0.7, most[0] > 1 ? 3 : 2);
-    return (IbfPen){.width = MAX(round(10 * widest * share) / 10, 0.5),
-                    .opacity = crowd > 150 ? 0.7 : 0.8};
+    const double share = sqrt(stroke->links) * crowd.count / crowd.weight;
+    const double usual = stroke->folded ? CLAMP(17 / sqrt(crowd.count) + 30.0 / crowd.count, 0.8, 9)
+                                        : CLAMP((map->lattice ? 32 : 16) / sqrt(crowd.count), 0.7, 2.2);
+    return (IbfPen){.width = CLAMP(usual * share * (share > 1 ? MIN(share, 2) : 1), 0.6, 12),
+                    .opacity = crowd.count > 150 && !map->lattice ? 0.7 : 0.8};
 }
 
 static void draw_strokes(IbfCanvas *canvas, const IbfMap *map, const IbfShades *shades)
@@ -27,10 +36,10 @@ static void draw_strokes(IbfCanvas *canvas, const IbfMap *map, const IbfShades *
             shade_of[map->stroke_of[port]] =
                 MAX(shade_of[map->stroke_of[port]], shades->of_port[port]);
     const IbfStroke *strokes = (const void *)map->strokes->data;
-    uint32_t crowds[2] = {0}, most[2] = {1, 1};
+    Crowd crowds[2] = {{0}};
     for (guint i = 0; i < count; i++) {
-        crowds[strokes[i].folded]++;
-        most[strokes[i].folded] = MAX(most[strokes[i].folded], strokes[i].links);
+        crowds[strokes[i].folded].count++;
+        crowds[strokes[i].folded].weight += sqrt(strokes[i].links);
     }
     /* The highest shades come last, and so lie on top. */
     g_autofree uint64_t *order = g_new(uint64_t, count + 1);
@@ -45,9 +54,9 @@ static void draw_strokes(IbfCanvas *canvas, const IbfMap *map, const IbfShades *
         if (i + 1 < count && order[i + 1] >> 32 == order[i] >> 32)
             continue;
         const IbfShade *shade = &shades->each[order[i] >> 56];
-        IbfPen pen = pen_for(stroke, crowds, most);
+        IbfPen pen = pen_for(map, stroke, crowds[stroke->folded]);
         pen.stroke = shade->colour;
-        if (shade->alarming && shade->links < 20)
+        if (shade->alarming && shade->links <= FEW_LINKS)
             pen = (IbfPen){.stroke = shade->colour, .width = MAX(pen.width, 2)};
         ibf_canvas_outline(canvas, outline, pen);
         g_string_truncate(outline, 0);
@@ -113,13 +122,12 @@ static double draw_legend(IbfCanvas *canvas, const IbfMap *map, const IbfShades 
     g_autoptr(GString) note = g_string_new(stubs ? "Stubs close the rings. " : "");
     if (map->planes_left_out)
         g_string_append_printf(note, "Planes not drawn: %u. ", map->planes_left_out);
-    for (guint i = 0; i < map->strokes->len; i++) {
-        if (g_array_index(map->strokes, IbfStroke, i).links > 1) {
-            g_string_append_printf(note, "A line of several links has the colour of the %s.",
-                                   shades->worst);
-            break;
-        }
-    }
+    uint32_t most = 0;
+    for (guint i = 0; i < map->strokes->len; i++)
+        most = MAX(most, g_array_index(map->strokes, IbfStroke, i).links);
+    if (most > 1)
+        g_string_append_printf(note, "A line stands for up to %s links, in the colour of the %s.",
+                               ibf_digits(most).text, shades->worst);
     ibf_canvas_text(canvas, (IbfPoint){right, at.y},
                     (IbfFont){12, IBF_MUTED, .align = IBF_ALIGN_END}, note->str);
     return at.y + 24;
@@ -131,7 +139,9 @@ char *ibf_draw_fabric(const IbfMap *map, const IbfShades *shades, const char *ti
     IbfCanvas *canvas = ibf_canvas_new();
     for (guint i = 0; i < map->groups->len; i++) {
         const IbfGroup *group = &g_array_index(map->groups, IbfGroup, i);
-        if (group->framed)
+        if (group->slant > 0)
+ ibf_canvas_slanted_box(canvas, group->box, group->slant, (IbfPen){"#e6edf7", .stroke = IBF_RULE});
+ else if (group->framed)
             ibf_canvas_box(canvas, group->box, (IbfPen){IBF_PANEL, IBF_RULE, .radius = 6});
     }
     ibf_canvas_begin_layer(canvas, "links");

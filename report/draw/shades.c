@@ -36,7 +36,7 @@ void ibf_shades_by_load(IbfShades *shades, const IbfFabric *fabric, const uint64
     static const struct {
         uint64_t percent; /* of the bound, at most */
         const char *colour;
-    } steps[] = {{0, "#c9ced6"},  {35, "#a9cdf2"},  {70, "#66a3e8"},   {100, IBF_BLUE},
+    } steps[] = {{0, "#c9ced6"},  {35, "#93bfee"}, {70, "#579be6"}, {103, "#1f5fc4"},
                  {115, IBF_TEAL}, {150, IBF_AMBER}, {200, IBF_ORANGE}, {0, IBF_RED}};
     uint64_t least[G_N_ELEMENTS(steps)] = {0}, most[G_N_ELEMENTS(steps)] = {0};
     start(shades, fabric, "paths between hosts on each link", "busiest");
@@ -59,6 +59,10 @@ void ibf_shades_by_load(IbfShades *shades, const IbfFabric *fabric, const uint64
                    range ? ibf_digits((long long)least[i]).text : "", range ? "–" : "",
                    ibf_digits((long long)most[i]).text, most[i] == 1 ? "" : "s");
     }
+    size_t highest = G_N_ELEMENTS(steps) - 1;
+    while (highest && !shades->each[highest].links)
+        highest--;
+    shades->each[highest].alarming = true;
 }
 
 typedef struct {

@@ -5,12 +5,15 @@
 #include "ibsim/base/builtin.h"
 #include "report/charts.h"
 #include "report/compare.h"
+#include "report/findings.h"
 #include "report/page/packets.h"
+#include "report/ranking.h"
 #include "report/text.h"
 
 enum {
     ALWAYS_SHOWN = 3, /* findings of one kind; the rest open on a click */
     MOST_OF_A_KIND = 200,
+ MOST_RANKS = 4,
 };
 
 extern const IbfBuiltinFile ibf_page_files[];
@@ -59,12 +62,7 @@ static void put_head(GString *out, const char *title, const char *script)
     g_string_append_printf(out, "<style>\n%s</style>\n</head>\n", style);
 }
 
-static const char *verdict_of(const json_t *entry)
-{
-    return json_object_get(entry, "declined") ? "declined"
-           : ibf_entry_is_faulty(entry)       ? "faulty"
-                                              : "sound";
-}
+
 
 static void put_verdict(GString *out, const json_t *entry)
 {
@@ -72,8 +70,8 @@ static void put_verdict(GString *out, const json_t *entry)
     const long long lost = ibf_get_integer(check, "unreachable");
     const long long loops = ibf_get_integer(check, "credit_loops");
     const long long lanes = ibf_get_integer(entry, "lanes");
-    put(out, "<div class=\"verdict %s\"><strong>%s</strong><p>", verdict_of(entry),
-        ibf_entry_is_faulty(entry) ? "Faulty" : "Sound");
+    put(out, "<div class=\"verdict %s\"><strong>%s</strong><p>", ibf_entry_verdict(entry),
+        ibf_data_has_fault(entry) ? "Faulty" : "Sound");
     if (lost)
         put(out, "%s of %s pairs of hosts are unreachable. ", ibf_digits(lost).text,
             ibf_get_digits(check, "pairs").text);
@@ -84,7 +82,7 @@ static void put_verdict(GString *out, const json_t *entry)
             loops == 1 ? "" : "s");
     else
         put(out, "There is no credit loop.%s",
-            !lost && ibf_entry_is_faulty(entry) ? " The fault is among the findings." : "");
+            !lost && ibf_data_has_fault(entry) ? " The fault is among the findings." : "");
     put(out, "<small>Routing: %s, on %s lane%s.%s</small></p></div>\n",
         ibf_get_text(entry, "engine"), ibf_digits(lanes).text, lanes == 1 ? "" : "s",
         ibf_get_flag(entry, "stock_opensm") ? "" : " Stock OpenSM cannot load these tables.");
@@ -116,7 +114,7 @@ static void put_tiles(GString *out, const json_t *entry)
 }
 
 /* A row that lights what its evidence names. That goes into `clues`, for the script. */
-static void put_clue(GString *out, json_t *clues, const char *kind, const char *text,
+static void put_clue(GString *out, json_t *clues, const char *style, const char *kind, const char *text,
                      const char *aside, json_t *evidence)
 {
     g_autofree char *index = g_strdup_printf("%zu", json_array_size(clues));
@@ -124,7 +122,7 @@ static void put_clue(GString *out, json_t *clues, const char *kind, const char *
     put(out,
         "<button class=\"clue\" data-clue=\"%s\" disabled><b class=\"%s\">%s</b><span>%s</span>"
         "<code>%s</code></button>\n",
-        index, kind, kind, text, aside);
+        index, style, kind, text, aside);
 }
 
 static void put_kind(GString *out, json_t *clues, const json_t *findings)
@@ -136,7 +134,8 @@ static void put_kind(GString *out, json_t *clues, const json_t *findings)
         if (i == shown)
             put(out, "<details><summary>%s more of this kind</summary>\n",
                 ibf_digits((long long)(count - shown)).text);
-        put_clue(out, clues, ibf_get_text(finding, "severity"), ibf_get_text(finding, "message"),
+        const char *severity = ibf_get_text(finding, "severity");
+put_clue(out, clues, severity, severity, ibf_get_text(finding, "message"),
                  ibf_get_text(finding, "code"), json_object_get(finding, "evidence"));
     }
     if (count > MOST_OF_A_KIND)
@@ -196,6 +195,33 @@ static void put_chart(GString *out, const json_t *chart)
     g_string_append_printf(out, "%s</figure>\n", svg);
 }
 
+static void put_charts(GString *out, const json_t *charts)
+{
+    put(out, "<div class=\"charts\">\n");
+    IBF_FOR_EACH (chart, charts)
+        put_chart(out, chart);
+    put(out, "</div>\n");
+}
+
+static void put_failures(GString *out, json_t *clues, const json_t *entry)
+{
+    const json_t *sweeps = json_object_get(entry, "failures");
+    if (json_array_size(sweeps))
+        put(out, "<h2>Single failures, the worst first</h2>\n");
+    IBF_FOR_EACH (sweep, sweeps) {
+        g_autoptr(json_t) charts = ibf_failure_charts(sweep);
+        g_autofree char *scope = ibf_ranking_scope(sweep);
+        put(out, "<div class=\"card findings ranking\">\n<p>%s</p>\n", scope);
+        IBF_FOR_EACH (rank, json_object_get(sweep, "ranking")) {
+            g_autofree char *text = ibf_rank_text(sweep, rank);
+            if (rank_index < MOST_RANKS)
+                put_clue(out, clues, "part", ibf_get_text(sweep, "kind"), text, "", json_object_get(rank, "names"));
+        }
+        put(out, "</div>\n");
+        put_charts(out, charts);
+    }
+}
+
 static void put_packet(GString *out, const char *name, const char *packet)
 {
     if (packet)
@@ -213,10 +239,9 @@ static void put_exhibit(GString *out, const IbfExhibit *exhibit, IbfColouring co
     put_tiles(out, entry);
     put_findings(out, clues, entry);
     put_explorer(out, exhibit, colouring);
-    put(out, "<h2>Traffic and paths</h2>\n<div class=\"charts\">\n");
-    IBF_FOR_EACH (chart, charts)
-        put_chart(out, chart);
-    put(out, "</div>\n");
+    put(out, "<h2>Traffic and paths</h2>\n");
+put_charts(out, charts);
+put_failures(out, clues, entry);
     g_autofree char *packed = ibf_pack_json(clues);
     put_packet(out, "fabric", exhibit->fabric);
     put_packet(out, "view", exhibit->view);
@@ -234,8 +259,8 @@ static void put_tabs(GString *out, const json_t *entries)
             "<button data-entry=\"entry-%s\"%s><b>%s</b><span>%s<small>%s · <i class=\"%s\">%s</i>"
             "</small></span></button>\n",
             ibf_get_text(entry, "label"), json_object_get(entry, "declined") ? " disabled" : "",
-            ibf_get_text(entry, "label"), fabric, ibf_get_text(entry, "engine"), verdict_of(entry),
-            verdict_of(entry));
+            ibf_get_text(entry, "label"), fabric, ibf_get_text(entry, "engine"), ibf_entry_verdict(entry),
+            ibf_entry_verdict(entry));
     }
     put(out, "<a href=\"#comparison\">Compare them</a>\n</nav>\n");
 }
@@ -288,10 +313,11 @@ static char *title_of(const json_t *entries)
                                       : g_strdup(title->str);
 }
 
-char *ibf_page_text(const json_t *entries, const GPtrArray *exhibits, IbfColouring colouring)
+char *ibf_page_text(const json_t *entries, const GPtrArray *exhibits, const char *title, IbfColouring colouring)
 {
     GString *out = g_string_new(NULL);
-    g_autofree char *title = title_of(entries);
+    g_autofree char *fabrics = title_of(entries);
+ title = title ? title : fabrics;
     g_autofree char *script = files_ending(".js");
     const bool several = json_array_size(entries) > 1;
     put_head(out, title, script);
