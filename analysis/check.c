@@ -131,6 +131,19 @@ IbfCheck *ibf_check_new(const IbfFabric *fabric, const IbfRouting *routing,
     return ibf_monitor_check(settled.monitor, error) ? g_steal_pointer(&check) : NULL;
 }
 
+uint64_t *ibf_check_load_by_port(const IbfCheck *check, const IbfFabric *fabric,
+                                 const IbfGraph *graph)
+{
+    uint64_t *load = g_new0(uint64_t, fabric->port_count + 1);
+    for (uint32_t p = 0; p < graph->plane_count; p++) {
+        const IbfPlane *plane = &graph->planes[p];
+        for (uint32_t l = 0; l < plane->link_count; l++)
+            load[ibf_switch_port(fabric, plane, plane->links[l].from, plane->links[l].port)] =
+                check->load[p][l];
+    }
+    return load;
+}
+
 void ibf_check_free(IbfCheck *check)
 {
     if (!check)

@@ -54,6 +54,10 @@ IbfCheck *ibf_check_new(const IbfFabric *fabric, const IbfRouting *routing,
 void ibf_check_free(IbfCheck *check);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(IbfCheck, ibf_check_free)
 
+/* The load of each link, by the port that sends on it. The caller frees it. */
+uint64_t *ibf_check_load_by_port(const IbfCheck *check, const IbfFabric *fabric,
+                                 const IbfGraph *graph);
+
 /* Do the tables join every pair that cables join, with no credit loop? */
 static inline bool ibf_check_passes(const IbfCheck *check)
 {

@@ -7,5 +7,6 @@
 
 void cli_print_text(FILE *stream, const char *text);
 
-/* The result's text on standard output. One of a fixed format, such as a .stat file, stays plain. */
+/* The result's text on standard output. One of a fixed format, such as a .stat file, stays plain.
+ */
 void cli_print_result_text(const IbfResult *result);

@@ -8,19 +8,6 @@
 
 const char *const ibf_colouring_names[] = {"load", "rate", NULL};
 
-/* The caller frees it. */
-static uint64_t *load_by_port(const IbfMap *map, const IbfCheck *check)
-{
-    uint64_t *load = g_new0(uint64_t, map->fabric->port_count + 1);
-    for (uint32_t p = 0; p < map->graph->plane_count; p++) {
-        const IbfPlane *plane = &map->graph->planes[p];
-        for (uint32_t l = 0; l < plane->link_count; l++)
-            load[ibf_switch_port(map->fabric, plane, plane->links[l].from, plane->links[l].port)] =
-                check->load[p][l];
-    }
-    return load;
-}
-
 /* From each load to the number of directed links that have it. */
 static json_t *loads_json(const IbfGraph *graph, const IbfCheck *check)
 {
@@ -81,7 +68,7 @@ IbfExhibit *ibf_exhibit_new(json_t *entry, const IbfMap *map, const IbfRouting *
     json_object_set_new(entry, "layout", json_string(map->layout));
     json_object_set_new(entry, "folded", json_boolean(map->folded));
     json_object_set_new(entry, "link_loads", loads_json(map->graph, check));
-    g_autofree uint64_t *load = load_by_port(map, check);
+    g_autofree uint64_t *load = ibf_check_load_by_port(check, map->fabric, map->graph);
     IbfShades shades[IBF_COLOURINGS];
     ibf_shades_by_load(&shades[IBF_COLOUR_LOAD], map->fabric, load, check->link_load_bound.load);
     ibf_shades_by_rate(&shades[IBF_COLOUR_RATE], map->fabric);
@@ -114,7 +101,9 @@ void ibf_exhibit_free(IbfExhibit *exhibit)
 
 const char *ibf_entry_verdict(const json_t *entry)
 {
-    return json_object_get(entry, "declined") ? "declined" : ibf_data_has_fault(entry) ? "FAULTY" : "sound";
+    return json_object_get(entry, "declined") ? "declined"
+           : ibf_data_has_fault(entry)        ? "FAULTY"
+                                              : "sound";
 }
 
 void ibf_write_report(const json_t *data, GString *out)

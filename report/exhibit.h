@@ -24,7 +24,8 @@ typedef struct {
 } IbfExhibit;
 
 /* Draws the pictures, and sets "link_loads" and "layout" in the entry, which must have its
- * "title" and "findings". With room for tables, in bytes, it also makes the packets "view" and "tables". */
+ * "title" and "findings". With room for tables, in bytes, it also makes the packets "view" and
+ * "tables". */
 IbfExhibit *ibf_exhibit_new(json_t *entry, const IbfMap *map, const IbfRouting *routing,
                             const IbfCheck *check, size_t room);
 void ibf_exhibit_free(IbfExhibit *exhibit);

@@ -11,7 +11,8 @@ enum {
 
 static bool harm_is_same(const json_t *a, const json_t *b)
 {
-    static const char *const keys[] = {"hosts_cut_off", "pairs_lost", "credit_loop", "max_link_load"};
+    static const char *const keys[] = {"hosts_cut_off", "pairs_lost", "credit_loop",
+                                       "max_link_load"};
     /* Beside hosts that are lost, the load of the rest says little. */
     const size_t count = G_N_ELEMENTS(keys) - ibf_get_flag(a, "cuts_off");
     for (size_t i = 0; i < count; i++)
@@ -37,16 +38,28 @@ json_t *ibf_ranking_new(const json_t *sweep)
         if (count <= MOST_NAMES)
             json_array_append(json_object_get(rank, "names"), json_object_get(row, "name"));
     }
-    return json_pack("{s:s, s:I, s:O, s:o}", "kind", ibf_get_text(sweep, "kind"), "parts",
-                     (json_int_t)ibf_get_integer(sweep, "parts"), "before", before, "ranking", ranks);
+    return json_pack("{s:s, s:I, s:I, s:O, s:o}", "kind", ibf_get_text(sweep, "kind"), "parts",
+                     (json_int_t)ibf_get_integer(sweep, "parts"), "tried",
+                     (json_int_t)json_array_size(json_object_get(sweep, "scenarios")), "before",
+                     before, "ranking", ranks);
+}
+
+static bool is_partial(const json_t *ranking)
+{
+    return ibf_get_integer(ranking, "tried") < ibf_get_integer(ranking, "parts");
 }
 
 char *ibf_ranking_scope(const json_t *ranking)
 {
-    return g_strdup_printf(
-        "Each of %s fails in turn, and the tables are repaired. The worst link load before is %s.",
-        ibf_counted((size_t)ibf_get_integer(ranking, "parts"), ibf_get_text(ranking, "kind")).text,
-        ibf_get_digits(json_object_get(ranking, "before"), "max_link_load").text);
+    const char *kind = ibf_get_text(ranking, "kind");
+    const IbfDigits before = ibf_get_digits(json_object_get(ranking, "before"), "max_link_load");
+    g_autofree char *rest = g_strdup_printf(" Others may do more harm: --each %s tries all %s.",
+                                            kind, ibf_get_digits(ranking, "parts").text);
+    return g_strdup_printf("Each of %s%s fails in turn, and the tables are repaired. The worst "
+                           "link load before is %s.%s",
+                           is_partial(ranking) ? "the busiest " : "",
+                           ibf_counted((size_t)ibf_get_integer(ranking, "tried"), kind).text,
+                           before.text, is_partial(ranking) ? rest : "");
 }
 
 static long long rise_of(const json_t *ranking, const json_t *rank, const char *key)
@@ -58,7 +71,8 @@ static GString *name_of(const json_t *rank)
 {
     GString *text = g_string_new(ibf_get_text(rank, "name"));
     if (ibf_get_integer(rank, "count") > 1)
-        g_string_append_printf(text, " or %s alike", ibf_digits(ibf_get_integer(rank, "count") - 1).text);
+        g_string_append_printf(text, " or %s alike",
+                               ibf_digits(ibf_get_integer(rank, "count") - 1).text);
     return text;
 }
 
@@ -67,9 +81,12 @@ char *ibf_rank_text(const json_t *ranking, const json_t *rank)
     GString *text = g_string_append(name_of(rank), ": ");
     const long long lost = rise_of(ranking, rank, "pairs_lost");
     if (ibf_get_flag(rank, "cuts_off"))
-        g_string_append_printf(text, "cuts off %s", ibf_counted((size_t)rise_of(ranking, rank, "hosts_cut_off"), "host").text);
+        g_string_append_printf(
+            text, "cuts off %s",
+            ibf_counted((size_t)rise_of(ranking, rank, "hosts_cut_off"), "host").text);
     else
-        g_string_append_printf(text, "leaves a worst link load of %s", ibf_get_digits(rank, "max_link_load").text);
+        g_string_append_printf(text, "leaves a worst link load of %s",
+                               ibf_get_digits(rank, "max_link_load").text);
     if (lost > 0)
         g_string_append_printf(text, ", and loses %s pairs", ibf_digits(lost).text);
     if (ibf_get_flag(rank, "credit_loop"))
@@ -86,23 +103,30 @@ static json_t *failure_chart(const json_t *ranking, bool cutting)
 {
     const char *kind = ibf_get_text(ranking, "kind");
     g_autofree char *name = g_strconcat("fail-", kind, cutting ? "-hosts" : "-load", NULL);
-    g_autofree char *title = g_strdup_printf("%s when a %s fails", cutting ? "Hosts cut off" : "Worst link load", kind);
-    g_autoptr(json_t) chart = ibf_chart_new(
-        name, title, cutting ? "Whatever the tables" : "Paths after a repair, where no host is cut off",
-        (const char *const[]){"", NULL});
+    g_autofree char *title =
+        g_strdup_printf("%s when a %s fails", cutting ? "Hosts cut off" : "Worst link load", kind);
+    g_autofree char *subtitle = g_strdup_printf(
+        "%s; %s %s tried",
+        cutting ? "Whatever the tables" : "After a repair, if no host is cut off",
+        is_partial(ranking) ? "only the busiest" : "all", ibf_get_digits(ranking, "tried").text);
+    g_autoptr(json_t) chart = ibf_chart_new(name, title, subtitle, (const char *const[]){"", NULL});
     json_object_set_new(chart, "harm", json_true());
     const json_t *rows = json_object_get(chart, "rows");
     IBF_FOR_EACH (rank, json_object_get(ranking, "ranking")) {
         if (ibf_get_flag(rank, "cuts_off") != cutting || json_array_size(rows) == MOST_BARS)
             continue;
         g_autoptr(GString) label = name_of(rank);
-        add_bar(chart, label->str, cutting ? rise_of(ranking, rank, "hosts_cut_off") : ibf_get_integer(rank, "max_link_load"));
+        add_bar(chart, label->str,
+                cutting ? rise_of(ranking, rank, "hosts_cut_off")
+                        : ibf_get_integer(rank, "max_link_load"));
     }
     if (!json_array_size(rows))
         return NULL;
     if (!cutting) {
-        add_bar(chart, "no failure", ibf_get_integer(json_object_get(ranking, "before"), "max_link_load"));
-        json_object_set_new(json_array_get(rows, json_array_size(rows) - 1), "reference", json_true());
+        add_bar(chart, "no failure",
+                ibf_get_integer(json_object_get(ranking, "before"), "max_link_load"));
+        json_object_set_new(json_array_get(rows, json_array_size(rows) - 1), "reference",
+                            json_true());
     }
     return g_steal_pointer(&chart);
 }

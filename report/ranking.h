@@ -3,9 +3,9 @@
 
 #include "ibsim/base/json.h"
 
-/* From the result of `fail --each`: its "kind", "parts" and "before", and the "ranking". A rank has
- * the row of its first scenario, their "count", and the "names" of the first few hundred. The
- * caller frees this and all below. */
+/* From the result of `fail --each`: its "kind", "parts" and "before", how many were "tried", and
+ * the "ranking". A rank has the row of its first scenario, their "count", and the "names" of the
+ * first few hundred. The caller frees this and all below. */
 json_t *ibf_ranking_new(const json_t *sweep);
 
 /* What was tried, and what one rank's failures do. */

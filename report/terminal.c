@@ -17,7 +17,8 @@ static json_t *charts_of(const char *command, const json_t *data)
     else if (g_str_equal(command, "traffic"))
         json_array_append_new(charts, ibf_spread_chart(data));
     else if (g_str_equal(command, "compare") || g_str_equal(command, "report"))
-        json_array_append_new(charts, ibf_comparison_chart(json_object_get(data, "entries"), false));
+        json_array_append_new(charts,
+                              ibf_comparison_chart(json_object_get(data, "entries"), false));
     return charts;
 }
 
@@ -41,7 +42,8 @@ char *ibf_text_coloured(const char *text)
     };
     char *result = g_strdup(text);
     for (size_t i = 0; i < G_N_ELEMENTS(rules); i++) {
-        g_autoptr(GRegex) regex = g_regex_new(rules[i].pattern, G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+        g_autoptr(GRegex) regex =
+            g_regex_new(rules[i].pattern, G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
         g_autofree char *before = result;
         result = g_regex_replace(regex, before, -1, 0, rules[i].replacement, 0, NULL);
     }

@@ -112,7 +112,8 @@ static double draw_bars(IbfCanvas *canvas, const Plot *plot, double y)
                            (IbfPen){IBF_PANEL, .radius = 3});
             ibf_canvas_box(canvas,
                            (IbfBox){left, y, length_of(plot, value_at(row, s), room), thick},
-                           (IbfPen){ibf_get_flag(row, "reference") ? IBF_FAINT : colour_of(plot, s), .radius = 3});
+                           (IbfPen){ibf_get_flag(row, "reference") ? IBF_FAINT : colour_of(plot, s),
+                                    .radius = 3});
             ibf_canvas_text(canvas, (IbfPoint){RIGHT, y + thick / 2},
                             (IbfFont){12, IBF_INK, .align = IBF_ALIGN_END}, text_at(row, s));
             y += pitch;

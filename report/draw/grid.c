@@ -161,10 +161,13 @@ bool ibf_lay_out_grid(IbfSheet *sheet)
     const double rise = deep > 1 ? size * slant_y * dy / (slant_x * dx) : 0;
     for (uint32_t slice = 0; slice < across; slice++)
         ibf_sheet_add_group(
-            sheet, (IbfGroup){.name = g_strdup_printf("Slice %u of %u", slice + 1, across),
-                              .box = {origin.x + slice * dx - size, origin.y - slant_y * dy - size - rise,
-                                      slant_x * dx + 2 * size, (down - 1 + slant_y) * dy + 2 * (size + rise)},
-                              .slant = slant_y * dy + 2 * rise, .framed = deep > 1});
+            sheet,
+            (IbfGroup){.name = g_strdup_printf("Slice %u of %u", slice + 1, across),
+                       .box = {origin.x + slice * dx - size, origin.y - slant_y * dy - size - rise,
+                               slant_x * dx + 2 * size,
+                               (down - 1 + slant_y) * dy + 2 * (size + rise)},
+                       .slant = slant_y * dy + 2 * rise,
+                       .framed = deep > 1});
     for (uint32_t s = 0; s < sheet->plane->switch_count; s++) {
         IbfMark mark = {origin, size, size, first_group + axes.each[0].place[s], false};
         for (unsigned d = 0; d < axes.count; d++) {
@@ -179,6 +182,6 @@ bool ibf_lay_out_grid(IbfSheet *sheet)
     shape_links(sheet, &axes, steps);
     sheet->bottom = origin.y + (down - 1) * dy + 48;
     sheet->map->lattice = sheet->neighbours <= 3 * sheet->plane->switch_count;
- sheet->layout = "grid";
+    sheet->layout = "grid";
     return true;
 }

@@ -107,12 +107,13 @@ static const char *level_name(const Tree *tree)
     return height > 1 && height <= G_N_ELEMENTS(names) ? names[tree->level] : NULL;
 }
 
+/* Folded blocks all get the room of the widest, so that a pod's levels line up. */
 static uint32_t columns_in(const Tree *tree, uint32_t rows)
 {
-    uint32_t columns = 0;
+    uint32_t largest = 0;
     for (guint b = 0; b < tree->blocks->len; b++)
-        columns += (g_array_index(tree->blocks, Block, b).count + rows - 1) / rows;
-    return columns;
+        largest = MAX(largest, g_array_index(tree->blocks, Block, b).count);
+    return tree->folded ? tree->blocks->len * ((largest + rows - 1) / rows) : tree->count;
 }
 
 /* The measures of a level. */
@@ -140,8 +141,8 @@ static Measures measure(const Tree *tree)
     m.mark.width = m.mark.named ? MIN(widest + 26, m.pitch - 3) : MIN(0.76 * m.pitch, 18);
     m.mark.height = m.mark.named ? 24 : tree->folded ? m.mark.width : MAX(m.mark.width, 11);
     m.row_pitch = tree->folded ? m.pitch : m.mark.height;
- m.height = m.rows * m.row_pitch + 2 * m.pad;
- return m;
+    m.height = m.rows * m.row_pitch + 2 * m.pad;
+    return m;
 }
 
 /* Puts a leaf's hosts under it as dots, and returns the height that they take. */
@@ -197,14 +198,15 @@ static bool caption_leaves(const Tree *tree, const Measures *m, double y)
         const uint32_t count = by_switch ? tree->count : tree->blocks->len;
         const char *word = of_pods ? "pod" : "rail";
         bool any = false;
-        for (uint32_t i = 0; i < count && (!of_pods || (count > 1 && sheet->levels.height > 2)); i++) {
+        for (uint32_t i = 0; i < count && (!of_pods || (count > 1 && sheet->levels.height > 2));
+             i++) {
             const Block block = by_switch ? (Block){i, 1} : g_array_index(tree->blocks, Block, i);
             const IbfMark *mark = ibf_sheet_mark(sheet, switch_at(tree, block.first));
             const IbfGroup *group = &g_array_index(sheet->map->groups, IbfGroup, mark->group);
             const uint32_t number = of_pods ? i : rail_of(tree, block);
             if (number != IBF_NONE)
-                ibf_sheet_caption(sheet, (IbfPoint){by_switch ? mark->at.x : group->below.x, y}, font,
-                                  "%s %u", count > MOST_WORDS ? "" : word, number + 1);
+                ibf_sheet_caption(sheet, (IbfPoint){by_switch ? mark->at.x : group->below.x, y},
+                                  font, "%s %u", count > MOST_WORDS ? "" : word, number + 1);
             any |= number != IBF_NONE;
         }
         if (any && count > MOST_WORDS)
@@ -221,12 +223,14 @@ static double place_level(const Tree *tree, double top)
     IbfSheet *sheet = tree->sheet;
     const Measures m = measure(tree);
     const double middle = top + m.height / 2;
-    double x = LEFT + m.gap / 2;
+    double next = LEFT + m.gap / 2;
     for (guint b = 0; b < tree->blocks->len; b++) {
         const Block block = g_array_index(tree->blocks, Block, b);
         const uint32_t columns = (block.count + m.rows - 1) / m.rows;
         const uint32_t rows = (block.count + columns - 1) / columns;
-const double width = columns * m.pitch + 2 * m.pad, height = rows * m.row_pitch + 2 * m.pad;
+        const double width = columns * m.pitch + 2 * m.pad, height = rows * m.row_pitch + 2 * m.pad;
+        const double x =
+            tree->folded ? LEFT + ROOM * (b + 0.5) / tree->blocks->len - width / 2 : next;
         IbfGroup group = {.box = {x, top, width, height},
                           .above = {x + width / 2, top},
                           .below = {x + width / 2, top + height},
@@ -241,12 +245,12 @@ const double width = columns * m.pitch + 2 * m.pad, height = rows * m.row_pitch 
                                  top + m.pad + m.row_pitch * (row + 0.5)};
             *ibf_sheet_mark(sheet, switch_at(tree, block.first + i)) = mark;
         }
-        x += width + m.gap;
+        next += width + m.gap;
     }
     const IbfFont bold = {13, IBF_INK, .bold = true}, plain = {11.5, .colour = IBF_MUTED};
     if (level_name(tree))
         ibf_sheet_caption(sheet, (IbfPoint){IBF_MARGIN, middle - 8}, bold, "%s", level_name(tree));
-    else
+    else if (sheet->levels.height > 1)
         ibf_sheet_caption(sheet, (IbfPoint){IBF_MARGIN, middle - 8}, bold, "Level %u",
                           tree->level + 1);
     ibf_sheet_caption(sheet, (IbfPoint){IBF_MARGIN, middle + 9}, plain, "%s switch%s",
@@ -273,10 +277,14 @@ static void place_levels(Tree *tree)
             find_blocks(tree, first);
             if (!pass) {
                 const bool within_pods = level == 1 && height > 2;
-                const double gap = within_pods ? (tree->folded ? 56 : 110) : sheet->neighbours > 40 && height < 4 ? 190 : 140;
-                rise[level] = (level ? rise[level - 1] + gap : 0) + (tree->count ? measure(tree).height : 0);
+                const double gap = within_pods ? (tree->folded ? 56 : 110)
+                                   : sheet->neighbours > 40 && height < 4 ? 190
+                                                                          : 140;
+                rise[level] =
+                    (level ? rise[level - 1] + gap : 0) + (tree->count ? measure(tree).height : 0);
             } else if (tree->count) {
-                const double bottom = place_level(tree, sheet->top + 18 + rise[height - 1] - rise[level]);
+                const double bottom =
+                    place_level(tree, sheet->top + 18 + rise[height - 1] - rise[level]);
                 sheet->bottom = MAX(sheet->bottom, bottom + 16);
             }
         }
@@ -287,12 +295,12 @@ bool ibf_lay_out_levels(IbfSheet *sheet)
 {
     const IbfPlane *plane = sheet->plane;
     const IbfLevels *levels = &sheet->levels;
-    if (!levels->is_tree && plane->switch_count > 1)
+    if (!levels->is_tree && plane->switch_count > 2)
         return false;
     g_autofree uint64_t *keys = g_new(uint64_t, plane->switch_count);
     g_autofree uint16_t *order = g_new0(uint16_t, plane->switch_count);
     g_autofree uint32_t *rank = g_new0(uint32_t, plane->switch_count);
-    
+
     g_autofree uint32_t *sizes = g_new0(uint32_t, levels->height + 1);
     g_autoptr(GArray) blocks = g_array_new(FALSE, FALSE, sizeof(Block));
     Tree tree = {sheet, sheet->neighbours > IBF_MOST_STROKES, order, rank, NULL, 0, keys, 0,
@@ -311,7 +319,7 @@ bool ibf_lay_out_levels(IbfSheet *sheet)
         const IbfPoint to = ibf_sheet_mark(sheet, plane->links[l].to)->at;
         if (levels->level[plane->links[l].from] == levels->level[plane->links[l].to])
             sheet->curves[l] =
-                ibf_curve_bowed(from, to, MIN(0.4, 60 / MAX(fabs(to.x - from.x), 1)));
+                ibf_curve_bowed(from, to, MIN(0.4, 44 / MAX(fabs(to.x - from.x), 1)));
     }
     sheet->fold_between = sheet->fold_within = tree.folded;
     sheet->layout = "levels";

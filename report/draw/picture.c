@@ -21,8 +21,9 @@ typedef struct {
 static IbfPen pen_for(const IbfMap *map, const IbfStroke *stroke, Crowd crowd)
 {
     const double share = sqrt(stroke->links) * crowd.count / crowd.weight;
-    const double usual = stroke->folded ? CLAMP(17 / sqrt(crowd.count) + 30.0 / crowd.count, 0.8, 9)
-                                        : CLAMP((map->lattice ? 32 : 16) / sqrt(crowd.count), 0.7, 2.2);
+    const double usual = stroke->folded
+                             ? CLAMP(17 / sqrt(crowd.count) + 30.0 / crowd.count, 0.8, 9)
+                             : CLAMP((map->lattice ? 32 : 16) / sqrt(crowd.count), 0.7, 2.2);
     return (IbfPen){.width = CLAMP(usual * share * (share > 1 ? MIN(share, 2) : 1), 0.6, 12),
                     .opacity = crowd.count > 150 && !map->lattice ? 0.7 : 0.8};
 }
@@ -140,8 +141,9 @@ char *ibf_draw_fabric(const IbfMap *map, const IbfShades *shades, const char *ti
     for (guint i = 0; i < map->groups->len; i++) {
         const IbfGroup *group = &g_array_index(map->groups, IbfGroup, i);
         if (group->slant > 0)
- ibf_canvas_slanted_box(canvas, group->box, group->slant, (IbfPen){"#e6edf7", .stroke = IBF_RULE});
- else if (group->framed)
+            ibf_canvas_slanted_box(canvas, group->box, group->slant,
+                                   (IbfPen){"#e6edf7", .stroke = IBF_RULE});
+        else if (group->framed)
             ibf_canvas_box(canvas, group->box, (IbfPen){IBF_PANEL, IBF_RULE, .radius = 6});
     }
     ibf_canvas_begin_layer(canvas, "links");

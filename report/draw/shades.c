@@ -36,7 +36,7 @@ void ibf_shades_by_load(IbfShades *shades, const IbfFabric *fabric, const uint64
     static const struct {
         uint64_t percent; /* of the bound, at most */
         const char *colour;
-    } steps[] = {{0, "#c9ced6"},  {35, "#93bfee"}, {70, "#579be6"}, {103, "#1f5fc4"},
+    } steps[] = {{0, "#c9ced6"},  {35, "#93bfee"},  {70, "#579be6"},   {103, "#1f5fc4"},
                  {115, IBF_TEAL}, {150, IBF_AMBER}, {200, IBF_ORANGE}, {0, IBF_RED}};
     uint64_t least[G_N_ELEMENTS(steps)] = {0}, most[G_N_ELEMENTS(steps)] = {0};
     start(shades, fabric, "paths between hosts on each link", "busiest");

@@ -2,6 +2,7 @@
 
 const MOST_ZOOM = 12;
 const MOST_LABELS = 24;
+const MOST_ARROWS = 200;
 const REACH = 5; // in pixels, within which the pointer is on a mark
 
 function svgElement(name, attributes, text = '') {
@@ -118,8 +119,8 @@ class Stage {
     Object.assign(this.tip.style, {left: `${left}px`, top: `${event.y - frame.y + 16}px`});
   }
 
-  // A scene has `opened` ports, whose links are drawn one by one in their colours; `lit` ports;
-  // `ringed` nodes; and perhaps a `group`, whose switches are named.
+  // A scene has `opened` ports, whose links are drawn one by one in their colours; `lit` ports, which
+  // may be `directed`; `ringed` nodes; and perhaps a `group`, whose switches are named.
   show(scene) {
     const {opened = [], lit = [], ringed = [], group} = this.scene = scene;
     this.overlay.replaceChildren();
@@ -134,6 +135,7 @@ class Stage {
     }));
     if (lit.length)
       for (const kind of ['halo', 'lit']) add('path', {class: kind, d: lit.map(outlineOf).join('')});
+    if (scene.directed) lit.slice(0, MOST_ARROWS).forEach(port => this.addArrow(port));
 
     const around = ({x, y, width, height}, margin, more) => add('rect', {
       x: x - width / 2 - margin, y: y - height / 2 - margin, width: width + 2 * margin,
@@ -156,6 +158,19 @@ class Stage {
     for (const mark of marks) around(mark, 2 / this.zoom, {class: 'ring'});
     if (group) this.nameInside(group.nodes);
     else if (switches.length <= MOST_LABELS) this.nameBeside(switches);
+  }
+
+  // An outline may run either way along its link.
+  addArrow(port) {
+    const path = svgElement('path', {d: outlineOf(port)}), length = path.getTotalLength();
+    if (length < 40) return;
+    const from = markOf(port), start = path.getPointAtLength(0);
+    const way = Math.hypot(start.x - from.x, start.y - from.y) < 1 ? 1 : -1;
+    const [at, ahead] = [0, 1].map(step => path.getPointAtLength(length / 2 + way * (step - 6)));
+    const angle = Math.atan2(ahead.y - at.y, ahead.x - at.x) * 180 / Math.PI;
+    this.overlay.append(svgElement('path', {
+      class: 'arrow', d: 'M9 0L-5 6V-6Z', transform: `translate(${at.x} ${at.y}) rotate(${angle}) scale(${1 / this.zoom})`,
+    }));
   }
 
   // Each name goes above or below its mark, or is left out if both are taken.

@@ -178,7 +178,7 @@ class Explorer {
     if (this.view.drops)
       notes.push(paragraph('These tables drop some service levels, which this path does not show. ' +
                            '`ibfab trace` does.', 'problem'));
-    this.present({lit: steps, ringed: fault ? [from.node, to.node, at ?? to.node] : []}, title, ...notes,
+    this.present({lit: steps, directed: true, ringed: fault ? [from.node, to.node, at ?? to.node] : []}, title, ...notes,
                  steps.length ? this.linkTable(steps) : '');
   }
 
@@ -215,7 +215,7 @@ class Explorer {
     };
     const steps = cycle?.map(step => this.fabric.find(step.from).ports[0]);
     this.stage.look(0, 0, 1);
-    this.present({lit: steps ?? lit, ringed, opened: ringed.length === 1 ? cabled(ringed[0]) : []}, message,
+    this.present({lit: steps ?? lit, directed: Boolean(steps), ringed, opened: ringed.length === 1 ? cabled(ringed[0]) : []}, message,
                  element('div', {className: 'names'}, ...ringed.slice(0, MOST_ROWS).map(node => this.nodeLink(node))),
                  steps ? this.linkTable(steps, ['Held, while waiting for the next, by', flow])
                        : lit.length ? this.linkTable(lit) : '');

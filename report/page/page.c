@@ -13,7 +13,7 @@
 enum {
     ALWAYS_SHOWN = 3, /* findings of one kind; the rest open on a click */
     MOST_OF_A_KIND = 200,
- MOST_RANKS = 4,
+    MOST_RANKS = 6,
 };
 
 extern const IbfBuiltinFile ibf_page_files[];
@@ -61,8 +61,6 @@ static void put_head(GString *out, const char *title, const char *script)
         hash, title);
     g_string_append_printf(out, "<style>\n%s</style>\n</head>\n", style);
 }
-
-
 
 static void put_verdict(GString *out, const json_t *entry)
 {
@@ -114,8 +112,8 @@ static void put_tiles(GString *out, const json_t *entry)
 }
 
 /* A row that lights what its evidence names. That goes into `clues`, for the script. */
-static void put_clue(GString *out, json_t *clues, const char *style, const char *kind, const char *text,
-                     const char *aside, json_t *evidence)
+static void put_clue(GString *out, json_t *clues, const char *style, const char *kind,
+                     const char *text, const char *aside, json_t *evidence)
 {
     g_autofree char *index = g_strdup_printf("%zu", json_array_size(clues));
     json_array_append(clues, evidence);
@@ -135,7 +133,7 @@ static void put_kind(GString *out, json_t *clues, const json_t *findings)
             put(out, "<details><summary>%s more of this kind</summary>\n",
                 ibf_digits((long long)(count - shown)).text);
         const char *severity = ibf_get_text(finding, "severity");
-put_clue(out, clues, severity, severity, ibf_get_text(finding, "message"),
+        put_clue(out, clues, severity, severity, ibf_get_text(finding, "message"),
                  ibf_get_text(finding, "code"), json_object_get(finding, "evidence"));
     }
     if (count > MOST_OF_A_KIND)
@@ -195,9 +193,9 @@ static void put_chart(GString *out, const json_t *chart)
     g_string_append_printf(out, "%s</figure>\n", svg);
 }
 
-static void put_charts(GString *out, const json_t *charts)
+static void put_charts(GString *out, const char *style, const json_t *charts)
 {
-    put(out, "<div class=\"charts\">\n");
+    put(out, "<div class=\"%s\">\n", style);
     IBF_FOR_EACH (chart, charts)
         put_chart(out, chart);
     put(out, "</div>\n");
@@ -211,14 +209,16 @@ static void put_failures(GString *out, json_t *clues, const json_t *entry)
     IBF_FOR_EACH (sweep, sweeps) {
         g_autoptr(json_t) charts = ibf_failure_charts(sweep);
         g_autofree char *scope = ibf_ranking_scope(sweep);
-        put(out, "<div class=\"card findings ranking\">\n<p>%s</p>\n", scope);
+        put(out, "<div class=\"pair\">\n<div class=\"card findings\">\n<p>%s</p>\n", scope);
         IBF_FOR_EACH (rank, json_object_get(sweep, "ranking")) {
             g_autofree char *text = ibf_rank_text(sweep, rank);
             if (rank_index < MOST_RANKS)
-                put_clue(out, clues, "part", ibf_get_text(sweep, "kind"), text, "", json_object_get(rank, "names"));
+                put_clue(out, clues, "part", ibf_get_text(sweep, "kind"), text, "",
+                         json_object_get(rank, "names"));
         }
         put(out, "</div>\n");
-        put_charts(out, charts);
+        put_charts(out, "stack", charts);
+        put(out, "</div>\n");
     }
 }
 
@@ -240,8 +240,8 @@ static void put_exhibit(GString *out, const IbfExhibit *exhibit, IbfColouring co
     put_findings(out, clues, entry);
     put_explorer(out, exhibit, colouring);
     put(out, "<h2>Traffic and paths</h2>\n");
-put_charts(out, charts);
-put_failures(out, clues, entry);
+    put_charts(out, "charts", charts);
+    put_failures(out, clues, entry);
     g_autofree char *packed = ibf_pack_json(clues);
     put_packet(out, "fabric", exhibit->fabric);
     put_packet(out, "view", exhibit->view);
@@ -259,8 +259,8 @@ static void put_tabs(GString *out, const json_t *entries)
             "<button data-entry=\"entry-%s\"%s><b>%s</b><span>%s<small>%s · <i class=\"%s\">%s</i>"
             "</small></span></button>\n",
             ibf_get_text(entry, "label"), json_object_get(entry, "declined") ? " disabled" : "",
-            ibf_get_text(entry, "label"), fabric, ibf_get_text(entry, "engine"), ibf_entry_verdict(entry),
-            ibf_entry_verdict(entry));
+            ibf_get_text(entry, "label"), fabric, ibf_get_text(entry, "engine"),
+            ibf_entry_verdict(entry), ibf_entry_verdict(entry));
     }
     put(out, "<a href=\"#comparison\">Compare them</a>\n</nav>\n");
 }
@@ -313,11 +313,12 @@ static char *title_of(const json_t *entries)
                                       : g_strdup(title->str);
 }
 
-char *ibf_page_text(const json_t *entries, const GPtrArray *exhibits, const char *title, IbfColouring colouring)
+char *ibf_page_text(const json_t *entries, const GPtrArray *exhibits, const char *title,
+                    IbfColouring colouring)
 {
     GString *out = g_string_new(NULL);
     g_autofree char *fabrics = title_of(entries);
- title = title ? title : fabrics;
+    title = title ? title : fabrics;
     g_autofree char *script = files_ending(".js");
     const bool several = json_array_size(entries) > 1;
     put_head(out, title, script);

@@ -3,5 +3,7 @@
 
 #include "report/exhibit.h"
 
-/* exhibits has one for each of the entries that was not declined. title may be NULL. The caller frees the text. */
-char *ibf_page_text(const json_t *entries, const GPtrArray *exhibits, const char *title, IbfColouring colouring);
+/* exhibits has one for each of the entries that was not declined. title may be NULL. The caller
+ * frees the text. */
+char *ibf_page_text(const json_t *entries, const GPtrArray *exhibits, const char *title,
+                    IbfColouring colouring);

@@ -5,12 +5,12 @@
 #include "analysis/structure.h"
 #include "commands/check.h"
 #include "commands/compare.h"
+#include "commands/report/failures.h"
 #include "commands/table.h"
 #include "ibsim/base/error.h"
 #include "ibsim/base/output.h"
 #include "ibsim/base/source.h"
 #include "report/charts.h"
-#include "report/fail.h"
 #include "report/findings.h"
 #include "report/page/packets.h"
 #include "report/page/page.h"
@@ -23,10 +23,10 @@ enum {
 #define USUAL_PATTERNS "bisection,shift,alltoall,stencil,ring"
 
 typedef struct {
-    size_t room; /* for the tables of one entry; 0 unless a page is wanted */
-    unsigned kinds; /* a bit for each IbfPartKind whose failures are ranked */
- GPtrArray *exhibits;
- IbfFindings *last; /* all that was found of the last entry, without its name */
+    size_t room;    /* for the tables of one entry; 0 unless a page is wanted */
+    unsigned kinds; /* see ibf_call_part_kinds() */
+    GPtrArray *exhibits;
+    IbfFindings *last; /* all that was found of the last entry, without its name */
 
     /* Of the fabric in hand. */
     IbfMap *map;
@@ -74,61 +74,6 @@ static bool add_stat(json_t *entry, const IbfSubject *subject, const IbfRouting 
     return stat != NULL;
 }
 
-static bool read_kinds(const IbfCall *call, Report *report, GError **error)
-{
-    const char *list = ibf_call_text(call, "each", "link,switch");
-    g_auto(GStrv) words = g_strsplit(g_str_equal(list, "none") ? "" : list, ",", -1);
-    for (char **word = words; *word; word++) {
-        unsigned kind = 0;
-        while (ibf_part_kinds[kind] && !g_str_equal(ibf_part_kinds[kind], g_strstrip(*word)))
-            kind++;
-        if (!ibf_part_kinds[kind])
-            return ibf_fail(error, IBF_ERROR_USAGE,
-                            "--each takes link, switch, board and system, or none; not '%s'", *word);
-        report->kinds |= 1U << kind;
-    }
-    return true;
-}
-
-static json_t *rank_parts(const IbfFailStudy *study, IbfPartKind kind, const GArray *parts, GError **error)
-{
-    g_autofree IbfImpact *impacts = ibf_fail_each(study, parts, error);
-    if (!impacts)
-        return NULL;
-    g_autoptr(json_t) rows = json_array();
-    for (guint i = 0; i < parts->len; i++) {
-        json_t *row = json_pack("{s:s}", "name", g_array_index(parts, IbfPart, i).name);
-        ibf_impact_describe(row, &impacts[i], false);
-        json_array_append_new(rows, row);
-    }
-    g_autoptr(json_t) sweep = json_pack("{s:s, s:i, s:o}", "kind", ibf_part_kinds[kind], "parts", (int)parts->len,
-                                        "before", ibf_fail_state_json(ibf_fail_before(study), false));
-    g_autoptr(IbfFindings) of_scenarios = ibf_findings_new();
-    ibf_sweep_summarise(sweep, rows, of_scenarios);
-    return ibf_ranking_new(sweep);
-}
-
-static bool add_failures(json_t *entry, IbfSubject *subject, const IbfRouting *routing, unsigned kinds, GError **error)
-{
-    json_t *rankings = json_array();
-    json_object_set_new(entry, "failures", rankings);
-    IbfFailOptions options = {.engine = ibf_context_find_engine(subject->call->context, ibf_routing_engine(routing), NULL)};
-    g_autoptr(IbfFailStudy) study = NULL;
-    for (IbfPartKind kind = 0; ibf_part_kinds[kind]; kind++) {
-        g_autoptr(GArray) parts = kinds >> kind & 1 ? ibf_parts_new(subject->fabric, kind) : NULL;
-        if (!parts || !parts->len)
-            continue;
-        if (!study && (!ibf_subject_route_options(subject, &options.route, error) ||
-                       !(study = ibf_fail_study_new(subject->fabric, routing, &options, error))))
-            return false;
-        json_t *ranking = rank_parts(study, kind, parts, error);
-        if (!ranking)
-            return false;
-        json_array_append_new(rankings, ranking);
-    }
-    return true;
-}
-
 static bool see_routing(void *data, IbfSubject *subject, const IbfRouting *routing, json_t *entry,
                         const IbfCompareOptions *options, GError **error)
 {
@@ -140,7 +85,8 @@ static bool see_routing(void *data, IbfSubject *subject, const IbfRouting *routi
     checked.check = check;
     if (!check ||
         !ibf_compare_routing(entry, subject->fabric, routing, &checked, subject->findings, error) ||
-        !add_stat(entry, subject, routing, options, error) || !add_failures(entry, subject, routing, report->kinds, error))
+        !add_stat(entry, subject, routing, options, error) ||
+        !ibf_subject_rank_failures(subject, routing, check, report->kinds, entry, error))
         return false;
     ibf_findings_free(report->last);
     report->last = ibf_findings_new();
@@ -149,7 +95,9 @@ static bool see_routing(void *data, IbfSubject *subject, const IbfRouting *routi
     json_object_set_new(entry, "findings", ibf_findings_to_json(report->last));
     g_autofree char *source = ibf_short_source(ibf_get_text(entry, "fabric"));
     const bool alone = !ibf_call_argument(subject->call, "fabric", 1);
-    json_object_set_new(entry, "title", ibf_json_text(alone ? ibf_call_text(subject->call, "title", source) : source));
+    json_object_set_new(
+        entry, "title",
+        ibf_json_text(alone ? ibf_call_text(subject->call, "title", source) : source));
     IbfExhibit *exhibit = ibf_exhibit_new(entry, report->map, routing, check, report->room);
     g_ptr_array_add(report->exhibits, exhibit);
     if (report->room && !report->packed)
@@ -212,10 +160,11 @@ static bool add_figures(Files *files, const json_t *entries, const GPtrArray *ex
         }
         g_autoptr(json_t) charts = ibf_entry_charts(exhibit->entry);
         IBF_FOR_EACH (sweep, json_object_get(exhibit->entry, "failures")) {
- g_autoptr(json_t) more = ibf_failure_charts(sweep);
- json_array_extend(charts, more);
- }
- IBF_FOR_EACH (chart, charts) if (!add_chart(files, label, chart, error))
+            g_autoptr(json_t) more = ibf_failure_charts(sweep);
+            json_array_extend(charts, more);
+        }
+        IBF_FOR_EACH (chart, charts)
+            if (!add_chart(files, label, chart, error))
                 return false;
     }
     g_autoptr(json_t) comparison = several ? ibf_comparison_chart(entries, true) : NULL;
@@ -271,7 +220,8 @@ static bool run_report(const IbfCall *call, IbfResult *result, GError **error)
     ibf_result_set(result, "files", files.names);
     unsigned colouring = IBF_COLOUR_LOAD;
     /* The file is opened first, so that a bad path does not cost a long run. */
-    if (!check_outputs(call, name, picture, error) || !read_kinds(call, &report, error) ||
+    if (!check_outputs(call, name, picture, error) ||
+        !ibf_call_part_kinds(call, &report.kinds, error) ||
         !ibf_call_choice(call, "colour", ibf_colouring_names, &colouring, error) ||
         !ibf_criteria_read(&criteria, call, USUAL_PATTERNS, error) ||
         (name && !add_file(&files, name, error)) ||
@@ -281,7 +231,10 @@ static bool run_report(const IbfCall *call, IbfResult *result, GError **error)
     ibf_findings_extend(result->findings, json_array_size(entries) > 1 ? attributed : report.last);
     if (name) {
         const IbfExhibit *first = report.exhibits->pdata[0];
-        g_autofree char *page = picture ? NULL : ibf_page_text(entries, report.exhibits, ibf_call_text(call, "title", NULL), colouring);
+        g_autofree char *page = picture
+                                    ? NULL
+                                    : ibf_page_text(entries, report.exhibits,
+                                                    ibf_call_text(call, "title", NULL), colouring);
         fputs(page ? page : first->pictures[colouring], ibf_output_stream(outputs->pdata[0]));
     }
     return (!ibf_call_has(call, "svg") || add_figures(&files, entries, report.exhibits, error)) &&
@@ -299,7 +252,8 @@ static const IbfOption *const options[] = {
     IBF_OPTION(.name = "title", .type = IBF_OPTION_TEXT, .value_name = "TEXT",
                .help = "the heading (default: the fabric's name)"),
     IBF_OPTION(.name = "each", .type = IBF_OPTION_TEXT, .value_name = "KIND,...",
-               .help = "rank the failures of every link, switch, board or system, or none"),
+               .help = "rank the failures of every link, switch, board or system, or of none "
+                       "(default: the busiest links and switches)"),
     &ibf_option_engines,
     IBF_OPTION(.name = "pattern", .type = IBF_OPTION_TEXT, .value_name = "NAME,...",
                .help = "the traffic patterns (default: " USUAL_PATTERNS ")"),
