@@ -6,6 +6,7 @@ TCLSH ?= tclsh
 MAKEFLAGS += --no-print-directory
 VERSION := $(shell sed -n 's/.*define IBF_VERSION "\(.*\)"/\1/p' include/ibfab/base.h)
 
+.PHONY: picture test-browser
 .PHONY: all help setup demo test test-peers test-slurm test-sanitized lint format bench clean
 .PHONY: test-install install uninstall deb dist
 
@@ -31,6 +32,14 @@ demo: all ## print the .stat file of an example cluster
 test: ## run the CUnit and tcltest suites and the golden files; ONLY=name picks suites
 	@$(BUILDER) product tests
 	@$(IN_TREE) $(TCLSH) tests/run.tcl unit,tcl,golden $(ONLY)
+
+test-browser: all ## drive the page of `ibfab report` in headless Chromium
+	@mk/setup browser
+	@$(IN_TREE) $(TCLSH) tests/run.tcl browser $(ONLY)
+
+picture: all ## redraw docs/fabric.svg
+	$(BUILD)/bin/ibfab report clusters/FullCbbTwoSpines.cables --engine minhop --each none \
+	    -o docs/fabric.svg
 
 test-peers: ## compare with ibdm, OpenSM and the reference data in ../shared
 	@mk/setup peers

@@ -55,7 +55,7 @@ char *ibf_ranking_scope(const json_t *ranking)
     const IbfDigits before = ibf_get_digits(json_object_get(ranking, "before"), "max_link_load");
     g_autofree char *rest = g_strdup_printf(" Others may do more harm: --each %s tries all %s.",
                                             kind, ibf_get_digits(ranking, "parts").text);
-    return g_strdup_printf("Each of %s%s fails in turn, and the tables are repaired. The worst "
+    return g_strdup_printf("Each of %s%s fails in turn, and the tables are mended. The worst "
                            "link load before is %s.%s",
                            is_partial(ranking) ? "the busiest " : "",
                            ibf_counted((size_t)ibf_get_integer(ranking, "tried"), kind).text,
@@ -107,7 +107,7 @@ static json_t *failure_chart(const json_t *ranking, bool cutting)
         g_strdup_printf("%s when a %s fails", cutting ? "Hosts cut off" : "Worst link load", kind);
     g_autofree char *subtitle = g_strdup_printf(
         "%s; %s %s tried",
-        cutting ? "Whatever the tables" : "After a repair, if no host is cut off",
+        cutting ? "Whatever the tables" : "After rerouting, if no host is cut off",
         is_partial(ranking) ? "only the busiest" : "all", ibf_get_digits(ranking, "tried").text);
     g_autoptr(json_t) chart = ibf_chart_new(name, title, subtitle, (const char *const[]){"", NULL});
     json_object_set_new(chart, "harm", json_true());

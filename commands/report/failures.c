@@ -5,11 +5,13 @@
 #include "report/fail.h"
 #include "report/ranking.h"
 
-/* Unless all are asked for, the parts tried times the entries of the tables stay below this. */
+/* Unless all parts are asked for, each kind gets so much effort. A repair counts as the entries of
+ * the tables, and a run of the engine as many repairs. */
 #define USUAL_EFFORT UINT64_C(120000000)
 
 enum {
-    FEWEST_TRIED = 8,
+    FIRST_BATCH = 4,
+    REPAIRS_TO_A_RUN = 500,
 };
 
 bool ibf_call_part_kinds(const IbfCall *call, unsigned *kinds, GError **error)
@@ -30,19 +32,18 @@ bool ibf_call_part_kinds(const IbfCall *call, unsigned *kinds, GError **error)
     return true;
 }
 
-static uint32_t affordable(const IbfGraph *graph)
+static uint64_t count_entries(const IbfGraph *graph)
 {
     uint64_t entries = 1;
     for (const IbfPlane *plane = graph->planes; plane < graph->planes + graph->plane_count; plane++)
         entries += (uint64_t)plane->switch_count * plane->host_column_count;
-    return (uint32_t)MAX(USUAL_EFFORT / entries, FEWEST_TRIED);
+    return entries;
 }
 
-/* The parts that most paths cross, in their own order. The result borrows their contents. */
-static GArray *busiest(const GArray *parts, uint32_t most, const IbfFabric *fabric,
-                       const uint64_t *load)
+/* The parts' indexes in the low halves, those that most paths cross first. The caller frees it. */
+static uint64_t *by_load(const GArray *parts, const IbfFabric *fabric, const uint64_t *load)
 {
-    g_autofree uint64_t *keys = g_new(uint64_t, parts->len);
+    uint64_t *keys = g_new(uint64_t, parts->len);
     for (guint i = 0; i < parts->len; i++) {
         const GArray *damage = g_array_index(parts, IbfPart, i).damage;
         uint64_t paths = 0;
@@ -53,28 +54,34 @@ static GArray *busiest(const GArray *parts, uint32_t most, const IbfFabric *fabr
         keys[i] = (UINT32_MAX - MIN(paths, UINT32_MAX)) << 32 | i;
     }
     ibf_sort_keys(keys, parts->len);
-    most = MIN(most, parts->len);
-    for (uint32_t i = 0; i < most; i++)
-        keys[i] = (uint32_t)keys[i];
-    ibf_sort_keys(keys, most);
-    GArray *chosen = g_array_new(FALSE, FALSE, sizeof(IbfPart));
-    for (uint32_t i = 0; i < most; i++)
-        g_array_append_val(chosen, g_array_index(parts, IbfPart, keys[i]));
-    return chosen;
+    return keys;
 }
 
-static json_t *rank(const IbfFailStudy *study, IbfPartKind kind, const GArray *tried, guint parts,
-                    GError **error)
+/* Adds a row for each part in turn, until the work of so many repairs is spent; 0 is no limit. */
+static bool try_parts(const IbfFailStudy *study, const GArray *parts, const uint64_t *order,
+                      uint64_t repairs, json_t *rows, GError **error)
 {
-    g_autofree IbfImpact *impacts = ibf_fail_each(study, tried, error);
-    if (!impacts)
-        return NULL;
-    g_autoptr(json_t) rows = json_array();
-    for (guint i = 0; i < tried->len; i++) {
-        json_t *row = json_pack("{s:s}", "name", g_array_index(tried, IbfPart, i).name);
-        ibf_impact_describe(row, &impacts[i], false);
-        json_array_append_new(rows, row);
+    uint64_t spent = 0, size = repairs ? FIRST_BATCH : parts->len;
+    for (uint64_t done = 0; size && done < parts->len;) {
+        g_autoptr(GArray) batch = g_array_new(FALSE, FALSE, sizeof(IbfPart));
+        for (; batch->len < size && done < parts->len; done++)
+            g_array_append_val(batch, g_array_index(parts, IbfPart, (uint32_t)order[done]));
+        g_autofree IbfImpact *impacts = ibf_fail_each(study, batch, error);
+        if (!impacts)
+            return false;
+        for (guint i = 0; i < batch->len; i++) {
+            json_t *row = json_pack("{s:s}", "name", g_array_index(batch, IbfPart, i).name);
+            ibf_impact_describe(row, &impacts[i], false);
+            json_array_append_new(rows, row);
+            spent += g_str_equal(impacts[i].method, "repair") ? 1 : REPAIRS_TO_A_RUN;
+        }
+        size = spent && spent < repairs ? MIN(done, (repairs - spent) * done / spent) : 0;
     }
+    return true;
+}
+
+static json_t *rank(const IbfFailStudy *study, IbfPartKind kind, guint parts, const json_t *rows)
+{
     g_autoptr(json_t) sweep =
         json_pack("{s:s, s:i, s:o}", "kind", ibf_part_kinds[kind], "parts", (int)parts, "before",
                   ibf_fail_state_json(ibf_fail_before(study), false));
@@ -98,17 +105,17 @@ bool ibf_subject_rank_failures(IbfSubject *subject, const IbfRouting *routing,
             ? ibf_fail_study_new(subject->fabric, routing, &options, error)
             : NULL;
     g_autofree uint64_t *load = ibf_check_load_by_port(check, subject->fabric, routing->graph);
-    const uint32_t most =
-        ibf_call_has(subject->call, "each") ? UINT32_MAX : affordable(routing->graph);
+    const uint64_t repairs =
+        ibf_call_has(subject->call, "each") ? 0 : USUAL_EFFORT / count_entries(routing->graph) + 1;
     for (IbfPartKind kind = 0; study && ibf_part_kinds[kind]; kind++) {
         g_autoptr(GArray) parts = kinds >> kind & 1 ? ibf_parts_new(subject->fabric, kind) : NULL;
         if (!parts || !parts->len)
             continue;
-        g_autoptr(GArray) tried = busiest(parts, most, subject->fabric, load);
-        json_t *ranking = rank(study, kind, tried, parts->len, error);
-        if (!ranking)
+        g_autofree uint64_t *order = by_load(parts, subject->fabric, load);
+        g_autoptr(json_t) rows = json_array();
+        if (!try_parts(study, parts, order, repairs, rows, error))
             return false;
-        json_array_append_new(rankings, ranking);
+        json_array_append_new(rankings, rank(study, kind, parts->len, rows));
     }
     return study != NULL;
 }

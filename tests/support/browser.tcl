@@ -46,7 +46,7 @@ proc browser::stop {} {
 proc browser::receive {} {
     variable pipe
     variable unread
-    set deadline [expr {[clock seconds] + 120}]
+    set deadline [expr {[clock seconds] + 60}]
     while {[set end [string first \0 $unread]] < 0} {
         if {[eof $pipe] || [clock seconds] > $deadline} {
             error "Chromium does not answer"
@@ -100,7 +100,7 @@ proc browser::value {expression} {
 }
 
 proc browser::await {expression} {
-    set deadline [expr {[clock seconds] + 120}]
+    set deadline [expr {[clock seconds] + 60}]
     while {[value "Boolean($expression)"] ne "true"} {
         if {[llength $::browser::problems] || [clock seconds] > $deadline} {
             error "waited in vain for $expression: $::browser::problems"
