@@ -9,7 +9,7 @@
 enum {
     AXES = 3,
     MOST_DIMENSIONS = 16,
-    INSET = 90,
+    INSET = 100,
     MOST_DRAWN = 4 * IBF_MOST_STROKES, /* a lattice stays legible for longer than a tangle */
 };
 
@@ -130,7 +130,9 @@ static void shape_links(IbfSheet *sheet, const Dimensions *axes, const IbfPoint 
                     continue;
                 ring &= (uint32_t)abs(way) + 1 == axis->size;
                 const double stub =
-                    (way > 0 ? -1 : 1) * MIN(0.6, 30 / hypot(steps[d].x, steps[d].y));
+                    (way > 0 ? -1 : 1) *
+                    MIN(0.6, (22 + (d ? 8 : ibf_sheet_mark(sheet, link->from)->width / 2)) /
+                                 hypot(steps[d].x, steps[d].y));
                 sheet->curves[l] = ring
                                        ? (IbfCurve){.via = {stub * steps[d].x, stub * steps[d].y},
                                                     .kind = IBF_CURVE_STUBS}
@@ -151,7 +153,7 @@ bool ibf_lay_out_grid(IbfSheet *sheet)
     const uint32_t deep = axes.count == AXES ? axes.each[2].size : 1;
     const double slant_x = deep > 1 ? 0.62 : 0, slant_y = deep > 1 ? 1 - 1.0 / deep : 0;
     const double dx = MIN((IBF_MAP_WIDTH - 2 * INSET) / (across - 1 + slant_x), 260);
-    const double dy = MIN(CLAMP(540 / (down - 1 + slant_y), 12, 150), dx);
+    const double dy = MIN(CLAMP(540 / (down - 1 + slant_y), 12, deep > 1 ? 150 : 100), dx);
     const double depth = MAX(deep - 1, 1);
     const IbfPoint steps[AXES] = {{dx, 0}, {0, dy}, {slant_x * dx / depth, -slant_y * dy / depth}};
     const IbfPoint origin = {(IBF_MAP_WIDTH - dx * (across - 1 + slant_x)) / 2,

@@ -9,6 +9,7 @@ enum {
     LEFT = 124,
     ROOM = IBF_MAP_WIDTH - LEFT - IBF_MARGIN,
     MOST_IN_A_ROW = 160, /* switches side by side, unless they are folded */
+    MOST_CROSSING = 700, /* lines from one level to the next, likewise */
     MOST_BLOCKS = 48,
     MOST_HOST_ROWS = 8,
     MOST_WORDS = 20, /* in a row of captions; more get numbers alone */
@@ -126,7 +127,10 @@ typedef struct {
 static Measures measure(const Tree *tree)
 {
     const double blocks = tree->blocks->len;
-    Measures m = {.rows = 1, .pad = blocks > 20 ? 3 : blocks > 1 || tree->folded ? 6 : 0};
+    Measures m = {.rows = 1,
+                  .pad = blocks > 20                                            ? 3
+                         : (blocks > 1 && blocks < tree->count) || tree->folded ? 6
+                                                                                : 0};
     const double free = ROOM - blocks * (2 * m.pad + (blocks > 20 ? 4 : 8));
     while (tree->folded && m.rows < tree->count &&
            free / columns_in(tree, m.rows) < MIN(12, 92.0 / m.rows))
@@ -303,7 +307,10 @@ bool ibf_lay_out_levels(IbfSheet *sheet)
 
     g_autofree uint32_t *sizes = g_new0(uint32_t, levels->height + 1);
     g_autoptr(GArray) blocks = g_array_new(FALSE, FALSE, sizeof(Block));
-    Tree tree = {sheet, sheet->neighbours > IBF_MOST_STROKES, order, rank, NULL, 0, keys, 0,
+    Tree tree = {sheet, sheet->neighbours > MOST_CROSSING * (levels->height - 1) + 1,
+                 order, rank,
+                 NULL,  0,
+                 keys,  0,
                  blocks};
     for (uint32_t i = 0; i < plane->switch_count; i++) {
         keys[i] = (uint64_t)levels->level[sheet->by_name[i]] << 32 | i;

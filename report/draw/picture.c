@@ -97,11 +97,19 @@ static double draw_legend(IbfCanvas *canvas, const IbfMap *map, const IbfShades 
                      (IbfPen){.stroke = IBF_RULE});
     IbfPoint at = {IBF_MARGIN, map->height + 22};
     for (const IbfShade *shade = shades->each; shade < shades->each + IBF_MOST_SHADES; shade++) {
+        if (!shade->links)
+            continue;
+        const bool first = at.x == IBF_MARGIN;
+        if (first) {
+            ibf_canvas_text(canvas, at, (IbfFont){12, IBF_INK, .bold = true}, shades->unit);
+            at.x += ibf_text_width(shades->unit, 12) + 12;
+        }
         g_autofree char *text =
-            g_strdup_printf("%s (%s link%s)", shade->text, ibf_digits(shade->links).text,
-                            shade->links == 1 ? "" : "s");
-        if (shade->links)
-            ibf_canvas_key(canvas, &at, right, (IbfPen){.fill = shade->colour}, text);
+            g_strdup_printf("%s (%s%s)", shade->text, ibf_digits(shade->links).text,
+                            !first              ? ""
+                            : shade->links == 1 ? " link"
+                                                : " links");
+        ibf_canvas_key(canvas, &at, right, (IbfPen){.fill = shade->colour}, text);
     }
     bool with = false, without = false, dots = false, stubs = false;
     for (uint32_t p = 0; p < map->graph->plane_count; p++) {

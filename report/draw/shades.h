@@ -20,6 +20,7 @@ typedef struct {
     uint8_t *of_port; /* the same at both ends of a link */
     IbfShade each[IBF_MOST_SHADES];
     const char *meaning; /* of the colours */
+    const char *unit;    /* of the shades' texts */
     const char *worst;   /* which link of several gives the colour */
 } IbfShades;
 

@@ -3,6 +3,9 @@
 // are joined in the order of their names.
 
 const NO_ROUTE = 255;
+const NATURAL = new Intl.Collator('en', {numeric: true});
+
+const byName = (a, b) => NATURAL.compare(a.name, b.name);
 
 function unpack(element) {
   const bytes = Uint8Array.from(atob(element.textContent), letter => letter.charCodeAt(0));
@@ -85,7 +88,7 @@ class Fabric {
     const byLid = lid > 0 ? this.ports.filter(port => port.lid === lid).map(port => port.node) : [];
     const near = this.nodes.filter(node =>
       [node.name, node.guid, node.description].some(each => each?.toLowerCase().includes(word)));
-    return [...new Set([...exact, ...byLid, ...near])];
+    return [...new Set([...exact, ...byLid, ...near.sort(byName)])];
   }
 }
 

@@ -74,9 +74,18 @@ class Stage {
     if (this.zoom !== before) this.show(this.scene);
   }
 
-  lookAt([x, y, width, height]) {
-    const zoom = Math.min(0.7 * this.width / width, 0.6 * this.height / height, 4.5);
-    this.look(x + width / 2, y + height / 2, zoom);
+  // Closes in on a group, and on what it is linked to if that lies near.
+  lookAt(group) {
+    const frame = nodes => {
+      const range = key => nodes.reduce(([low, high], {mark}) =>
+        [Math.min(low, mark[key]), Math.max(high, mark[key])], [Infinity, -Infinity]);
+      const [[left, right], [top, bottom]] = [range('x'), range('y')];
+      const zoom = Math.min(this.width / (right - left + 60), this.height / (bottom - top + 40), 4);
+      return [(left + right) / 2, (top + bottom) / 2, zoom];
+    };
+    const peers = group.nodes.flatMap(node => node.ports.map(port => port.peer?.node)).filter(node => node?.mark);
+    const wide = frame([...group.nodes, ...peers]);
+    this.look(...wide[2] >= 2 ? wide : frame(group.nodes));
   }
 
   // The bare wheel is left to scroll the page.
@@ -105,7 +114,7 @@ class Stage {
       if (away < nearest) [best, nearest] = [target, away];
     }
     const own = best?.node.mark && this.fabric.groups[best.mark.group];
-    if (own && this.element.dataset.folded && this.zoom === 1 && !best.mark.named)
+    if (own && this.element.dataset.folded && own !== this.scene.group && this.zoom === 1 && !best.mark.named)
       return {group: own};
     return best ? {node: best.node} : group && this.fabric.groups.length > 1 ? {group} : {};
   }

@@ -138,8 +138,8 @@ class Explorer {
   openGroup(group) {
     const ports = group.nodes.flatMap(cabled), hosts = ports.filter(port => port.peer.isHost).length;
     const out = ports.filter(({peer}) => peer.node.mark && !group.nodes.includes(peer.node)).length;
-    const nodes = [...group.nodes].sort((a, b) => a.label.localeCompare(b.label, 'en', {numeric: true}));
-    this.stage.lookAt(group.box);
+    const nodes = [...group.nodes].sort(byName);
+    this.stage.lookAt(group);
     this.present({opened: ports, group}, group.name,
                  paragraph([counted(nodes.length, 'switch', 'switches'), counted(hosts, 'host'),
                             `${counted(out, 'link')} to other groups`].join(' · ')),
