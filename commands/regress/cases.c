@@ -107,6 +107,8 @@ static void read_goldens(Definition *definition, const char *value, uint32_t lin
 {
     g_auto(GStrv) words = g_strsplit_set(value, " \t,;", -1);
     definition->names_goldens = true;
+    if (!value[strspn(value, " \t,;")])
+        ibf_problems_add(&definition->problems, line, "compare needs stat, tables or both");
     for (char **word = words; *word; word++) {
         if (ibf_name_equal(*word, "stat"))
             definition->shared.compares_stat = true;
@@ -305,11 +307,18 @@ GArray *ibf_cases_read(const char *folder, const char *const *engines, GError **
     g_autoptr(GPtrArray) paths = ibf_folder_list(folder, error);
     g_autoptr(GArray) cases = g_array_new(FALSE, FALSE, sizeof(IbfCase));
     g_array_set_clear_func(cases, clear_case);
+    bool has_suite = false;
     for (guint i = 0; paths && i < paths->len; i++) {
         const bool is_suite = has_extension(paths->pdata[i], "suite");
+        has_suite |= is_suite;
         if ((is_suite || has_extension(paths->pdata[i], "case")) &&
             !add_defined(cases, paths->pdata[i], is_suite, engines, error))
             return NULL;
+    }
+    if (paths && engines && !has_suite) {
+        g_set_error(error, IBF_ERROR, IBF_ERROR_USAGE,
+                    "--engine applies to .suite files, and %s has none", folder);
+        return NULL;
     }
     return paths && add_loose(cases, paths, error) ? g_steal_pointer(&cases) : NULL;
 }

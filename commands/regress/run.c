@@ -144,8 +144,19 @@ static bool compare_tables(Run *run, const IbfFabric *fabric, const IbfRouting *
            ibf_write_lfts(path, fabric, routing, error);
 }
 
+static bool limits_losses(const IbfCase *each)
+{
+    for (guint i = 0; i < each->limits->len; i++) {
+        const char *figure = g_array_index(each->limits, IbfLimit, i).figure;
+        if (!strcmp(figure, "unreachable") || !strcmp(figure, "missing_paths"))
+            return true;
+    }
+    return false;
+}
+
 /* The numbers among the results of `check`. */
-static json_t *measure(const IbfSubject *subject, const IbfRouting *routing, GError **error)
+static json_t *measure(Run *run, const IbfSubject *subject, const IbfRouting *routing,
+                       GError **error)
 {
     const IbfCheckOptions options = {.threads = ibf_call_threads(subject->call),
                                      .min_hops = subject->min_hops,
@@ -153,13 +164,18 @@ static json_t *measure(const IbfSubject *subject, const IbfRouting *routing, GEr
     g_autoptr(IbfCheck) check = ibf_check_new(subject->fabric, routing, &options, error);
     if (!check)
         return NULL;
+    /* Lost paths add no load and close no loop, so empty tables would meet any other limit. */
+    if (check->unreachable > check->pairs.apart_pairs && !limits_losses(run->each))
+        fail_case(run,
+                  "the tables lose %" G_GUINT64_FORMAT " pairs; a limit on unreachable allows that",
+                  check->unreachable - check->pairs.apart_pairs);
     g_autoptr(json_t) all = json_object();
     ibf_describe_routing(all, routing);
     ibf_check_describe(all, check, subject->fabric);
     json_t *figures = json_object(), *value;
     const char *key;
     json_object_foreach (all, key, value)
-        if (json_is_number(value))
+        if (json_is_number(value) && !strstr(key, "switch_paths")) /* they were not followed */
             json_object_set(figures, key, value);
     return figures;
 }
@@ -227,7 +243,7 @@ static bool knows_figures(const IbfCase *each, json_t *figures, bool *relative, 
 static bool apply_limits(Run *run, const IbfSubject *subject, const IbfRouting *routing,
                          GError **error)
 {
-    g_autoptr(json_t) figures = measure(subject, routing, error);
+    g_autoptr(json_t) figures = measure(run, subject, routing, error);
     g_autofree char *path = golden_path(run, ".json");
     bool relative = false, exists = false;
     if (!figures || !knows_figures(run->each, figures, &relative, error) ||
