@@ -217,6 +217,29 @@ static bool widen(Settlement *settlement, uint32_t index, bool *held, int asked,
     return true;
 }
 
+/* Where only some hosts have further LIDs, or an entry is stale, no LMC is taken. */
+static void report_spare_lids(const Settlement *settlement, const IbfPlane *plane, const bool *held)
+{
+    g_autoptr(json_t) ports = json_array();
+    for (const IbfDestination *host = plane->destinations;
+         host < plane->destinations + plane->host_count; host++) {
+        const IbfRecordTable *table = own_table(settlement, plane, host);
+        const IbfPort *port = &settlement->fabric->ports[host->port];
+        if (table && can_double(held, port->lid, port->lmc) &&
+            ibf_record_entry(table, port->lid + (1U << port->lmc)) == host->sw_port)
+            json_array_append_new(ports, ibf_port_json(settlement->fabric, host->port));
+    }
+    if (json_array_size(ports))
+        json_object_set(
+            ibf_findings_add(
+                settlement->record->findings, IBF_SEVERITY_WARNING, "spare-lids",
+                "the tables deliver further LIDs to some hosts (%zu, first %s), and paths "
+                "to those are not followed; unless the entries are stale, add guid2lid to the "
+                "tables",
+                json_array_size(ports), json_string_value(json_array_get(ports, 0))),
+            "ports", ports);
+}
+
 static bool has_lmc(const Settlement *settlement, const IbfPlane *plane)
 {
     bool any = false;
@@ -240,6 +263,7 @@ static bool settle_planes(Settlement *settlement, int lmc, GError **error)
         moved += apply_claims(settlement, plane, held, &example);
         if (!has_lmc(settlement, plane) && !widen(settlement, p, held, lmc, error))
             return false;
+        report_spare_lids(settlement, plane, held);
     }
     if (moved) {
         g_autofree char *name = ibf_fabric_port_name(settlement->fabric, example);

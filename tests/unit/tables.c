@@ -146,7 +146,7 @@ static void lids_follow_the_tables(void)
         {TABLE_A "0x0005 001\n0x0009 010\n",
          "dump_ucast_routes: Switch 0xa2\n0x0008 : 001\n0x0009 : 001\n", "4/1 8/1 lmc-from-tables"},
         /* One stale entry is no LMC. */
-        {TABLE_A "0x0005 001\n", TABLE_B, "4/0 8/0 "},
+        {TABLE_A "0x0005 001\n", TABLE_B, "4/0 8/0 spare-lids"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         test_context("case %zu", i);
