@@ -35,6 +35,7 @@ proc ::ibdm::dropTwinRouting {f} {
         [dict get $twin($f) routing] destroy
         dict unset twin($f) routing
     }
+    return
 }
 
 proc ::ibdm::dropTables {f} {
