@@ -217,7 +217,7 @@ static IbfPairs count_pairs(const IbfFabric *fabric, const IbfGraph *graph, bool
         sum.paths += others * plane->host_column_count;
         lids += plane->host_column_count;
     }
-    if (graph->plane_count < 2)
+    if (graph->plane_count < 2 && (sum.hosts || !graph->plane_count))
         return sum;
 
     g_autoptr(GPtrArray) classes = g_ptr_array_new_with_free_func(free_class);

@@ -117,6 +117,24 @@ static void describe_tree(json_t *object, const Tree *tree, uint32_t number, Ibf
     report_uneven(tree, sums, findings);
 }
 
+void ibf_find_self_loops(const IbfFabric *fabric, IbfFindings *findings)
+{
+    if (ibf_findings_find(findings, "self-loop"))
+        return;
+    for (IbfPortId id = 0; id < fabric->port_count; id++) {
+        const IbfPort *port = &fabric->ports[id];
+        if (port->peer == IBF_NONE || port->peer < id ||
+            fabric->ports[port->peer].node != port->node)
+            continue;
+        g_autofree char *from = ibf_fabric_port_name(fabric, id),
+                        *to = ibf_fabric_port_name(fabric, port->peer);
+        json_object_update_new(ibf_findings_add(findings, IBF_SEVERITY_WARNING, "self-loop",
+                                                "the link from %s to %s joins a node to itself",
+                                                from, to),
+                               json_pack("{s:i, s:[s, s]}", "count", 1, "ports", from, to));
+    }
+}
+
 void ibf_structure_describe(json_t *object, const IbfFabric *fabric, const IbfMinHops *hops,
                             const IbfNodeId *roots, uint32_t root_count, IbfFindings *findings)
 {

@@ -13,6 +13,11 @@ IbfTrace ibf_trace_tables(const IbfFabric *fabric, const IbfRouting *routing, Ib
 {
     IbfTrace trace = {from, to, lid, g_array_new(FALSE, FALSE, sizeof(IbfTraceStep)), 0, NULL};
     const IbfPlace source = routing->graph->places[from], target = routing->graph->places[to];
+    if (source.plane == IBF_NONE || target.plane == IBF_NONE) {
+        g_autofree char *name = ibf_fabric_port_name(fabric, source.plane == IBF_NONE ? from : to);
+        trace.fault = g_strdup_printf("the link of %s is down", name);
+        return trace;
+    }
     if (source.plane != target.plane) {
         trace.fault = g_strdup("no cables join them");
         return trace;

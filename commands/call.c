@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "commands/engines.h"
 #include "commands/options.h"
@@ -187,6 +188,13 @@ char *ibf_call_path(const IbfCall *call, const char *option)
     return path ? ibf_path_in(call->directory, path) : NULL;
 }
 
+char *ibf_call_port_name(const IbfCall *call, const char *node_option, const char *port_option)
+{
+    const char *node = ibf_call_text(call, node_option, NULL);
+    const int port = (int)ibf_call_integer(call, port_option, 0);
+    return node && port ? g_strdup_printf("%s/P%d", node, port) : g_strdup(node);
+}
+
 unsigned ibf_call_threads(const IbfCall *call)
 {
     if (ibf_context_needs_one_thread(call->context, ibf_call_text(call, "engine", NULL)))
@@ -230,12 +238,35 @@ static bool is_complete(const IbfCall *call, GError **error)
     return ibf_call_exclude(call, "json", "csv", error);
 }
 
+/* One slip would replace a plan with the report on it. */
+static bool spares_inputs(const IbfCall *call, const char *output, GError **error)
+{
+    struct stat target, input;
+    if (stat(output, &target) != 0 || !S_ISREG(target.st_mode))
+        return true;
+    for (guint i = 0; i < call->arguments->len; i++) {
+        const IbfArgument *argument = &g_array_index(call->arguments, IbfArgument, i);
+        const IbfOptionType type = argument->option->type;
+        if (!argument->text || argument->option == &ibf_option_output ||
+            (type != IBF_OPTION_FABRIC && type != IBF_OPTION_TABLES && type != IBF_OPTION_PATH))
+            continue;
+        g_autofree char *path = ibf_path_in(call->directory, argument->text);
+        if (stat(path, &input) == 0 && input.st_dev == target.st_dev &&
+            input.st_ino == target.st_ino)
+            return ibf_fail(error, IBF_ERROR_USAGE, "-o would overwrite %s, which %s also uses",
+                            argument->text, call->command->name);
+    }
+    return true;
+}
+
 IbfResult *ibf_call_run(const IbfCall *call, GError **error)
 {
     if (!is_complete(call, error))
         return NULL;
     /* Opened first, so that a bad path does not cost a long run. */
     g_autofree char *path = ibf_call_writes_file(call) ? ibf_call_path(call, "output") : NULL;
+    if (path && !spares_inputs(call, path, error))
+        return NULL;
     g_autoptr(IbfOutput) output = path ? ibf_output_open(path, error) : NULL;
     if (path && !output)
         return NULL;

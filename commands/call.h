@@ -47,6 +47,10 @@ bool ibf_call_choice(const IbfCall *call, const char *option, const char *const 
 /* A path joined to the call's directory, or NULL. The caller frees it. */
 char *ibf_call_path(const IbfCall *call, const char *option);
 
+/* "NODE/P1" from two options, as ibdm's programs name a port: the node alone for port 0 or none,
+ * and NULL without a node. The caller frees it. */
+char *ibf_call_port_name(const IbfCall *call, const char *node_option, const char *port_option);
+
 /* 0 for all cores. */
 unsigned ibf_call_threads(const IbfCall *call);
 

@@ -11,8 +11,9 @@ static bool map_design(IbfCall *check, const IbfCall *call, GError **error)
     for (size_t i = 0; i < G_N_ELEMENTS(dumps); i++)
         if (!ibf_call_exclude(call, "topology", dumps[i], error))
             return false;
-    const char *node = ibf_call_text(call, "node", NULL), *port = ibf_call_text(call, "port", NULL);
-    g_autofree char *sm = node ? g_strconcat(node, port ? "/P" : NULL, port, NULL) : NULL;
+    g_autofree char *sm = ibf_call_port_name(call, "node", "port");
+    if (!sm && ibf_call_has(call, "port"))
+        return ibf_fail(error, IBF_ERROR_USAGE, "-p needs -n");
     const char *by_load = ibf_call_flag(call, "enh") ? "enhanced" : "standard";
     return ibf_call_pass(check, "fabric", call, "topology", error) &&
            (!sm || ibf_call_set(check, "sm", sm, error)) &&

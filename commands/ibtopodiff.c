@@ -12,11 +12,9 @@ static bool run_ibtopodiff(const IbfCall *call, IbfResult *result, GError **erro
         return false;
     g_autoptr(IbfCall) diff = ibf_call_derive(call, &ibf_command_diff);
     const char *guid = ibf_call_text(call, "port-guid", "");
-    const int64_t port = ibf_call_integer(call, "port-num", 0);
-    g_autofree char *number = port ? g_strdup_printf("/P%d", (int)port) : g_strdup("");
-    g_autofree char *anchor =
-        g_strconcat(ibf_call_text(call, "start-system", ""), number,
-                    g_ascii_strncasecmp(guid, "0x", 2) == 0 ? "=" : "=0x", guid, NULL);
+    g_autofree char *start = ibf_call_port_name(call, "start-system", "port-num");
+    g_autofree char *anchor = g_strconcat(
+        start ? start : "", g_ascii_strncasecmp(guid, "0x", 2) == 0 ? "=" : "=0x", guid, NULL);
     return ibf_call_set(diff, "planned", ibf_call_text(call, "topology", "ibdm.topo"), error) &&
            ibf_call_set(diff, "found", ibf_call_text(call, "discovered", "subnet.lst"), error) &&
            (!anchored || ibf_call_set(diff, "anchor", anchor, error)) &&

@@ -36,6 +36,7 @@ static bool run_info(const IbfCall *call, IbfResult *result, GError **error)
     ibf_inventory_describe(result->data, fabric, options.min_hops);
     ibf_pairs_count(fabric, graph, ibf_call_flag(call, "partial-planes"), result->findings);
     ibf_find_slow_links(fabric, graph, result->findings);
+    ibf_find_self_loops(fabric, result->findings);
     ibf_structure_describe(result->data, fabric, options.min_hops, options.roots,
                            options.root_count, result->findings);
     if (ibf_call_has(call, "list")) {
@@ -45,6 +46,9 @@ static bool run_info(const IbfCall *call, IbfResult *result, GError **error)
                        list > IBF_LIST_LINKS ? root_rows(result->data)
                                              : ibf_inventory_list(fabric, (IbfListing)list));
     }
+    if (list > IBF_LIST_LINKS && !json_array_size(json_object_get(result->data, "roots")))
+        ibf_findings_add(result->findings, IBF_SEVERITY_WARNING, "no-roots",
+                         "the fabric is no tree, so the list of roots is empty");
     return true;
 }
 

@@ -27,10 +27,21 @@ static const json_t *main_table(const IbfResult *result)
     return result->command->table ? json_object_get(result->data, result->command->table) : NULL;
 }
 
+/* For a command that fills its table only on request: one row of all else. Its columns are
+ * the same for any fabric. */
+static json_t *summary_table(const IbfResult *result)
+{
+    json_t *row = json_object(), *value;
+    const char *key;
+    json_object_foreach (result->data, key, value)
+        if (!g_str_equal(key, "findings"))
+            json_object_set(row, key, value);
+    return json_pack("[o]", row);
+}
+
 bool ibf_result_omits_findings(const IbfResult *result, IbfRendering rendering)
 {
-    return rendering == IBF_RENDER_CSV ? main_table(result) != NULL
-                                       : rendering == IBF_RENDER_TEXT && result->findings_apart;
+    return rendering == IBF_RENDER_CSV || (rendering == IBF_RENDER_TEXT && result->findings_apart);
 }
 
 char *ibf_result_render(const IbfResult *result, IbfRendering rendering)
@@ -40,7 +51,8 @@ char *ibf_result_render(const IbfResult *result, IbfRendering rendering)
         ibf_write_json(out, result->data);
     } else if (rendering == IBF_RENDER_CSV) {
         const json_t *rows = main_table(result);
-        ibf_write_csv(out, rows ? rows : json_object_get(result->data, "findings"));
+        g_autoptr(json_t) summary = rows ? NULL : summary_table(result);
+        ibf_write_csv(out, rows ? rows : summary);
     } else {
         result->command->write_text(result->data, out);
         if (!result->findings_apart && ibf_findings_count(result->findings)) {

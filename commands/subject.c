@@ -209,15 +209,20 @@ IbfRouting *ibf_subject_route(IbfSubject *subject, const char *engine, GError **
 
 IbfRouting *ibf_subject_tables(IbfSubject *subject, GError **error)
 {
-    const IbfArgument *tables = ibf_call_argument(subject->call, "tables", 0);
-    if (!tables->routing)
-        return subject->record || read_record(subject, error)
-                   ? with_findings(subject,
-                                   ibf_record_routing(subject->record, subject->fabric, error))
-                   : NULL;
-    return ibf_routing_fits(tables->routing, subject->fabric, error)
-               ? with_findings(subject, ibf_routing_ref(tables->routing))
-               : NULL;
+    IbfRouting *lent = ibf_call_argument(subject->call, "tables", 0)->routing;
+    if (lent ? !ibf_routing_fits(lent, subject->fabric, error)
+             : !subject->record && !read_record(subject, error))
+        return NULL;
+    g_autoptr(IbfRouting) routing =
+        lent ? ibf_routing_ref(lent) : ibf_record_routing(subject->record, subject->fabric, error);
+    const unsigned most = (unsigned)ibf_call_integer(subject->call, "lanes", IBF_SERVICE_LEVELS);
+    if (routing && ibf_routing_lanes(routing) > most) {
+        g_set_error(error, IBF_ERROR, IBF_ERROR_USAGE,
+                    "the tables use %u lanes, but --lanes allows %u", ibf_routing_lanes(routing),
+                    most);
+        return NULL;
+    }
+    return with_findings(subject, g_steal_pointer(&routing));
 }
 
 IbfRouting *ibf_subject_routing(IbfSubject *subject, const char *fallback, GError **error)

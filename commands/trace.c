@@ -6,11 +6,13 @@
 #include "commands/table.h"
 #include "ibsim/base/error.h"
 #include "ibsim/base/text.h"
+#include "ibsim/ends.h"
 
 /* What a user gave for one end of a path. */
 typedef struct {
-    IbfPortId port; /* that has the LID; IBF_NONE while only the LID is known */
-    unsigned lid;   /* 0 for the port's first */
+    IbfPortId port;   /* that has the LID; IBF_NONE while only the LID is known */
+    unsigned lid;     /* 0 for the port's first */
+    const char *name; /* NULL for a LID or a directed route */
 } End;
 
 static bool is_name(const IbfFabric *fabric, const char *text)
@@ -50,15 +52,24 @@ static IbfPortId follow_from_sm(const IbfSubject *subject, const IbfGraph *graph
     return trace.fault ? IBF_NONE : trace.to;
 }
 
+/* A host that --health cut off is still an end, whose paths are lost. */
+static IbfPortId resolve(const IbfFabric *fabric, const char *text, GError **error)
+{
+    const IbfFabric *whole = ibf_fabric_undamaged(fabric);
+    const IbfPortId port = ibf_fabric_resolve(fabric, text, whole ? NULL : error);
+    return port == IBF_NONE && whole ? ibf_fabric_resolve(whole, text, error) : port;
+}
+
 static bool parse_end(const IbfSubject *subject, const IbfGraph *graph, const char *text, End *end,
                       GError **error)
 {
     const IbfFabric *fabric = subject->fabric;
-    *end = (End){IBF_NONE, parse_lid(fabric, text)};
+    *end = (End){IBF_NONE, parse_lid(fabric, text), NULL};
     if (end->lid)
         return true;
-    const IbfPortId port = is_directed(fabric, text) ? follow_from_sm(subject, graph, text, error)
-                                                     : ibf_fabric_resolve(fabric, text, error);
+    end->name = is_directed(fabric, text) ? NULL : text;
+    const IbfPortId port =
+        end->name ? resolve(fabric, text, error) : follow_from_sm(subject, graph, text, error);
     if (port == IBF_NONE)
         return false;
     end->port = ibf_lid_port(fabric, port);
@@ -100,6 +111,28 @@ static void clear_tracer(Tracer *tracer)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Tracer, clear_tracer)
 
+static bool add_directed(Tracer *tracer, End from, const char *route, GError **error)
+{
+    const IbfFabric *fabric = tracer->subject.fabric;
+    const IbfTrace trace = ibf_trace_directed(fabric, from.port, route);
+    g_array_append_val(tracer->traces, trace);
+    if (trace.from == from.port || ibf_end_is_whole_node(fabric, (IbfEnd){from.name, from.port}))
+        return true;
+    g_autofree char *name = ibf_fabric_port_name(fabric, from.port);
+    return ibf_fail(error, IBF_ERROR_USAGE, "a route from %s starts with 0,%u, unlike %s", name,
+                    fabric->ports[from.port].number, route);
+}
+
+static void add_routed(Tracer *tracer, End from, End to)
+{
+    const IbfFabric *fabric = tracer->subject.fabric;
+    IbfEnd source = {from.name, from.port}, target = {to.name, to.port};
+    ibf_ends_meet(fabric, &source, &target);
+    const IbfTrace trace = ibf_trace_tables(fabric, tracer->routing, source.port, target.port,
+                                            to.lid ? to.lid : fabric->ports[target.port].lid);
+    g_array_append_val(tracer->traces, trace);
+}
+
 static bool add_trace(Tracer *tracer, const char *source, const char *target, GError **error)
 {
     IbfSubject *subject = &tracer->subject;
@@ -109,7 +142,8 @@ static bool add_trace(Tracer *tracer, const char *source, const char *target, GE
         !(tracer->routing = ibf_subject_routing(subject, "minhop", error)))
         return false;
     const IbfFabric *fabric = subject->fabric;
-    const IbfGraph *graph = ibf_fabric_routable_graph(fabric, error);
+    const IbfFabric *whole = ibf_fabric_undamaged(fabric);
+    const IbfGraph *graph = ibf_fabric_routable_graph(whole ? whole : fabric, error);
     if (graph && !graph->plane_count)
         return ibf_fail(error, IBF_ERROR_USAGE, "the fabric has no links");
     End from, to = {.port = IBF_NONE};
@@ -118,11 +152,9 @@ static bool add_trace(Tracer *tracer, const char *source, const char *target, GE
         !find_lid(graph, &from, to.port, error) ||
         (!by_cables && !find_lid(graph, &to, from.port, error)))
         return false;
-    const IbfTrace trace = by_cables
-                               ? ibf_trace_directed(fabric, from.port, target)
-                               : ibf_trace_tables(fabric, tracer->routing, from.port, to.port,
-                                                  to.lid ? to.lid : fabric->ports[to.port].lid);
-    g_array_append_val(tracer->traces, trace);
+    if (by_cables)
+        return add_directed(tracer, from, target, error);
+    add_routed(tracer, from, to);
     return true;
 }
 

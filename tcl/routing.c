@@ -4,6 +4,7 @@
 #include "analysis/path.h"
 #include "ibsim/base/json.h"
 #include "ibsim/carry.h"
+#include "ibsim/ends.h"
 #include "ibsim/path_levels.h"
 #include "report/findings.h"
 #include "routing/load.h"
@@ -23,9 +24,12 @@ static bool read_lid(const IbfRequest *request, Tcl_Obj *word, IbfPortId from, u
     if (ibf_tcl_read_count(word, "a LID", IBF_MAX_LID, lid, NULL))
         return true;
     const IbfFabric *fabric = ibf_request_fabric(request);
-    const IbfPortId port = ibf_tcl_find_end(fabric, word, error);
-    if (port == IBF_NONE)
+    g_autofree char *text = ibf_tcl_utf8(word);
+    IbfEnd target = {text, ibf_fabric_resolve(fabric, text, error)};
+    if (target.port == IBF_NONE)
         return false;
+    ibf_ends_meet(fabric, &(IbfEnd){NULL, from}, &target);
+    const IbfPortId port = target.port;
     *lid = fabric->ports[port].lid;
     const IbfPlace *places = request->routing->routing->graph->places;
     if (places[port].plane == places[from].plane)

@@ -1,5 +1,6 @@
 /* Questions about a fabric's distances and shape. */
 #include "analysis/diff/diff.h"
+#include "ibsim/ends.h"
 #include "routing/ftree/ftree.h"
 #include "tcl/handles.h"
 #include "tcl/parts.h"
@@ -7,13 +8,16 @@
 static bool run_hops(IbfRequest *request, GError **error)
 {
     const IbfFabric *fabric = ibf_request_fabric(request);
-    IbfPortId ends[2];
+    g_autofree char *from = ibf_tcl_utf8(request->words[0]), *to = ibf_tcl_utf8(request->words[1]);
+    IbfEnd ends[] = {{.text = from}, {.text = to}};
     for (size_t i = 0; i < G_N_ELEMENTS(ends); i++)
-        if ((ends[i] = ibf_tcl_find_end(fabric, request->words[i], error)) == IBF_NONE)
+        if ((ends[i].port = ibf_fabric_resolve(fabric, ends[i].text, error)) == IBF_NONE)
             return false;
+    ibf_ends_meet(fabric, &ends[0], &ends[1]);
     const IbfMinHops *hops = ibf_version_min_hops(request->fabric->version, error);
     uint32_t crossed;
-    return hops && ibf_min_hops_between(hops, fabric, ends[0], ends[1], &crossed, error) &&
+    return hops &&
+           ibf_min_hops_between(hops, fabric, ends[0].port, ends[1].port, &crossed, error) &&
            (crossed == IBF_NONE || ibf_reply(request, ibf_tcl_count(crossed)));
 }
 
@@ -64,11 +68,14 @@ static bool run_shortest(IbfRequest *request, GError **error)
     if (request->count == 1)
         return ibf_fabric_routable_graph(fabric, error) &&
                ibf_reply(request, all_shortest_ports(plane, &hops->planes[index], sw));
-    const IbfPortId port = ibf_tcl_find_end(fabric, request->words[1], error);
-    return port != IBF_NONE &&
-           (graph->places[port].plane != index ||
-            ibf_reply(request, shortest_ports(plane, &hops->planes[index], sw,
-                                              ibf_graph_destination(graph, port))));
+    g_autofree char *text = ibf_tcl_utf8(request->words[1]);
+    IbfEnd to = {text, ibf_fabric_resolve(fabric, text, error)};
+    if (to.port == IBF_NONE)
+        return false;
+    ibf_ends_meet(fabric, &(IbfEnd){NULL, fabric->nodes[node].port0}, &to);
+    return graph->places[to.port].plane != index ||
+           ibf_reply(request, shortest_ports(plane, &hops->planes[index], sw,
+                                             ibf_graph_destination(graph, to.port)));
 }
 
 static bool run_levels(IbfRequest *request, GError **error)

@@ -6,6 +6,7 @@
 #include "ibsim/base/error.h"
 #include "ibsim/base/names.h"
 #include "ibsim/base/text.h"
+#include "ibsim/ends.h"
 
 enum {
     MAX_FLOWS = 1 << 22
@@ -80,8 +81,11 @@ static void read_flow(Reader *reader, char **words, size_t count)
                          count, count == 1 ? "" : "s");
         return;
     }
-    IbfFlow flow = {.from = find_host(reader, words[0]), .stage = reader->stage};
-    flow.to = find_host(reader, words[1]);
+    IbfEnd from = {words[0], find_host(reader, words[0])};
+    IbfEnd to = {words[1], find_host(reader, words[1])};
+    if (from.port != IBF_NONE && to.port != IBF_NONE)
+        ibf_ends_meet(reader->fabric, &from, &to);
+    IbfFlow flow = {.from = from.port, .to = to.port, .stage = reader->stage};
     GError *cause = NULL;
     if (count == 3 && !ibf_parse_size(words[2], &flow.bytes, &cause))
         ibf_problems_take(reader->problems, reader->line, &cause);
