@@ -149,7 +149,7 @@ static bool price_path(IbfMover *mover, uint32_t sw)
     const IbfTreeView *view = &mover->view;
     const uint32_t flow = view->flow[sw];
     double saving = 0;
-    bool hot = mover->rule.hot <= 0;
+    bool hot = mover->rule.hot <= 0 || !flow;
     mover->visits++;
     for (uint32_t s = sw; s != view->root; s = view->next[s]) {
         const uint32_t link = view->link[s];
@@ -343,7 +343,7 @@ void ibf_mover_improve(IbfMover *mover, uint32_t tree)
     }
     for (uint32_t i = 1; i < count; i++) {
         const uint16_t s = view->order[i];
-        if (!mover->hot[s] || (mover->rule.hot > 0 && !view->flow[s]))
+        if (view->flow[s] ? !mover->hot[s] : !mover->rule.idle_too)
             continue;
         improve_switch(mover, s);
         update_potential(mover, s);

@@ -31,7 +31,7 @@ IbfSizeClass ibf_size_of(const IbfSite *site)
 static void spread(IbfForest *forest, unsigned steepness, unsigned most_sweeps)
 {
     const double little = 0.002 * (1U << steepness);
-    while (most_sweeps-- && ibf_sweep(forest, (IbfSweep){steepness, 0}) > little)
+    while (most_sweeps-- && ibf_sweep(forest, (IbfSweep){steepness, 0, true}) > little)
         continue;
 }
 
@@ -39,12 +39,14 @@ void ibf_polish(IbfForest *forest, double bound, unsigned steepness, double reac
 {
     const bool cheap = reach >= 1 || ibf_size_of(forest->site) == IBF_SIZE_TINY;
     double worst = ibf_forest_worst_strain(forest);
+    bool stalled = false;
     for (unsigned i = 0; i < MOST_POLISHES && worst > bound && steepness <= STEEPEST; i++) {
         const double hot = MAX(bound, worst * (1 - reach)), before = worst;
-        const double gain = ibf_sweep(forest, (IbfSweep){steepness, hot});
+        const double gain = ibf_sweep(forest, (IbfSweep){steepness, hot, stalled});
         worst = ibf_forest_worst_strain(forest);
         if (cheap ? gain <= 0 : worst > before * 0.995 && gain < 0.003 * (1U << steepness)) {
             steepness += 2;
+            stalled = true;
             reach = MIN(reach, 4.0 / (1U << steepness));
         }
     }

@@ -10,6 +10,7 @@ typedef struct {
     /* If above 0, only paths over a link with more strain than this move, and no link gets more
      * than the worst has. */
     double hot;
+    bool idle_too; /* switches that no path crosses move as well, to offer better ways */
 } IbfSweep;
 
 /* About the steps of one sweep over a forest with so many trees a switch. */

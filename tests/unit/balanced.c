@@ -18,6 +18,8 @@ static void closed_forms(void)
     } cases[] = {
         /* Each link of a whole tree carries the paths to one host from outside its leaf. */
         {"pgft:down=4x4x4,up=4x4", 8, 1, 60},
+        /* 140 LIDs leave a leaf of 20 hosts by 16 cables, 9 by the busiest. */
+        {"pgft:down=20x8,up=4,parallel=4", 8, 1, 180},
         /* A ring of 2n + 1 has n(n + 1) / 2 shortest paths on each link, which loop on one lane. */
         {"torus:dims=7", 8, 2, 6},
         {"torus:dims=101", 2, 2, 1275},
