@@ -44,7 +44,8 @@ void ibf_polish(IbfForest *forest, double bound, unsigned steepness, double reac
         const double hot = MAX(bound, worst * (1 - reach)), before = worst;
         const double gain = ibf_sweep(forest, (IbfSweep){steepness, hot, stalled});
         worst = ibf_forest_worst_strain(forest);
-        if (cheap ? gain <= 0 : worst > before * 0.995 && gain < 0.003 * (1U << steepness)) {
+        const double little = !cheap ? 0.003 * (1U << steepness) : steepness < STEEPEST ? 0.001 : 0;
+        if (worst > before * 0.995 && gain <= little) {
             steepness += 2;
             stalled = true;
             reach = MIN(reach, 4.0 / (1U << steepness));
