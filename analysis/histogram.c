@@ -38,6 +38,14 @@ void ibf_histogram_add_tree(IbfHistogram *histogram, const IbfTree *tree, uint32
         ibf_histogram_add(histogram, 1, ibf_senders(plane, tree->steps[0].sw, destination));
 }
 
+void ibf_histogram_add_sheaf(IbfHistogram *histogram, const IbfSheaf *sheaf, uint64_t columns)
+{
+    const uint64_t trees = (uint64_t)__builtin_popcountll(columns & sheaf->shortest);
+    for (uint32_t away = 0; trees && away < sheaf->reach; away++)
+        if (sheaf->hosts_at[away])
+            ibf_histogram_add(histogram, away + 1, trees * (sheaf->hosts_at[away] - !away));
+}
+
 void ibf_histogram_clear(IbfHistogram *histogram)
 {
     g_free(histogram->count);

@@ -55,6 +55,7 @@ static void tally_subscriptions(Tally *tally, const IbfFabric *fabric, const Ibf
 typedef struct {
     const IbfPlane *plane;
     const IbfTables *tables;
+    IbfSheaf sheaf; /* without a plane above LMC 0, where whole trees are compared */
     IbfTree first, further;
     IbfCommonCounter *common;
     uint32_t *lost_to; /* by switch: one more than the last destination that it failed to reach */
@@ -78,6 +79,13 @@ static void follow_column(Walker *walker, IbfTree *tree, uint32_t host, uint32_t
 
 static void follow_host(Walker *walker, uint32_t host)
 {
+    if (walker->sheaf.plane) {
+        const uint32_t column = walker->plane->destinations[host].column;
+        if (ibf_sheaf_advance(&walker->sheaf, host, column))
+            ibf_histogram_add_sheaf(&walker->tally.route_hops, &walker->sheaf, UINT64_MAX);
+        if (ibf_sheaf_is_shortest(&walker->sheaf, column))
+            return;
+    }
     follow_column(walker, &walker->first, host, 0);
     for (uint32_t offset = 1; offset < ibf_lid_count(&walker->plane->destinations[host]);
          offset++) {
@@ -90,7 +98,8 @@ static void follow_host(Walker *walker, uint32_t host)
 }
 
 static void tally_plane(Tally *sum, const IbfFabric *fabric, const IbfPlane *plane,
-                        const IbfTables *tables, const IbfStatOptions *options)
+                        const IbfTables *tables, const IbfDistances *distances,
+                        const IbfStatOptions *options)
 {
     if (!plane->switch_count) {
         ibf_histogram_add(&sum->route_hops, 0,
@@ -101,15 +110,18 @@ static void tally_plane(Tally *sum, const IbfFabric *fabric, const IbfPlane *pla
     IBF_PARALLEL (ibf_thread_count(options->threads, steps)) {
         g_autofree uint32_t *lost_to = g_new0(uint32_t, plane->switch_count);
         Walker walker = {.plane = plane, .tables = tables, .lost_to = lost_to};
+        if (plane->host_column_count == plane->host_count)
+            ibf_sheaf_init(&walker.sheaf, plane, tables, distances);
         ibf_tree_init(&walker.first, plane);
         ibf_tree_init(&walker.further, plane);
 #pragma omp for schedule(dynamic, 16) nowait
         for (uint32_t sw = 0; sw < plane->switch_count; sw++)
             tally_subscriptions(&walker.tally, fabric, plane, ibf_tables_row(tables, sw), sw);
-#pragma omp for schedule(dynamic, 128) nowait
+#pragma omp for schedule(dynamic, IBF_SHEAF_BLOCK) nowait
         for (uint32_t host = 0; host < plane->host_count; host++)
             if (ibf_monitor_step(options->monitor, "following paths", host, plane->host_count))
                 follow_host(&walker, host);
+        ibf_sheaf_clear(&walker.sheaf);
         ibf_tree_clear(&walker.first);
         ibf_tree_clear(&walker.further);
         ibf_common_counter_free(walker.common);
@@ -119,14 +131,15 @@ static void tally_plane(Tally *sum, const IbfFabric *fabric, const IbfPlane *pla
 }
 
 static void add_routes(IbfStat *stat, const IbfFabric *fabric, const IbfRouting *routing,
-                       const IbfStatOptions *options)
+                       const IbfMinHops *hops, const IbfStatOptions *options)
 {
     const IbfPairs pairs =
         ibf_pairs_count(fabric, routing->graph, options->partial_planes, stat->findings);
     Tally sum = {0};
     for (uint32_t p = 0; p < routing->graph->plane_count; p++) {
         stat->lids += routing->graph->planes[p].column_count;
-        tally_plane(&sum, fabric, &routing->graph->planes[p], &routing->tables[p], options);
+        tally_plane(&sum, fabric, &routing->graph->planes[p], &routing->tables[p], &hops->planes[p],
+                    options);
     }
     stat->subscriptions = sum.subscriptions;
     stat->route_hops = sum.route_hops;
@@ -166,7 +179,7 @@ IbfStat *ibf_stat_new(const IbfFabric *fabric, const IbfRouting *routing,
     };
     memcpy(stat->selections, routing->selections, sizeof stat->selections);
     ibf_stat_add_shortest(stat, fabric, hops);
-    add_routes(stat, fabric, routing, &settled);
+    add_routes(stat, fabric, routing, hops, &settled);
     return ibf_monitor_check(settled.monitor, error) ? g_steal_pointer(&stat) : NULL;
 }
 

@@ -118,10 +118,20 @@ void ibf_dependencies_add_tree(IbfDependencies *dependencies, const IbfTree *tre
 {
     if (tree->count < 3)
         return;
-    if (tables->lane_maps || tables->paths.row_count > 1)
-        add_across_lanes(dependencies, tree, tables, column, from_switches);
-    else
+    if (ibf_lanes_go_by_column(tables))
         add_on_one_lane(dependencies, tree, ibf_path_level(tables, 0, column));
+    else
+        add_across_lanes(dependencies, tree, tables, column, from_switches);
+}
+
+void ibf_dependencies_add_sheaf(IbfDependencies *dependencies, IbfSheaf *sheaf, uint64_t *load)
+{
+    uint64_t *waits[IBF_SHEAF_COLUMNS];
+    for (uint32_t i = 0; i < sheaf->count; i++) {
+        const unsigned lane = ibf_path_level(sheaf->tables, 0, sheaf->first + i);
+        waits[i] = waits_for(dependencies, lane, lane);
+    }
+    ibf_sheaf_add(sheaf, load, waits, dependencies->words);
 }
 
 void ibf_dependencies_add_tables(IbfDependencies *dependencies, const IbfTables *tables,

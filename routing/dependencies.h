@@ -2,6 +2,7 @@
  * holds one channel and waits for the next makes a dependency; a cycle of them is a credit loop. */
 #pragma once
 
+#include "routing/sheaf.h"
 #include "routing/slots.h"
 #include "routing/tree.h"
 
@@ -33,6 +34,15 @@ void ibf_dependencies_add(IbfDependencies *dependencies, IbfChannel from, IbfCha
  * give them: the hosts' paths and, if asked, those of the switches themselves. */
 void ibf_dependencies_add_tree(IbfDependencies *dependencies, const IbfTree *tree,
                                const IbfTables *tables, uint32_t column, bool from_switches);
+
+/* Does each column keep to one lane, whatever the source and the switch? */
+static inline bool ibf_lanes_go_by_column(const IbfTables *tables)
+{
+    return !tables->lane_maps && tables->paths.row_count <= 1;
+}
+
+/* For such tables, adds those of a sheaf's shortest columns, and adds their paths to the load. */
+void ibf_dependencies_add_sheaf(IbfDependencies *dependencies, IbfSheaf *sheaf, uint64_t *load);
 
 /* Adds those of all paths between hosts. O(switches x LIDs). */
 void ibf_dependencies_add_tables(IbfDependencies *dependencies, const IbfTables *tables,

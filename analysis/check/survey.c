@@ -9,6 +9,7 @@
 typedef struct {
     const IbfScope *scope;
     bool may_drop;
+    IbfSheaf sheaf; /* without a plane where it cannot serve */
     IbfTree tree;
     uint32_t *flow;
     uint64_t *load;
@@ -20,6 +21,7 @@ typedef struct {
 
 static void clear_surveyor(Surveyor *surveyor)
 {
+    ibf_sheaf_clear(&surveyor->sheaf);
     ibf_tree_clear(&surveyor->tree);
     g_free(surveyor->flow);
     g_free(surveyor->load);
@@ -39,6 +41,8 @@ static Surveyor make_surveyor(const IbfScope *scope, bool may_drop)
         .load = g_new0(uint64_t, scope->plane->link_count + 1),
         .losses = ibf_losses_new(scope),
     };
+    if (!may_drop && !scope->options->switch_paths && ibf_lanes_go_by_column(scope->tables))
+        ibf_sheaf_init(&surveyor.sheaf, scope->plane, scope->tables, scope->distances);
     ibf_tree_init(&surveyor.tree, scope->plane);
     ibf_dependencies_init(&surveyor.dependencies, scope->plane);
     return surveyor;
@@ -140,10 +144,25 @@ static void add_each_path(Surveyor *surveyor, IbfHistogram *histogram, uint32_t 
     }
 }
 
+static bool is_done_by_sheaf(Surveyor *surveyor, uint32_t host, uint32_t column)
+{
+    IbfSheaf *sheaf = &surveyor->sheaf;
+    if (!sheaf->plane)
+        return false;
+    if (ibf_sheaf_advance(sheaf, host, column)) {
+        ibf_dependencies_add_sheaf(&surveyor->dependencies, sheaf, surveyor->load);
+        ibf_histogram_add_sheaf(&surveyor->first_hops, sheaf, sheaf->base_lids);
+        ibf_histogram_add_sheaf(&surveyor->further_hops, sheaf, ~sheaf->base_lids);
+    }
+    return ibf_sheaf_is_shortest(sheaf, column);
+}
+
 static void survey_destination(Surveyor *surveyor, uint32_t destination)
 {
     const IbfDestination *to = &surveyor->scope->plane->destinations[destination];
     for (uint32_t column = to->column; column < to->column + ibf_lid_count(to); column++) {
+        if (is_done_by_sheaf(surveyor, destination, column))
+            continue;
         IbfHistogram *hops = column == to->column ? &surveyor->first_hops : &surveyor->further_hops;
         ibf_scope_follow(surveyor->scope, &surveyor->tree, destination, column);
         if (surveyor->tree.broken)
@@ -176,7 +195,7 @@ void ibf_survey_paths(const IbfScope *scope, IbfCheck *check, uint64_t *load,
     const uint64_t steps = (uint64_t)plane->switch_count * plane->column_count;
     IBF_PARALLEL (ibf_thread_count(scope->options->threads, steps)) {
         g_auto(Surveyor) own = make_surveyor(scope, drops);
-#pragma omp for schedule(monotonic : dynamic, 128) nowait
+#pragma omp for schedule(monotonic : dynamic, IBF_SHEAF_BLOCK) nowait
         for (uint32_t to = 0; to < scope->destination_count; to++)
             if (ibf_monitor_step(scope->options->monitor, "checking paths", to,
                                  scope->destination_count))

@@ -3,7 +3,7 @@
 #include "analysis/path.h"
 #include "ibsim/base/json.h"
 #include "report/findings.h"
-#include "tests/support/plain.h"
+#include "tests/support/shapes.h"
 
 static IbfCheck *check_with(const IbfFabric *fabric, const IbfRouting *routing,
                             IbfCheckOptions options)
@@ -87,6 +87,20 @@ static void agrees_with_a_walk_of_each_pair(void)
         loops += compare(fabric, routing) > 0;
     }
     CHECK(loops > 20 && loops < 180);
+}
+
+/* Switches with many columns or over 64 links, and hosts in several blocks; see routing/sheaf.h. */
+static void agrees_on_wide_switches(void)
+{
+    static const char *const shapes[] = {"torus:dims=4,hosts=50,parallel=40",
+                                         "fattree:radix=12,hosts=140", "torus:dims=3x4"};
+    for (uint32_t seed = 0; seed < 18; seed++) {
+        test_context("seed %u", seed);
+        g_autoptr(IbfFabric) fabric = shape_new(shapes[seed % 3], seed % 3 == 2 ? 7 : seed % 2);
+        g_autoptr(IbfRouting) routing = test_route(fabric, "minhop", NULL);
+        test_damage(routing, fabric, seed, seed / 6 * 40);
+        compare(fabric, routing);
+    }
 }
 
 /* A level for each host and LID, and if asked a lane for each pair of ports and level. */
@@ -294,6 +308,7 @@ static void a_path_ends_where_the_walk_does(void)
 
 const TestCase check_tests[] = {
     TEST(agrees_with_a_walk_of_each_pair),
+    TEST(agrees_on_wide_switches),
     TEST(follows_lanes),
     TEST(names_each_cause),
     TEST(a_lid_in_no_table_is_one_cause),
