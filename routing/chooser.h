@@ -81,10 +81,11 @@ IBF_INLINE void ibf_chooser_load_by(IbfChooser *chooser, unsigned slot, uint32_t
                                     unsigned words)
 {
     chooser->load[slot] += count;
-    if (ibf_slots_has(chooser->among, slot, words)) {
-        chooser->least = (IbfSlots){{0}};
-        chooser->even = false;
-    }
+    /* Without a branch, which on an irregular fabric would go either way. */
+    const bool apart = !ibf_slots_has(chooser->among, slot, words);
+    for (unsigned w = 0; w < words; w++)
+        chooser->least.word[w] &= -(uint64_t)apart;
+    chooser->even &= apart;
 }
 
 /* Once all candidates have the same load, each round is like the last. Routes as many whole rounds

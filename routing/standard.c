@@ -96,6 +96,15 @@ IBF_INLINE void fill_row(Worker *worker, uint32_t sw, unsigned words)
             continue;
         }
         const IbfSlots candidates = ibf_candidates_get(&worker->candidates, run->sw, words);
+        if (run->column_count == 1 && ibf_slots_count(candidates, words) == 1) {
+            const unsigned slot = ibf_slots_first(candidates, words);
+            row[run->column] = worker->chooser.port[slot];
+            if (run->hosts)
+                ibf_chooser_load_by(&worker->chooser, slot, 1, words);
+            if (enhanced)
+                count_plain_selections(worker, run);
+            continue;
+        }
         ibf_chooser_offer(&worker->chooser, candidates, words);
         if (enhanced && run->hosts && run->lmc && ibf_slots_count(candidates, words) > 1) {
             steer_apart(worker, run, row + run->column, words);

@@ -18,6 +18,12 @@ typedef struct {
     IbfChooser chooser;
     uint8_t *ports;                            /* scratch, with room for every destination */
     IbfSlots same_system[256], same_node[256]; /* by slot: the links that lead where it does */
+
+    /* A destination's LIDs so far, counted only once every candidate's neighbour has had one. */
+    uint8_t *counted; /* by destination: how many */
+    uint8_t *had;     /* by destination and kin */
+    uint8_t kin[256]; /* by slot: the first of the links that count together with it */
+    unsigned most_links;
 } Worker;
 
 static void group_links(Worker *worker)
@@ -36,7 +42,10 @@ static void group_links(Worker *worker)
             if (links[a].to == links[b].to)
                 ibf_slots_add(&worker->same_node[a], b);
         }
+        const unsigned first = ibf_slots_first(worker->same_node[a], IBF_SLOT_WORDS);
+        worker->kin[a] = (uint8_t)(worker->rule->one_neighbour ? a : first);
     }
+    memset(worker->counted, 0, plane->destination_count);
 }
 
 static bool adds_load(const Worker *worker, const IbfRun *run)
@@ -132,10 +141,16 @@ IBF_INLINE unsigned first_in_scan(IbfSlots set, unsigned previous, unsigned word
  * wins, and among equals one whose neighbour has had fewer than that of any earlier leader of the
  * scan, even a leader that was heavier. dor has one neighbour, so it counts for each link instead,
  * and always scans from the lowest. */
-IBF_INLINE unsigned choose_again(const Worker *worker, IbfSlots candidates, const uint8_t *entries,
-                                 uint32_t done, unsigned words)
+IBF_INLINE unsigned choose_again(const Worker *worker, IbfSlots candidates, uint32_t destination,
+                                 const uint8_t *entries, uint32_t done, unsigned words)
 {
     const uint8_t *slot_of = worker->task->plane->slot[worker->sw];
+    uint8_t *had_by = worker->had + (size_t)destination * worker->most_links;
+    if (!worker->counted[destination])
+        memset(had_by, 0, worker->most_links);
+    for (uint32_t i = worker->counted[destination]; i < done; i++)
+        had_by[worker->kin[slot_of[entries[i]]]]++;
+    worker->counted[destination] = (uint8_t)done;
     const bool by_link = worker->rule->one_neighbour;
     uint32_t least = UINT32_MAX, fewest = UINT32_MAX;
     unsigned leader = 0;
@@ -147,10 +162,7 @@ IBF_INLINE unsigned choose_again(const Worker *worker, IbfSlots candidates, cons
         ibf_slots_remove(&candidates, slot, words);
         if (load > least)
             continue;
-        uint32_t had = 0;
-        for (uint32_t i = 0; i < done; i++)
-            had += by_link ? slot_of[entries[i]] == slot
-                           : ibf_slots_has(worker->same_node[slot], slot_of[entries[i]], words);
+        const uint32_t had = had_by[worker->kin[slot]];
         if (load < least || had < fewest) {
             leader = slot;
             least = load;
@@ -161,19 +173,19 @@ IBF_INLINE unsigned choose_again(const Worker *worker, IbfSlots candidates, cons
 }
 
 /* The link for a destination's next LID, given the entries of the `done` before it. */
-IBF_INLINE unsigned choose_later(Worker *worker, IbfSlots candidates, const uint8_t *entries,
-                                 uint32_t done, unsigned words)
+IBF_INLINE unsigned choose_later(Worker *worker, IbfSlots candidates, uint32_t destination,
+                                 const uint8_t *entries, uint32_t done, unsigned words)
 {
     const uint8_t *slot_of = worker->task->plane->slot[worker->sw];
-    if (worker->rule->one_neighbour)
-        return choose_again(worker, candidates, entries, done, words);
+    if (worker->rule->one_neighbour || worker->counted[destination])
+        return choose_again(worker, candidates, destination, entries, done, words);
     IbfSlots new_system = candidates, new_node = candidates;
     for (uint32_t i = 0; i < done && ibf_slots_any(new_node, words); i++) {
         new_system = ibf_slots_without(new_system, worker->same_system[slot_of[entries[i]]], words);
         new_node = ibf_slots_without(new_node, worker->same_node[slot_of[entries[i]]], words);
     }
     if (!ibf_slots_any(new_node, words))
-        return choose_again(worker, candidates, entries, done, words);
+        return choose_again(worker, candidates, destination, entries, done, words);
     const IbfSlots part = ibf_slots_any(new_system, words) ? new_system : new_node;
     return first_in_scan(ibf_chooser_best(&worker->chooser, part, words),
                          slot_of[entries[done - 1]], words);
@@ -196,7 +208,8 @@ IBF_INLINE void route_later_lids(Worker *worker, uint8_t *row, uint32_t pass, un
         ibf_chooser_offer(chooser, candidates, words);
         for (uint32_t first = 0; first < run->column_count; first += 1U << run->lmc) {
             uint8_t *entries = row + run->column + first;
-            const unsigned slot = choose_later(worker, candidates, entries, pass, words);
+            const unsigned slot = choose_later(worker, candidates, run->first + (first >> run->lmc),
+                                               entries, pass, words);
             entries[pass] = chooser->port[slot];
             if (loads)
                 ibf_chooser_load(chooser, slot, words);
@@ -239,6 +252,9 @@ void ibf_opensm_choose_ports(const IbfRouteTask *task, const IbfPortRule *rule)
     uint32_t passes = 1;
     for (uint32_t i = 0; i < list->len; i++)
         passes = MAX(passes, 1U << runs[i].lmc);
+    unsigned most_links = 0;
+    for (uint32_t sw = 0; sw < plane->switch_count; sw++)
+        most_links = MAX(most_links, plane->switches[sw].link_count);
     const uint64_t steps = (uint64_t)plane->switch_count * plane->column_count;
     IBF_PARALLEL (ibf_thread_count(task->options->threads, steps)) {
         Worker worker = {.task = task,
@@ -247,6 +263,9 @@ void ibf_opensm_choose_ports(const IbfRouteTask *task, const IbfPortRule *rule)
                          .runs_end = runs + list->len,
                          .passes = passes};
         worker.ports = g_new(uint8_t, plane->destination_count);
+        worker.most_links = most_links;
+        worker.counted = g_new(uint8_t, plane->destination_count);
+        worker.had = passes > 1 ? g_malloc_n(plane->destination_count, most_links) : NULL;
         ibf_candidates_init(&worker.candidates, task->distances);
 #pragma omp for schedule(dynamic, 16) nowait
         for (uint32_t sw = 0; sw < plane->switch_count; sw++)
@@ -254,5 +273,7 @@ void ibf_opensm_choose_ports(const IbfRouteTask *task, const IbfPortRule *rule)
                 route_switch(&worker, sw);
         ibf_candidates_clear(&worker.candidates);
         g_free(worker.ports);
+        g_free(worker.counted);
+        g_free(worker.had);
     }
 }
