@@ -48,6 +48,12 @@ static void join_alike_links(IbfNetwork *network, IbfNetworkPlane *own, bool apa
             network->width[ibf_link_channel(own, link)]++;
         }
     }
+    own->outlets = g_new(IbfOutlet, plane->link_count + 1);
+    for (uint32_t link = 0; link < plane->link_count; link++) {
+        const uint32_t channel = ibf_link_channel(own, link);
+        own->outlets[link] =
+            (IbfOutlet){network->capacity[channel], channel, own->alike.sw[plane->links[link].to]};
+    }
     network->adaptive = true;
     network->uniform = false;
 }
@@ -99,6 +105,7 @@ void ibf_network_clear(IbfNetwork *network)
         g_free(network->planes[p].port0);
         g_free(network->planes[p].port_count);
         g_free(network->planes[p].gbps);
+        g_free(network->planes[p].outlets);
         ibf_alike_clear(&network->planes[p].alike);
     }
     g_free(network->planes);

@@ -15,12 +15,20 @@ typedef struct {
     double line_rate;
 } IbfEnd;
 
+/* A link as a spread flow takes it, standing for all that are alike. */
+typedef struct {
+    double capacity;
+    uint32_t channel;
+    uint16_t to; /* the first switch of its class */
+} IbfOutlet;
+
 typedef struct {
     const IbfPlane *plane;
     const IbfTables *tables;
     IbfPortId *port0;    /* by switch */
     uint8_t *port_count; /* likewise */
-    double *gbps;        /* by link; only under adaptive routing, like the next */
+    double *gbps;        /* by link; only under adaptive routing, like the rest */
+    IbfOutlet *outlets;  /* by link */
     IbfAlike alike;
 } IbfNetworkPlane;
 

@@ -1,5 +1,6 @@
 #include "analysis/traffic/paths.h"
 
+#include "ibsim/base/machine.h"
 #include "routing/groups.h"
 
 void ibf_paths_init(IbfPaths *paths, const IbfNetwork *network, bool has_parts)
@@ -7,7 +8,7 @@ void ibf_paths_init(IbfPaths *paths, const IbfNetwork *network, bool has_parts)
     *paths = (IbfPaths){.network = network, .part = has_parts ? g_new(double, 1) : NULL};
     for (unsigned i = 0; has_parts && network->adaptive && i < 2; i++) {
         paths->arriving[i] = g_new0(double, network->most_switches);
-        paths->front[i] = g_new(uint16_t, network->most_switches);
+        paths->front[i] = g_new(uint16_t, network->most_switches + 1);
     }
 }
 
@@ -29,61 +30,67 @@ void ibf_paths_grow(IbfPaths *paths, size_t more)
         paths->part = g_renew(double, paths->part, paths->room);
 }
 
-/* A flow on its way through port groups, one step of all its branches at a time. */
-typedef struct {
-    const IbfNetworkPlane *own;
-    uint32_t target;
-    double *arriving;
-    uint16_t *front;
-    uint32_t count;
-} Step;
-
-/* Hands a switch's part on to its group, in the ratio of the links' rates. */
-static bool spread_at(IbfPaths *paths, Step *step, uint32_t sw, double part)
+/* One step of all of a flow's branches, which are at the first `count` switches of a front. Each
+ * hands its part on to its group, in the ratio of the links' rates. Returns the size of the next
+ * front. */
+IBF_INLINE uint32_t advance(IbfPaths *paths, const IbfNetworkPlane *own, uint32_t target,
+                            unsigned now, uint32_t count, bool *stuck, unsigned words)
 {
-    const IbfNetworkPlane *own = step->own;
-    const unsigned words = own->tables->groups.words;
-    const IbfLink *links = &own->plane->links[own->plane->switches[sw].first_link];
-    const double *capacity = &paths->network->capacity[own->port0[sw]];
-    const uint64_t *group = ibf_port_group(own->tables, own->plane, sw, step->target);
-    uint64_t outlets[IBF_SLOT_WORDS];
-    for (unsigned w = 0; w < words; w++)
-        outlets[w] = group[w] & own->alike.outlets[sw * words + w];
-    double total = 0;
-    IBF_FOR_EACH_SLOT (slot, outlets, words)
-        total += capacity[links[slot].port];
-    IBF_FOR_EACH_SLOT (slot, outlets, words) {
-        const uint16_t to = own->alike.sw[links[slot].to];
-        const double branch = MAX(part / total * capacity[links[slot].port], DBL_MIN);
-        ibf_paths_add(paths, own->port0[sw] + links[slot].port, branch);
-        if (to == step->target)
+    const uint64_t *groups = ibf_port_group(own->tables, own->plane, 0, target);
+    const IbfSwitch *switches = own->plane->switches;
+    double *here = paths->arriving[now], *onward = paths->arriving[!now];
+    uint16_t *next = paths->front[!now];
+    uint32_t next_count = 0;
+    for (const uint16_t *sw = paths->front[now], *end = sw + count; sw < end; sw++) {
+        const IbfOutlet *outlets = own->outlets + switches[*sw].first_link;
+        uint64_t slots[IBF_SLOT_WORDS];
+        for (unsigned w = 0; w < words; w++)
+            slots[w] = groups[*sw * words + w] & own->alike.outlets[*sw * words + w];
+        double total = 0;
+        IBF_FOR_EACH_SLOT (slot, slots, words)
+            total += outlets[slot].capacity;
+        const double part = here[*sw];
+        here[*sw] = 0;
+        if (total == 0) {
+            *stuck = true;
             continue;
-        if (step->arriving[to] == 0)
-            step->front[step->count++] = to;
-        step->arriving[to] += branch;
+        }
+        ibf_paths_reserve(paths, IBF_MAX_NODE_PORTS);
+        size_t at = paths->count;
+        IBF_FOR_EACH_SLOT (slot, slots, words) {
+            const IbfOutlet outlet = outlets[slot];
+            const double branch = MAX(part / total * outlet.capacity, DBL_MIN);
+            paths->channel[at] = outlet.channel;
+            paths->part[at++] = branch;
+            next[next_count] = outlet.to;
+            next_count += (onward[outlet.to] == 0) & (outlet.to != target);
+            onward[outlet.to] += branch;
+        }
+        paths->count = at;
     }
-    return total > 0;
+    onward[target] = 0;
+    return next_count;
 }
 
-static bool spread(IbfPaths *paths, const IbfNetworkPlane *own, uint32_t from, uint32_t to)
+IBF_VECTORISED static bool spread(IbfPaths *paths, const IbfNetworkPlane *own, uint32_t from,
+                                  uint32_t to)
 {
     if (from == to)
         return true;
-    bool arrives = true;
+    const unsigned words = own->tables->groups.words;
+    bool stuck = false;
+    unsigned now = 0;
+    uint32_t count = 1;
     paths->front[0][0] = (uint16_t)from;
     paths->arriving[0][from] = 1;
-    for (uint32_t length = 0, count = 1; count; length++) {
-        const unsigned now = length % 2;
-        Step step = {own, to, paths->arriving[!now], paths->front[!now], 0};
-        arrives &= length < own->plane->switch_count;
-        for (uint32_t i = 0; i < count; i++) {
-            const uint16_t sw = paths->front[now][i];
-            arrives = arrives && spread_at(paths, &step, sw, paths->arriving[now][sw]);
-            paths->arriving[now][sw] = 0;
-        }
-        count = step.count;
+    for (uint32_t length = 0; count && !stuck && length < own->plane->switch_count; length++) {
+        count = words == 1 ? advance(paths, own, to, now, count, &stuck, 1)
+                           : advance(paths, own, to, now, count, &stuck, words);
+        now = !now;
     }
-    return arrives;
+    for (uint32_t i = 0; i < count; i++)
+        paths->arriving[now][paths->front[now][i]] = 0;
+    return !count && !stuck;
 }
 
 static bool follow(IbfPaths *paths, const IbfNetworkPlane *own, uint32_t sw, const IbfEnd *to)

@@ -261,7 +261,7 @@ static int count_threads(const IbfRounds *rounds)
         g_auto(Worker) worker;
         worker_init(&worker, rounds);
         fill_round(&worker, 0, NULL);
-        steps += worker.stage.spreads.count;
+        steps += worker.stage.spread_steps;
     }
     return (int)CLAMP(STEPS_IN_MEMORY / steps, 1, threads);
 }

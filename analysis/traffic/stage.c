@@ -9,7 +9,14 @@
 enum {
     SHORT_PATH = 12, /* channels; a longer path is followed alone */
     DENSE = 8,       /* a sweep over all channels is so many times quicker for each than a list */
+    MOST_KEPT_STEPS = 1 << 22,
+    STEPS_TO_KEEP = 128, /* what keeping a spread costs, beside its own steps */
 };
+
+typedef struct {
+    IbfBundle bundle; /* with no flows */
+    uint32_t number;  /* among the stage's bundles, or IBF_NONE */
+} Kept;
 
 typedef struct {
     const uint8_t *entries; /* the column of its destination */
@@ -28,7 +35,8 @@ void ibf_stage_init(IbfStage *stage, const IbfNetwork *network)
     *stage = (IbfStage){
         .network = network,
         .bundles = g_array_new(FALSE, FALSE, sizeof(IbfBundle)),
-        .bundle_index = g_hash_table_new(hash_pointer, NULL),
+        .kept = g_array_new(FALSE, FALSE, sizeof(Kept)),
+        .kept_index = g_hash_table_new(hash_pointer, NULL),
         .meshes = g_array_new(FALSE, FALSE, sizeof(IbfStageMesh)),
         .load = g_new0(double, network->fabric->port_count),
         .counts = g_new(uint16_t, network->fabric->port_count),
@@ -44,7 +52,8 @@ void ibf_stage_clear(IbfStage *stage)
     ibf_paths_clear(&stage->paths);
     ibf_paths_clear(&stage->spreads);
     g_array_unref(stage->bundles);
-    g_hash_table_unref(stage->bundle_index);
+    g_array_unref(stage->kept);
+    g_hash_table_unref(stage->kept_index);
     g_array_unref(stage->meshes);
     g_free(stage->flows);
     g_free(stage->transfers);
@@ -53,15 +62,30 @@ void ibf_stage_clear(IbfStage *stage)
     g_free(stage->touched);
 }
 
+/* Leaves room for another stage like the last. */
+static void reset_bundles(IbfStage *stage)
+{
+    const size_t spreads = (size_t)stage->kept->len + stage->bundles->len;
+    if (stage->spreads.count + stage->spread_steps + STEPS_TO_KEEP * spreads > MOST_KEPT_STEPS) {
+        stage->spreads.count = 0;
+        g_array_set_size(stage->kept, 0);
+        g_hash_table_remove_all(stage->kept_index);
+    }
+    for (uint32_t b = 0; stage->kept->len && b < stage->bundles->len; b++)
+        g_array_index(stage->kept, Kept, g_array_index(stage->bundles, IbfBundle, b).kept).number =
+            IBF_NONE;
+    g_array_set_size(stage->bundles, 0);
+    stage->spread_steps = 0;
+}
+
 void ibf_stage_reset(IbfStage *stage)
 {
     if (stage->dense && !stage->counted)
         memset(stage->load, 0, stage->network->fabric->port_count * sizeof *stage->load);
     for (uint32_t i = 0; !stage->dense && i < stage->touched_count; i++)
         stage->load[stage->touched[i]] = 0;
-    stage->paths.count = stage->spreads.count = 0;
-    g_array_set_size(stage->bundles, 0);
-    g_hash_table_remove_all(stage->bundle_index);
+    stage->paths.count = 0;
+    reset_bundles(stage);
     stage->flow_count = stage->transfer_count = stage->touched_count = 0;
     stage->lost_from = IBF_NONE;
     g_array_set_size(stage->meshes, 0);
@@ -115,22 +139,32 @@ IBF_INLINE void add_sent(IbfStage *stage, IbfTransfer *transfer, size_t first)
     transfer->first = transfer->end - ++transfer->sends;
 }
 
+static Kept *find_spread(IbfStage *stage, const IbfEnd *from, const IbfEnd *to)
+{
+    void *key = GSIZE_TO_POINTER((uint64_t)to->plane << 32 | (uint32_t)from->sw << 16 | to->sw);
+    uint32_t number = GPOINTER_TO_UINT(g_hash_table_lookup(stage->kept_index, key));
+    if (!number) {
+        Kept kept = {{.first = (uint32_t)stage->spreads.count, .kept = stage->kept->len}, IBF_NONE};
+        kept.bundle.arrives = ibf_paths_add_between(&stage->spreads, from->sw, to);
+        kept.bundle.end = (uint32_t)stage->spreads.count;
+        number = g_array_append_val(stage->kept, kept)->len;
+        g_hash_table_insert(stage->kept_index, key, GUINT_TO_POINTER(number));
+    }
+    return &g_array_index(stage->kept, Kept, number - 1);
+}
+
 /* IBF_NONE if the flows do not arrive. */
 static uint32_t join_bundle(IbfStage *stage, const IbfEnd *from, const IbfEnd *to)
 {
-    void *key = GSIZE_TO_POINTER((uint64_t)to->plane << 32 | (uint32_t)from->sw << 16 | to->sw);
-    uint32_t number = GPOINTER_TO_UINT(g_hash_table_lookup(stage->bundle_index, key));
-    if (!number) {
-        IbfBundle bundle = {.first = (uint32_t)stage->spreads.count};
-        bundle.arrives = ibf_paths_add_between(&stage->spreads, from->sw, to);
-        bundle.end = (uint32_t)stage->spreads.count;
-        g_array_append_val(stage->bundles, bundle);
-        number = stage->bundles->len;
-        g_hash_table_insert(stage->bundle_index, key, GUINT_TO_POINTER(number));
+    Kept *kept = find_spread(stage, from, to);
+    if (kept->number == IBF_NONE) {
+        kept->number = stage->bundles->len;
+        g_array_append_val(stage->bundles, kept->bundle);
+        stage->spread_steps += kept->bundle.end - kept->bundle.first;
     }
-    IbfBundle *bundle = &g_array_index(stage->bundles, IbfBundle, number - 1);
+    IbfBundle *bundle = &g_array_index(stage->bundles, IbfBundle, kept->number);
     bundle->flows += bundle->arrives;
-    return bundle->arrives ? number - 1 : IBF_NONE;
+    return bundle->arrives ? kept->number : IBF_NONE;
 }
 
 /* Appends what is not its bundle's. */
@@ -152,7 +186,7 @@ static void send_alone(IbfStage *stage, IbfTransfer *transfer, const IbfEnd *to)
 {
     const size_t first = stage->paths.count;
     uint32_t bundle = IBF_NONE;
-    if (first + stage->spreads.count > IBF_MAX_STAGE_STEPS) {
+    if (first + stage->spread_steps > IBF_MAX_STAGE_STEPS) {
         stage->overflowed = true;
     } else if (add_path(stage, transfer->from, to, &bundle)) {
         add_sent(stage, transfer, first);
@@ -255,7 +289,7 @@ void ibf_stage_finish(IbfStage *stage)
     const uint32_t *channel = stage->paths.channel;
     const size_t count = stage->paths.count;
     stage->dense = stage->meshes->len ||
-                   count + stage->spreads.count > stage->network->fabric->port_count / DENSE;
+                   count + stage->spread_steps > stage->network->fabric->port_count / DENSE;
     stage->counted = stage->dense && stage->network->uniform && !stage->meshes->len &&
                      stage->flow_count <= UINT16_MAX;
     if (stage->counted) {
@@ -269,8 +303,15 @@ void ibf_stage_finish(IbfStage *stage)
         load_channel(stage, channel[i], 1);
     for (uint32_t b = 0; b < stage->bundles->len; b++) {
         const IbfBundle *bundle = &g_array_index(stage->bundles, IbfBundle, b);
-        for (uint32_t i = bundle->first; i < bundle->end; i++)
-            load_channel(stage, stage->spreads.channel[i], stage->spreads.part[i] * bundle->flows);
+        const IbfPaths spreads = stage->spreads;
+        const double flows = bundle->flows;
+        double *load = stage->load;
+        if (stage->dense)
+            for (uint32_t i = bundle->first, end = bundle->end; i < end; i++)
+                load[spreads.channel[i]] += spreads.part[i] * flows;
+        else
+            for (uint32_t i = bundle->first; i < bundle->end; i++)
+                load_channel(stage, spreads.channel[i], spreads.part[i] * flows);
     }
 }
 

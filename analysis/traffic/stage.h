@@ -15,6 +15,7 @@ typedef struct {
 /* The flows that adaptive routing spreads from one switch to another. */
 typedef struct {
     uint32_t first, end; /* its place among the spreads */
+    uint32_t kept;       /* its place among those that the stage keeps */
     uint32_t flows;
     bool arrives;
 } IbfBundle;
@@ -48,7 +49,11 @@ typedef struct {
     const IbfNetwork *network;
     IbfPaths paths, spreads;
     GArray *bundles;
-    GHashTable *bundle_index; /* by the two switches */
+    size_t spread_steps; /* of these bundles */
+    /* Spreads are kept for later stages while they are few, as the same switches often meet again.
+     */
+    GArray *kept;
+    GHashTable *kept_index; /* by the two switches */
     IbfStageFlow *flows;
     IbfTransfer *transfers;
     uint32_t flow_count, flow_room, transfer_count, transfer_room;
@@ -73,7 +78,7 @@ void ibf_stage_init(IbfStage *stage, const IbfNetwork *network);
 void ibf_stage_clear(IbfStage *stage);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(IbfStage, ibf_stage_clear)
 
-/* Empties it. O(what it held). */
+/* Empties it, but for the spreads that it keeps. O(what it held). */
 void ibf_stage_reset(IbfStage *stage);
 
 /* Starts a transfer. The result is valid until the next is started. */
