@@ -5,6 +5,7 @@
 #include "commands/compare.h"
 #include "commands/table.h"
 #include "ibsim/base/error.h"
+#include "ibsim/base/machine.h"
 #include "ibsim/base/monitor.h"
 #include "report/compare.h"
 
@@ -39,23 +40,37 @@ static const char *flaw_of(const json_t *entry)
     return ibf_get_integer(entry, "unreachable") ? "its tables leave pairs unreachable" : NULL;
 }
 
-static bool try_design(const IbfCall *call, char *generator, char **engines,
-                       const IbfCriteria *criteria, IbfResult *result, GError **error)
+/* What one thread finds out about one design. */
+typedef struct {
+    json_t *entries;
+    IbfFindings *findings; /* of its fabric */
+    GError *error;
+} Trial;
+
+static bool try_design(Trial *trial, const IbfCall *call, char *generator, char **engines,
+                       const IbfCriteria *criteria)
 {
-    g_autoptr(IbfFindings) of_fabric = ibf_findings_new();
+    trial->entries = json_array();
+    trial->findings = ibf_findings_new();
     g_autoptr(IbfFindings) of_entry = ibf_findings_new();
-    g_autoptr(json_t) entries = json_array();
     g_auto(IbfSubject) subject = {0};
-    if (!ibf_subject_read(&subject, call, &(IbfArgument){.text = generator}, of_fabric, error) ||
-        !ibf_subject_assign_lids(&subject, error) ||
-        !ibf_subject_compare(&subject, engines, criteria, entries, of_entry, error))
+    bool built;
+    /* The context's catalogue serves one thread at a time. */
+#pragma omp critical(design_catalogue)
+    built = ibf_subject_read(&subject, call, &(IbfArgument){.text = generator}, trial->findings,
+                             &trial->error);
+    if (!built || !ibf_subject_assign_lids(&subject, &trial->error) ||
+        !ibf_subject_compare(&subject, engines, criteria, trial->entries, of_entry, &trial->error))
         return false;
-    const IbfFinding *unpriced = ibf_findings_find(of_fabric, "unpriced");
-    if (unpriced)
-        return ibf_fail(error, IBF_ERROR_INPUT, "%s: %s", ibf_call_text(call, "prices", ""),
-                        unpriced->message);
-    ibf_findings_extend(result->findings, of_fabric);
-    const json_t *entry = json_array_get(entries, 0);
+    const IbfFinding *unpriced = ibf_findings_find(trial->findings, "unpriced");
+    return !unpriced || ibf_fail(&trial->error, IBF_ERROR_INPUT, "%s: %s",
+                                 ibf_call_text(call, "prices", ""), unpriced->message);
+}
+
+static void add_trial(IbfResult *result, const Trial *trial, const char *generator)
+{
+    ibf_findings_extend(result->findings, trial->findings);
+    const json_t *entry = json_array_get(trial->entries, 0);
     if (flaw_of(entry))
         json_array_append_new(
             json_object_get(result->data, "rejected"),
@@ -63,7 +78,41 @@ static bool try_design(const IbfCall *call, char *generator, char **engines,
     else
         json_array_append_new(json_object_get(result->data, "designs"),
                               design_of(entry, ibf_get_text(result->data, "pattern")));
-    return true;
+}
+
+/* Threads gain more from a design each than from sharing one. A user's engine may not expect that.
+ * The first error in the order of the designs is the one that counts. */
+static bool try_designs(const IbfCall *call, const GPtrArray *candidates, char **engines,
+                        const IbfCriteria *criteria, IbfResult *result, GError **error)
+{
+    IbfMonitor *monitor = criteria->options.monitor;
+    const int count = (int)candidates->len;
+    const int threads = ibf_engine_find(engines[0], NULL)
+                            ? ibf_thread_count(criteria->options.threads, UINT64_MAX)
+                            : 1;
+    g_autofree Trial *trials = g_new0(Trial, candidates->len);
+    int failed = count;
+    IBF_PARALLEL (MIN(threads, count)) {
+#pragma omp for schedule(dynamic)
+        for (int i = 0; i < count; i++)
+            if (i < g_atomic_int_get(&failed) &&
+                ibf_monitor_step(monitor, "designs", (uint64_t)i, candidates->len) &&
+                !try_design(&trials[i], call, candidates->pdata[i], engines, criteria))
+                g_atomic_int_set(&failed, i);
+    }
+    bool fine = ibf_monitor_check(monitor, error);
+    for (int i = 0; i < count; i++) {
+        if (fine && trials[i].error) {
+            g_propagate_error(error, g_steal_pointer(&trials[i].error));
+            fine = false;
+        }
+        if (fine)
+            add_trial(result, &trials[i], candidates->pdata[i]);
+        json_decref(trials[i].entries);
+        ibf_findings_free(trials[i].findings);
+        g_clear_error(&trials[i].error);
+    }
+    return fine;
 }
 
 static GPtrArray *find_candidates(const IbfCall *call, GError **error)
@@ -133,12 +182,8 @@ static bool run_design(const IbfCall *call, IbfResult *result, GError **error)
                                      "pattern", ibf_pattern_name(criteria.options.patterns[0]),
                                      "priced", criteria.prices != NULL, "tried",
                                      (int)candidates->len, "designs", "rejected"));
-    for (guint i = 0; i < candidates->len; i++) {
-        ibf_monitor_step(criteria.options.monitor, "designs", i, candidates->len);
-        if (!ibf_monitor_check(criteria.options.monitor, error) ||
-            !try_design(call, candidates->pdata[i], engines, &criteria, result, error))
-            return false;
-    }
+    if (!try_designs(call, candidates, engines, &criteria, result, error))
+        return false;
     conclude(call, result);
     return true;
 }
