@@ -8,7 +8,7 @@ VERSION := $(shell sed -n 's/.*define IBF_VERSION "\(.*\)"/\1/p' include/ibfab/b
 
 .PHONY: picture test-browser
 .PHONY: all help setup demo test test-peers test-slurm test-sanitized lint format bench clean
-.PHONY: test-install install uninstall deb dist
+.PHONY: bench-wide test-install install uninstall deb dist
 
 # Each goal starts a second make, which looks for libraries only once `setup` has installed them.
 # The goals of one command line run in turn; the work of each runs on all cores.
@@ -69,6 +69,10 @@ format: ## apply clang-format
 bench: all ## time ibfab beside ibdmchk and OpenSM; ONLY=name picks benchmarks
 	@mk/setup peers
 	@$(IN_TREE) $(TCLSH) bench/run.tcl $(ONLY)
+
+bench-wide: ## time every feature at three sizes and on odd shapes; ONLY=word picks rows
+	@$(BUILDER) product probes
+	@$(IN_TREE) $(TCLSH) bench/wide.tcl $(ONLY)
 
 install: ## install under PREFIX (default: /usr/local), below DESTDIR if that is set
 	@$(BUILDER) install

@@ -21,12 +21,13 @@ LIBRARY_OBJECTS := $(call objects,$(LIBRARY_FOLDERS)) $(BUILD)/generated/systems
 TEST_OBJECTS := $(call objects,tests/unit tests/support) $(BUILD)/generated/suites.o
 SONAME := libibfab.so.$(firstword $(subst ., ,$(VERSION)))
 
-.PHONY: product tests lint format FORCE
+.PHONY: product tests probes lint format FORCE
 .DELETE_ON_ERROR:
 .SUFFIXES:
 
 product: $(BUILD)/bin/ibfab $(BUILD)/lib/libibfab.so
 tests: $(BUILD)/tests/unit
+probes: $(BUILD)/bench/usage $(BUILD)/bench/api
 
 include mk/tcl.mk
 include mk/install.mk
@@ -70,6 +71,10 @@ $(BUILD)/lib/libibfab.so: $(LIBRARY_OBJECTS) mk/libibfab.map
 $(BUILD)/tests/unit: $(TEST_OBJECTS) $(LIBRARY_OBJECTS)
 	@mkdir -p $(@D)
 	@$(LINK) $^ $(LIBRARIES) $(shell pkg-config --libs cunit) -o $@
+
+$(BUILD)/bench/%: $(BUILD)/obj/bench/%.o $(BUILD)/lib/libibfab.so
+	@mkdir -p $(@D)
+	@$(LINK) $< -L$(BUILD)/lib -libfab -Wl,-rpath,'$$ORIGIN/../lib' $(LIBRARIES) -o $@
 
 CODE_FOLDERS := $(LIBRARY_FOLDERS) cli tcl include tests bench
 CODE := $(sort $(shell find $(CODE_FOLDERS) -name '*.[ch]'))
