@@ -56,7 +56,7 @@ static bool try_design(Trial *trial, const IbfCall *call, char *generator, char 
     g_auto(IbfSubject) subject = {0};
     bool built;
     /* The context's catalogue serves one thread at a time. */
-#pragma omp critical(design_catalogue)
+#pragma omp critical(catalogue)
     built = ibf_subject_read(&subject, call, &(IbfArgument){.text = generator}, trial->findings,
                              &trial->error);
     if (!built || !ibf_subject_assign_lids(&subject, &trial->error) ||

@@ -199,7 +199,11 @@ const IbfPrice *ibf_price_of_system(const IbfPrices *prices, const char *type)
 {
     for (guint i = 0; i < prices->systems->len; i++) {
         const IbfPrice *row = prices->systems->pdata[i];
-        if (ibf_catalogue_same_type(prices->catalogue, row->item, type))
+        bool same;
+        /* A catalogue serves one thread at a time, but threads share prices. */
+#pragma omp critical(catalogue)
+        same = ibf_catalogue_same_type(prices->catalogue, row->item, type);
+        if (same)
             return row;
     }
     return NULL;
