@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "analysis/traffic/placement.h"
+#include "ibsim/base/machine.h"
 #include "ibsim/base/monitor.h"
 #include "ibsim/base/random.h"
 
@@ -132,24 +133,71 @@ static void cross_edge(Replay *replay, Edge *edge)
     }
 }
 
-/* The mean throughput of the hosts that are up. */
-static bool run_pattern(const Replay *replay, double *throughput, GError **error)
+/* A run of the pattern, which stands for the spells from this one up to the next run's. */
+typedef struct {
+    uint32_t spell;
+    uint32_t host_count;
+    IbfPortId *hosts;
+    double rate; /* the mean throughput of those hosts */
+} Run;
+
+static void clear_run(void *data)
 {
-    const IbfServers *servers = replay->servers;
-    g_autofree IbfPortId *hosts = g_new(IbfPortId, servers->hosts->len);
-    IbfJob job = {.pattern = replay->traffic->pattern, .hosts = hosts};
-    for (guint i = 0; i < servers->hosts->len; i++)
+    g_free(((Run *)data)->hosts);
+}
+
+static void add_run(const Replay *replay, GArray *runs)
+{
+    const GArray *hosts = replay->servers->hosts;
+    Run run = {.spell = replay->timeline->spells->len, .hosts = g_new(IbfPortId, hosts->len)};
+    for (guint i = 0; i < hosts->len; i++)
         if (!replay->held[i])
-            hosts[job.host_count++] = g_array_index(servers->hosts, IbfPortId, i);
+            run.hosts[run.host_count++] = g_array_index(hosts, IbfPortId, i);
+    g_array_append_val(runs, run);
+}
+
+static bool run_pattern(const Replay *replay, Run *run, GError **error)
+{
+    const IbfJob job = {
+        .pattern = replay->traffic->pattern, .hosts = run->hosts, .host_count = run->host_count};
     IbfTrafficOptions options = *replay->traffic;
     options.pattern = NULL;
     options.monitor = NULL;
+    options.threads = 1;
     options.jobs = &job;
     options.job_count = 1;
     g_autoptr(IbfTraffic) traffic =
-        ibf_traffic_new(servers->fabric, servers->routing, &options, error);
-    *throughput = traffic ? traffic->all.throughput : 0;
+        ibf_traffic_new(replay->servers->fabric, replay->servers->routing, &options, error);
+    run->rate = traffic ? traffic->all.throughput : 0;
     return traffic != NULL;
+}
+
+/* The first run is on all hosts. */
+static bool find_throughput(const Replay *replay, GArray *list, GError **error)
+{
+    Run *runs = (Run *)list->data;
+    IbfMonitor *monitor = replay->traffic->monitor;
+    uint32_t failed = list->len;
+    IBF_PARALLEL (ibf_thread_count(replay->traffic->threads,
+                                   (uint64_t)list->len * replay->servers->fabric->port_count)) {
+#pragma omp for schedule(monotonic : dynamic) reduction(min : failed)
+        for (uint32_t i = 0; i < list->len; i++)
+            if (ibf_monitor_step(monitor, "replaying faults", i, list->len) &&
+                !run_pattern(replay, &runs[i], NULL))
+                failed = MIN(failed, i);
+    }
+    /* Once more, for its message. */
+    if (!ibf_monitor_check(monitor, error) ||
+        (failed < list->len && !run_pattern(replay, &runs[failed], error)))
+        return false;
+    IbfTimeline *timeline = replay->timeline;
+    timeline->healthy_throughput = runs[0].rate;
+    for (uint32_t i = 0, run = 0; i < timeline->spells->len; i++) {
+        IbfSpell *spell = &g_array_index(timeline->spells, IbfSpell, i);
+        run += run + 1 < list->len && runs[run + 1].spell == i;
+        spell->throughput = runs[run].rate * spell->hosts_up / runs[0].host_count;
+    }
+    return true;
 }
 
 static GArray *list_edges(const GArray *faults, double days)
@@ -179,24 +227,23 @@ bool ibf_timeline_init(IbfTimeline *timeline, const IbfServers *servers, const I
     g_autofree Server *each = g_new0(Server, servers->count);
     g_autofree uint32_t *held = g_new0(uint32_t, hosts);
     Replay replay = {timeline, servers, log, faults, traffic, each, held, servers->count, hosts};
-    if (traffic && !run_pattern(&replay, &timeline->healthy_throughput, error))
-        return false;
+    g_autoptr(GArray) runs = g_array_new(FALSE, FALSE, sizeof(Run));
+    g_array_set_clear_func(runs, clear_run);
+    add_run(&replay, runs);
     const uint32_t count = timeline->edges->len;
     const uint32_t stride = 1 + count / MAX(HOST_BUDGET / hosts, FEWEST_RUNS);
     timeline->sampled = traffic && stride > 1;
-    double now = 0, rate = 0;
+    double now = 0;
     for (uint32_t i = 0; i <= count; i++) {
         Edge *edge = i < count ? &g_array_index(timeline->edges, Edge, i) : NULL;
         const double until = edge ? edge->time : days;
         if (until > now) {
-            /* A rate of 0, as when one host is left, is none to carry on. */
-            if (traffic && (timeline->spells->len % stride == 0 || rate == 0) &&
-                !run_pattern(&replay, &rate, error))
-                return false;
-            if (traffic && !ibf_monitor_step(traffic->monitor, "replaying faults", i, count))
-                return ibf_monitor_check(traffic->monitor, error);
-            const IbfSpell spell = {now, until, replay.servers_up, replay.hosts_up,
-                                    rate * replay.hosts_up / hosts};
+            /* A lone host sends nothing, which says nothing of other spells. */
+            const uint32_t fewest =
+                MIN(replay.hosts_up, g_array_index(runs, Run, runs->len - 1).host_count);
+            if (traffic && (timeline->spells->len % stride == 0 || fewest < 2))
+                add_run(&replay, runs);
+            const IbfSpell spell = {now, until, replay.servers_up, replay.hosts_up, 0};
             g_array_append_val(timeline->spells, spell);
             timeline->max_down = MAX(timeline->max_down, servers->count - spell.servers_up);
             timeline->server_days_lost += (until - now) * (servers->count - spell.servers_up);
@@ -205,7 +252,7 @@ bool ibf_timeline_init(IbfTimeline *timeline, const IbfServers *servers, const I
         if (edge)
             cross_edge(&replay, edge);
     }
-    return true;
+    return !traffic || find_throughput(&replay, runs, error);
 }
 
 void ibf_timeline_clear(IbfTimeline *timeline)

@@ -16,10 +16,10 @@ void ibf_repair_base_free(IbfRepairBase *base);
 
 /* One for each thread. */
 IbfRepairer *ibf_repairer_new(const IbfRepairBase *base);
-void ibf_repairer_free(IbfRepairer *repairer);
+void ibf_repairer_free(IbfRepairer *self);
 
 /* Notes that the link at a switch's port has failed. Either end of it will do, or both. */
-void ibf_repairer_cut(IbfRepairer *repairer, uint32_t sw, unsigned port);
+void ibf_repairer_cut(IbfRepairer *self, uint32_t sw, unsigned port);
 
 typedef struct {
     uint32_t column;
@@ -57,4 +57,4 @@ typedef struct {
 
 /* Mends for the links that were cut, and then forgets them. A path moves to another service
  * level, of the lanes in use, only if its own leaves no way of nearly the least length. */
-IbfRepair ibf_repairer_run(IbfRepairer *repairer);
+IbfRepair ibf_repairer_run(IbfRepairer *self);
