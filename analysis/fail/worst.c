@@ -180,9 +180,10 @@ bool ibf_worst_search(const IbfFabric *fabric, const GArray *parts, uint32_t siz
     start_round(&round, ibf_worst_is_exhaustive(parts->len, size) ? size : 1);
     offer_all(&round);
     g_autoptr(GArray) order = try_round(&round, try_sets, data, error);
-    g_autoptr(GArray) favourites = order ? g_array_copy(order) : NULL;
-    if (favourites)
-        g_array_set_size(favourites, MIN(favourites->len, FAVOURITES + size));
+    if (!order)
+        return false;
+    g_autoptr(GArray) favourites = g_array_copy(order);
+    g_array_set_size(favourites, MIN(favourites->len, FAVOURITES + size));
     while (order && round.size < size) {
         g_auto(Round) last = round;
         start_round(&round, last.size + 1);
