@@ -314,7 +314,7 @@ static bool recompute(const IbfPlan *plan, const char *sm_name, IbfStat *stat, G
 {
     const IbfFabric *fabric = plan->fabric;
     const uint32_t span = 1U << stat->lmc;
-    g_autofree IbfPortId *peer = g_new(IbfPortId, fabric->port_count);
+    g_autofree IbfPortId *peer = g_new0(IbfPortId, fabric->port_count);
     g_autofree uint32_t *lid = g_new0(uint32_t, fabric->port_count);
     g_autofree IbfPortId *by_lid = g_new0(IbfPortId, fabric->port_count);
     g_autofree IbfNodeId *by_name = g_new(IbfNodeId, fabric->node_count);

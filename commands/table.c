@@ -4,25 +4,6 @@
 
 #include "ibsim/base/names.h"
 
-/* A row whose file is absent is NULL. */
-#pragma weak ibf_command_info
-#pragma weak ibf_command_check
-#pragma weak ibf_command_trace
-#pragma weak ibf_command_route
-#pragma weak ibf_command_traffic
-#pragma weak ibf_command_fail
-#pragma weak ibf_command_compare
-#pragma weak ibf_command_design
-#pragma weak ibf_command_diff
-#pragma weak ibf_command_health
-#pragma weak ibf_command_testplan
-#pragma weak ibf_command_locate
-#pragma weak ibf_command_convert
-#pragma weak ibf_command_regress
-#pragma weak ibf_command_ibdmchk
-#pragma weak ibf_command_ibdmtr
-#pragma weak ibf_command_ibtopodiff
-
 static const IbfCommand *const commands[] = {
     &ibf_command_sim,     &ibf_command_info,    &ibf_command_check,      &ibf_command_trace,
     &ibf_command_route,   &ibf_command_traffic, &ibf_command_fail,       &ibf_command_compare,
@@ -40,10 +21,7 @@ static const IbfOption *const shared_options[] = {
 
 const IbfCommand *ibf_command_at(unsigned index)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
-        if (commands[i] && index-- == 0)
-            return commands[i];
-    return NULL;
+    return index < G_N_ELEMENTS(commands) ? commands[index] : NULL;
 }
 
 const IbfCommand *ibf_command_find(const char *name, GError **error)
