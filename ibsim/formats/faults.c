@@ -45,14 +45,21 @@ typedef struct {
     bool starts;
 } Event;
 
+/* The text belongs to the parsed file, which is this reader's own. */
+static const char *trimmed(const json_t *object, const char *key)
+{
+    char *text = (char *)json_string_value(json_object_get(object, key));
+    return text ? g_strstrip(text) : "";
+}
+
 static const char *read_event(const json_t *entry, Event *event)
 {
     const json_t *time = json_object_get(entry, "event_time");
     const json_t *type = json_object_get(entry, "fault_type");
-    const char *edge = ibf_get_text(entry, "event_type");
-    *event = (Event){json_number_value(time),     ibf_get_text(entry, "node_id"),
-                     ibf_get_text(type, "Level"), ibf_get_text(type, "Class"),
-                     ibf_get_text(type, "Desc"),  ibf_name_equal(edge, "fault_start")};
+    const char *edge = trimmed(entry, "event_type");
+    *event = (Event){json_number_value(time), trimmed(entry, "node_id"),
+                     trimmed(type, "Level"),  trimmed(type, "Class"),
+                     trimmed(type, "Desc"),   ibf_name_equal(edge, "fault_start")};
     if (!*event->server)
         return "node_id must be the server's name, as text";
     if (!json_is_number(time) || event->time < 0 || event->time > MAX_DAY)
@@ -86,8 +93,9 @@ static uint32_t number_of(GHashTable *index, char *key)
     return number;
 }
 
-/* An end closes the oldest open fault of the same server and type. Returns how many close none. */
-static uint32_t pair_events(IbfFaultLog *log, const GArray *events)
+/* An end closes the oldest open fault of the same server and type. One that closes none is listed
+ * in `strays`, by its server's number plus 1. Returns how many close none. */
+static uint32_t pair_events(IbfFaultLog *log, const GArray *events, GHashTable *strays)
 {
     g_autoptr(GHashTable) servers = ibf_name_table_new(g_free, NULL);
     g_autoptr(GHashTable) classes = ibf_name_table_new(g_free, NULL);
@@ -114,6 +122,8 @@ static uint32_t pair_events(IbfFaultLog *log, const GArray *events)
         }
         if (event->starts)
             g_queue_push_tail(waiting, GUINT_TO_POINTER(log->faults->len));
+        else
+            g_hash_table_insert(strays, GUINT_TO_POINTER(fault.server + 1), (void *)event);
         unopened += !event->starts;
         g_array_append_vals(log->faults, &fault, 1);
     }
@@ -147,7 +157,20 @@ bool ibf_fault_trace_read(IbfFaultLog *log, const IbfSource *source, IbfFindings
     if (!ibf_problems_check(&problems, error))
         return false;
     g_array_sort(events, compare_events);
-    const uint32_t unopened = pair_events(log, events);
+    g_autoptr(GHashTable) strays = g_hash_table_new(NULL, NULL);
+    const uint32_t unopened = pair_events(log, events, strays);
+    /* A start with no end and then an end with no start are one fault, spelled in two ways. */
+    for (guint i = 0; i < log->faults->len; i++) {
+        const IbfFault *fault = &g_array_index(log->faults, IbfFault, i);
+        const Event *stray = g_hash_table_lookup(strays, GUINT_TO_POINTER(fault->server + 1));
+        if (stray && isinf(fault->end) && fault->start <= stray->time)
+            ibf_problems_add(&problems, 0,
+                             "%s: the fault that ends on day %g has another fault_type than the "
+                             "one that starts on day %g",
+                             stray->server, stray->time, fault->start);
+    }
+    if (!ibf_problems_check(&problems, error))
+        return false;
     const uint32_t unclosed = 2 * log->faults->len - events->len - unopened;
     if (unopened || unclosed)
         ibf_findings_add(findings, IBF_SEVERITY_WARNING, "unpaired-events",
@@ -191,6 +214,13 @@ static double read_class(json_t *class, const char *name, IbfProblems *problems)
     return check_total(class, name, "ClassTotal", sum, problems);
 }
 
+static int compare_classes(const void *a, const void *b)
+{
+    const IbfFaultClass *x = a, *y = b;
+    const int order = g_ascii_strcasecmp(x->level, y->level);
+    return order ? order : g_ascii_strcasecmp(x->name, y->name);
+}
+
 bool ibf_fault_statistics_read(IbfFaultLog *log, const IbfSource *source, GError **error)
 {
     g_autoptr(json_t) root = start_log(log, source, error);
@@ -217,5 +247,7 @@ bool ibf_fault_statistics_read(IbfFaultLog *log, const IbfSource *source, GError
             ibf_problems_add(&problems, 0, "%s: a level must be an object of classes", level_name);
         check_total(level, level_name, "LevelTotal", sum, &problems);
     }
+    /* What is drawn must not depend on the order of keys. */
+    g_array_sort(log->classes, compare_classes);
     return ibf_problems_check(&problems, error);
 }

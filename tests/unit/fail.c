@@ -68,7 +68,7 @@ static unsigned try_scenarios(const IbfFabric *fabric, const char *engine, unsig
                               uint32_t seed)
 {
     const IbfFailOptions options = {.engine = ibf_engine_find(engine, MUST),
-                                    .route = {.threads = 1 + seed % 2, .lanes = lanes}};
+                                    .route = {.threads = 1 + (seed == 1), .lanes = lanes}};
     g_autoptr(IbfRouting) routing = test_route(fabric, engine, &options.route);
     g_autoptr(IbfFailStudy) study = ibf_fail_study_new(fabric, routing, &options, MUST);
     REQUIRE(study);
