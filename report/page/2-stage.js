@@ -141,6 +141,7 @@ class Stage {
     const width = opened.length > 400 ? 0.5 : opened.length > 80 ? 1 : 1.6;
     outlines.forEach((outline, shade) => outline.size && add('path', {
       class: 'opened', d: [...outline].join(''), stroke: this.shades.colours[shade], 'stroke-width': width,
+      opacity: opened.length > 400 ? 0.45 : 1,
     }));
     if (lit.length)
       for (const kind of ['halo', 'lit']) add('path', {class: kind, d: lit.map(outlineOf).join('')});
@@ -158,8 +159,10 @@ class Stage {
       const [x, y, width, height] = group.box;
       add('rect', {class: 'frame', x, y, width, height, rx: 6});
     }
-    for (const node of group?.nodes ?? switches) {
-      around(node.mark, 0, {fill: '#17243a'});
+    const reached = new Set(opened.map(port => port.peer?.node).filter(node => node?.mark));
+    const chosen = new Set(group?.nodes ?? switches);
+    for (const node of new Set([...reached, ...chosen])) {
+      around(node.mark, 0, {fill: chosen.has(node) ? '#17243a' : '#6f7f96'});
       if (node.mark.named)
         add('text', {x: node.mark.x, y: node.mark.y + 4, 'font-size': 11, 'text-anchor': 'middle',
                      style: 'fill: #fff; stroke: none'}, node.label);
