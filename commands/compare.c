@@ -233,12 +233,7 @@ static const IbfOption *const options[] = {
     &ibf_option_engines,
     IBF_OPTION(.name = "pattern", .type = IBF_OPTION_TEXT, .value_name = "NAME,...",
                .help = "the traffic patterns (default: bisection,shift,alltoall)"),
-    IBF_CRITERIA_OPTIONS,
-    IBF_READING_OPTIONS,
-    &ibf_option_sm,
-    &ibf_option_lmc,
-    IBF_ROUTING_OPTIONS,
-    &ibf_option_partial_planes,
+    IBF_COMPARING_OPTIONS,
     NULL,
 };
 

@@ -11,6 +11,11 @@
                    .help = "judge a pattern by N of its stages (default: up to 100)", .min = 1,    \
                    .max = 1000000)
 
+/* With those, what ibf_call_compare() reads besides its fabrics and engines. */
+#define IBF_COMPARING_OPTIONS                                                                      \
+    IBF_CRITERIA_OPTIONS, IBF_READING_OPTIONS, &ibf_option_sm, &ibf_option_lmc,                    \
+        IBF_ROUTING_OPTIONS, &ibf_option_partial_planes
+
 extern const IbfOption ibf_option_fabrics;
 extern const IbfOption ibf_option_engines;
 extern const IbfOption ibf_option_prices;

@@ -52,11 +52,12 @@ static long long bin_width(long long low, long long high)
     return width;
 }
 
-/* Takes the chart, and fills it from an object of bins for each of its series. A few bins stand
- * side by side as they are; more are laid on an even scale. */
-static json_t *fill_histogram(json_t *chart, const char *axis, json_t *const *histograms)
+/* Takes the chart, and fills it from an object of bins for each of its series, or NULL. A few bins
+ * stand side by side as they are; more are laid on an even scale. */
+static json_t *fill_histogram(json_t *chart, const char *axis,
+                              json_t *const histograms[MOST_SERIES])
 {
-    const size_t series = json_array_size(json_object_get(chart, "series"));
+    const size_t series = histograms[1] ? 2 : 1;
     long long low = G_MAXINT64, high = 0, counts[MOST_BINS][MOST_SERIES] = {{0}};
     const char *bin;
     json_t *cell;
@@ -104,7 +105,8 @@ static json_t *fill_histogram(json_t *chart, const char *axis, json_t *const *hi
 static json_t *histogram(const char *name, const char *title, const char *subtitle,
                          const char *axis, json_t *bins)
 {
-    return fill_histogram(ibf_chart_new(name, title, subtitle, SERIES("")), axis, &bins);
+    return fill_histogram(ibf_chart_new(name, title, subtitle, SERIES("")), axis,
+                          (json_t *[]){bins, NULL});
 }
 
 json_t *ibf_hops_chart(const json_t *check)

@@ -257,12 +257,7 @@ static const IbfOption *const options[] = {
     &ibf_option_engines,
     IBF_OPTION(.name = "pattern", .type = IBF_OPTION_TEXT, .value_name = "NAME,...",
                .help = "the traffic patterns (default: " USUAL_PATTERNS ")"),
-    IBF_CRITERIA_OPTIONS,
-    IBF_READING_OPTIONS,
-    &ibf_option_sm,
-    &ibf_option_lmc,
-    IBF_ROUTING_OPTIONS,
-    &ibf_option_partial_planes,
+    IBF_COMPARING_OPTIONS,
     NULL,
 };
 

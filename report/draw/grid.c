@@ -119,7 +119,7 @@ static int compare_sizes(const void *a, const void *b)
 static void shape_links(IbfSheet *sheet, const Dimensions *axes, const IbfPoint *steps)
 {
     const IbfPlane *plane = sheet->plane;
-    for (unsigned d = 0; d < axes->count; d++) {
+    for (unsigned d = 0; d < MIN(axes->count, AXES); d++) {
         const Dimension *axis = &axes->each[d];
         bool ring = true;
         for (unsigned pass = 0; pass < 2; pass++) {
@@ -172,7 +172,7 @@ bool ibf_lay_out_grid(IbfSheet *sheet)
                        .framed = deep > 1});
     for (uint32_t s = 0; s < sheet->plane->switch_count; s++) {
         IbfMark mark = {origin, size, size, first_group + axes.each[0].place[s], false};
-        for (unsigned d = 0; d < axes.count; d++) {
+        for (unsigned d = 0; d < MIN(axes.count, AXES); d++) {
             mark.at.x += axes.each[d].place[s] * steps[d].x;
             mark.at.y += axes.each[d].place[s] * steps[d].y;
         }
