@@ -59,6 +59,11 @@ test-sanitized: ## run `make test` under AddressSanitizer and UndefinedBehaviorS
 	@$(MAKE) test BUILD=$(BUILD)/sanitized \
 	    CFLAGS='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all'
 
+coverage: ## run `make test`, and fail if it reaches under 90% of the library's lines
+	@[ ! -d '$(BUILD)/coverage' ] || find '$(BUILD)/coverage' -name '*.gcda' -delete
+	@$(MAKE) test BUILD=$(BUILD)/coverage CFLAGS='-O1 --coverage -fprofile-update=atomic'
+	@mk/coverage '$(BUILD)/coverage'
+
 lint: ## check the layout, and run clang-format and clang-tidy
 	@mk/setup lint
 	@$(BUILDER) lint

@@ -135,8 +135,7 @@ static bool load_links(const Proof *proof)
     const IbfPlane *plane = proof->weighted->plane;
     bool complete = true;
     memset(proof->load, 0, plane->link_count * sizeof *proof->load);
-#pragma omp parallel num_threads(ibf_thread_count(proof->threads, steps_of(proof))) reduction(&& : complete)
-    {
+    IBF_PARALLEL (ibf_thread_count(proof->threads, steps_of(proof)), reduction(&& : complete)) {
         g_auto(Fan) fan = fan_new(plane);
 #pragma omp for schedule(dynamic, 8)
         for (uint32_t i = 0; i < proof->target_count; i++)

@@ -251,9 +251,9 @@ IbfObserved *ibf_observed_read(const GPtrArray *paths, const IbfReadOptions *opt
     File *const list = &g_array_index(files, File, 0);
     const guint count = files->len;
     G_GNUC_UNUSED const int team = ibf_thread_count(threads, (uint64_t)count * STEPS_A_FILE);
-#pragma omp parallel for schedule(dynamic, 8) num_threads(team)
-    for (guint i = 0; i < count; i++)
-        if (!list[i].error)
-            read_file(&list[i], options);
+    IBF_PARALLEL(team, for schedule(dynamic, 8))
+        for (guint i = 0; i < count; i++)
+            if (!list[i].error)
+                read_file(&list[i], options);
     return check_files(files, paths->len ? paths->pdata[0] : "", error) ? merge_files(files) : NULL;
 }
