@@ -46,7 +46,6 @@ struct IbfMover {
     double *saving;
     uint32_t *visit, visits; /* marks those switches */
     Undo *undo;
-    uint8_t likely[IBF_MAX_NODE_PORTS + 1]; /* slots of one switch that are worth pricing */
 };
 
 static inline double cost_at(const IbfMover *mover, uint32_t link, double load)
@@ -248,6 +247,24 @@ static inline double cost_to_beat(const IbfMover *mover, uint32_t sw)
     return first * (1 - mover->fuss) + mover->potential[mover->view.next[sw]];
 }
 
+/* A bit for each of up to 64 links by which a path's slopes stay below a cost. */
+static inline uint64_t find_likely(const IbfMover *mover, uint32_t first, uint32_t end,
+                                   double to_beat)
+{
+    uint64_t likely = 0;
+#pragma GCC unroll 4
+    for (size_t link = end; link-- > first;)
+        likely += likely + (mover->slope[link] + mover->potential[mover->to[link]] < to_beat);
+    return likely;
+}
+
+/* Of two parallel links, the one with more load never costs less. */
+static inline bool is_no_better(const IbfMover *mover, uint32_t link, uint32_t other)
+{
+    return (mover->to[link] == mover->to[other]) & (mover->load[link] >= mover->load[other]) &
+           (mover->step[link] == mover->step[other]);
+}
+
 /* Lists the moves of a switch that gain. */
 static unsigned list_moves(IbfMover *mover, uint32_t sw, Move *moves)
 {
@@ -256,28 +273,30 @@ static unsigned list_moves(IbfMover *mover, uint32_t sw, Move *moves)
     const bool has_siblings = mover->tree.sibling_count > 1 && view->flow[sw];
     const double shared = has_siblings ? sharing_cost(mover, sw, view->slots[sw]) : 0;
     const double to_beat = cost_to_beat(mover, sw) + shared;
-    const double *slope = mover->slope + self->first_link, *potential = mover->potential;
-    const uint16_t *to = mover->to + self->first_link;
-    uint8_t *slots = mover->likely;
-    unsigned likely = 0, count = 0;
-    for (unsigned slot = 0; slot < self->link_count; slot++) {
-        slots[likely] = (uint8_t)slot;
-        likely += slope[slot] + potential[to[slot]] < to_beat;
-    }
+    uint32_t vain = IBF_NONE; /* the last link that was priced and gains nothing */
+    unsigned count = 0;
     bool priced = false;
-    for (unsigned i = 0; i < likely; i++) {
-        const uint32_t link = self->first_link + slots[i];
-        if (link == view->link[sw] ||
-            (mover->has_lanes && !ibf_view_lanes_by(view, link, to[slots[i]])))
-            continue;
-        if (!priced && !price_path(mover, sw))
-            return 0;
-        priced = true;
-        const double parting =
-            has_siblings ? view->flow[sw] * (shared - sharing_cost(mover, sw, slots[i])) : 0;
-        const double gain = gain_by(mover, link, -parting) + parting;
-        if (gain > 0)
-            moves[count++] = (Move){link, gain};
+    for (uint32_t first = self->first_link, end = first + self->link_count; first < end;
+         first += 64) {
+        for (uint64_t rest = find_likely(mover, first, MIN(end, first + 64), to_beat); rest;
+             rest &= rest - 1) {
+            const uint32_t link = first + (uint32_t)__builtin_ctzll(rest);
+            if (link == view->link[sw] || (vain != IBF_NONE && is_no_better(mover, link, vain)) ||
+                (mover->has_lanes && !ibf_view_lanes_by(view, link, mover->to[link])))
+                continue;
+            if (!priced && !price_path(mover, sw))
+                return 0;
+            priced = true;
+            const double parting =
+                has_siblings
+                    ? view->flow[sw] * (shared - sharing_cost(mover, sw, link - self->first_link))
+                    : 0;
+            const double gain = gain_by(mover, link, -parting) + parting;
+            if (gain > 0)
+                moves[count++] = (Move){link, gain};
+            else if (!has_siblings)
+                vain = link;
+        }
     }
     return count;
 }
