@@ -38,6 +38,7 @@ struct IbfMeshRun {
     IbfPaths path;
     uint16_t *queue;
     bool *queued;
+    uint32_t *behind; /* by switch: flows that stop, and are not yet taken from its link onwards */
 
     uint32_t channel; /* of the call */
     double rate;
@@ -232,6 +233,7 @@ IbfMeshRun *ibf_mesh_run_new(IbfStage *stage, const IbfStageMesh *mesh, IbfSpare
         .sender_stopped = g_new0(bool, own->count),
         .receiver_stopped = g_new0(bool, own->count),
         .queue = g_new(uint16_t, own->own->plane->switch_count),
+        .behind = g_new0(uint32_t, own->own->plane->switch_count),
         .queued = g_new0(bool, own->own->plane->switch_count),
     };
     ibf_paths_init(&run->path, stage->network, true);
@@ -248,6 +250,7 @@ void ibf_mesh_run_free(IbfMeshRun *run)
     g_free(run->receiver_stopped);
     g_free(run->queue);
     g_free(run->queued);
+    g_free(run->behind);
     g_free(run);
 }
 
@@ -264,14 +267,15 @@ static uint32_t count_rising(const bool *stopped, Range range)
     return count;
 }
 
-/* Stops the rising flows from members on one leaf to members of one target. */
-static void stop_between(IbfMeshRun *run, Range from, Range to)
+/* Stops the rising flows from members on one leaf to members of one target, and takes them from the
+ * hosts' links. Returns their number. */
+static uint32_t stop_at_hosts(IbfMeshRun *run, Range from, Range to)
 {
     const IbfEnd *members = run->mesh->members;
     const uint32_t senders = count_rising(run->sender_stopped, from);
     const uint32_t receivers = count_rising(run->receiver_stopped, to);
     if (!senders || !receivers)
-        return;
+        return 0;
     for (uint32_t m = from.first; m < from.end; m++) {
         const uint32_t flows = receivers - (holds(to, m) && !run->receiver_stopped[m]);
         if (run->sender_stopped[m] || !flows)
@@ -287,11 +291,38 @@ static void stop_between(IbfMeshRun *run, Range from, Range to)
         if (!run->receiver_stopped[m])
             ibf_spare_take(&run->spare[members[m].peer],
                            senders - (holds(from, m) && !run->sender_stopped[m]), run->rate);
+    return senders * receivers;
+}
+
+static void take_path(IbfMeshRun *run, uint32_t sw, Range to, uint32_t flows)
+{
     run->path.count = 0;
-    ibf_paths_add_between(&run->path, members[from.first].sw, &members[to.first]);
+    if (flows)
+        ibf_paths_add_between(&run->path, sw, &run->mesh->members[to.first]);
     for (size_t i = 0; i < run->path.count; i++)
-        ibf_spare_take(&run->spare[run->path.channel[i]], run->path.part[i] * senders * receivers,
-                       run->rate);
+        ibf_spare_take(&run->spare[run->path.channel[i]], run->path.part[i] * flows, run->rate);
+}
+
+static void stop_between(IbfMeshRun *run, Range from, Range to)
+{
+    take_path(run, run->mesh->members[from.first].sw, to, stop_at_hosts(run, from, to));
+}
+
+/* Static paths merge, so the flows of the queued switches are taken from each link just once. */
+static void take_tree(IbfMeshRun *run, uint32_t count, Range to)
+{
+    const IbfNetworkPlane *own = run->mesh->own;
+    for (uint32_t i = count - 1; i > 0; i--) {
+        const uint16_t sw = run->queue[i];
+        if (!run->behind[sw])
+            continue;
+        const uint8_t port = ibf_tables_row(own->tables, sw)[run->mesh->members[to.first].column];
+        ibf_spare_take(&run->spare[own->port0[sw] + port], run->behind[sw], run->rate);
+        run->behind[own->plane->neighbour[sw][port]] += run->behind[sw];
+        run->behind[sw] = 0;
+    }
+    take_path(run, run->queue[0], to, run->behind[run->queue[0]]);
+    run->behind[run->queue[0]] = 0;
 }
 
 static bool leads_to(const IbfMesh *mesh, uint32_t link, const IbfEnd *to)
@@ -319,7 +350,10 @@ static void stop_behind(IbfMeshRun *run, uint16_t start, uint32_t target)
         const uint32_t leaf = mesh->leaf_of[run->queue[i]];
         if (leaf != IBF_NONE && !has_bit(mesh, run->stopped, leaf, target)) {
             set_bit(mesh, run->stopped, leaf, target);
-            stop_between(run, leaf_range(mesh, leaf), to);
+            if (ibf_plane_is_adaptive(mesh->own))
+                stop_between(run, leaf_range(mesh, leaf), to);
+            else
+                run->behind[run->queue[i]] = stop_at_hosts(run, leaf_range(mesh, leaf), to);
         }
         const IbfSwitch *sw = &plane->switches[run->queue[i]];
         for (uint32_t link = sw->first_link; link < sw->first_link + sw->link_count; link++) {
@@ -330,6 +364,7 @@ static void stop_behind(IbfMeshRun *run, uint16_t start, uint32_t target)
             }
         }
     }
+    take_tree(run, count, to);
     for (uint32_t i = 0; i < count; i++)
         run->queued[run->queue[i]] = false;
 }
