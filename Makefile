@@ -2,6 +2,7 @@
 
 BUILD ?= build
 CFLAGS ?= -O2 -g
+CLANG ?= clang
 TCLSH ?= tclsh
 MAKEFLAGS += --no-print-directory
 VERSION := $(shell sed -n 's/.*define IBF_VERSION "\(.*\)"/\1/p' include/ibfab/base.h)
@@ -9,6 +10,7 @@ VERSION := $(shell sed -n 's/.*define IBF_VERSION "\(.*\)"/\1/p' include/ibfab/b
 .PHONY: picture test-browser
 .PHONY: all help setup demo test test-peers test-slurm test-sanitized lint format bench clean
 .PHONY: bench-wide test-install install uninstall deb dist
+.PHONY: test-threads test-races fuzz
 
 # Each goal starts a second make, which looks for libraries only once `setup` has installed them.
 # The goals of one command line run in turn; the work of each runs on all cores.
@@ -63,6 +65,23 @@ coverage: ## run `make test`, and fail if it reaches under 90% of the library's 
 	@[ ! -d '$(BUILD)/coverage' ] || find '$(BUILD)/coverage' -name '*.gcda' -delete
 	@$(MAKE) test BUILD=$(BUILD)/coverage CFLAGS='-O1 --coverage -fprofile-update=atomic'
 	@mk/coverage '$(BUILD)/coverage'
+
+test-threads: ## run the threaded code under ThreadSanitizer
+	@mk/setup clang
+	@$(MAKE) test-races CC='$(CLANG)' WERROR=-w BUILD=$(BUILD)/threads CFLAGS='-O0 -g1 -fsanitize=thread'
+
+test-races:
+	@$(BUILDER) '$(BUILD)/bin/ibfab'
+	@$(IN_TREE) $(TCLSH) tests/run.tcl threads
+
+# clang's pointer-overflow check objects to NULL + 0, which is how every empty array ends.
+FUZZ_CFLAGS = -O1 -g1 -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all \
+    -fno-sanitize=pointer-overflow
+FUZZ_SECONDS ?= 60
+fuzz: ## run libFuzzer on each parser for FUZZ_SECONDS; ONLY=name picks targets
+	@mk/setup clang
+	@$(BUILDER) fuzzer CC='$(CLANG)' WERROR=-w BUILD='$(BUILD)/fuzz' CFLAGS='$(FUZZ_CFLAGS)'
+	@tests/fuzz/run '$(BUILD)/fuzz' $(FUZZ_SECONDS) $(ONLY)
 
 lint: ## check the layout, and run clang-format and clang-tidy
 	@mk/setup lint

@@ -15,7 +15,7 @@ dependencies:
   - libxml2-devel
   - metis
   - tk 8.6.*
+  - zlib
   # Named by the pkg-config files of those.
   - expat
   - liblzma-devel
-  - zlib

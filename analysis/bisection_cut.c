@@ -2,6 +2,7 @@
  * one cross over at the price of their own links, so that every result is an exact bisection. */
 #include <math.h>
 #include <metis.h>
+#include <signal.h>
 #include <stdlib.h>
 
 #include "analysis/bisection.h"
@@ -65,11 +66,17 @@ static bool ask_metis(Adjacency *adjacency, uint32_t seed, idx_t imbalance, idx_
     options[METIS_OPTION_SEED] = (idx_t)(seed & INT32_MAX);
     options[METIS_OPTION_UFACTOR] = imbalance;
     int status;
+    /* For as long as it runs, METIS takes SIGTERM for an error of its own, and would swallow it. */
+    sigset_t term, before;
+    sigemptyset(&term);
+    sigaddset(&term, SIGTERM);
+    pthread_sigmask(SIG_BLOCK, &term, &before);
     /* METIS draws from one random generator for the whole process. */
 #pragma omp critical(ibf_metis)
     status = METIS_PartGraphRecursive(&adjacency->count, &constraints, adjacency->first,
                                       adjacency->neighbour, adjacency->hosts, NULL,
                                       adjacency->weight, &parts, NULL, NULL, options, &cut, side);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
     return status == METIS_OK;
 }
 

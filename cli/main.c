@@ -1,5 +1,7 @@
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "cli/arguments.h"
 #include "cli/help.h"
@@ -7,6 +9,7 @@
 #include "cli/progress.h"
 #include "cli/terminal.h"
 #include "commands/engines.h"
+#include "ibsim/base/text.h"
 #include "tcl/shell.h"
 
 enum {
@@ -17,9 +20,27 @@ enum {
 
 static int fail(const GError *error)
 {
+    g_autofree char *message = ibf_printable(error->message);
     /* A file's problems already start with its name, as editors expect. */
-    fprintf(stderr, "%s%s\n", error->code == IBF_ERROR_INPUT ? "" : "ibfab: ", error->message);
+    fprintf(stderr, "%s%s\n", error->code == IBF_ERROR_INPUT ? "" : "ibfab: ", message);
     return STATUS_ERROR;
+}
+
+static bool running;
+
+/* OpenMP exits with 1 when it cannot start a thread, which would read as a fault of the fabric. */
+static void mend_status(void)
+{
+    if (running)
+        _exit(STATUS_ERROR);
+}
+
+/* GLib's only fatal errors are for want of memory or threads, and it would dump core. */
+static void give_up(const char *domain G_GNUC_UNUSED, GLogLevelFlags level G_GNUC_UNUSED,
+                    const char *message, void *data G_GNUC_UNUSED)
+{
+    fprintf(stderr, "ibfab: not enough memory (%s)\n", message);
+    _exit(STATUS_ERROR);
 }
 
 static int print_result(const IbfCall *call, const IbfResult *result)
@@ -58,7 +79,9 @@ static int run_command(const char *name, char **arguments, bool help)
     if (!ibf_call_load_engines(call, &error))
         return fail(error);
     cli_progress_start(ibf_context_monitor(context));
+    running = atexit(mend_status) == 0;
     g_autoptr(IbfResult) result = ibf_call_run(call, &error);
+    running = false;
     cli_progress_finish();
     return result ? print_result(call, result) : fail(error);
 }
@@ -103,6 +126,7 @@ static int dispatch(int argc, char **argv)
 
 int main(int argc, char **argv)
 {
+    g_log_set_handler("GLib", G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL, give_up, NULL);
     const int status = dispatch(argc, argv);
     if (fflush(stdout) == 0 && !ferror(stdout))
         return status;

@@ -7,6 +7,7 @@
 enum {
     QUIET_MICROSECONDS = 1000000, /* a short run shows nothing */
     REFRESH_MICROSECONDS = 200000,
+    GRACE_SECONDS = 1, /* to stop and tidy up; a run that waits for its input never would */
 };
 
 static const int signals[] = {SIGINT, SIGTERM, SIGHUP};
@@ -25,9 +26,16 @@ static void show(void *data G_GNUC_UNUSED, const char *stage, uint64_t done, uin
     shown = true;
 }
 
+static void give_up(int number G_GNUC_UNUSED)
+{
+    raise(received);
+}
+
 static void stop(int number)
 {
     received = number;
+    signal(SIGALRM, give_up);
+    alarm(GRACE_SECONDS);
     ibf_monitor_stop(watched, true);
 }
 

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "commands/call.h"
+#include "ibsim/base/text.h"
 #include "report/terminal.h"
 
 static bool is_terminal(FILE *stream)
@@ -45,6 +46,8 @@ void cli_print_result_text(const IbfResult *result)
     /* The findings keep the last word. */
     g_autoptr(GString) out = g_string_new(NULL);
     result->command->write_text(result->data, out);
+    g_autofree char *body = ibf_printable(out->str);
+    g_string_assign(out, body);
     const char *findings = text + out->len;
     if (takes_blocks())
         ibf_write_bars(out, result->command->name, result->data, takes_colour(stdout));

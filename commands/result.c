@@ -1,4 +1,5 @@
 #include "commands/call.h"
+#include "ibsim/base/text.h"
 #include "report/csv.h"
 #include "report/findings.h"
 #include "report/text.h"
@@ -46,7 +47,7 @@ bool ibf_result_omits_findings(const IbfResult *result, IbfRendering rendering)
 
 char *ibf_result_render(const IbfResult *result, IbfRendering rendering)
 {
-    GString *out = g_string_new(NULL);
+    g_autoptr(GString) out = g_string_new(NULL);
     if (rendering == IBF_RENDER_JSON) {
         ibf_write_json(out, result->data);
     } else if (rendering == IBF_RENDER_CSV) {
@@ -60,5 +61,6 @@ char *ibf_result_render(const IbfResult *result, IbfRendering rendering)
             g_string_append_printf(out, "%s%s", out->len ? "\n" : "", findings);
         }
     }
-    return g_string_free(out, FALSE);
+    return rendering == IBF_RENDER_JSON ? g_string_free(g_steal_pointer(&out), FALSE)
+                                        : ibf_printable(out->str);
 }

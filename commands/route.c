@@ -1,4 +1,5 @@
 #include <ibfab/lids.h>
+#include <string.h>
 
 #include "commands/subject.h"
 #include "commands/table.h"
@@ -175,12 +176,15 @@ static void write_route(const json_t *data, GString *out)
     ibf_write_table(
         out, files,
         (const IbfColumn[]){{"file", "File", 0, false}, {"content", "Holds", 0, false}, {0}}, 0);
+    const char *folder = ibf_get_text(data, "folder");
+    const bool plain = !folder[strspn(folder, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_./")];
+    g_autofree char *word = plain ? g_strdup(folder) : g_shell_quote(folder);
     if (ibf_get_integer(data, "lanes") == 1)
         g_string_append_printf(
             out,
             "\nTo load them, copy guid2lid to the cache folder of OpenSM, and run:\n"
             "opensm -R file -U %s/opensm-lfts.dump -l %lld\n",
-            ibf_get_text(data, "folder"), ibf_get_integer(data, "lmc"));
+            word, ibf_get_integer(data, "lmc"));
 }
 
 static const IbfOption *const options[] = {

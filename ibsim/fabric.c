@@ -183,6 +183,8 @@ static bool check_name(const char *name, GError **error)
 {
     if (!*name || !g_utf8_validate(name, -1, NULL))
         return ibf_fail(error, IBF_ERROR_USAGE, "a name must be UTF-8 text, and not empty");
+    if (strlen(name) > IBF_MAX_NAME)
+        return ibf_fail(error, IBF_ERROR_LIMIT, "a name may have at most %d bytes", IBF_MAX_NAME);
     return true;
 }
 

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "ibsim/base/text.h"
+
 struct IbfFindings {
     GArray *list;
 };
@@ -36,7 +38,7 @@ json_t *ibf_findings_add(IbfFindings *findings, IbfSeverity severity, const char
     va_start(arguments, format);
     g_autofree char *message = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    const IbfFinding finding = {code, severity, g_utf8_make_valid(message, -1), json_object()};
+    const IbfFinding finding = {code, severity, ibf_printable(message), json_object()};
     g_array_append_val(findings->list, finding);
     return finding.evidence;
 }

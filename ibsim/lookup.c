@@ -129,7 +129,7 @@ IbfPortId ibf_fabric_resolve(const IbfFabric *fabric, const char *text, GError *
         return ibf_lid_port(fabric, port);
     if (named)
         g_set_error(error, IBF_ERROR, IBF_ERROR_USAGE, "'%s' has no cable", text);
-    else
+    else if (error) /* a suggestion costs a look at every name */
         fail_unknown(fabric, text, error);
     return IBF_NONE;
 }

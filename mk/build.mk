@@ -1,6 +1,6 @@
 # The build rules. The top Makefile runs this file.
 
-PACKAGES := glib-2.0 jansson libxml-2.0 libarchive
+PACKAGES := glib-2.0 jansson libxml-2.0 libarchive zlib
 PUBLIC_PACKAGES := glib-2.0 jansson
 system_includes = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(1)))
 
@@ -18,15 +18,17 @@ objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(call sources,$(1)))
 LIBRARY_FOLDERS := ibsim routing analysis report commands
 LIBRARY_OBJECTS := $(call objects,$(LIBRARY_FOLDERS)) $(BUILD)/generated/systems.o \
     $(BUILD)/generated/page.o
-TEST_OBJECTS := $(call objects,tests/unit tests/support) $(BUILD)/generated/suites.o
+TEST_OBJECTS := $(call objects,tests/unit tests/support tests/fuzz/targets.c) \
+    $(BUILD)/generated/suites.o
 SONAME := libibfab.so.$(firstword $(subst ., ,$(VERSION)))
 
-.PHONY: product tests probes lint format FORCE
+.PHONY: product tests fuzzer probes lint format FORCE
 .DELETE_ON_ERROR:
 .SUFFIXES:
 
 product: $(BUILD)/bin/ibfab $(BUILD)/lib/libibfab.so
 tests: $(BUILD)/tests/unit
+fuzzer: $(BUILD)/tests/fuzz
 probes: $(BUILD)/bench/usage $(BUILD)/bench/api
 
 include mk/tcl.mk
@@ -75,6 +77,10 @@ $(BUILD)/tests/unit: $(TEST_OBJECTS) $(LIBRARY_OBJECTS)
 $(BUILD)/bench/%: $(BUILD)/obj/bench/%.o $(BUILD)/lib/libibfab.so
 	@mkdir -p $(@D)
 	@$(LINK) $< -L$(BUILD)/lib -libfab -Wl,-rpath,'$$ORIGIN/../lib' $(LIBRARIES) -o $@
+
+$(BUILD)/tests/fuzz: $(call objects,tests/fuzz) $(LIBRARY_OBJECTS)
+	@mkdir -p $(@D)
+	@$(LINK) -fsanitize=fuzzer $^ $(LIBRARIES) -o $@
 
 CODE_FOLDERS := $(LIBRARY_FOLDERS) cli tcl include tests bench
 CODE := $(sort $(shell find $(CODE_FOLDERS) -name '*.[ch]'))

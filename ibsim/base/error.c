@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "ibsim/base/text.h"
+
 typedef struct {
     uint32_t line;
     char *cause;
@@ -57,7 +59,8 @@ bool ibf_problems_check(const IbfProblems *problems, GError **error)
     if (problems->count > IBF_MAX_PROBLEMS)
         g_string_append_printf(text, "\n%s: and %" PRIu64 " more errors", problems->file,
                                problems->count - IBF_MAX_PROBLEMS);
-    return ibf_fail(error, IBF_ERROR_INPUT, "%s", text->str);
+    g_autofree char *printable = ibf_printable(text->str);
+    return ibf_fail(error, IBF_ERROR_INPUT, "%s", printable);
 }
 
 void ibf_problems_clear(IbfProblems *problems)

@@ -6,8 +6,9 @@
 
 typedef struct IbfOutput IbfOutput;
 
-/* What is written goes to a temporary file beside path, until it is committed. A symbolic link is
- * followed, and a file that is replaced keeps its mode. A device or a pipe is written directly. */
+/* What is written goes to a temporary file in path's folder, with no name if that can be, until it
+ * is committed. A symbolic link is followed, and a file that is replaced keeps its mode. A device
+ * or a pipe is written directly. */
 IbfOutput *ibf_output_open(const char *path, GError **error);
 
 /* Errors of writing need no check: the commit reports them. */

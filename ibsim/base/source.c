@@ -7,6 +7,7 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <zlib.h>
 
 #include "ibsim/base/error.h"
 
@@ -84,17 +85,40 @@ static GBytes *drain(Archive *archive, const char *name, GError **error)
     return g_bytes_new_take(g_steal_pointer(&data), size);
 }
 
-/* Only filters that libarchive has built in: for some others it would run a program. */
-static Archive *new_decompressor(void)
+/* Gives a file's bytes as they are. */
+static Archive *new_reader(void)
 {
     Archive *archive = archive_read_new();
-    archive_read_support_filter_gzip(archive);
-    archive_read_support_filter_bzip2(archive);
-    archive_read_support_filter_xz(archive);
-    archive_read_support_filter_zstd(archive);
     archive_read_support_format_raw(archive);
     archive_read_support_format_empty(archive);
     return archive;
+}
+
+/* Only filters that libarchive was built with: for the others it would run a program. */
+static Archive *new_decompressor(void)
+{
+    Archive *archive = new_reader();
+    if (archive_zlib_version())
+        archive_read_support_filter_gzip(archive);
+    if (archive_bzlib_version())
+        archive_read_support_filter_bzip2(archive);
+    if (archive_liblzma_version())
+        archive_read_support_filter_xz(archive);
+    if (archive_libzstd_version())
+        archive_read_support_filter_zstd(archive);
+    return archive;
+}
+
+/* A gzip file ends with the CRC and the size of its last part, which libarchive does not check. */
+static bool fits_gzip_trailer(GBytes *file, GBytes *content)
+{
+    size_t file_size, size;
+    const char *raw = g_bytes_get_data(file, &file_size);
+    const uint8_t *data = g_bytes_get_data(content, &size);
+    uint32_t trailer[2];
+    memcpy(trailer, raw + file_size - sizeof trailer, sizeof trailer);
+    const size_t last = GUINT32_FROM_LE(trailer[1]);
+    return last <= size && crc32_z(0, data + size - last, last) == GUINT32_FROM_LE(trailer[0]);
 }
 
 /* Takes over storage, which is NULL after an error. */
@@ -118,7 +142,15 @@ static IbfSource *from_memory(const char *name, GBytes *bytes, GError **error)
     const void *data = g_bytes_get_data(bytes, &size);
     const bool plain = size == 0 || (archive_read_open_memory(archive, data, size) == ARCHIVE_OK &&
                                      archive_filter_count(archive) == 1);
-    return new_source(name, plain ? g_bytes_ref(bytes) : drain(archive, name, error));
+    GBytes *content = plain ? g_bytes_ref(bytes) : drain(archive, name, error);
+    if (content && !plain && archive_filter_count(archive) == 2 &&
+        archive_filter_code(archive, 0) == ARCHIVE_FILTER_GZIP &&
+        !fits_gzip_trailer(bytes, content)) {
+        g_clear_pointer(&content, g_bytes_unref);
+        g_set_error(error, IBF_ERROR, IBF_ERROR_INPUT,
+                    "%s: damaged or cut short (its checksum is wrong)", name);
+    }
+    return new_source(name, content);
 }
 
 static IbfSource *from_descriptor(const char *name, int descriptor, GError **error)
@@ -132,9 +164,10 @@ static IbfSource *from_descriptor(const char *name, int descriptor, GError **err
         return NULL;
     }
     if (!S_ISREG(status.st_mode) || descriptor == STDIN_FILENO) {
-        g_autoptr(Archive) archive = new_decompressor();
+        g_autoptr(Archive) archive = new_reader();
         archive_read_open_fd(archive, descriptor, 1 << 16);
-        return new_source(name, drain(archive, name, error));
+        g_autoptr(GBytes) bytes = drain(archive, name, error);
+        return bytes ? from_memory(name, bytes, error) : NULL;
     }
     if ((uint64_t)status.st_size > IBF_MAX_FILE_SIZE) {
         fail_size(name, IBF_MAX_FILE_SIZE, error);

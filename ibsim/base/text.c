@@ -43,17 +43,19 @@ bool ibf_text_init(IbfText *text, const IbfSource *source, GError **error)
     return true;
 }
 
-void ibf_text_init_head(IbfText *text, const IbfSource *source)
+size_t ibf_text_filler(const IbfSource *source)
 {
-    /* Comments and blank lines do not count, so that any amount of them may come first. */
-    const char *start = source->data, *end = start + source->size;
-    for (const char *c = start; c < end && (*c == '#' || g_ascii_isspace(*c));) {
+    const char *c = source->data, *end = c + source->size;
+    while (c < end && (*c == '#' || g_ascii_isspace(*c)))
         if (*c++ == '#')
             while (c < end && *c != '\n' && *c != '\r')
                 c++;
-        start = c;
-    }
-    const size_t size = MIN(source->size, (size_t)(start - source->data) + HEAD_SIZE);
+    return (size_t)(c - source->data);
+}
+
+void ibf_text_init_head(IbfText *text, const IbfSource *source)
+{
+    const size_t size = MIN(source->size, ibf_text_filler(source) + HEAD_SIZE);
     copy_text(text, source->data, memchr(source->data, 0, size) ? 0 : size);
 }
 
@@ -135,4 +137,22 @@ bool ibf_parse_hex(const char *word, uint64_t *value)
         return false;
     *value = sum;
     return true;
+}
+
+char *ibf_printable(const char *text)
+{
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    GString *out = g_string_sized_new(strlen(valid));
+    const char *copied = valid;
+    for (const char *c = valid; *c; c++) {
+        const unsigned char byte = (unsigned char)*c;
+        const bool high_control = byte == 0xC2 && (unsigned char)c[1] < 0xA0;
+        if (!high_control && (!g_ascii_iscntrl(byte) || byte == '\n' || byte == '\t'))
+            continue;
+        g_string_append_len(out, copied, c - copied);
+        g_string_append(out, "\uFFFD");
+        c += high_control;
+        copied = c + 1;
+    }
+    return g_string_free(g_string_append(out, copied), FALSE);
 }

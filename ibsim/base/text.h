@@ -34,3 +34,10 @@ bool ibf_parse_decimal(const char *word, uint32_t max, uint32_t *value);
 
 /* Reads a whole word of up to 16 hex digits, with or without "0x". */
 bool ibf_parse_hex(const char *word, uint64_t *value);
+
+/* Makes text safe for a terminal: bad UTF-8, and each control character but tabs and line feeds,
+ * become U+FFFD. The caller frees the result. */
+char *ibf_printable(const char *text);
+
+/* The bytes of comments and blank lines that a file starts with. */
+size_t ibf_text_filler(const IbfSource *source);

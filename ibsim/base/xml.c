@@ -1,6 +1,7 @@
 #include "ibsim/base/xml.h"
 
 #include <libxml/SAX2.h>
+#include <libxml/globals.h>
 #include <libxml/parser.h>
 #include <limits.h>
 #include <string.h>
@@ -12,7 +13,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(xmlParserCtxt, xmlFreeParserCtxt)
 #define OWN_RULES "XML with its own entities or DTD rules is not accepted"
 
 enum {
-    PARSER_OPTIONS = XML_PARSE_NONET | XML_PARSE_NOERROR | XML_PARSE_NOWARNING | XML_PARSE_BIG_LINES
+    PARSER_OPTIONS =
+        XML_PARSE_NONET | XML_PARSE_NOERROR | XML_PARSE_NOWARNING | XML_PARSE_BIG_LINES,
+    MAX_ATTRIBUTES = 1000,
 };
 
 static void blame_syntax(IbfProblems *problems, xmlParserCtxt *parser)
@@ -24,19 +27,69 @@ static void blame_syntax(IbfProblems *problems, xmlParserCtxt *parser)
                      g_strdelimit(g_strchomp(message), "\n", ' '));
 }
 
+/* Stops the parser before it can declare an entity, so none is ever expanded or fetched. */
+static void refuse_rules(void *parser, const xmlChar *name G_GNUC_UNUSED,
+                         const xmlChar *public_id G_GNUC_UNUSED,
+                         const xmlChar *system_id G_GNUC_UNUSED)
+{
+    if (*((xmlParserCtxt *)parser)->input->cur == '[')
+        xmlStopParser(parser);
+}
+
+/* libxml2 compares each attribute of an element with every other. */
+static bool has_crowded_tag(const IbfSource *source)
+{
+    const char *end = source->data + source->size;
+    for (const char *tag = source->data, *next; tag < end; tag = next) {
+        next = memchr(tag + 1, '<', (size_t)(end - tag - 1));
+        next = next ? next : end;
+        size_t signs = 0, quotes = 0;
+        for (const char *c = tag; next - tag > MAX_ATTRIBUTES && c < next; c++) {
+            signs += *c == '=';
+            quotes += *c == '"' || *c == '\'';
+        }
+        if (MIN(signs, quotes / 2) > MAX_ATTRIBUTES)
+            return true;
+    }
+    return false;
+}
+
+static void stay_silent(void *context G_GNUC_UNUSED, const char *format G_GNUC_UNUSED, ...)
+{
+}
+
+/* Returns the document, if the parser's handlers build one and there is no problem. */
+static xmlDoc *run_parser(xmlParserCtxt *parser, const IbfSource *source, int options,
+                          IbfProblems *problems)
+{
+    if (has_crowded_tag(source)) {
+        ibf_problems_add(problems, 0, "an element may have at most %d attributes", MAX_ATTRIBUTES);
+        return NULL;
+    }
+    parser->sax->internalSubset = refuse_rules;
+    /* Errors of encoding go to this thread's handler, whatever the options say. */
+    const xmlGenericErrorFunc handler = xmlGenericError;
+    void *context = xmlGenericErrorContext;
+    xmlSetGenericErrorFunc(NULL, stay_silent);
+    const bool fits = source->size > 0 && source->size <= INT_MAX;
+    g_autoptr(xmlDoc) document =
+        fits ? xmlCtxtReadMemory(parser, source->data, (int)source->size, NULL, NULL, options)
+             : NULL;
+    xmlSetGenericErrorFunc(context, handler);
+    if (parser->errNo == XML_ERR_USER_STOP)
+        ibf_problems_add(problems, 1, OWN_RULES);
+    else if (!fits || !parser->wellFormed || parser->errNo == XML_WAR_UNDECLARED_ENTITY)
+        blame_syntax(problems, parser);
+    return problems->count ? NULL : g_steal_pointer(&document);
+}
+
 xmlDoc *ibf_xml_parse(const IbfSource *source, GError **error)
 {
     g_auto(IbfProblems) problems = {.file = source->name};
     g_autoptr(xmlParserCtxt) parser = xmlNewParserCtxt();
-    g_autoptr(xmlDoc) document = NULL;
-    if (source->size <= INT_MAX)
-        document =
-            xmlCtxtReadMemory(parser, source->data, (int)source->size, NULL, NULL, PARSER_OPTIONS);
-    if (!document) {
+    g_autoptr(xmlDoc) document = run_parser(parser, source, PARSER_OPTIONS, &problems);
+    if (!problems.count && !xmlDocGetRootElement(document))
         blame_syntax(&problems, parser);
-    } else if (document->intSubset && document->intSubset->children) {
-        ibf_problems_add(&problems, 1, OWN_RULES);
-    }
     return ibf_problems_check(&problems, error) ? g_steal_pointer(&document) : NULL;
 }
 
@@ -86,15 +139,6 @@ static void scan_text(void *parser, const xmlChar *text, int length)
     g_string_append_len(scan->text, (const char *)text, length);
 }
 
-/* Stops the parser before it can declare an entity, so none is ever expanded or fetched. */
-static void scan_doctype(void *parser, const xmlChar *name G_GNUC_UNUSED,
-                         const xmlChar *public_id G_GNUC_UNUSED,
-                         const xmlChar *system_id G_GNUC_UNUSED)
-{
-    if (*((xmlParserCtxt *)parser)->input->cur == '[')
-        xmlStopParser(parser);
-}
-
 bool ibf_xml_scan(const IbfSource *source, const IbfXmlHandlers *handlers, void *context,
                   GError **error)
 {
@@ -106,20 +150,12 @@ bool ibf_xml_scan(const IbfSource *source, const IbfXmlHandlers *handlers, void 
     parser->_private = &scan;
     *parser->sax = (xmlSAXHandler){
         .initialized = XML_SAX2_MAGIC,
-        .internalSubset = scan_doctype,
         .startElementNs = scan_start,
         .endElementNs = scan_end,
         .characters = scan_text,
     };
     /* Without NOENT, "&amp;" in an attribute would arrive as "&#38;". */
-    const bool fits = source->size > 0 && source->size <= INT_MAX;
-    if (fits)
-        xmlFreeDoc(xmlCtxtReadMemory(parser, source->data, (int)source->size, NULL, NULL,
-                                     PARSER_OPTIONS | XML_PARSE_NOENT));
-    if (parser->errNo == XML_ERR_USER_STOP)
-        ibf_problems_add(&problems, 1, OWN_RULES);
-    else if (!fits || !parser->wellFormed || parser->errNo == XML_WAR_UNDECLARED_ENTITY)
-        blame_syntax(&problems, parser);
+    xmlFreeDoc(run_parser(parser, source, PARSER_OPTIONS | XML_PARSE_NOENT, &problems));
     return ibf_problems_check(&problems, error);
 }
 

@@ -29,13 +29,24 @@ G_GNUC_PRINTF(2, 3) static const char *print(const Packer *packer, const char *f
     return g_string_chunk_insert_const(packer->boxes->strings, packer->scratch->str);
 }
 
+/* Readers refuse U+FFFD in a name, drop what has no width, and part words at any blank. */
+static bool reads_back(gunichar c, IbfBoxStyle style)
+{
+    if (c >= 0x7F)
+        return c != 0xFFFD && c != 0xFEFF && c != 0x200B && !g_unichar_isspace(c) &&
+               !g_unichar_iscntrl(c);
+    return c >= ' ' && (style == IBF_BOXES_SHEET || !strchr(" #,;\"/", (int)c));
+}
+
 /* `own` says that it is the system's name, and so reserved for it. */
 static const char *unique_name(Packer *packer, const char *wanted, bool own)
 {
     GString *name = g_string_assign(packer->scratch, wanted);
-    for (char *c = name->str; *c && packer->style != IBF_BOXES_SHEET; c++)
-        if ((unsigned char)*c <= ' ' || strchr("#,;\"/", *c))
-            *c = '_';
+    for (char *c = name->str, *next; *c; c = next) {
+        next = g_utf8_next_char(c);
+        if (!reads_back(g_utf8_get_char(c), packer->style))
+            memset(c, '_', (size_t)(next - c));
+    }
     own = own && strcmp(name->str, wanted) == 0;
     const size_t length = name->len;
     const char *stem = g_string_chunk_insert(packer->boxes->strings, name->str);

@@ -8,6 +8,7 @@
 enum {
     NOISE_STEP = 8 << 10,
     MAX_NOISE = 1 << 20,
+    MAX_HEAD = 64 << 10, /* with its comments */
 };
 
 static const IbfFormat *const formats[] = {
@@ -21,19 +22,28 @@ const IbfFormat *ibf_format_at(unsigned index)
     return index < G_N_ELEMENTS(formats) ? formats[index] : NULL;
 }
 
+static bool has_extension(const IbfSource *source, const IbfFormat *format)
+{
+    const char *dot = strrchr(source->name, '.');
+    return dot && ibf_name_equal(dot + 1, format->extension);
+}
+
 /* Judges by the text from this offset on. */
 static const IbfFormat *recognise_at(const IbfSource *source, size_t offset)
 {
     const IbfFormat *best = NULL;
     unsigned best_score = 0;
-    const IbfSource rest = {.data = source->data + offset, .size = source->size - offset};
+    const IbfSource rest = {.data = source->data + offset,
+                            .size = MIN(source->size - offset, MAX_HEAD)};
     for (size_t i = 0; i < G_N_ELEMENTS(formats); i++) {
         if (!formats[i]->read)
             continue;
         g_auto(IbfText) head;
         ibf_text_init_head(&head, &rest);
         const unsigned score = formats[i]->recognise(&head, source);
-        if (score > best_score) {
+        /* A description may quote a line of another format. */
+        if (score > best_score ||
+            (score && score == best_score && has_extension(source, formats[i]))) {
             best = formats[i];
             best_score = score;
         }
@@ -67,16 +77,16 @@ static size_t skip_scan_log(const IbfSource *source)
 
 const IbfFormat *ibf_format_recognise(const IbfSource *source)
 {
-    const size_t start = skip_scan_log(source);
+    const size_t filler = ibf_text_filler(source);
+    const size_t start = filler > MAX_HEAD / 2 ? filler : skip_scan_log(source);
     const IbfFormat *best = recognise_at(source, start);
     /* Any other text may come first too. */
     for (size_t offset = 0; !best && offset < MIN(source->size, MAX_NOISE);
          offset = next_line(source, offset + NOISE_STEP))
         best = recognise_at(source, offset);
     /* So that a file with nothing but mistakes still gets its own reader's messages. */
-    const char *dot = strrchr(source->name, '.');
-    for (size_t i = 0; i < G_N_ELEMENTS(formats) && dot && !best; i++)
-        if (formats[i]->read && ibf_name_equal(dot + 1, formats[i]->extension))
+    for (size_t i = 0; i < G_N_ELEMENTS(formats) && !best; i++)
+        if (formats[i]->read && has_extension(source, formats[i]))
             best = formats[i];
     return best;
 }

@@ -28,7 +28,7 @@ GArray *ibf_roots_read(const IbfFabric *fabric, const char *directory, const cha
     g_auto(IbfProblems) problems = {.file = source->name};
     g_autoptr(GArray) roots = g_array_new(FALSE, FALSE, sizeof(IbfNodeId));
     g_autofree bool *listed = g_new0(bool, fabric->node_count);
-    for (char *line; (line = ibf_text_line(&text));) {
+    for (char *line; problems.count < IBF_MAX_PROBLEMS && (line = ibf_text_line(&text));) {
         if (!*g_strstrip(line) || *line == '#')
             continue;
         GError *cause = NULL;

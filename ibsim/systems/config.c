@@ -5,6 +5,11 @@
 #include "ibsim/base/error.h"
 #include "ibsim/base/names.h"
 
+enum {
+    MAX_LENGTH = 8192,
+    MAX_MODIFIERS = 1 << 16,
+};
+
 static void free_modifier(void *data)
 {
     IbfModifier *modifier = data;
@@ -68,6 +73,11 @@ static gboolean move_if_new(void *path, void *modifier, void *modifiers)
 bool ibf_modifiers_add(GHashTable *modifiers, const char *prefix, const char *config,
                        GError **error)
 {
+    if (config && strnlen(config, MAX_LENGTH + 1) > MAX_LENGTH)
+        return ibf_fail(error, IBF_ERROR_LIMIT, "a CFG may have at most %d bytes", MAX_LENGTH);
+    if (g_hash_table_size(modifiers) > MAX_MODIFIERS)
+        return ibf_fail(error, IBF_ERROR_LIMIT, "a system may have at most %d modifiers",
+                        MAX_MODIFIERS);
     g_autoptr(GHashTable) items = ibf_modifiers_new();
     if (!parse_items(items, prefix, config, error))
         return false;

@@ -126,6 +126,9 @@ static void place_part(Flattener *flattener, const IbfPart *part, const char *pa
     else if (g_hash_table_size(flattener->placed) > IBF_MAX_SYSTEM_PARTS)
         ibf_problems_add(flattener->problems, part->line,
                          "a system may have at most %d chips and boards", IBF_MAX_SYSTEM_PARTS);
+    else if (strlen(placed->path) > IBF_MAX_NAME)
+        ibf_problems_add(flattener->problems, part->line, "a name may have at most %d bytes",
+                         IBF_MAX_NAME);
     else if (modifier && ibf_modifier_removes(modifier))
         return;
     else if (part->board)

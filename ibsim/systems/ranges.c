@@ -6,7 +6,8 @@
 #include "ibsim/base/text.h"
 
 enum {
-    MAX_RANGES = 8 /* in one word */
+    MAX_RANGES = 8,   /* in one word */
+    MAX_LENGTH = 255, /* of each name that is made */
 };
 
 static bool expand(GString *name, const char *rest, unsigned depth, GPtrArray *names,
@@ -40,6 +41,8 @@ static bool expand(GString *name, const char *rest, unsigned depth, GPtrArray *n
 {
     const size_t plain = strcspn(rest, "[");
     g_string_append_len(name, rest, (gssize)plain);
+    if (name->len > MAX_LENGTH)
+        return ibf_fail(error, IBF_ERROR_LIMIT, "a name may have %d bytes", MAX_LENGTH);
     if (!rest[plain]) {
         g_ptr_array_add(names, g_strdup(name->str));
         return names->len <= IBF_MAX_EXPANSION ||
@@ -65,7 +68,7 @@ GPtrArray *ibf_ranges_expand(const char *text, GError **error)
     g_auto(GStrv) words = g_strsplit_set(text, " \t\r\n", -1);
     for (char **word = words; *word; word++) {
         if (**word && !expand(g_string_truncate(name, 0), *word, 0, names, error)) {
-            g_prefix_error(error, "'%s': ", *word);
+            g_prefix_error(error, "'%.*s': ", MAX_LENGTH, *word);
             return NULL;
         }
     }

@@ -22,6 +22,7 @@ enum {
     IBF_MAX_LID = 0xBFFF,
     IBF_MAX_NODES = 1 << 20,
     IBF_MAX_PORTS = 1 << 24,
+    IBF_MAX_NAME = 1024, /* bytes, for a system and for a node within it */
 };
 
 typedef enum {

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "ibsim/base/text.h"
 #include "report/draw/canvas.h"
 
 enum {
@@ -182,7 +183,8 @@ char *ibf_chart_svg(const json_t *chart)
 
 static void write_padded(GString *out, const char *text, long width)
 {
-    g_autofree char *fitted = ibf_text_fitted(text, 1, width_of(width, 1));
+    g_autofree char *printable = ibf_printable(text);
+    g_autofree char *fitted = ibf_text_fitted(printable, 1, width_of(width, 1));
     g_string_append_printf(out, "%s%*s  ", fitted, (int)MAX(width - g_utf8_strlen(fitted, -1), 0),
                            "");
 }

@@ -37,8 +37,8 @@ static void untidy_files_read_alike(void)
 static void long_lines_lose_nothing(void)
 {
     g_autofree char *filler = g_strnfill(100000, 'x');
-    g_autofree char *text =
-        g_strdup_printf("# %s\n%s# %s\n P3 -> Cougar %s P1\n", filler, clean_topo, filler, filler);
+    g_autofree char *text = g_strdup_printf("# %s\n%s# %s\n P3 -> Cougar %100000s P1\n", filler,
+                                            clean_topo, filler, "far");
     g_autoptr(IbfFabric) fabric = test_fabric(text);
     g_autoptr(GArray) hosts = test_hosts(fabric);
     CHECK_INT(hosts->len, 3);

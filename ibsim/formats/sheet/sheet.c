@@ -118,10 +118,12 @@ static unsigned filled_cells(const IbfSheet *sheet, Row row)
     return filled;
 }
 
-static bool ports_have_digits(const IbfSheet *sheet, Row row)
+/* A title has no digit where a cable has its ports or its rate. */
+static bool has_digits_of_cable(const IbfSheet *sheet, Row row)
 {
-    return strpbrk(cell_at(row, cable_column(sheet, 1)), "0123456789") &&
-           strpbrk(cell_at(row, cable_column(sheet, 3)), "0123456789");
+    return (strpbrk(cell_at(row, cable_column(sheet, 1)), "0123456789") &&
+            strpbrk(cell_at(row, cable_column(sheet, 3)), "0123456789")) ||
+           g_ascii_isdigit(*cell_at(row, sheet->columns.speed));
 }
 
 static bool repeats_header(const IbfSheet *sheet, Row row)
@@ -154,7 +156,7 @@ static bool take_header(IbfSheet *sheet, Row row)
     for (guint i = 0; i < sheet->above->len; i++) {
         char **cells = sheet->above->pdata[i];
         const Row earlier = {cells, cells ? g_strv_length(cells) : 0};
-        if (filled_cells(sheet, earlier) == 0xF && ports_have_digits(sheet, earlier))
+        if (filled_cells(sheet, earlier) == 0xF && has_digits_of_cable(sheet, earlier))
             ibf_problems_add(&sheet->plan.problems, sheet->first_line + i,
                              "a cable above the header at line %u; was the sheet sorted?",
                              sheet->plan.text.line);
@@ -302,7 +304,7 @@ static void read_row(IbfSheet *sheet, Row row, uint32_t line)
     const unsigned filled = filled_cells(sheet, row);
     const bool commented = row.cells[0][0] == '#' && (cable_column(sheet, 0) == 0 || !filled);
     if (repeats_header(sheet, row) ||
-        ((filled != 0xF || !ports_have_digits(sheet, row)) && take_header(sheet, row)))
+        ((filled != 0xF || !has_digits_of_cable(sheet, row)) && take_header(sheet, row)))
         return;
     if (filled && is_other_network(cell_at(row, sheet->columns.purpose))) {
         json_array_append_new(sheet->other_networks, json_integer(line));

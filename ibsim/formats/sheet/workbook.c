@@ -11,6 +11,13 @@
 #include "ibsim/base/xml.h"
 #include "ibsim/formats/sheet/columns.h"
 
+enum {
+    /* Parts, shared strings and merged cells can each be used many times over. So many bytes may be
+     * handled for each that was unzipped, beyond a floor for small workbooks. */
+    MAX_REUSE = 16,
+    FREE_BYTES = 64 << 20,
+};
+
 typedef struct {
     const char *name, *relationship;
     bool hidden;
@@ -36,6 +43,7 @@ typedef struct {
     GStringChunk *chunk;
     GString *text;
     Cell cell;
+    int64_t allowance; /* in bytes */
     bool is_shared, in_phonetics, damaged;
 } Workbook;
 
@@ -52,6 +60,21 @@ static void clear_workbook(Workbook *book)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Workbook, clear_workbook)
 
+/* A name that the locale cannot spell draws a warning, and is none of the parts that are read. */
+static int next_part(struct archive *archive, struct archive_entry **entry)
+{
+    const int status = archive_read_next_header(archive, entry);
+    return status == ARCHIVE_WARN ? ARCHIVE_OK : status;
+}
+
+static bool spend(Workbook *book, size_t bytes, GError **error)
+{
+    book->allowance -= (int64_t)bytes;
+    return book->allowance >= 0 ||
+           ibf_fail(error, IBF_ERROR_LIMIT, "%s: its repeated text is over %d times its own size",
+                    book->source->name, MAX_REUSE);
+}
+
 static bool unzip(Workbook *book, GError **error)
 {
     const IbfSource *source = book->source;
@@ -59,9 +82,8 @@ static bool unzip(Workbook *book, GError **error)
     archive_read_support_format_zip_seekable(archive);
     int status = archive_read_open_memory(archive, source->data, source->size);
     uint64_t total = 0;
-    for (struct archive_entry *entry;
-         status == ARCHIVE_OK && total <= IBF_MAX_STREAM_SIZE &&
-         (status = archive_read_next_header(archive, &entry)) == ARCHIVE_OK;) {
+    for (struct archive_entry *entry; status == ARCHIVE_OK && total <= IBF_MAX_STREAM_SIZE &&
+                                      (status = next_part(archive, &entry)) == ARCHIVE_OK;) {
         const char *path = archive_entry_pathname(entry);
         const size_t size = (size_t)archive_entry_size(entry);
         if (!path || !g_str_has_prefix(path, "xl/") ||
@@ -77,6 +99,7 @@ static bool unzip(Workbook *book, GError **error)
     if (total > IBF_MAX_STREAM_SIZE)
         return ibf_fail(error, IBF_ERROR_LIMIT, "%s: holds more than the limit of %u GiB",
                         source->name, (unsigned)(IBF_MAX_STREAM_SIZE >> 30));
+    book->allowance = FREE_BYTES + MAX_REUSE * (int64_t)total;
     return status == ARCHIVE_EOF ||
            ibf_fail(error, IBF_ERROR_INPUT, "%s: damaged or cut short, or not an xlsx workbook",
                     source->name);
@@ -205,7 +228,7 @@ static bool scan_part(Workbook *book, const char *path, GError **error)
     g_autofree char *name = g_strdup_printf("%s(%s)", book->source->name, path);
     const IbfSource part = {
         .name = name, .data = g_bytes_get_data(bytes, NULL), .size = g_bytes_get_size(bytes)};
-    return ibf_xml_scan(&part, &handlers, book, error) &&
+    return spend(book, part.size, error) && ibf_xml_scan(&part, &handlers, book, error) &&
            (!book->damaged || ibf_fail(error, IBF_ERROR_INPUT, "%s: a cell is damaged", name));
 }
 
@@ -214,7 +237,8 @@ static int compare_merges(gconstpointer a, gconstpointer b)
     return (int)((const Merge *)a)->first_row - (int)((const Merge *)b)->first_row;
 }
 
-static void give_rows(Workbook *book, const IbfWorkbookHandlers *handlers, void *context)
+static bool give_rows(Workbook *book, const IbfWorkbookHandlers *handlers, void *context,
+                      GError **error)
 {
     g_array_sort(book->merges, compare_merges);
     const Cell *cells = (const Cell *)book->cells->data;
@@ -233,10 +257,14 @@ static void give_rows(Workbook *book, const IbfWorkbookHandlers *handlers, void 
         for (; merge < book->merges->len && merges[merge].first_row <= number; merge++)
             held_until[merges[merge].column] = merges[merge].last_row;
         char *row[IBF_MAX_COLUMNS];
-        for (uint32_t column = 0; column < width; column++)
+        for (uint32_t column = 0; column < width; column++) {
             row[column] = g_string_chunk_insert(copies, texts[column] ? texts[column] : "");
+            if (!spend(book, strlen(row[column]), error))
+                return false;
+        }
         handlers->row(context, row, width, number);
     }
+    return true;
 }
 
 bool ibf_workbook_read(const IbfSource *source, const IbfWorkbookHandlers *handlers, void *context,
@@ -268,9 +296,9 @@ bool ibf_workbook_read(const IbfSource *source, const IbfWorkbookHandlers *handl
         g_array_set_size(book.merges, 0);
         book.cell = (Cell){0};
         const char *path = g_hash_table_lookup(book.targets, worksheet.relationship);
-        if (!worksheet.hidden && !scan_part(&book, path, error))
+        if ((!worksheet.hidden && !scan_part(&book, path, error)) ||
+            !give_rows(&book, handlers, context, error))
             return false;
-        give_rows(&book, handlers, context);
         handlers->end_worksheet(context, worksheet.name, worksheet.hidden, book.cells->len == 0);
     }
     return true;
