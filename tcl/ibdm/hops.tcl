@@ -98,7 +98,7 @@ proc ::ibdm::spread {starts} {
     dict unset ::ibdm::fabric($f) setHops
     changed $f
     array unset ::ibdm::upDown [handleFor node $f *]
-    return 0
+    ibdmRankFabricByRoots $f $roots
 }
 
 # Spreads from the target, and never turns up after it has gone down. Among switches of one rank,
