@@ -42,7 +42,8 @@ static void list_links(GArray *links, const IbfFabric *fabric, const IbfPlane *p
     }
 }
 
-static void report(const IbfFabric *fabric, Link link, IbfRate usual, IbfFindings *findings)
+static void report(const IbfFabric *fabric, Link link, IbfRate usual, Kind usual_kind,
+                   IbfFindings *findings)
 {
     static const char *const kinds[LINK_KINDS] = {"hosts' links", "links between switches",
                                                   "links inside a chassis"};
@@ -55,7 +56,7 @@ static void report(const IbfFabric *fabric, Link link, IbfRate usual, IbfFinding
                          port->rate.width < usual.width ? "narrow-link" : "slow-link",
                          "the link from %s to %s runs at %s, where most %s run at %s",
                          ibf_get_text(details, "from"), ibf_get_text(details, "to"),
-                         ibf_rate_name(port->rate).text, kinds[link.kind],
+                         ibf_rate_name(port->rate).text, kinds[usual_kind],
                          ibf_rate_name(usual).text),
         details);
 }
@@ -73,10 +74,17 @@ static void check_links(const GArray *links, const IbfFabric *fabric, IbfFinding
         if (count > most || (count == most && ibf_rate_gbps(rate) > ibf_rate_gbps(*best)))
             *best = rate;
     }
+    /* A few trunks that are all degraded must not pass for the norm. Hosts are often slower than
+     * trunks by design, so this does not work the other way round. */
+    const IbfRate hosts = usual[HOST_LINK], trunks = usual[SWITCH_LINK];
+    const bool by_hosts = ibf_rate_gbps(hosts) > ibf_rate_gbps(trunks) &&
+                          counts[HOST_LINK][hosts.width][hosts.speed] >
+                              counts[SWITCH_LINK][trunks.width][trunks.speed];
     for (guint i = 0; i < links->len; i++) {
         const Link link = g_array_index(links, Link, i);
-        if (ibf_rate_gbps(fabric->ports[link.port].rate) < ibf_rate_gbps(usual[link.kind]))
-            report(fabric, link, usual[link.kind], findings);
+        const Kind like = link.kind == SWITCH_LINK && by_hosts ? HOST_LINK : link.kind;
+        if (ibf_rate_gbps(fabric->ports[link.port].rate) < ibf_rate_gbps(usual[like]))
+            report(fabric, link, usual[like], like, findings);
     }
 }
 

@@ -1,5 +1,7 @@
 #include "analysis/structure.h"
 
+#include <math.h>
+
 #include "ibsim/base/json.h"
 #include "ibsim/levels.h"
 
@@ -71,8 +73,7 @@ static Capacity *measure_levels(const Tree *tree)
         sum->up += own.up;
         sum->down_rate += own.down_rate;
         sum->up_rate += own.up_rate;
-        if (own.up)
-            sum->worst = MAX(sum->worst, own.down_rate / own.up_rate);
+        sum->worst = MAX(sum->worst, own.up ? own.down_rate / own.up_rate : HUGE_VAL);
         uint16_t *counts = by_uplinks[tree->levels->level[s]];
         if (++counts[own.up] + (own.up > sum->usual_up) > counts[sum->usual_up])
             sum->usual_up = own.up;
@@ -106,7 +107,8 @@ static void describe_tree(json_t *object, const Tree *tree, uint32_t number, Ibf
                       (int)level + 1, "switches", (int)sum->switches, "hosts", (int)sum->hosts,
                       "down_links", (int)sum->down, "up_links", (int)sum->up, "oversubscription",
                       sum->up ? json_real(sum->down_rate / sum->up_rate) : json_null(),
-                      "worst_oversubscription", sum->up ? json_real(sum->worst) : json_null()));
+                      "worst_oversubscription",
+                      isfinite(sum->worst) ? json_real(sum->worst) : json_null()));
     }
     for (uint32_t i = 0; i < tree->levels->root_count; i++) {
         const IbfNode *root =
@@ -115,24 +117,6 @@ static void describe_tree(json_t *object, const Tree *tree, uint32_t number, Ibf
         json_array_append_new(json_object_get(object, "root_names"), json_string(root->name));
     }
     report_uneven(tree, sums, findings);
-}
-
-void ibf_find_self_loops(const IbfFabric *fabric, IbfFindings *findings)
-{
-    if (ibf_findings_find(findings, "self-loop"))
-        return;
-    for (IbfPortId id = 0; id < fabric->port_count; id++) {
-        const IbfPort *port = &fabric->ports[id];
-        if (port->peer == IBF_NONE || port->peer < id ||
-            fabric->ports[port->peer].node != port->node)
-            continue;
-        g_autofree char *from = ibf_fabric_port_name(fabric, id),
-                        *to = ibf_fabric_port_name(fabric, port->peer);
-        json_object_update_new(ibf_findings_add(findings, IBF_SEVERITY_WARNING, "self-loop",
-                                                "the link from %s to %s joins a node to itself",
-                                                from, to),
-                               json_pack("{s:i, s:[s, s]}", "count", 1, "ports", from, to));
-    }
 }
 
 void ibf_structure_describe(json_t *object, const IbfFabric *fabric, const IbfMinHops *hops,

@@ -7,6 +7,3 @@
  * for each switch with fewer uplinks than most of its level. roots may be NULL. */
 void ibf_structure_describe(json_t *object, const IbfFabric *fabric, const IbfMinHops *hops,
                             const IbfNodeId *roots, uint32_t root_count, IbfFindings *findings);
-
-/* Adds a finding for each link that joins a node to itself, unless the reader of a dump has. */
-void ibf_find_self_loops(const IbfFabric *fabric, IbfFindings *findings);

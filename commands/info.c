@@ -1,6 +1,7 @@
 #include "report/info.h"
 
 #include "analysis/inventory.h"
+#include "analysis/oddities.h"
 #include "analysis/pairs.h"
 #include "analysis/rates.h"
 #include "analysis/structure.h"
@@ -36,7 +37,7 @@ static bool run_info(const IbfCall *call, IbfResult *result, GError **error)
     ibf_inventory_describe(result->data, fabric, options.min_hops);
     ibf_pairs_count(fabric, graph, ibf_call_flag(call, "partial-planes"), result->findings);
     ibf_find_slow_links(fabric, graph, result->findings);
-    ibf_find_self_loops(fabric, result->findings);
+    ibf_find_oddities(fabric, graph, result->findings);
     ibf_structure_describe(result->data, fabric, options.min_hops, options.roots,
                            options.root_count, result->findings);
     if (ibf_call_has(call, "list")) {
