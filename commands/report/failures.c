@@ -40,19 +40,28 @@ static uint64_t count_entries(const IbfGraph *graph)
     return entries;
 }
 
-/* The parts' indexes in the low halves, those that most paths cross first. The caller frees it. */
+/* The parts' indexes in the low halves. First comes the one with most hosts, whose loss may be the
+ * worst though few paths cross it, and then those that most paths cross. The caller frees it. */
 static uint64_t *by_load(const GArray *parts, const IbfFabric *fabric, const uint64_t *load)
 {
     uint64_t *keys = g_new(uint64_t, parts->len);
+    uint32_t fullest = 0, most_hosts = 0;
     for (guint i = 0; i < parts->len; i++) {
         const GArray *damage = g_array_index(parts, IbfPart, i).damage;
         uint64_t paths = 0;
+        uint32_t hosts = 0;
         for (guint k = 0; k < damage->len; k++) {
             const IbfPortId port = g_array_index(damage, IbfLinkChange, k).port;
-            paths += load[port] + load[fabric->ports[port].peer];
+            const IbfPortId peer = fabric->ports[port].peer;
+            paths += load[port] + load[peer];
+            hosts += ibf_fabric_is_host(fabric, port) || ibf_fabric_is_host(fabric, peer);
         }
-        keys[i] = (UINT32_MAX - MIN(paths, UINT32_MAX)) << 32 | i;
+        keys[i] = (UINT32_MAX - MIN(paths, UINT32_MAX - 1)) << 32 | i;
+        fullest = hosts > most_hosts ? i : fullest;
+        most_hosts = MAX(most_hosts, hosts);
     }
+    if (most_hosts)
+        keys[fullest] = fullest;
     ibf_sort_keys(keys, parts->len);
     return keys;
 }
