@@ -81,12 +81,26 @@ static Capacity *measure_levels(const Tree *tree)
     return sums;
 }
 
+/* A design's chip that is wired only inside its chassis has the links that its type gives it. */
+static bool is_fixed_by_type(const Tree *tree, uint32_t s)
+{
+    const IbfSwitch *sw = &tree->plane->switches[s];
+    bool fixed = !sw->alone && tree->fabric->nodes[sw->node].guid_made_up;
+    for (unsigned n = 1; fixed && n <= sw->port_count; n++) {
+        const IbfPort *port =
+            &tree->fabric->ports[ibf_switch_port(tree->fabric, tree->plane, s, n)];
+        fixed = !port->plug && (port->peer == IBF_NONE ||
+                                ibf_port_node(tree->fabric, port->peer)->system == sw->system);
+    }
+    return fixed;
+}
+
 static void report_uneven(const Tree *tree, const Capacity *sums, IbfFindings *findings)
 {
     for (uint32_t s = 0; s < tree->plane->switch_count; s++) {
         const uint32_t up = measure_switch(tree, s).up, level = tree->levels->level[s];
         const char *name = tree->fabric->nodes[tree->plane->switches[s].node].name;
-        if (up < sums[level].usual_up)
+        if (up < sums[level].usual_up && !is_fixed_by_type(tree, s))
             json_object_update_new(
                 ibf_findings_add(findings, IBF_SEVERITY_WARNING, "uneven-uplinks",
                                  "switch %s has %u uplink%s, where most on level %u have %u", name,
