@@ -1,6 +1,7 @@
 #include "routing/load.h"
 
 #include "ibsim/base/machine.h"
+#include "routing/sheaf.h"
 
 void ibf_tree_add_load(const IbfTree *tree, uint32_t *flow, uint64_t *load)
 {
@@ -14,7 +15,8 @@ void ibf_tree_add_load(const IbfTree *tree, uint32_t *flow, uint64_t *load)
     }
 }
 
-uint64_t *ibf_link_load_new(const IbfPlane *plane, const IbfTables *tables, unsigned threads)
+uint64_t *ibf_link_load_new(const IbfPlane *plane, const IbfTables *tables,
+                            const IbfDistances *distances, unsigned threads)
 {
     uint64_t *sum = g_new0(uint64_t, plane->link_count + 1);
     if (!plane->link_count)
@@ -25,11 +27,19 @@ uint64_t *ibf_link_load_new(const IbfPlane *plane, const IbfTables *tables, unsi
         g_autofree uint32_t *flow = g_new(uint32_t, plane->switch_count);
         g_auto(IbfTree) tree;
         ibf_tree_init(&tree, plane);
-#pragma omp for schedule(dynamic, 128) nowait
+        g_auto(IbfSheaf) sheaf = {0};
+        if (distances)
+            ibf_sheaf_init(&sheaf, plane, tables, distances);
+#pragma omp for schedule(dynamic, IBF_SHEAF_BLOCK) nowait
         for (uint32_t host = 0; host < plane->host_count; host++) {
             const IbfDestination *destination = &plane->destinations[host];
             for (uint32_t offset = 0; offset < ibf_lid_count(destination); offset++) {
-                ibf_tree_follow_hosts(&tree, tables, destination, destination->column + offset);
+                const uint32_t column = destination->column + offset;
+                if (distances && ibf_sheaf_advance(&sheaf, host, column))
+                    ibf_sheaf_add(&sheaf, load, NULL, 0);
+                if (distances && ibf_sheaf_is_shortest(&sheaf, column))
+                    continue;
+                ibf_tree_follow_hosts(&tree, tables, destination, column);
                 ibf_tree_add_load(&tree, flow, load);
             }
         }

@@ -208,7 +208,7 @@ static bool run_loads(IbfRequest *request, GError **error)
     for (uint32_t p = 0; p < routing->graph->plane_count; p++) {
         const IbfPlane *plane = &routing->graph->planes[p];
         g_autofree uint64_t *load =
-            plane->link_count ? ibf_link_load_new(plane, &routing->tables[p], 0) : NULL;
+            plane->link_count ? ibf_link_load_new(plane, &routing->tables[p], NULL, 0) : NULL;
         for (uint32_t i = 0; load && i < plane->link_count; i++) {
             const IbfLink *link = &plane->links[i];
             Tcl_DictObjPut(

@@ -71,8 +71,8 @@ void ibf_site_clear(IbfSite *site)
 
 uint64_t *ibf_site_load_new(const IbfSite *site, double *worst)
 {
-    uint64_t *load =
-        ibf_link_load_new(site->plane, site->task->tables, site->task->options->threads);
+    uint64_t *load = ibf_link_load_new(site->plane, site->task->tables, site->task->distances,
+                                       site->task->options->threads);
     *worst = 0;
     for (uint32_t l = 0; l < site->plane->link_count; l++)
         *worst = MAX(*worst, (double)load[l] * site->slowness[l]);
