@@ -110,18 +110,21 @@ IbfForest *ibf_rival_new(const IbfSite *site, const IbfEngine *engine, double li
     return g_steal_pointer(&forest);
 }
 
-/* Lists the turns of the paths from a switch and its mates. */
-static void list_turns(const IbfTreeView *view, uint32_t sw, GArray *turns)
+/* Lists the turns of the paths from a switch and its mates in an array, which only ever grows.
+ * Returns their number. */
+static uint32_t list_turns(const IbfTreeView *view, uint32_t sw, GArray *turns)
 {
-    uint32_t mate = sw;
-    g_array_set_size(turns, 0);
+    const IbfSite *site = view->forest->site;
+    uint32_t mate = sw, count = 0;
     do {
-        for (uint32_t s = mate; view->next[s] != view->root; s = view->next[s]) {
-            const IbfTurn turn = {view->link[s], view->slots[view->next[s]]};
-            g_array_append_val(turns, turn);
-        }
-        mate = view->forest->site->next_mate[mate];
+        if (turns->len < count + site->plane->switch_count)
+            g_array_set_size(turns, count + site->plane->switch_count);
+        IbfTurn *list = (void *)turns->data;
+        for (uint32_t s = mate, next; (next = view->next[s]) != view->root; s = next)
+            list[count++] = (IbfTurn){view->link[s], view->slots[next]};
+        mate = site->next_mate[mate];
     } while (mate != sw);
+    return count;
 }
 
 bool ibf_rival_find_lanes(IbfForest *forest)
@@ -141,10 +144,9 @@ bool ibf_rival_find_lanes(IbfForest *forest)
             if (site->ring[s] != ring)
                 continue;
             ring++;
-            list_turns(&view, s, turns);
+            const uint32_t count = list_turns(&view, s, turns);
             unsigned lane = 0;
-            while (lane < allowed &&
-                   !ibf_acyclic_take(&lanes[lane], (void *)turns->data, turns->len))
+            while (lane < allowed && !ibf_acyclic_take(&lanes[lane], (void *)turns->data, count))
                 lane++;
             needed = MAX(needed, lane + 1);
         }
