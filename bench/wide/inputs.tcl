@@ -88,6 +88,9 @@ proc sizesOf {fabric} {
 }
 
 proc describeShapes {} {
+    if {![dict size $::used]} {
+        error "no row has any of the words: $::argv"
+    }
     heading "Large fabric" "N: planes" "S: switches" "H: hosts" "L: LIDs" "P: cables" \
         "K: between switches" "D: switches on a path"
     dict for {shape fabrics} $::used {

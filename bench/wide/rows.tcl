@@ -83,10 +83,15 @@ foreach shape {chain ring "254 ports" "LMC 7" "4 ports" planes "LID limit"} {
         check    {N S L}   {check $fabric}
         balanced {N K L}   {check $fabric --engine balanced}
         traffic  {N S L + N H D} {traffic $fabric --engine minhop}
+        alltoall {N S L}   {traffic $fabric --engine minhop --pattern alltoall}
     } {
         # The search of balanced takes minutes on 10,000 switches. check runs it to cure a loop.
         set fewer [expr {$shape eq "4 ports" && $title in {check balanced}}]
         set own [expr {$fewer ? "4 ports, few" : $shape}]
+        # Lanes for a ring's shortest paths are found path by path.
+        if {$shape eq "ring" && $title eq "balanced"} {
+            set complexity {N S L D}
+        }
         measure "$own: $title" $own $complexity $words
     }
 }
