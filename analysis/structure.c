@@ -2,8 +2,8 @@
 
 #include <math.h>
 
+#include "analysis/uplinks.h"
 #include "ibsim/base/json.h"
-#include "ibsim/levels.h"
 
 /* Of a switch or of a level. Hosts' links count as leading down. */
 typedef struct {
@@ -11,7 +11,6 @@ typedef struct {
     uint32_t down, up;
     double down_rate, up_rate;
     double worst; /* the highest ratio of one switch */
-    uint32_t usual_up;
 } Capacity;
 
 typedef struct {
@@ -62,8 +61,6 @@ static Capacity measure_switch(const Tree *tree, uint32_t s)
 static Capacity *measure_levels(const Tree *tree)
 {
     Capacity *sums = g_new0(Capacity, tree->levels->height);
-    g_autofree uint16_t(*by_uplinks)[IBF_MAX_NODE_PORTS + 1] =
-        g_malloc0_n(tree->levels->height, sizeof *by_uplinks);
     for (uint32_t s = 0; s < tree->plane->switch_count; s++) {
         const Capacity own = measure_switch(tree, s);
         Capacity *sum = &sums[tree->levels->level[s]];
@@ -74,40 +71,8 @@ static Capacity *measure_levels(const Tree *tree)
         sum->down_rate += own.down_rate;
         sum->up_rate += own.up_rate;
         sum->worst = MAX(sum->worst, own.up ? own.down_rate / own.up_rate : HUGE_VAL);
-        uint16_t *counts = by_uplinks[tree->levels->level[s]];
-        if (++counts[own.up] + (own.up > sum->usual_up) > counts[sum->usual_up])
-            sum->usual_up = own.up;
     }
     return sums;
-}
-
-/* A design's chip that is wired only inside its chassis has the links that its type gives it. */
-static bool is_fixed_by_type(const Tree *tree, uint32_t s)
-{
-    const IbfSwitch *sw = &tree->plane->switches[s];
-    bool fixed = !sw->alone && tree->fabric->nodes[sw->node].guid_made_up;
-    for (unsigned n = 1; fixed && n <= sw->port_count; n++) {
-        const IbfPort *port =
-            &tree->fabric->ports[ibf_switch_port(tree->fabric, tree->plane, s, n)];
-        fixed = !port->plug && (port->peer == IBF_NONE ||
-                                ibf_port_node(tree->fabric, port->peer)->system == sw->system);
-    }
-    return fixed;
-}
-
-static void report_uneven(const Tree *tree, const Capacity *sums, IbfFindings *findings)
-{
-    for (uint32_t s = 0; s < tree->plane->switch_count; s++) {
-        const uint32_t up = measure_switch(tree, s).up, level = tree->levels->level[s];
-        const char *name = tree->fabric->nodes[tree->plane->switches[s].node].name;
-        if (up < sums[level].usual_up && !is_fixed_by_type(tree, s))
-            json_object_update_new(
-                ibf_findings_add(findings, IBF_SEVERITY_WARNING, "uneven-uplinks",
-                                 "switch %s has %u uplink%s, where most on level %u have %u", name,
-                                 up, up == 1 ? "" : "s", level + 1, sums[level].usual_up),
-                json_pack("{s:s, s:i, s:i}", "switch", name, "uplinks", (int)up, "usual",
-                          (int)sums[level].usual_up));
-    }
 }
 
 static void describe_tree(json_t *object, const Tree *tree, uint32_t number, IbfFindings *findings)
@@ -130,7 +95,7 @@ static void describe_tree(json_t *object, const Tree *tree, uint32_t number, Ibf
         json_array_append_new(json_object_get(object, "roots"), ibf_guid_json(root->guid));
         json_array_append_new(json_object_get(object, "root_names"), json_string(root->name));
     }
-    report_uneven(tree, sums, findings);
+    ibf_find_uneven_uplinks(tree->fabric, tree->plane, tree->levels, findings);
 }
 
 void ibf_structure_describe(json_t *object, const IbfFabric *fabric, const IbfMinHops *hops,
