@@ -47,7 +47,8 @@ static GArray *list_units(const IbfFabric *fabric, const IbfPlane *plane, const 
         chips[link->from].uplinks += level[link->to] > level[link->from];
         Unit *box = box_of[link->from];
         box->uplinks += box_of[link->to]->level > box->level;
-        box->whole |= box->uplinks || (box_of[link->to] != box && level[link->from] > box->level);
+        if (box_of[link->to] != box)
+            box->whole |= level[link->from] > box->level || level[link->to] >= box->level;
     }
     GArray *units = g_array_new(FALSE, FALSE, sizeof(Unit));
     for (uint32_t s = 0; s < plane->switch_count; s++) {
