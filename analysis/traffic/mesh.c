@@ -26,6 +26,7 @@ struct IbfMesh {
     uint32_t *lost;     /* by member: its flows that have no path */
     IbfPortId *lost_to; /* by member: where one of them goes */
     GArray *loads;
+    bool *passed; /* by switch, under static routing: do paths from other switches go through it? */
 };
 
 struct IbfMeshRun {
@@ -35,6 +36,8 @@ struct IbfMeshRun {
     uint32_t unsettled;
     uint64_t *stopped;
     bool *sender_stopped, *receiver_stopped;
+    uint32_t *rising; /* by leaf: its senders that have not stopped */
+    uint32_t *ended;  /* by leaf: flows of each of those that stop, and are not yet taken */
     IbfPaths path;
     uint16_t *queue;
     bool *queued;
@@ -76,7 +79,7 @@ static void mark_pathless(void *data, uint32_t leaf, uint32_t target)
 }
 
 static void load_tree(IbfMesh *mesh, IbfTree *tree, const uint32_t *senders, uint32_t target,
-                      uint32_t *flow, double *load)
+                      uint32_t *flow, double *load, bool *passed)
 {
     const IbfEnd *end = &mesh->members[target];
     const IbfDestination to = {.sw = end->sw, .sw_port = end->sw_port};
@@ -92,6 +95,7 @@ static void load_tree(IbfMesh *mesh, IbfTree *tree, const uint32_t *senders, uin
         load[ibf_plane_link(tree->plane, step.sw, step.port)] += flow[step.sw];
         flow[step.next] += flow[step.sw];
         flow[step.sw] = 0;
+        passed[step.next] |= step.next != end->sw;
     }
     flow[end->sw] = 0;
 }
@@ -104,14 +108,17 @@ static double *static_load(IbfMesh *mesh, const uint32_t *senders, unsigned thre
     IBF_PARALLEL (ibf_thread_count(threads, (uint64_t)mesh->count * mesh->leaf_count)) {
         g_autofree double *load = g_new0(double, plane->link_count + 1);
         g_autofree uint32_t *flow = g_new0(uint32_t, plane->switch_count);
+        g_autofree bool *passed = g_new0(bool, plane->switch_count);
         g_auto(IbfTree) tree;
         ibf_tree_init(&tree, plane);
 #pragma omp for schedule(dynamic, 128) nowait
         for (uint32_t target = 0; target < mesh->count; target++)
-            load_tree(mesh, &tree, senders, target, flow, load);
+            load_tree(mesh, &tree, senders, target, flow, load, passed);
 #pragma omp critical
-        for (uint32_t link = 0; link < plane->link_count; link++)
+        for (uint32_t link = 0; link < plane->link_count; link++) {
             sum[link] += load[link];
+            mesh->passed[plane->links[link].to] |= passed[plane->links[link].to];
+        }
     }
     return sum;
 }
@@ -174,6 +181,7 @@ IbfMesh *ibf_mesh_new(const IbfNetwork *network, const IbfEnd *members, uint32_t
         .leaf_of = g_new(uint32_t, own->plane->switch_count),
         .lost = g_new0(uint32_t, count),
         .lost_to = g_new0(IbfPortId, count),
+        .passed = g_new0(bool, own->plane->switch_count),
         .loads = g_array_new(FALSE, FALSE, sizeof(Load)),
     };
     for (uint32_t sw = 0; sw < own->plane->switch_count; sw++)
@@ -201,6 +209,7 @@ void ibf_mesh_free(IbfMesh *mesh)
     g_free(mesh->leaf_of);
     g_free(mesh->pathless);
     g_free(mesh->lost);
+    g_free(mesh->passed);
     g_free(mesh->lost_to);
     g_array_unref(mesh->loads);
     g_free(mesh);
@@ -232,10 +241,14 @@ IbfMeshRun *ibf_mesh_run_new(IbfStage *stage, const IbfStageMesh *mesh, IbfSpare
         .stopped = g_memdup2(own->pathless, own->target_count * own->words * sizeof(uint64_t)),
         .sender_stopped = g_new0(bool, own->count),
         .receiver_stopped = g_new0(bool, own->count),
+        .rising = g_new(uint32_t, own->leaf_count),
+        .ended = g_new0(uint32_t, own->leaf_count),
         .queue = g_new(uint16_t, own->own->plane->switch_count),
         .behind = g_new0(uint32_t, own->own->plane->switch_count),
         .queued = g_new0(bool, own->own->plane->switch_count),
     };
+    for (uint32_t leaf = 0; leaf < own->leaf_count; leaf++)
+        run->rising[leaf] = own->leaf_start[leaf + 1] - own->leaf_start[leaf];
     ibf_paths_init(&run->path, stage->network, true);
     for (uint32_t m = 0; m < own->count; m++)
         run->unsettled += run->transfers[m].sends > 0;
@@ -248,6 +261,8 @@ void ibf_mesh_run_free(IbfMeshRun *run)
     g_free(run->stopped);
     g_free(run->sender_stopped);
     g_free(run->receiver_stopped);
+    g_free(run->rising);
+    g_free(run->ended);
     g_free(run->queue);
     g_free(run->queued);
     g_free(run->behind);
@@ -267,6 +282,18 @@ static uint32_t count_rising(const bool *stopped, Range range)
     return count;
 }
 
+static void take_from_sender(IbfMeshRun *run, uint32_t member, uint32_t flows)
+{
+    if (run->sender_stopped[member] || !flows)
+        return;
+    ibf_spare_take(&run->spare[run->mesh->members[member].port], flows, run->rate);
+    if (run->transfers[member].limit == IBF_NONE) {
+        run->transfers[member].limit = run->channel;
+        run->transfers[member].rate = run->rate;
+        run->unsettled--;
+    }
+}
+
 /* Stops the rising flows from members on one leaf to members of one target, and takes them from the
  * hosts' links. Returns their number. */
 static uint32_t stop_at_hosts(IbfMeshRun *run, Range from, Range to)
@@ -276,17 +303,8 @@ static uint32_t stop_at_hosts(IbfMeshRun *run, Range from, Range to)
     const uint32_t receivers = count_rising(run->receiver_stopped, to);
     if (!senders || !receivers)
         return 0;
-    for (uint32_t m = from.first; m < from.end; m++) {
-        const uint32_t flows = receivers - (holds(to, m) && !run->receiver_stopped[m]);
-        if (run->sender_stopped[m] || !flows)
-            continue;
-        ibf_spare_take(&run->spare[members[m].port], flows, run->rate);
-        if (run->transfers[m].limit == IBF_NONE) {
-            run->transfers[m].limit = run->channel;
-            run->transfers[m].rate = run->rate;
-            run->unsettled--;
-        }
-    }
+    for (uint32_t m = from.first; m < from.end; m++)
+        take_from_sender(run, m, receivers - (holds(to, m) && !run->receiver_stopped[m]));
     for (uint32_t m = to.first; m < to.end; m++)
         if (!run->receiver_stopped[m])
             ibf_spare_take(&run->spare[members[m].peer],
@@ -343,18 +361,22 @@ static void stop_behind(IbfMeshRun *run, uint16_t start, uint32_t target)
     const IbfMesh *mesh = run->mesh;
     const IbfPlane *plane = mesh->own->plane;
     const Range to = target_range(mesh, target);
-    uint32_t count = 0;
+    uint32_t count = 0, received = 0;
     run->queue[count++] = start;
     run->queued[start] = true;
     for (uint32_t i = 0; i < count; i++) {
         const uint32_t leaf = mesh->leaf_of[run->queue[i]];
         if (leaf != IBF_NONE && !has_bit(mesh, run->stopped, leaf, target)) {
             set_bit(mesh, run->stopped, leaf, target);
-            if (ibf_plane_is_adaptive(mesh->own))
+            if (ibf_plane_is_adaptive(mesh->own)) {
                 stop_between(run, leaf_range(mesh, leaf), to);
-            else
-                run->behind[run->queue[i]] = stop_at_hosts(run, leaf_range(mesh, leaf), to);
+            } else if (!run->receiver_stopped[target]) {
+                run->ended[leaf]++;
+                received += run->behind[run->queue[i]] = run->rising[leaf];
+            }
         }
+        if (!ibf_plane_is_adaptive(mesh->own) && !mesh->passed[run->queue[i]])
+            continue;
         const IbfSwitch *sw = &plane->switches[run->queue[i]];
         for (uint32_t link = sw->first_link; link < sw->first_link + sw->link_count; link++) {
             const IbfLink *out = &plane->links[link];
@@ -364,6 +386,7 @@ static void stop_behind(IbfMeshRun *run, uint16_t start, uint32_t target)
             }
         }
     }
+    ibf_spare_take(&run->spare[mesh->members[to.first].peer], received, run->rate);
     take_tree(run, count, to);
     for (uint32_t i = 0; i < count; i++)
         run->queued[run->queue[i]] = false;
@@ -376,6 +399,12 @@ static void stop_on_link(IbfMeshRun *run, uint16_t sw, unsigned port)
     for (uint32_t target = 0; target < mesh->target_count; target++)
         if (leads_to(mesh, link, &mesh->members[target_range(mesh, target).first]))
             stop_behind(run, sw, target);
+    for (uint32_t leaf = 0; leaf < mesh->leaf_count; leaf++) {
+        const Range from = leaf_range(mesh, leaf);
+        for (uint32_t m = from.first; run->ended[leaf] && m < from.end; m++)
+            take_from_sender(run, m, run->ended[leaf]);
+        run->ended[leaf] = 0;
+    }
 }
 
 static void stop_sender(IbfMeshRun *run, uint32_t leaf, uint32_t member)
@@ -383,6 +412,7 @@ static void stop_sender(IbfMeshRun *run, uint32_t leaf, uint32_t member)
     for (uint32_t target = 0; target < run->mesh->target_count; target++)
         if (!has_bit(run->mesh, run->stopped, leaf, target))
             stop_between(run, (Range){member, member + 1}, target_range(run->mesh, target));
+    run->rising[leaf] -= !run->sender_stopped[member];
     run->sender_stopped[member] = true;
 }
 
