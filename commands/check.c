@@ -5,33 +5,63 @@
 #include "ibsim/base/monitor.h"
 #include "report/check.h"
 
-/* Each on one lane, which is all that a stock OpenSM can be given. */
-static const struct {
-    const char *engine, *how;
-} cures[] = {
-    {"updn", "`opensm -R updn`, with the same roots, makes these tables"},
-    {"balanced", "`ibfab route` writes these tables for OpenSM"},
+enum {
+    MOST_FOR_SEARCH = 1000 /* switches of a plane; past that, balanced would hold up the verdict */
 };
 
-/* An engine that declines the fabric is no cure, and no error. */
-static void try_cure(const IbfSubject *subject, size_t index, IbfRouteOptions route_options,
-                     IbfCheckOptions options, json_t *list)
+/* On one lane, which is all that a stock OpenSM can be given. An engine that declines the fabric is
+ * no cure, and no error. Returns the evidence of its finding, or NULL. */
+static json_t *try_cure(const IbfSubject *subject, const char *name, const char *how,
+                        IbfRouteOptions route_options, IbfCheckOptions options, json_t *list)
 {
     route_options.lanes = 1;
     options.bound = options.count_up_down = options.multicast_loops = false;
-    const IbfEngine *engine = ibf_engine_find(cures[index].engine, NULL);
+    const IbfEngine *engine = ibf_engine_find(name, NULL);
     g_autoptr(IbfRouting) routing = ibf_route(subject->fabric, engine, &route_options, NULL);
     g_autoptr(IbfCheck) check =
         routing ? ibf_check_new(subject->fabric, routing, &options, NULL) : NULL;
     if (!check || !ibf_check_passes(check))
-        return;
+        return NULL;
     json_t *evidence = ibf_findings_add(
         subject->findings, IBF_SEVERITY_NOTE, "cure",
         "verified: %s on 1 lane has no loop, and a worst link load of %" G_GUINT64_FORMAT "; %s",
-        cures[index].engine, check->max_link_load, cures[index].how);
+        name, check->max_link_load, how);
     ibf_describe_routing(evidence, routing);
     json_object_set_new(evidence, "max_link_load", ibf_json_count(check->max_link_load));
     json_array_append(list, evidence);
+    return evidence;
+}
+
+static void find_cures(const IbfSubject *subject, IbfRouteOptions route_options,
+                       IbfCheckOptions options, json_t *list)
+{
+    try_cure(subject, "updn", "`opensm -R updn`, with the same roots, makes these tables",
+             route_options, options, list);
+    const IbfGraph *graph = options.min_hops->graph;
+    g_autoptr(GArray) roots = g_array_new(FALSE, FALSE, sizeof(IbfNodeId));
+    bool large = false;
+    for (uint32_t p = 0; p < graph->plane_count; p++) {
+        large |= graph->planes[p].switch_count > MOST_FOR_SEARCH;
+        if (graph->planes[p].switch_count)
+            g_array_append_val(roots, graph->planes[p].switches[0].node);
+    }
+    if (try_cure(subject, large ? "ftree" : "balanced",
+                 "`ibfab route` writes these tables for OpenSM", route_options, options, list) ||
+        !large)
+        return;
+    /* From any one root, ftree routes a plane that is no tree. */
+    route_options.roots = (const IbfNodeId *)roots->data;
+    route_options.root_count = roots->len;
+    json_t *names = json_array();
+    for (guint i = 0; i < roots->len; i++)
+        json_array_append_new(names,
+                              json_string(subject->fabric->nodes[route_options.roots[i]].name));
+    g_autofree char *how = g_strdup_printf(
+        "that is with --roots naming %s%s; balanced takes longer, and spreads the load better",
+        json_string_value(json_array_get(names, 0)),
+        roots->len > 1 ? " and a switch of each other plane" : "");
+    json_object_set_new(try_cure(subject, "ftree", how, route_options, options, list), "roots",
+                        names);
 }
 
 IbfCheck *ibf_subject_check_new(IbfSubject *subject, const IbfRouting *routing, json_t *data,
@@ -65,8 +95,8 @@ IbfCheck *ibf_subject_check_new(IbfSubject *subject, const IbfRouting *routing, 
                             ibf_check_links_json(check, subject->fabric, routing->graph));
     json_t *list = json_array();
     json_object_set_new(data, "cures", list);
-    for (size_t i = 0; check->loop_count && i < G_N_ELEMENTS(cures); i++)
-        try_cure(subject, i, route_options, options, list);
+    if (check->loop_count)
+        find_cures(subject, route_options, options, list);
     return ibf_monitor_check(options.monitor, error) ? g_steal_pointer(&check) : NULL;
 }
 

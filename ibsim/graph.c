@@ -53,7 +53,7 @@ static void list_switches(IbfGraph *graph, const IbfFabric *fabric, uint16_t *sw
 
 static void list_links(IbfPlane *plane, const IbfFabric *fabric, const uint16_t *switch_of_node)
 {
-    plane->neighbour = g_malloc_n(plane->switch_count, sizeof *plane->neighbour);
+    plane->neighbour = g_malloc0_n(plane->switch_count, sizeof *plane->neighbour);
     plane->slot = g_malloc0_n(plane->switch_count, sizeof *plane->slot);
     for (uint32_t s = 0; s < plane->switch_count; s++) {
         IbfSwitch *sw = &plane->switches[s];
@@ -205,6 +205,8 @@ static IbfGraph *build_graph(const IbfFabric *fabric, GError **error)
             return NULL;
         }
     }
+    if (!walk.plane_count)
+        return graph;
     g_autofree uint16_t *switch_of_node = g_new(uint16_t, fabric->node_count);
     list_switches(graph, fabric, switch_of_node);
     for (uint32_t p = 0; p < walk.plane_count; p++) {

@@ -61,7 +61,7 @@ static json_t *fill_histogram(json_t *chart, const char *axis,
     long long low = G_MAXINT64, high = 0, counts[MOST_BINS][MOST_SERIES] = {{0}};
     const char *bin;
     json_t *cell;
-    for (size_t s = 0; s < series; s++) {
+    for (size_t s = 0; s < MOST_SERIES; s++) {
         json_object_foreach (histograms[s], bin, cell) {
             low = MIN(low, g_ascii_strtoll(bin, NULL, 10));
             high = MAX(high, g_ascii_strtoll(bin, NULL, 10));
@@ -71,7 +71,7 @@ static json_t *fill_histogram(json_t *chart, const char *axis,
     long long least[MOST_BINS] = {0}, most[MOST_BINS] = {0};
     bool used[MOST_BINS] = {false}, exact = true;
     unsigned used_count = 0;
-    for (size_t s = 0; s < series; s++) {
+    for (size_t s = 0; s < MOST_SERIES; s++) {
         json_object_foreach (histograms[s], bin, cell) {
             const long long value = g_ascii_strtoll(bin, NULL, 10),
                             at = value / width - low / width;

@@ -85,8 +85,8 @@ foreach shape {chain ring "254 ports" "LMC 7" "4 ports" planes "LID limit"} {
         traffic  {N S L + N H D} {traffic $fabric --engine minhop}
         alltoall {N S L}   {traffic $fabric --engine minhop --pattern alltoall}
     } {
-        # The search of balanced takes minutes on 10,000 switches. check runs it to cure a loop.
-        set fewer [expr {$shape eq "4 ports" && $title in {check balanced}}]
+        # The search of balanced takes minutes on 10,000 switches.
+        set fewer [expr {$shape eq "4 ports" && $title eq "balanced"}]
         set own [expr {$fewer ? "4 ports, few" : $shape}]
         # Lanes for a ring's shortest paths are found path by path.
         if {$shape eq "ring" && $title eq "balanced"} {
