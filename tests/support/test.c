@@ -60,8 +60,9 @@ bool test_check_text(const char *found, const char *expected, bool part, const c
 bool test_check_error(GError **error, IbfErrorCode code, const char *part, const char *file,
                       unsigned line)
 {
-    const bool held = test_check(*error != NULL, "an error is set", file, line) &&
-                      test_check_text((*error)->message, part, true, file, line) &&
+    if (!*error)
+        return test_check(false, "an error is set", file, line);
+    const bool held = test_check_text((*error)->message, part, true, file, line) &&
                       test_check_int((*error)->code, code, "the error's code", file, line);
     g_clear_error(error);
     return held;
