@@ -6,12 +6,14 @@
 #include "report/ranking.h"
 
 /* Unless all parts are asked for, each kind gets so much effort. A repair counts as the entries of
- * the tables, and a run of the engine as many repairs. */
+ * the tables, or more if it must keep several lanes free of loops, and a run of the engine as many
+ * repairs. */
 #define USUAL_EFFORT UINT64_C(120000000)
 
 enum {
     FIRST_BATCH = 4,
     REPAIRS_TO_A_RUN = 500,
+    COST_OF_LANES = 16,
 };
 
 bool ibf_call_part_kinds(const IbfCall *call, unsigned *kinds, GError **error)
@@ -114,8 +116,8 @@ bool ibf_subject_rank_failures(IbfSubject *subject, const IbfRouting *routing,
             ? ibf_fail_study_new(subject->fabric, routing, &options, error)
             : NULL;
     g_autofree uint64_t *load = ibf_check_load_by_port(check, subject->fabric, routing->graph);
-    const uint64_t repairs =
-        ibf_call_has(subject->call, "each") ? 0 : USUAL_EFFORT / count_entries(routing->graph) + 1;
+    const uint64_t cost = count_entries(routing->graph) * (routing->lanes > 1 ? COST_OF_LANES : 1);
+    const uint64_t repairs = ibf_call_has(subject->call, "each") ? 0 : USUAL_EFFORT / cost + 1;
     for (IbfPartKind kind = 0; study && ibf_part_kinds[kind]; kind++) {
         g_autoptr(GArray) parts = kinds >> kind & 1 ? ibf_parts_new(subject->fabric, kind) : NULL;
         if (!parts || !parts->len)
