@@ -14,7 +14,7 @@ typedef struct {
     bool multicast_loops;   /* recorded multicast trees, on level 0, can close a credit loop too */
     bool count_up_down;     /* where a plane has roots, count the paths that go down and then up */
     bool require_up_down;   /* the same, and such a path is a fault */
-    bool bound; /* find link_load_bound */
+    bool bound;             /* find link_load_bound */
     const IbfNodeId *roots; /* NULL: found */
     uint32_t root_count;
     IbfMonitor *monitor; /* may be NULL */
@@ -38,7 +38,7 @@ typedef struct {
     uint64_t max_link_load;
     double mean_link_load;
     IbfLoadBound link_load_bound; /* its proof is NULL unless it was asked for */
-    IbfPortId busiest; /* where that link starts, or IBF_NONE */
+    IbfPortId busiest;            /* where that link starts, or IBF_NONE */
 
     uint32_t loop_count; /* independent credit loops */
     json_t *credit_loop; /* the steps of a shortest one, or NULL */

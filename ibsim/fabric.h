@@ -24,7 +24,7 @@ struct IbfFabric {
     GHashTable *system_index, *node_index;
     GHashTable *made_up_guids;
     GPtrArray *string_pools; /* the first is its own, the others are shared */
-    IbfFabric **undamaged;    /* reference-counted, or NULL; see ibf_fabric_undamaged() */
+    IbfFabric **undamaged;   /* reference-counted, or NULL; see ibf_fabric_undamaged() */
     IbfGraph *graph;         /* made on demand, dropped by each edit */
 };
 
