@@ -55,12 +55,30 @@ static void check_types(IbfFabric *fabric, IbfCatalogue *catalogue)
     }
 }
 
+/* Dumps tell nodes apart by GUID alone, so two that share one would be read back as one. */
+static bool guids_differ(const IbfFabric *fabric, const IbfFormat *format, GError **error)
+{
+    g_autoptr(GHashTable) names = g_hash_table_new(g_int64_hash, g_int64_equal);
+    for (const IbfNode *node = fabric->nodes; node < fabric->nodes + fabric->node_count; node++) {
+        const char *other = g_hash_table_lookup(names, &node->guid);
+        if (other)
+            return ibf_fail(error, IBF_ERROR_USAGE,
+                            "%s and %s have the same GUID, so the %s format cannot tell them apart",
+                            other, node->name, format->name);
+        g_hash_table_insert(names, (void *)&node->guid, (void *)node->name);
+    }
+    return true;
+}
+
 bool ibf_fabric_write(const IbfFabric *fabric, const IbfFormat *format,
                       const IbfWriteOptions *options, FILE *stream, IbfFindings *losses,
                       GError **error)
 {
     if (options->ibnl_folder && format != &ibf_format_topo)
         return ibf_fail(error, IBF_ERROR_USAGE, "--ibnl goes only with a .topo file");
+    if ((format == &ibf_format_lst || format == &ibf_format_ibnetdiscover) &&
+        !guids_differ(fabric, format, error))
+        return false;
     g_autoptr(IbfFabric) copy = ibf_fabric_copy(fabric);
     if (format->needs_lids && !ibf_fabric_has_lids(copy) &&
         !ibf_fabric_complete_lids(copy, IBF_NONE, error))
