@@ -22,8 +22,9 @@ typedef struct {
     /* Adds to `losses` a finding for each kind of thing that the format cannot hold. It and read
      * may be NULL. Errors of the stream need no check. */
     bool (*write)(const IbfFabric *fabric, FILE *stream, IbfFindings *losses, GError **error);
-    bool takes_names; /* its reader applies a node-name-map */
-    bool needs_lids;  /* to be written */
+    bool takes_names;   /* its reader applies a node-name-map */
+    bool needs_lids;    /* to be written */
+    bool keyed_by_guid; /* it cannot hold two nodes with one GUID */
 } IbfFormat;
 
 /* The formats, in order; NULL past the last. */

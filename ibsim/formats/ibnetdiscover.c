@@ -396,4 +396,5 @@ const IbfFormat ibf_format_ibnetdiscover = {
     .read = read_ibnetdiscover,
     .takes_names = true,
     .write = ibf_ibnetdiscover_write,
+    .keyed_by_guid = true,
 };

@@ -251,4 +251,5 @@ const IbfFormat ibf_format_lst = {
     .takes_names = true,
     .write = write_lst,
     .needs_lids = true,
+    .keyed_by_guid = true,
 };

@@ -76,8 +76,7 @@ bool ibf_fabric_write(const IbfFabric *fabric, const IbfFormat *format,
 {
     if (options->ibnl_folder && format != &ibf_format_topo)
         return ibf_fail(error, IBF_ERROR_USAGE, "--ibnl goes only with a .topo file");
-    if ((format == &ibf_format_lst || format == &ibf_format_ibnetdiscover) &&
-        !guids_differ(fabric, format, error))
+    if (format->keyed_by_guid && !guids_differ(fabric, format, error))
         return false;
     g_autoptr(IbfFabric) copy = ibf_fabric_copy(fabric);
     if (format->needs_lids && !ibf_fabric_has_lids(copy) &&
