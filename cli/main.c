@@ -57,7 +57,8 @@ static int print_result(const IbfCall *call, const IbfResult *result)
         g_autofree char *text = ibf_findings_to_text(ibf_result_findings(result));
         cli_print_text(stderr, text);
     }
-    return ibf_findings_have_fault(ibf_result_findings(result)) ? STATUS_FAULT : STATUS_FINE;
+    return ibf_findings_verdict(ibf_result_findings(result)) == IBF_VERDICT_SOUND ? STATUS_FINE
+                                                                                  : STATUS_FAULT;
 }
 
 static int run_command(const char *name, char **arguments, bool help)

@@ -275,7 +275,7 @@ IbfResult *ibf_call_run(const IbfCall *call, GError **error)
                           call->command->findings_apart};
     if (!call->command->run(call, result, error))
         return NULL;
-    ibf_result_set(result, "findings", ibf_findings_to_json(result->findings));
+    ibf_describe_findings(result->data, result->findings, call->command->gives_verdict);
     if (output) {
         g_autofree char *text = ibf_result_render(result, ibf_call_rendering(call));
         fputs(text, ibf_output_stream(output));

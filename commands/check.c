@@ -156,4 +156,5 @@ const IbfCommand ibf_command_check = {
     .run = run_check,
     .write_text = ibf_write_check,
     .table = "links",
+    .gives_verdict = true,
 };

@@ -99,4 +99,5 @@ const IbfCommand ibf_command_diff = {
     .run = run_diff,
     .write_text = ibf_write_diff,
     .table = "differences",
+    .gives_verdict = true,
 };

@@ -14,7 +14,8 @@ static bool run_health(const IbfCall *call, IbfResult *result, GError **error)
     if (!observed)
         return false;
     ibf_health_judge(observed, subject.fabric, result->data, result->findings);
-    ibf_result_set(result, "healthy", json_boolean(!ibf_findings_have_fault(result->findings)));
+    ibf_result_set(result, "healthy",
+                   json_boolean(ibf_findings_verdict(result->findings) == IBF_VERDICT_SOUND));
     return true;
 }
 
@@ -39,4 +40,5 @@ const IbfCommand ibf_command_health = {
     .run = run_health,
     .write_text = ibf_write_health,
     .table = "ports",
+    .gives_verdict = true,
 };

@@ -215,4 +215,5 @@ const IbfCommand ibf_command_route = {
     .run = run_route,
     .write_text = write_route,
     .table = "files",
+    .gives_verdict = true,
 };

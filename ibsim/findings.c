@@ -76,16 +76,32 @@ const IbfFinding *ibf_findings_find(const IbfFindings *findings, const char *cod
     return NULL;
 }
 
+IbfVerdict ibf_findings_verdict(const IbfFindings *findings)
+{
+    IbfVerdict verdict = IBF_VERDICT_SOUND;
+    for (uint32_t i = 0; i < findings->list->len; i++) {
+        const IbfSeverity severity = ibf_findings_get(findings, i)->severity;
+        if (severity == IBF_SEVERITY_FAULT)
+            return IBF_VERDICT_FAULTY;
+        if (severity == IBF_SEVERITY_UNDETERMINED)
+            verdict = IBF_VERDICT_UNDETERMINED;
+    }
+    return verdict;
+}
+
 bool ibf_findings_have_fault(const IbfFindings *findings)
 {
-    for (uint32_t i = 0; i < findings->list->len; i++)
-        if (ibf_findings_get(findings, i)->severity == IBF_SEVERITY_FAULT)
-            return true;
-    return false;
+    return ibf_findings_verdict(findings) == IBF_VERDICT_FAULTY;
 }
 
 const char *ibf_severity_name(IbfSeverity severity)
 {
-    static const char *const names[] = {"note", "warning", "fault"};
+    static const char *const names[] = {"note", "warning", "fault", "undetermined"};
     return names[severity];
+}
+
+const char *ibf_verdict_name(IbfVerdict verdict)
+{
+    static const char *const names[] = {"sound", "undetermined", "faulty"};
+    return names[verdict];
 }

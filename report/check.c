@@ -123,7 +123,7 @@ void ibf_write_check(const json_t *data, GString *out)
         {.key = "load", .title = "Paths"},
         {0},
     };
-    ibf_write_field(out, "Verdict", "%s", ibf_data_has_fault(data) ? "FAULTY" : "sound");
+    ibf_write_field(out, "Verdict", "%s", ibf_verdict_text(data, "sound"));
     ibf_write_routing(out, data);
     ibf_write_field(out, "Hosts", "%s", ibf_get_digits(data, "hosts").text);
     write_count(out, "Pairs", data, "pairs", "unreachable");

@@ -101,9 +101,7 @@ void ibf_exhibit_free(IbfExhibit *exhibit)
 
 const char *ibf_entry_verdict(const json_t *entry)
 {
-    return json_object_get(entry, "declined") ? "declined"
-           : ibf_data_has_fault(entry)        ? "FAULTY"
-                                              : "sound";
+    return json_object_get(entry, "declined") ? "declined" : ibf_verdict_text(entry, "sound");
 }
 
 void ibf_write_report(const json_t *data, GString *out)

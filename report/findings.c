@@ -11,10 +11,12 @@ enum {
 json_t *ibf_findings_to_json(const IbfFindings *findings)
 {
     json_t *list = json_array();
-    for (int severity = IBF_SEVERITY_FAULT; severity >= IBF_SEVERITY_NOTE; severity--) {
+    static const IbfSeverity worst_first[] = {IBF_SEVERITY_FAULT, IBF_SEVERITY_UNDETERMINED,
+                                              IBF_SEVERITY_WARNING, IBF_SEVERITY_NOTE};
+    for (size_t rank = 0; rank < G_N_ELEMENTS(worst_first); rank++) {
         for (uint32_t i = 0; i < ibf_findings_count(findings); i++) {
             const IbfFinding *each = ibf_findings_get(findings, i);
-            if ((int)each->severity == severity)
+            if (each->severity == worst_first[rank])
                 json_array_append_new(list, json_pack("{s:s, s:s, s:s, s:O}", "code", each->code,
                                                       "severity", ibf_severity_name(each->severity),
                                                       "message", each->message, "evidence",
@@ -24,10 +26,20 @@ json_t *ibf_findings_to_json(const IbfFindings *findings)
     return list;
 }
 
-bool ibf_data_has_fault(const json_t *data)
+void ibf_describe_findings(json_t *object, const IbfFindings *findings, bool with_verdict)
 {
-    return g_str_equal(
-        ibf_get_text(json_array_get(json_object_get(data, "findings"), 0), "severity"), "fault");
+    if (with_verdict)
+        json_object_set_new(object, "verdict",
+                            json_string(ibf_verdict_name(ibf_findings_verdict(findings))));
+    json_object_set_new(object, "findings", ibf_findings_to_json(findings));
+}
+
+const char *ibf_verdict_text(const json_t *data, const char *sound)
+{
+    const char *verdict = ibf_get_text(data, "verdict");
+    return g_str_equal(verdict, ibf_verdict_name(IBF_VERDICT_SOUND))    ? sound
+           : g_str_equal(verdict, ibf_verdict_name(IBF_VERDICT_FAULTY)) ? "FAULTY"
+                                                                        : "UNDETERMINED";
 }
 
 char *ibf_findings_to_text(const IbfFindings *findings)

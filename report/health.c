@@ -1,5 +1,6 @@
 #include "report/health.h"
 
+#include "report/findings.h"
 #include "report/text.h"
 
 enum {
@@ -25,8 +26,7 @@ static void write_if_few(GString *out, const json_t *rows, const IbfColumn *colu
 void ibf_write_health(const json_t *data, GString *out)
 {
     const bool has_fabric = json_is_integer(json_object_get(data, "matched"));
-    ibf_write_field(out, "Verdict", "%s",
-                    ibf_get_flag(data, "healthy") ? "no fault found" : "FAULTY");
+    ibf_write_field(out, "Verdict", "%s", ibf_verdict_text(data, "no fault found"));
     if (ibf_get_integer(data, "reports"))
         ibf_write_field(out, "Hosts' reports", "%s", ibf_get_digits(data, "reports").text);
     if (ibf_get_integer(data, "scans"))

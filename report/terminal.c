@@ -36,6 +36,8 @@ char *ibf_text_coloured(const char *text)
     } rules[] = {
         {"^(Verdict +)(FAULTY)\\b", "\\1\033[1;31m\\2\033[0m"},
         {"^(Verdict +)(sound)\\b", "\\1\033[1;32m\\2\033[0m"},
+        {"^(Verdict +)(UNDETERMINED)\\b", "\\1\033[1;35m\\2\033[0m"},
+        {"^undetermined:", "\033[1;35m\\0\033[0m"},
         {"^fault:", "\033[1;31m\\0\033[0m"},
         {"^warning:", "\033[1;33m\\0\033[0m"},
         {"^note:", "\033[36m\\0\033[0m"},

@@ -43,6 +43,18 @@ char *ibf_tcl_utf8(Tcl_Obj *value)
     return g_str_is_ascii(text) ? g_strdup(text) : recode(text, false);
 }
 
+/* Scripts keep a result in a variable called verdict, and unpack it with `dict with verdict {}`.
+ * That puts this word in the variable, which Tcl must then read as a dict to store the keys back.
+ * So the word also carries an empty dict, and the variable ends up holding the result again. */
+static Tcl_Obj *verdict_word(const char *word)
+{
+    Tcl_Obj *value = Tcl_NewDictObj();
+    const size_t size = strlen(word) + 1;
+    value->bytes = memcpy(Tcl_Alloc((unsigned)size), word, size);
+    value->length = (Tcl_Size)size - 1;
+    return value;
+}
+
 Tcl_Obj *ibf_tcl_json(const json_t *value)
 {
     if (json_is_object(value)) {
@@ -50,7 +62,10 @@ Tcl_Obj *ibf_tcl_json(const json_t *value)
         const char *key;
         json_t *member;
         json_object_foreach ((json_t *)value, key, member)
-            ibf_tcl_put(dict, key, ibf_tcl_json(member));
+            ibf_tcl_put(dict, key,
+                        json_is_string(member) && g_str_equal(key, "verdict")
+                            ? verdict_word(json_string_value(member))
+                            : ibf_tcl_json(member));
         return dict;
     }
     if (json_is_array(value)) {

@@ -322,7 +322,7 @@ static void restore_findings(const json_t *stored, IbfFindings *findings)
 {
     IBF_FOR_EACH (finding, stored) {
         IbfSeverity severity = IBF_SEVERITY_NOTE;
-        while (severity < IBF_SEVERITY_FAULT &&
+        while (severity < IBF_SEVERITY_UNDETERMINED &&
                !g_str_equal(ibf_severity_name(severity), ibf_get_text(finding, "severity")))
             severity++;
         json_object_update(ibf_findings_add(findings, severity,

@@ -92,7 +92,7 @@ static bool see_routing(void *data, IbfSubject *subject, const IbfRouting *routi
     report->last = ibf_findings_new();
     ibf_findings_extend(report->last, report->of_fabric);
     ibf_findings_extend(report->last, subject->findings);
-    json_object_set_new(entry, "findings", ibf_findings_to_json(report->last));
+    ibf_describe_findings(entry, report->last, true);
     g_autofree char *source = ibf_short_source(ibf_get_text(entry, "fabric"));
     const bool alone = !ibf_call_argument(subject->call, "fabric", 1);
     json_object_set_new(
@@ -270,4 +270,5 @@ const IbfCommand ibf_command_report = {
     .options = options,
     .run = run_report,
     .write_text = ibf_write_report,
+    .gives_verdict = true,
 };

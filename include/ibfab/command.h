@@ -42,6 +42,7 @@ typedef struct {
     void (*write_text)(const json_t *data, GString *out);
     const char *table;   /* the key of the rows that --csv prints; NULL: the findings */
     bool findings_apart; /* its text has a fixed format, with no room for findings */
+    bool gives_verdict;  /* its data has "verdict" */
 } IbfCommand;
 
 /* The commands, in order; NULL past the last. */

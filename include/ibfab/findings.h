@@ -9,8 +9,18 @@ IBF_BEGIN_PUBLIC
 typedef enum {
     IBF_SEVERITY_NOTE,
     IBF_SEVERITY_WARNING,
-    IBF_SEVERITY_FAULT, /* makes a command's exit status 1 */
+    IBF_SEVERITY_FAULT,
+    /* Input that bears on the verdict could not be read, matched or used. It is the last value, but
+     * ranks between a warning and a fault. */
+    IBF_SEVERITY_UNDETERMINED,
 } IbfSeverity;
+
+/* From best to worst. Any but the first makes a command's exit status 1. */
+typedef enum {
+    IBF_VERDICT_SOUND,
+    IBF_VERDICT_UNDETERMINED,
+    IBF_VERDICT_FAULTY,
+} IbfVerdict;
 
 typedef struct {
     const char *code; /* stable, such as "unreachable" */
@@ -39,7 +49,13 @@ const IbfFinding *ibf_findings_get(const IbfFindings *findings, uint32_t index);
 const IbfFinding *ibf_findings_find(const IbfFindings *findings, const char *code);
 bool ibf_findings_have_fault(const IbfFindings *findings);
 
-/* "note", "warning" or "fault". */
+/* Faulty if there is a fault, else undetermined if a finding is, else sound. O(findings). */
+IbfVerdict ibf_findings_verdict(const IbfFindings *findings);
+
+/* "note", "warning", "fault" or "undetermined". */
 const char *ibf_severity_name(IbfSeverity severity);
+
+/* "sound", "undetermined" or "faulty". */
+const char *ibf_verdict_name(IbfVerdict verdict);
 
 IBF_END_PUBLIC

@@ -68,8 +68,10 @@ static void put_verdict(GString *out, const json_t *entry)
     const long long lost = ibf_get_integer(check, "unreachable");
     const long long loops = ibf_get_integer(check, "credit_loops");
     const long long lanes = ibf_get_integer(entry, "lanes");
-    put(out, "<div class=\"verdict %s\"><strong>%s</strong><p>", ibf_entry_verdict(entry),
-        ibf_data_has_fault(entry) ? "Faulty" : "Sound");
+    const char *verdict = ibf_get_text(entry, "verdict");
+    const char initial[] = {g_ascii_toupper(*verdict), '\0'};
+    put(out, "<div class=\"verdict %s\"><strong>%s%s</strong><p>", ibf_entry_verdict(entry),
+        initial, verdict + 1);
     if (lost)
         put(out, "%s of %s pairs of hosts are unreachable. ", ibf_digits(lost).text,
             ibf_get_digits(check, "pairs").text);
@@ -80,7 +82,7 @@ static void put_verdict(GString *out, const json_t *entry)
             loops == 1 ? "" : "s");
     else
         put(out, "There is no credit loop.%s",
-            !lost && ibf_data_has_fault(entry) ? " The fault is among the findings." : "");
+            lost || g_str_equal(verdict, "sound") ? "" : " The reason is among the findings.");
     put(out, "<small>Routing: %s, on %s lane%s.%s</small></p></div>\n",
         ibf_get_text(entry, "engine"), ibf_digits(lanes).text, lanes == 1 ? "" : "s",
         ibf_get_flag(entry, "stock_opensm") ? "" : " Stock OpenSM cannot load these tables.");

@@ -13,7 +13,7 @@ proc ::ibdm::sayFindings {f result pattern} {
     set faults 0
     foreach finding [dict get $result findings] {
         if {![string match $pattern [dict get $finding code]]} continue
-        set level [dict get {note I warning W fault E} [dict get $finding severity]]
+        set level [dict get {note I warning W fault E undetermined E} [dict get $finding severity]]
         incr faults [expr {$level eq "E"}]
         if {![dict get [twinOf $f] shift]} {
             say "-$level- [dict get $finding message]"
