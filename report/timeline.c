@@ -1,9 +1,12 @@
 #include "report/timeline.h"
 
+#include "ibsim/base/names.h"
 #include "report/fail.h"
+#include "report/text.h"
 
 enum {
-    PERIODS = 12
+    PERIODS = 12,
+    SHOWN_CLASSES = 10,
 };
 
 json_t *ibf_timeline_totals(const IbfTimeline *timeline, uint32_t servers, uint32_t job)
@@ -115,4 +118,62 @@ json_t *ibf_timelines_spread(const json_t *totals)
                                         ibf_rows_percentile(totals, 0, count, key, 0.5), "p90",
                                         ibf_rows_percentile(totals, 0, count, key, 0.9)));
     return rows;
+}
+
+static void write_rows(GString *out, const json_t *rows, const IbfColumn *columns, size_t limit)
+{
+    g_string_append_c(out, '\n');
+    ibf_write_table(out, rows, columns, limit);
+}
+
+void ibf_write_timelines(const json_t *data, GString *out)
+{
+    static const IbfColumn spares[] = {{"availability", "Availability", 1, true},
+                                       {.key = "spares", .title = "Spares needed"},
+                                       {0}};
+    static const IbfColumn classes[] = {
+        {.key = "level", .title = "Level"},
+        {.key = "class", .title = "Class"},
+        {.key = "takes", .title = "Takes"},
+        {.key = "faults", .title = "Faults"},
+        {.key = "server_days_lost", .title = "Server-days lost", .decimals = 1},
+        {"share", "Share", 1, true},
+        {0},
+    };
+    static const IbfColumn periods[] = {
+        {.key = "day", .title = "From day", .decimals = 1},
+        {.key = "servers_up", .title = "Servers up", .decimals = 1},
+        {.key = "min_servers_up", .title = "Fewest"},
+        {"throughput", "Throughput", 1, true},
+        {"availability", "Job fits", 1, true},
+        {0},
+    };
+    static const IbfColumn spread[] = {
+        {.key = "figure", .title = "Over all timelines"},
+        {.key = "p10", .title = "p10", .decimals = 3},
+        {.key = "p50", .title = "p50", .decimals = 3},
+        {.key = "p90", .title = "p90", .decimals = 3},
+        {0},
+    };
+    ibf_write_field(out, "Timeline", "%s over %.1f days%s",
+                    ibf_counted((size_t)ibf_get_integer(data, "servers"), "server").text,
+                    ibf_get_number(data, "days"),
+                    json_object_get(data, "spread") ? " (the first drawn)" : "");
+    ibf_write_field(out, "Faults", "%s, on %s", ibf_get_digits(data, "faults").text,
+                    ibf_counted((size_t)ibf_get_integer(data, "servers_hit"), "server").text);
+    ibf_write_field(out, "Most down at once", "%s", ibf_get_digits(data, "max_down").text);
+    ibf_write_field(out, "Server-days lost", "%.1f", ibf_get_number(data, "server_days_lost"));
+    ibf_write_field(out, "Throughput", "%.1f%% on average, %.1f%% at least, %.1f%% with no fault",
+                    100 * ibf_get_number(data, "throughput"),
+                    100 * ibf_get_number(data, "min_throughput"),
+                    100 * ibf_get_number(data, "healthy_throughput"));
+    ibf_write_field(out, "Availability", "%.2f%% for a job of %s",
+                    100 * ibf_get_number(data, "availability"),
+                    ibf_counted((size_t)ibf_get_integer(data, "job_size"), "server").text);
+    write_rows(out, json_object_get(data, "spares"), spares, 0);
+    write_rows(out, json_object_get(data, "periods"), periods, 0);
+    if (json_array_size(json_object_get(data, "classes")))
+        write_rows(out, json_object_get(data, "classes"), classes, SHOWN_CLASSES);
+    if (json_object_get(data, "spread"))
+        write_rows(out, json_object_get(data, "spread"), spread, 0);
 }

@@ -13,3 +13,5 @@ void ibf_timeline_describe(json_t *data, const IbfTimeline *timeline, const IbfF
 
 /* A row of percentiles for each figure in a list of totals. */
 json_t *ibf_timelines_spread(const json_t *totals);
+
+void ibf_write_timelines(const json_t *data, GString *out);

@@ -3,6 +3,7 @@
 #include "analysis/fail/worst.h"
 #include "commands/fail/modes.h"
 #include "commands/fail/store.h"
+#include "commands/fail/timelines.h"
 #include "commands/model.h"
 #include "commands/table.h"
 #include "ibsim/base/error.h"
@@ -16,8 +17,6 @@ enum {
     RATES = 1 << 5,
     MERGE = 1 << 6,
     SWEEPS = EACH | RANDOM | WORST,
-
-    MAX_DAYS = 100000,
 };
 
 typedef struct {
@@ -32,12 +31,13 @@ static const Use modes[] = {
 
 /* An option would otherwise be ignored in silence. */
 static const Use uses[] = {
-    {"reroute", REMOVE | SWEEPS}, {"of", RANDOM | WORST},
-    {"trials", RANDOM | RATES},   {"store", SWEEPS},
-    {"shard", EACH | RANDOM},     {"slurm", EACH | RANDOM},
-    {"servers", TRACE | RATES},   {"days", TRACE | RATES},
-    {"job-size", TRACE | RATES},  {"repair-days", RATES},
-    {"duration", RATES},          {"save", REMOVE},
+    {"reroute", REMOVE | SWEEPS},
+    {"of", RANDOM | WORST},
+    {"trials", RANDOM | RATES},
+    {"store", SWEEPS},
+    {"shard", EACH | RANDOM},
+    {"slurm", EACH | RANDOM},
+    {"save", REMOVE},
 };
 
 static bool needs(const IbfCall *call, const char *option, const char *other, GError **error)
@@ -90,8 +90,7 @@ static bool check_usage(const IbfCall *call, const Use *mode, GError **error)
     return needs(call, "shard", "store", error) && needs(call, "slurm", "store", error) &&
            needs(call, "sbatch", "slurm", error) &&
            ibf_call_exclude(call, "shard", "slurm", error) &&
-           needs(call, "rates", "servers", error) && needs(call, "rates", "days", error) &&
-           needs(call, "rates", "repair-days", error) &&
+           ibf_fail_check_timeline_options(call, mode->option, error) &&
            (!(mode->modes & SWEEPS) ||
             (needs(call, "samples", "pattern", error) && needs(call, "model", "pattern", error)));
 }
@@ -167,9 +166,6 @@ static bool run_fail(const IbfCall *call, IbfResult *result, GError **error)
 #define COUNT(option, most, text)                                                                  \
     IBF_OPTION(.name = (option), .type = IBF_OPTION_INTEGER, .value_name = "N", .min = 1,          \
                .max = (most), .help = (text))
-#define DAYS(option, text)                                                                         \
-    IBF_OPTION(.name = (option), .type = IBF_OPTION_NUMBER, .value_name = "DAYS", .max = MAX_DAYS, \
-               .help = (text))
 
 static const IbfOption *const options[] = {
     IBF_OPTION(.name = "fabric", .type = IBF_OPTION_FABRIC, .value_name = "FABRIC",
@@ -190,14 +186,7 @@ static const IbfOption *const options[] = {
     TEXT("pattern", "NAME", .help = "for throughput (default: bisection, but none in a sweep)"),
     COUNT("samples", IBF_MAX_SCENARIOS, "random stages of the pattern to run"),
     &ibf_option_model,
-    PATH("trace", "FILE", "replay a fault trace"),
-    PATH("rates", "FILE", "draw timelines from fault statistics"),
-    COUNT("servers", IBF_MAX_NODES, "how many servers the trace or the statistics cover"),
-    DAYS("days", "how long they cover"),
-    TEXT("repair-days", "[CLASS=]DAYS", .repeated = true,
-         .help = "the mean time to repair, for --rates"),
-    DAYS("duration", "of each timeline that is drawn (default: --days)"),
-    COUNT("job-size", IBF_MAX_NODES, "the servers that a job needs (default: 90% of all)"),
+    IBF_TIMELINE_OPTIONS,
     PATH("store", "DIR", "keep finished scenarios there, and resume from them"),
     TEXT("shard", "I/N", .help = "run only the Ith of N equal shares of the sweep"),
     PATH("merge", "DIR", "give the result of a stored sweep"),

@@ -1,4 +1,6 @@
 /* --trace and --rates. */
+#include "commands/fail/timelines.h"
+
 #include "commands/fail/modes.h"
 #include "ibsim/base/error.h"
 #include "ibsim/base/monitor.h"
@@ -7,9 +9,64 @@
 
 enum {
     SAMPLED_FLOWS = 10000, /* of bisection in each spell, unless --samples says otherwise */
-    MAX_REPAIR_DAYS = 100000,
+    MAX_DAYS = 100000,
     MAX_DRAWN = 100000000, /* faults, over all timelines */
 };
+
+const IbfOption ibf_option_trace = {
+    .name = "trace", .type = IBF_OPTION_PATH, .value_name = "FILE", .help = "replay a fault trace"};
+const IbfOption ibf_option_rates = {.name = "rates",
+                                    .type = IBF_OPTION_PATH,
+                                    .value_name = "FILE",
+                                    .help = "draw timelines from fault statistics"};
+const IbfOption ibf_option_servers = {.name = "servers",
+                                      .type = IBF_OPTION_INTEGER,
+                                      .value_name = "N",
+                                      .min = 1,
+                                      .max = IBF_MAX_NODES,
+                                      .help = "how many servers the trace or the statistics cover"};
+const IbfOption ibf_option_days = {.name = "days",
+                                   .type = IBF_OPTION_NUMBER,
+                                   .value_name = "DAYS",
+                                   .max = MAX_DAYS,
+                                   .help = "how long they cover"};
+const IbfOption ibf_option_repair_days = {.name = "repair-days",
+                                          .type = IBF_OPTION_TEXT,
+                                          .value_name = "[CLASS=]DAYS",
+                                          .repeated = true,
+                                          .help = "the mean time to repair, for --rates"};
+const IbfOption ibf_option_duration = {.name = "duration",
+                                       .type = IBF_OPTION_NUMBER,
+                                       .value_name = "DAYS",
+                                       .max = MAX_DAYS,
+                                       .help = "of each timeline that is drawn (default: --days)"};
+const IbfOption ibf_option_job_size = {.name = "job-size",
+                                       .type = IBF_OPTION_INTEGER,
+                                       .value_name = "N",
+                                       .min = 1,
+                                       .max = IBF_MAX_NODES,
+                                       .help =
+                                           "the servers that a job needs (default: 90% of all)"};
+
+bool ibf_fail_check_timeline_options(const IbfCall *call, const char *mode, GError **error)
+{
+    static const struct {
+        const char *name;
+        bool for_trace, rates_need;
+    } uses[] = {
+        {"servers", true, true},    {"days", true, true},      {"repair-days", false, true},
+        {"duration", false, false}, {"job-size", true, false},
+    };
+    const bool trace = g_str_equal(mode, "trace"), rates = g_str_equal(mode, "rates");
+    for (size_t i = 0; i < G_N_ELEMENTS(uses); i++) {
+        if (rates && uses[i].rates_need && !ibf_call_has(call, uses[i].name))
+            return ibf_fail(error, IBF_ERROR_USAGE, "--rates needs --%s", uses[i].name);
+        if (!rates && !(trace && uses[i].for_trace) &&
+            !ibf_call_exclude(call, mode, uses[i].name, error))
+            return false;
+    }
+    return true;
+}
 
 typedef struct {
     const IbfFailTask *task;
@@ -73,7 +130,7 @@ static bool set_repair_time(IbfFaultLog *log, const char *text, GError **error)
     const char *equals = strrchr(text, '='), *number = equals ? equals + 1 : text;
     char *end;
     const double days = g_ascii_strtod(number, &end);
-    if (*end || !(days > 0 && days <= MAX_REPAIR_DAYS))
+    if (*end || !(days > 0 && days <= MAX_DAYS))
         return ibf_fail(error, IBF_ERROR_USAGE,
                         "--repair-days takes DAYS or CLASS=DAYS, above 0, not '%s'", text);
     g_autofree char *name = g_strndup(text, equals ? (size_t)(equals - text) : 0);
