@@ -3,6 +3,9 @@
 #include <archive.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <libxml/encoding.h>
+#include <libxml/globals.h>
+#include <libxml/parser.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -13,6 +16,7 @@
 
 typedef struct archive Archive;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Archive, archive_read_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(xmlBuffer, xmlBufferFree)
 
 char *ibf_path_in(const char *directory, const char *path)
 {
@@ -121,11 +125,9 @@ static bool fits_gzip_trailer(GBytes *file, GBytes *content)
     return last <= size && crc32_z(0, data + size - last, last) == GUINT32_FROM_LE(trailer[0]);
 }
 
-/* Takes over storage, which is NULL after an error. */
+/* Takes over storage. */
 static IbfSource *new_source(const char *name, GBytes *storage)
 {
-    if (!storage)
-        return NULL;
     IbfSource *source = g_new0(IbfSource, 1);
     source->name = g_utf8_make_valid(name, -1);
     source->storage = storage;
@@ -133,6 +135,65 @@ static IbfSource *new_source(const char *name, GBytes *storage)
     if (!source->data)
         source->data = "";
     return source;
+}
+
+static void stay_silent(void *context G_GNUC_UNUSED, const char *format G_GNUC_UNUSED, ...)
+{
+}
+
+/* Appends the source to text as UTF-8. Is false at the first bytes that are no character. */
+static bool convert(const IbfSource *source, xmlCharEncoding encoding, GString *text)
+{
+    enum {
+        STEP = 1 << 16
+    };
+    xmlInitParser();
+    xmlCharEncodingHandler *handler = xmlGetCharEncodingHandler(encoding);
+    g_autoptr(xmlBuffer) in = xmlBufferCreate();
+    g_autoptr(xmlBuffer) out = xmlBufferCreate();
+    const xmlGenericErrorFunc complain = xmlGenericError;
+    void *context = xmlGenericErrorContext;
+    xmlSetGenericErrorFunc(NULL, stay_silent);
+    bool fine = true;
+    for (size_t at = 0; fine && at < source->size; at += STEP) {
+        fine = xmlBufferAdd(in, (const xmlChar *)source->data + at,
+                            (int)MIN(source->size - at, STEP)) == 0 &&
+               xmlCharEncInFunc(handler, out, in) >= 0 && xmlBufferLength(in) < STEP;
+        g_string_append_len(text, (const char *)xmlBufferContent(out), xmlBufferLength(out));
+        xmlBufferEmpty(out);
+    }
+    xmlSetGenericErrorFunc(context, complain);
+    xmlCharEncCloseFunc(handler);
+    return fine && xmlBufferLength(in) == 0;
+}
+
+/* Takes over source, and returns it in UTF-8 if libxml2 finds it to be UTF-16. */
+static IbfSource *undo_utf16(IbfSource *source, GError **error)
+{
+    const xmlCharEncoding encoding =
+        xmlDetectCharEncoding((const unsigned char *)source->data, (int)MIN(source->size, 4));
+    if (encoding != XML_CHAR_ENCODING_UTF16LE && encoding != XML_CHAR_ENCODING_UTF16BE)
+        return source;
+    g_autoptr(IbfSource) wide = source;
+    if (wide->size > IBF_MAX_STREAM_SIZE) {
+        fail_size(wide->name, IBF_MAX_STREAM_SIZE, error);
+        return NULL;
+    }
+    g_autoptr(GString) text = g_string_sized_new(wide->size / 2);
+    if (!convert(wide, encoding, text)) {
+        size_t line = 1;
+        for (size_t i = 0; i < text->len; i++)
+            line += text->str[i] == '\n';
+        g_set_error(error, IBF_ERROR, IBF_ERROR_INPUT,
+                    "%s:%zu: damaged or cut short (it starts as UTF-16, but this is no character)",
+                    wide->name, line);
+        return NULL;
+    }
+    if (g_str_has_prefix(text->str, "\uFEFF"))
+        g_string_erase(text, 0, strlen("\uFEFF"));
+    IbfSource *narrow = new_source(wide->name, g_string_free_to_bytes(g_steal_pointer(&text)));
+    narrow->converted = true;
+    return narrow;
 }
 
 static IbfSource *from_memory(const char *name, GBytes *bytes, GError **error)
@@ -150,7 +211,7 @@ static IbfSource *from_memory(const char *name, GBytes *bytes, GError **error)
         g_set_error(error, IBF_ERROR, IBF_ERROR_INPUT,
                     "%s: damaged or cut short (its checksum is wrong)", name);
     }
-    return new_source(name, content);
+    return content ? undo_utf16(new_source(name, content), error) : NULL;
 }
 
 static IbfSource *from_descriptor(const char *name, int descriptor, GError **error)

@@ -1,4 +1,4 @@
-/* The bytes of an input file, decompressed. */
+/* The bytes of an input file, decompressed, and in UTF-8 if they were UTF-16. */
 #pragma once
 
 #include <ibfab/base.h>
@@ -11,7 +11,8 @@ typedef struct {
     const char *data; /* not terminated */
     size_t size;
     GBytes *storage;
-    bool mapped; /* data is a file on disk */
+    bool mapped;    /* data is a file on disk */
+    bool converted; /* from UTF-16, so an encoding that the text declares no longer holds */
 } IbfSource;
 
 /* Joins a relative path to directory, which may be NULL. The caller frees the result. */

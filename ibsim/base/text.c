@@ -36,7 +36,8 @@ bool ibf_text_init(IbfText *text, const IbfSource *source, GError **error)
         for (const char *c = source->data; c < nul; c++)
             line += *c == '\n';
         return ibf_fail(error, IBF_ERROR_INPUT,
-                        "%s:%zu: a NUL byte: this is not text, or it is UTF-16; save it as UTF-8",
+                        "%s:%zu: a NUL byte: this is not text, or it is UTF-16 with no byte order "
+                        "mark; save it as UTF-8",
                         source->name, line);
     }
     copy_text(text, source->data, source->size);

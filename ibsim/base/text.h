@@ -12,7 +12,7 @@ typedef struct {
     bool ascii;    /* all of it */
 } IbfText;
 
-/* Fails for a file with NUL bytes, such as one in UTF-16. */
+/* Fails for a file with NUL bytes. */
 bool ibf_text_init(IbfText *text, const IbfSource *source, GError **error);
 
 /* Only the start of the source: enough to recognise a format. Empty if it is not text. */

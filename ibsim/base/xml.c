@@ -67,6 +67,8 @@ static xmlDoc *run_parser(xmlParserCtxt *parser, const IbfSource *source, int op
         return NULL;
     }
     parser->sax->internalSubset = refuse_rules;
+    if (source->converted)
+        options |= XML_PARSE_IGNORE_ENC;
     /* Errors of encoding go to this thread's handler, whatever the options say. */
     const xmlGenericErrorFunc handler = xmlGenericError;
     void *context = xmlGenericErrorContext;
