@@ -107,6 +107,19 @@ static void add_check(json_t *entry, const IbfCheck *check)
     json_object_set_new(entry, "loop_free", json_boolean(!check->loop_count));
 }
 
+IbfTrafficOptions ibf_compare_traffic_options(const IbfCompareOptions *options,
+                                              const IbfPattern *pattern)
+{
+    return (IbfTrafficOptions){
+        .pattern = pattern,
+        .model = options->model,
+        .samples = options->samples ? options->samples : USUAL_SAMPLES,
+        .seed = options->seed,
+        .threads = options->threads,
+        .monitor = options->monitor,
+    };
+}
+
 static bool add_traffic(json_t *entry, const IbfFabric *fabric, const IbfRouting *routing,
                         const IbfCompareOptions *options, GError **error)
 {
@@ -118,14 +131,7 @@ static bool add_traffic(json_t *entry, const IbfFabric *fabric, const IbfRouting
     json_object_set_new(entry, "confidence", confidence);
     for (const IbfPattern *const *each = options->patterns ? options->patterns : usual; *each;
          each++) {
-        const IbfTrafficOptions run = {
-            .pattern = *each,
-            .model = options->model,
-            .samples = options->samples ? options->samples : USUAL_SAMPLES,
-            .seed = options->seed,
-            .threads = options->threads,
-            .monitor = options->monitor,
-        };
+        const IbfTrafficOptions run = ibf_compare_traffic_options(options, *each);
         g_autoptr(IbfTraffic) traffic = ibf_traffic_new(fabric, routing, &run, error);
         if (!traffic)
             return false;

@@ -29,3 +29,7 @@ bool ibf_compare_fabric(json_t *entry, const IbfFabric *fabric, const IbfCompare
 /* Adds the routing's faults to findings. */
 bool ibf_compare_routing(json_t *entry, const IbfFabric *fabric, const IbfRouting *routing,
                          const IbfCompareOptions *options, IbfFindings *findings, GError **error);
+
+/* How a comparison runs a pattern. */
+IbfTrafficOptions ibf_compare_traffic_options(const IbfCompareOptions *options,
+                                              const IbfPattern *pattern);

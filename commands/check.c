@@ -1,6 +1,9 @@
 #include "commands/check.h"
 
+#include "analysis/rates.h"
+#include "commands/defaults.h"
 #include "commands/table.h"
+#include "commands/verdict.h"
 #include "ibsim/base/json.h"
 #include "ibsim/base/monitor.h"
 #include "report/check.h"
@@ -67,30 +70,17 @@ static void find_cures(const IbfSubject *subject, IbfRouteOptions route_options,
 IbfCheck *ibf_subject_check_new(IbfSubject *subject, const IbfRouting *routing, json_t *data,
                                 GError **error)
 {
-    const IbfCall *call = subject->call;
     IbfRouteOptions route_options;
-    if (!ibf_subject_route_options(subject, &route_options, error))
+    IbfCheckOptions options;
+    if (!ibf_subject_route_options(subject, &route_options, error) ||
+        !ibf_subject_check_options(subject, &options, error))
         return NULL;
-    const IbfCheckOptions options = {
-        .threads = route_options.threads,
-        .min_hops = route_options.min_hops,
-        .partial_planes = ibf_call_flag(call, "partial-planes"),
-        .switch_paths = ibf_call_flag(call, "switch-paths"),
-        .multicast_loops = ibf_call_flag(call, "multicast-loops"),
-        .count_up_down = true,
-        .require_up_down = ibf_call_flag(call, "up-down"),
-        .bound = true,
-        .roots = route_options.roots,
-        .root_count = route_options.root_count,
-        .monitor = route_options.monitor,
-    };
-    g_autoptr(IbfCheck) check = ibf_check_new(subject->fabric, routing, &options, error);
+    options.count_up_down = options.bound = true;
+    g_autoptr(IbfCheck) check = ibf_subject_verdict(subject, routing, &options, false, data, error);
     if (!check)
         return NULL;
-    ibf_describe_routing(data, routing);
     ibf_check_describe(data, check, subject->fabric);
-    ibf_findings_extend(subject->findings, check->findings);
-    if (ibf_call_flag(call, "links"))
+    if (ibf_call_flag(subject->call, "links"))
         json_object_set_new(data, "links",
                             ibf_check_links_json(check, subject->fabric, routing->graph));
     json_t *list = json_array();
@@ -104,20 +94,8 @@ bool ibf_subject_check(IbfSubject *subject, const IbfRouting *routing, IbfResult
                        GError **error)
 {
     g_autoptr(IbfCheck) check = ibf_subject_check_new(subject, routing, result->data, error);
-    return check != NULL;
-}
-
-bool ibf_subject_warn_of_loops(const IbfSubject *subject, const IbfRouting *routing, GError **error)
-{
-    const IbfCheckOptions options = {.threads = ibf_call_threads(subject->call),
-                                     .min_hops = subject->min_hops,
-                                     .monitor = ibf_context_monitor(subject->call->context)};
-    g_autoptr(IbfCheck) check = ibf_check_new(subject->fabric, routing, &options, error);
-    if (check && check->loop_count)
-        ibf_findings_add(subject->findings, IBF_SEVERITY_WARNING, "may-deadlock",
-                         "the %s tables have a credit loop, which the figures ignore; "
-                         "`ibfab check` shows it",
-                         ibf_routing_engine(routing));
+    if (check)
+        ibf_subject_offer_verdict(subject, routing, IBF_VERDICT_SOUND, result->data);
     return check != NULL;
 }
 
@@ -126,14 +104,16 @@ static bool run_check(const IbfCall *call, IbfResult *result, GError **error)
     g_auto(IbfSubject) subject = {0};
     if (!ibf_subject_load(&subject, call, result, error))
         return false;
-    g_autoptr(IbfRouting) routing = ibf_subject_routing(&subject, "minhop", error);
-    return routing && ibf_subject_check(&subject, routing, result, error);
+    g_autoptr(IbfRouting) routing = ibf_subject_running_tables(&subject, error);
+    if (!routing)
+        return false;
+    ibf_find_slow_links(subject.fabric, routing->graph, result->findings);
+    return ibf_subject_check(&subject, routing, result, error);
 }
 
 static const IbfOption *const options[] = {
     IBF_FABRIC_OPTIONS,
-    IBF_ENGINE_OPTION("minhop"),
-    IBF_ROUTING_OPTIONS,
+    IBF_ONE_FABRIC_OPTIONS,
     &ibf_option_partial_planes,
     IBF_OPTION(.name = "switch-paths", .type = IBF_OPTION_FLAG,
                .help = "also check paths from switches, and to anything that has a LID"),
@@ -150,7 +130,7 @@ const IbfCommand ibf_command_check = {
     .name = "check",
     .summary = "is every pair reachable, and the routing free of credit loops?",
     .description = "Follows the tables from every host to each LID of every other, and names the\n"
-                   "cause of all that is lost. The exit status is 1 if there is a fault.",
+                   "cause of all that is lost. The exit status is 1 unless the verdict is sound.",
     .example = "clusters/Ring.cables",
     .options = options,
     .run = run_check,

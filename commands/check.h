@@ -8,10 +8,6 @@
 bool ibf_subject_check(IbfSubject *subject, const IbfRouting *routing, IbfResult *result,
                        GError **error);
 
-/* For a command whose figures ignore deadlock: adds a warning if the tables have a credit loop. */
-bool ibf_subject_warn_of_loops(const IbfSubject *subject, const IbfRouting *routing,
-                               GError **error);
-
 /* The same into any object, with the findings among the subject's. The caller frees the result. */
 IbfCheck *ibf_subject_check_new(IbfSubject *subject, const IbfRouting *routing, json_t *data,
                                 GError **error);

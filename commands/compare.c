@@ -1,5 +1,6 @@
 #include "commands/compare.h"
 
+#include "commands/defaults.h"
 #include "commands/table.h"
 #include "ibsim/base/error.h"
 #include "ibsim/base/names.h"
@@ -15,11 +16,11 @@ const IbfOption ibf_option_fabrics = {
     .repeated = true,
 };
 
-const IbfOption ibf_option_engines = {
+static const IbfOption engines_option = {
     .name = "engine",
     .type = IBF_OPTION_TEXT,
     .value_name = "NAME,...",
-    .help = "the engines to run on each fabric (default: balanced)",
+    .help = "the engines to run on each fabric (default: " IBF_ENGINE_FOR_TOPOLOGIES ")",
 };
 
 const IbfOption ibf_option_prices = {
@@ -221,7 +222,8 @@ static bool run_compare(const IbfCall *call, IbfResult *result, GError **error)
     ibf_result_set(result, "entries", entries);
     ibf_result_set(result, "rows", rows);
     if (!ibf_criteria_read(&criteria, call, NULL, error) ||
-        !ibf_call_compare(call, &criteria, "balanced", entries, result->findings, error))
+        !ibf_call_compare(call, &criteria, IBF_ENGINE_FOR_TOPOLOGIES, entries, result->findings,
+                          error))
         return false;
     for (size_t i = 0; i < json_array_size(entries); i++)
         json_array_append_new(rows, flatten(json_array_get(entries, i)));
@@ -230,7 +232,7 @@ static bool run_compare(const IbfCall *call, IbfResult *result, GError **error)
 
 static const IbfOption *const options[] = {
     &ibf_option_fabrics,
-    &ibf_option_engines,
+    &engines_option,
     IBF_OPTION(.name = "pattern", .type = IBF_OPTION_TEXT, .value_name = "NAME,...",
                .help = "the traffic patterns (default: bisection,shift,alltoall)"),
     IBF_COMPARING_OPTIONS,

@@ -17,7 +17,6 @@
         IBF_ROUTING_OPTIONS, &ibf_option_partial_planes
 
 extern const IbfOption ibf_option_fabrics;
-extern const IbfOption ibf_option_engines;
 extern const IbfOption ibf_option_prices;
 
 /* For a command that wants more of each fabric and routing than their figures. What these add to

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "commands/compare.h"
+#include "commands/defaults.h"
 #include "commands/table.h"
 #include "ibsim/base/error.h"
 #include "ibsim/base/machine.h"
@@ -163,7 +164,7 @@ static void conclude(const IbfCall *call, IbfResult *result)
 
 static bool run_design(const IbfCall *call, IbfResult *result, GError **error)
 {
-    g_auto(GStrv) engines = ibf_call_engines(call, "balanced", error);
+    g_auto(GStrv) engines = ibf_call_engines(call, IBF_ENGINE_FOR_TOPOLOGIES, error);
     g_auto(IbfCriteria) criteria = {0};
     if (!engines || !ibf_criteria_read(&criteria, call, "bisection", error))
         return false;
@@ -202,7 +203,7 @@ static const IbfOption *const options[] = {
                .help = "the traffic to rank by (default: bisection)"),
     IBF_OPTION(.name = "all", .type = IBF_OPTION_FLAG, .help = "list the beaten designs too"),
     IBF_CRITERIA_OPTIONS,
-    IBF_ENGINE_OPTION("balanced"),
+    IBF_ENGINE_OPTION(IBF_ENGINE_FOR_TOPOLOGIES),
     &ibf_option_lanes,
     &ibf_option_seed,
     &ibf_option_systems,

@@ -72,7 +72,7 @@ const IbfOption ibf_option_lanes = {
     .name = "lanes",
     .type = IBF_OPTION_INTEGER,
     .value_name = "N",
-    .help = "use at most N virtual lanes (default: 8)",
+    .help = "use at most N virtual lanes (default: 1 for balanced, else 8)",
     .min = 1,
     .max = IBF_MAX_LANES,
 };

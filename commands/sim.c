@@ -2,7 +2,8 @@
 
 #include <string.h>
 
-#include "commands/check.h"
+#include "analysis/check.h"
+#include "commands/defaults.h"
 #include "commands/table.h"
 #include "ibsim/base/error.h"
 #include "report/stat.h"
@@ -37,6 +38,21 @@ static json_t *add_report(IbfResult *result, const IbfStat *stat, const IbfFabri
     return report;
 }
 
+/* The histograms say nothing of deadlock. */
+static bool warn_of_loops(const IbfSubject *subject, const IbfRouting *routing, GError **error)
+{
+    const IbfCheckOptions options = {.threads = ibf_call_threads(subject->call),
+                                     .min_hops = subject->min_hops,
+                                     .monitor = ibf_context_monitor(subject->call->context)};
+    g_autoptr(IbfCheck) check = ibf_check_new(subject->fabric, routing, &options, error);
+    if (check && check->loop_count)
+        ibf_findings_add(subject->findings, IBF_SEVERITY_WARNING, "may-deadlock",
+                         "the %s tables have a credit loop, which the figures ignore; "
+                         "`ibfab check` shows it",
+                         ibf_routing_engine(routing));
+    return check != NULL;
+}
+
 /* Takes the routing, which is NULL after a failure. */
 static bool report_routing(IbfSubject *subject, IbfRouting *taken, IbfResult *result,
                            GError **error)
@@ -56,7 +72,7 @@ static bool report_routing(IbfSubject *subject, IbfRouting *taken, IbfResult *re
     ibf_describe_routing(add_report(result, stat, subject->fabric), routing);
     /* No subnet manager runs ibdm's two engines; any other tables may reach a real fabric. */
     return !strcmp(stat->engine, "standard") || !strcmp(stat->engine, "enhanced") ||
-           ibf_subject_warn_of_loops(subject, routing, error);
+           warn_of_loops(subject, routing, error);
 }
 
 static bool report_2004(const IbfCall *call, const char *name, IbfResult *result, GError **error)
@@ -82,7 +98,7 @@ static bool run_sim(const IbfCall *call, IbfResult *result, GError **error)
 {
     ibf_result_set(result, "reports", json_array());
     ibf_result_set(result, "bins", json_array());
-    g_auto(GStrv) engines = ibf_call_engines(call, "standard", error);
+    g_auto(GStrv) engines = ibf_call_engines(call, IBF_ENGINE_FOR_STAT, error);
     if (!engines)
         return false;
     const bool as_in_2004 = ibf_call_flag(call, "ibdm-2004");
@@ -102,7 +118,8 @@ static bool run_sim(const IbfCall *call, IbfResult *result, GError **error)
 static const IbfOption *const options[] = {
     IBF_FABRIC_OPTIONS,
     IBF_OPTION(.name = "engine", .type = IBF_OPTION_TEXT, .value_name = "NAME,...",
-               .help = "the routing engines, a whole report for each (default: standard)"),
+               .help = "the routing engines, a whole report for each (default: " IBF_ENGINE_FOR_STAT
+                       ")"),
     IBF_ROUTING_OPTIONS,
     &ibf_option_partial_planes,
     IBF_OPTION(.name = "ibdm-2004", .type = IBF_OPTION_FLAG,

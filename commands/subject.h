@@ -15,9 +15,11 @@ typedef struct {
     IbfFabric *own; /* the same, unless it is the caller's */
     IbfPortId sm;   /* IBF_NONE unless --sm names one */
     IbfMinHops *min_hops;
-    GArray *roots;     /* of IbfNodeId; NULL unless --roots names some */
-    IbfRecord *record; /* NULL unless --tables names files */
-    GArray *changes;   /* of IbfLinkChange; NULL without --health */
+    GArray *roots;            /* of IbfNodeId; NULL unless --roots names some */
+    IbfRecord *record;        /* NULL unless --tables names files */
+    IbfRouting *ar_updn;      /* see ibf_subject_ar_updn() */
+    IbfVerdict under_ar_updn; /* set by ibf_subject_verdict() */
+    GArray *changes;          /* of IbfLinkChange; NULL without --health */
 } IbfSubject;
 
 void ibf_subject_clear(IbfSubject *subject);
@@ -64,5 +66,6 @@ IbfCatalogue *ibf_call_catalogue(const IbfCall *call, IbfCatalogue **own, GError
 /* The names in a list such as --engine a,b, each checked. The caller frees them. */
 GStrv ibf_call_engines(const IbfCall *call, const char *fallback, GError **error);
 
-/* Sets "engine" and "lanes" in an object, with "stock_opensm": could that load these tables? */
+/* Sets "engine" and "lanes" in an object, with "predicted" (or recorded?), "manager" (whose tables
+ * an engine predicts) and "stock_opensm" (could that load these tables?). */
 void ibf_describe_routing(json_t *object, const IbfRouting *routing);

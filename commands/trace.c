@@ -2,8 +2,9 @@
 
 #include <string.h>
 
-#include "commands/subject.h"
+#include "commands/defaults.h"
 #include "commands/table.h"
+#include "commands/verdict.h"
 #include "ibsim/base/error.h"
 #include "ibsim/base/text.h"
 #include "ibsim/ends.h"
@@ -139,7 +140,7 @@ static bool add_trace(Tracer *tracer, const char *source, const char *target, GE
     const bool by_cables =
         is_directed(subject->fabric, target) && !is_directed(subject->fabric, source);
     if (!by_cables && !tracer->routing &&
-        !(tracer->routing = ibf_subject_routing(subject, "minhop", error)))
+        !(tracer->routing = ibf_subject_running_tables(subject, error)))
         return false;
     const IbfFabric *fabric = subject->fabric;
     const IbfFabric *whole = ibf_fabric_undamaged(fabric);
@@ -173,12 +174,17 @@ static bool run_trace(const IbfCall *call, IbfResult *result, GError **error)
         if (!add_trace(&tracer, source->text, target->text, error))
             return false;
     }
-    if (tracer.routing)
-        ibf_describe_routing(result->data, tracer.routing);
+    if (tracer.routing && !ibf_subject_judge(&tracer.subject, tracer.routing, result->data, error))
+        return false;
     if (tracer.routing && tracer.routing->tables[0].groups.bits)
         ibf_findings_add(result->findings, IBF_SEVERITY_NOTE, "adaptive",
                          "the routing is adaptive, so each path shown is one of several");
-    ibf_traces_describe(result->data, tracer.traces, tracer.subject.fabric, result->findings);
+    g_autoptr(IbfFindings) of_paths = ibf_findings_new();
+    ibf_traces_describe(result->data, tracer.traces, tracer.subject.fabric, of_paths);
+    ibf_findings_extend(result->findings, of_paths);
+    if (tracer.routing)
+        ibf_subject_offer_verdict(&tracer.subject, tracer.routing, ibf_findings_verdict(of_paths),
+                                  result->data);
     return true;
 }
 
@@ -187,8 +193,8 @@ static const IbfOption *const options[] = {
     IBF_OPTION(.name = "ends", .type = IBF_OPTION_TEXT, .value_name = "SRC DST",
                .help = "each a name, a LID, a 0x GUID or a directed route such as 0,1,5",
                .positional = true, .required = true, .repeated = true),
-    IBF_ENGINE_OPTION("minhop"),
-    IBF_ROUTING_OPTIONS,
+    IBF_ONE_FABRIC_OPTIONS,
+    &ibf_option_partial_planes,
     NULL,
 };
 
@@ -198,10 +204,11 @@ const IbfCommand ibf_command_trace = {
     .description =
         "Follows the tables from each source to its destination. A directed route as\n"
         "the destination follows the cables from the source instead. The exit status is\n"
-        "1 if a path does not arrive.",
+        "1 if a path does not arrive, or if `check` would not call the tables sound.",
     .example = "clusters/FullCbbReindeer.cables H2 H100 H3 H112",
     .options = options,
     .run = run_trace,
     .write_text = ibf_write_trace,
     .table = "steps",
+    .gives_verdict = true,
 };

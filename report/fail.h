@@ -11,9 +11,6 @@ json_t *ibf_fail_state_json(const IbfFailState *state, bool throughput);
 void ibf_impact_describe(json_t *row, const IbfImpact *impact, bool throughput);
 bool ibf_impact_read(const json_t *row, IbfImpact *impact);
 
-/* Adds what is wrong with the fabric before anything fails. data is the result so far. */
-void ibf_fail_judge_before(const json_t *data, IbfFindings *findings);
-
 /* Sets "scenarios" to the rows of a whole sweep, given in the order of their indexes, and adds what
  * they show together. It needs nothing but the sweep's description in data. */
 void ibf_sweep_summarise(json_t *data, const json_t *rows, IbfFindings *findings);

@@ -62,19 +62,6 @@ bool ibf_impact_read(const json_t *row, IbfImpact *impact)
     return false;
 }
 
-void ibf_fail_judge_before(const json_t *data, IbfFindings *findings)
-{
-    const json_t *before = json_object_get(data, "before");
-    if (ibf_get_integer(before, "pairs_lost"))
-        ibf_findings_add(findings, IBF_SEVERITY_FAULT, "unreachable",
-                         "%s of hosts cannot connect before anything fails; `ibfab check` says why",
-                         ibf_counted((size_t)ibf_get_integer(before, "pairs_lost"), "pair").text);
-    if (ibf_get_flag(before, "credit_loop"))
-        ibf_findings_add(
-            findings, IBF_SEVERITY_FAULT, "credit-loop",
-            "the tables have a credit loop before anything fails; `ibfab check` shows it");
-}
-
 typedef struct {
     IbfImpact impact;
     json_t *row;

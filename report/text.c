@@ -57,10 +57,20 @@ void ibf_write_counts(GString *out, const char *label, const json_t *counts)
 void ibf_write_routing(GString *out, const json_t *data)
 {
     const long long lanes = ibf_get_integer(data, "lanes");
+    const char *manager = ibf_get_text(data, "manager");
     ibf_write_field(
-        out, "Routing", "%s, %lld lane%s%s", ibf_get_text(data, "engine"), lanes,
-        lanes == 1 ? "" : "s",
+        out, "Routing", "%s, %lld lane%s%s%s%s%s", ibf_get_text(data, "engine"), lanes,
+        lanes == 1 ? "" : "s", ibf_get_flag(data, "predicted") ? ", predicted" : "",
+        *manager ? " for " : "", manager,
         ibf_get_flag(data, "stock_opensm") ? "" : " (stock OpenSM cannot load these tables)");
+    const json_t *other = json_object_get(data, "ar_updn");
+    g_autoptr(GString) text = g_string_new(ibf_get_text(other, "verdict"));
+    if (json_object_get(other, "throughput"))
+        g_string_append_printf(text, "%sthroughput %.1f%%", text->len ? ", " : "",
+                               100 * ibf_get_number(other, "throughput"));
+    if (text->len)
+        ibf_write_field(out, "Under ar_updn", "%s (the default of NVIDIA's subnet manager)",
+                        text->str);
 }
 
 char *ibf_cell_text(const json_t *cell, const IbfColumn *column)

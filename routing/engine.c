@@ -62,7 +62,8 @@ IbfRouting *ibf_route(const IbfFabric *fabric, const IbfEngine *engine,
                       const IbfRouteOptions *options, GError **error)
 {
     IbfRouteOptions settled = options ? *options : (IbfRouteOptions){0};
-    settled.lanes = settled.lanes ? settled.lanes : DEFAULT_LANES;
+    if (!settled.lanes)
+        settled.lanes = engine->usual_lanes ? engine->usual_lanes : DEFAULT_LANES;
     if (!check_options(fabric, &settled, error))
         return NULL;
     g_autoptr(IbfRouting) routing = ibf_routing_new(fabric, engine->name, error);

@@ -19,7 +19,10 @@ struct IbfEngine {
     const char *summary;
     /* An engine that cannot route a plane says why, with IBF_ERROR_ROUTING. */
     bool (*route)(const IbfRouteTask *task, GError **error);
-    void *data;             /* of an engine that is added at run time */
+    void *data;           /* of an engine that is added at run time */
+    unsigned usual_lanes; /* the most that it uses unless it is told; 0 is the 8 of most hardware */
+    bool predicts_opensm; /* its tables are those of a stock OpenSM */
+    bool repairs;         /* after a failure its tables are repaired, not computed afresh */
     bool counts_selections; /* see IbfRouting */
 };
 

@@ -290,12 +290,12 @@ static const IbfField port_fields[] = {
     WRITE(port, speed),    READ(port, gbps),      READ(port, rate_assumed), {0},
 };
 
-const IbfPart ibf_system_part = {"system", system_fields, ibf_fabric_system_count,
-                                 ibf_tcl_find_system};
-const IbfPart ibf_node_part = {"node", node_fields, ibf_fabric_node_count, ibf_tcl_find_node};
-const IbfPart ibf_port_part = {"port", port_fields, ibf_fabric_port_count, ibf_tcl_find_port};
+const IbfTclPart ibf_system_part = {"system", system_fields, ibf_fabric_system_count,
+                                    ibf_tcl_find_system};
+const IbfTclPart ibf_node_part = {"node", node_fields, ibf_fabric_node_count, ibf_tcl_find_node};
+const IbfTclPart ibf_port_part = {"port", port_fields, ibf_fabric_port_count, ibf_tcl_find_port};
 
-const IbfField *ibf_part_field(const IbfPart *part, const char *name, GError **error)
+const IbfField *ibf_part_field(const IbfTclPart *part, const char *name, GError **error)
 {
     for (const IbfField *field = part->fields; field->name; field++)
         if (!strcmp(field->name, name))

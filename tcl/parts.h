@@ -16,11 +16,11 @@ typedef struct {
     const IbfField *fields; /* "name" is first, and a NULL name last */
     uint32_t (*count)(const IbfFabric *fabric);
     uint32_t (*find)(const IbfFabric *fabric, Tcl_Obj *name, GError **error);
-} IbfPart;
+} IbfTclPart;
 
-extern const IbfPart ibf_system_part, ibf_node_part, ibf_port_part;
+extern const IbfTclPart ibf_system_part, ibf_node_part, ibf_port_part;
 
-const IbfField *ibf_part_field(const IbfPart *part, const char *name, GError **error);
+const IbfField *ibf_part_field(const IbfTclPart *part, const char *name, GError **error);
 
 /* The names of the roots of each plane: those given, or else those found. The fabric must have its
  * graph. */

@@ -6,7 +6,7 @@
 #include "tcl/parts.h"
 
 typedef struct {
-    const IbfPart *part;
+    const IbfTclPart *part;
     bool (*includes)(const IbfFabric *fabric, uint32_t id); /* NULL: all */
     const char *fields;                                     /* the default */
 } Listing;
@@ -54,7 +54,7 @@ static bool is_listed(const Listing *listing, const GArray *filters, const IbfFa
     return id < peer || !passes(filters, fabric, peer);
 }
 
-static bool read_filters(const IbfRequest *request, const IbfPart *part, GArray *filters,
+static bool read_filters(const IbfRequest *request, const IbfTclPart *part, GArray *filters,
                          Tcl_Obj **fields, GError **error)
 {
     for (Tcl_Size i = 0; i < request->count; i++) {
@@ -100,7 +100,7 @@ static bool run_list(IbfRequest *request, GError **error)
 
 static bool run_part(IbfRequest *request, GError **error)
 {
-    const IbfPart *part = request->method->data;
+    const IbfTclPart *part = request->method->data;
     const IbfFabric *fabric = ibf_request_fabric(request);
     const uint32_t id = part->find(fabric, request->words[0], error);
     if (id == IBF_NONE)

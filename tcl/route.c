@@ -1,8 +1,8 @@
 /* Giving a fabric LIDs and tables. These take the options of the command table, and its code. */
 #include <ibfab/lids.h>
 
+#include "commands/defaults.h"
 #include "commands/options.h"
-#include "commands/subject.h"
 #include "ibsim/carry.h"
 #include "tcl/call.h"
 #include "tcl/parts.h"
@@ -16,7 +16,8 @@ static const IbfCommand assign_lids = {
 static const IbfCommand route = {
     .name = "route",
     .options = (const IbfOption *const[]){&ibf_option_fabric, &ibf_option_sm, &ibf_option_lmc,
-                                          IBF_ENGINE_OPTION("balanced"), IBF_ROUTING_OPTIONS, NULL},
+                                          IBF_ENGINE_OPTION(IBF_ENGINE_FOR_NEW_TABLES),
+                                          IBF_ROUTING_OPTIONS, NULL},
 };
 
 static bool run_assign_lids(IbfRequest *request, GError **error)
@@ -57,7 +58,7 @@ static bool run_route(IbfRequest *request, GError **error)
                           error) ||
         !ibf_subject_assign_lids(&subject, error))
         return false;
-    g_autoptr(IbfRouting) routing = ibf_subject_routing(&subject, "balanced", error);
+    g_autoptr(IbfRouting) routing = ibf_subject_routing(&subject, IBF_ENGINE_FOR_NEW_TABLES, error);
     if (!routing)
         return false;
     if (!handle->token || handle->version != version)

@@ -16,7 +16,7 @@ foreach {title shape complexity words} {
     testplan   small   {S L}   {testplan $fabric}
     locate     small   {S L}   {locate $fabric [results $fabric]}
     "fail, one spine" small {S L} {fail $fabric --remove spine001}
-    "fail, each link" small {K S L} {fail $fabric --each link}
+    "fail, each link" small {K S L} {fail $fabric --each link --engine balanced}
     "fail, at random" small {S L} {fail $fabric --random 1% --trials 10}
     report     small   {S L}   {report $fabric -o out}
     regress    damaged {S L}   {regress [golden $fabric]}

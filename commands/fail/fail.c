@@ -1,11 +1,13 @@
 #include "report/fail.h"
 
 #include "analysis/fail/worst.h"
+#include "commands/defaults.h"
 #include "commands/fail/modes.h"
 #include "commands/fail/store.h"
 #include "commands/fail/timelines.h"
 #include "commands/model.h"
 #include "commands/table.h"
+#include "commands/verdict.h"
 #include "ibsim/base/error.h"
 
 enum {
@@ -98,11 +100,6 @@ static bool check_usage(const IbfCall *call, const Use *mode, GError **error)
 static bool read_options(const IbfCall *call, const Use *mode, IbfFailOptions *options,
                          GError **error)
 {
-    unsigned full = 0;
-    if (!ibf_call_choice(call, "reroute", (const char *const[]){"repair", "full", NULL}, &full,
-                         error))
-        return false;
-    options->full = full;
     IbfTrafficOptions *traffic = &options->traffic;
     const char *pattern = ibf_call_text(call, "pattern", mode->modes & SWEEPS ? NULL : "bisection");
     if (pattern && !(traffic->pattern = ibf_pattern_find(pattern, error)))
@@ -110,9 +107,7 @@ static bool read_options(const IbfCall *call, const Use *mode, IbfFailOptions *o
 
     traffic->samples = (uint32_t)ibf_call_integer(call, "samples", 0);
     traffic->seed = (uint32_t)ibf_call_integer(call, "seed", 0);
-    options->engine =
-        ibf_context_find_engine(call->context, ibf_call_text(call, "engine", "balanced"), error);
-    return options->engine && ibf_call_model(call, &traffic->model, error);
+    return ibf_call_model(call, &traffic->model, error);
 }
 
 IbfFailStudy *ibf_fail_task_study(const IbfFailTask *task, GError **error)
@@ -126,7 +121,6 @@ IbfFailStudy *ibf_fail_task_study(const IbfFailTask *task, GError **error)
     ibf_result_set(result, "reroute_engine", json_string(ibf_engine_name(options->engine)));
     ibf_result_set(result, "before",
                    ibf_fail_state_json(ibf_fail_before(study), options->traffic.pattern != NULL));
-    ibf_fail_judge_before(result->data, result->findings);
     return study;
 }
 
@@ -144,13 +138,17 @@ static bool run_fail(const IbfCall *call, IbfResult *result, GError **error)
     /* Beside recorded tables, --engine names the one that reroutes. */
     g_autoptr(IbfRouting) routing = ibf_call_has(call, "tables")
                                         ? ibf_subject_tables(&subject, error)
-                                        : ibf_subject_routing(&subject, "balanced", error);
-    if (!routing || !ibf_subject_route_options(&subject, &task.options.route, error))
+                                        : ibf_subject_running_tables(&subject, error);
+    if (!routing || !ibf_subject_rerouting(&subject, routing, &task.options, error))
         return false;
+    task.subject = &subject;
     task.fabric = subject.fabric;
     task.routing = routing;
     ibf_result_set(result, "mode", json_string(mode->modes == REMOVE ? "remove" : mode->option));
-    ibf_describe_routing(result->data, routing);
+    if (!ibf_subject_judge(&subject, routing, result->data, error))
+        return false;
+    if (mode->modes != REMOVE)
+        ibf_subject_offer_verdict(&subject, routing, IBF_VERDICT_SOUND, result->data);
     if (task.options.traffic.pattern)
         ibf_result_set(result, "pattern",
                        json_string(ibf_pattern_name(task.options.traffic.pattern)));
@@ -182,7 +180,9 @@ static const IbfOption *const options[] = {
     TEXT("of", "KIND", .help = "the parts of --random and --worst (default: link)"),
     COUNT("trials", IBF_MAX_SCENARIOS,
           "at each rate of --random (default: 100), or of --rates (1)"),
-    TEXT("reroute", "HOW", .help = "repair (default), or full for a new run of the engine"),
+    TEXT("reroute", "HOW",
+         .help = "full for a new run of the engine, or repair (default: repair for balanced, else "
+                 "full)"),
     TEXT("pattern", "NAME", .help = "for throughput (default: bisection, but none in a sweep)"),
     COUNT("samples", IBF_MAX_SCENARIOS, "random stages of the pattern to run"),
     &ibf_option_model,
@@ -195,8 +195,8 @@ static const IbfOption *const options[] = {
     IBF_READING_OPTIONS,
     &ibf_option_sm,
     &ibf_option_lmc,
-    IBF_ENGINE_OPTION("balanced"),
-    IBF_ROUTING_OPTIONS,
+    IBF_ONE_FABRIC_OPTIONS,
+    &ibf_option_partial_planes,
     NULL,
 };
 
@@ -206,11 +206,12 @@ const IbfCommand ibf_command_fail = {
     .description =
         "Takes parts out, and shows the fabric before, with the old tables, and after\n"
         "rerouting. It can try each part, random ones or the worst set, or replay faults\n"
-        "over time. The exit status is 1 if the fabric has a fault to begin with, or if\n"
-        "--remove leaves one that rerouting does not cure.",
+        "over time. The exit status is 1 if `check` would not call the tables sound, or if\n"
+        "--remove leaves a fault that rerouting does not cure.",
     .example = "clusters/FullCbbTwoSpines.cables --each board",
     .options = options,
     .run = run_fail,
     .write_text = ibf_write_fail,
     .table = "scenarios",
+    .gives_verdict = true,
 };

@@ -7,6 +7,7 @@
 /* The routed fabric that a mode works on. */
 typedef struct {
     const IbfCall *call;
+    IbfSubject *subject;
     const IbfFabric *fabric;
     const IbfRouting *routing;
     IbfFailOptions options;

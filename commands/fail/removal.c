@@ -1,6 +1,8 @@
 /* --remove and --degrade: one scenario, in three states. */
+#include "commands/defaults.h"
 #include "commands/fail/modes.h"
 #include "commands/table.h"
+#include "commands/verdict.h"
 #include "ibsim/base/error.h"
 #include "ibsim/base/names.h"
 #include "report/fail.h"
@@ -87,6 +89,22 @@ static void judge(const IbfFailTask *task, const IbfImpact *impact, const IbfFai
                          impact->method);
 }
 
+static bool offer_ar_updn(const IbfFailTask *task, const IbfImpact *impact,
+                          const IbfFailState *before, const IbfFabric *damaged, GError **error)
+{
+    ibf_subject_offer_verdict(task->subject, task->routing,
+                              ibf_impact_disconnects(impact, before) ? IBF_VERDICT_FAULTY
+                                                                     : IBF_VERDICT_SOUND,
+                              task->result->data);
+    g_auto(IbfSubject) after = {
+        .call = task->call, .findings = task->result->findings, .fabric = damaged, .sm = IBF_NONE};
+    IbfTrafficOptions traffic = task->options.traffic;
+    traffic.threads = task->options.route.threads;
+    traffic.intact = ibf_fabric_undamaged(damaged);
+    return ibf_subject_offer_traffic(&after, task->routing, traffic, impact->rerouted.throughput,
+                                     task->result->data, error);
+}
+
 /* `route` checks the tables again, and refuses any that are not sound. */
 static bool save(const IbfFailTask *task, const IbfAftermath *aftermath, GError **error)
 {
@@ -94,7 +112,9 @@ static bool save(const IbfFailTask *task, const IbfAftermath *aftermath, GError 
     g_autoptr(IbfResult) result =
         ibf_call_set_fabric(call, "fabric", aftermath->fabric, error) &&
                 ibf_call_set_routing(call, "tables", aftermath->rerouted, error) &&
-                ibf_call_pass(call, "output", task->call, "save", error)
+                ibf_call_pass(call, "output", task->call, "save", error) &&
+                ibf_call_pass(call, "lanes", task->call, "lanes", error) &&
+                ibf_call_pass(call, "partial-planes", task->call, "partial-planes", error)
             ? ibf_call_run(call, error)
             : NULL;
     if (!result)
@@ -126,5 +146,6 @@ bool ibf_fail_run_removal(const IbfFailTask *task, GError **error)
     ibf_describe_routing(routing, aftermath.rerouted);
     ibf_result_set(task->result, "new_routing", routing);
     judge(task, &impact, ibf_fail_before(study), aftermath.fabric);
-    return !ibf_call_has(task->call, "save") || save(task, &aftermath, error);
+    return offer_ar_updn(task, &impact, ibf_fail_before(study), aftermath.fabric, error) &&
+           (!ibf_call_has(task->call, "save") || save(task, &aftermath, error));
 }

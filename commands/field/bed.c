@@ -1,5 +1,6 @@
 #include "commands/field/bed.h"
 
+#include "commands/defaults.h"
 #include "report/testplan.h"
 
 IbfRouting *ibf_subject_test_bed(IbfSubject *subject, IbfTestBed *bed, IbfResult *result,
@@ -7,7 +8,7 @@ IbfRouting *ibf_subject_test_bed(IbfSubject *subject, IbfTestBed *bed, IbfResult
 {
     if (!ibf_call_exclude(subject->call, "script", "csv", error))
         return NULL;
-    g_autoptr(IbfRouting) routing = ibf_subject_routing(subject, "balanced", error);
+    g_autoptr(IbfRouting) routing = ibf_subject_known_tables(subject, error);
     if (!routing || !ibf_test_bed_init(bed, subject->fabric, routing, error))
         return NULL;
     ibf_describe_routing(result->data, routing);

@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <string.h>
 
-#include "commands/subject.h"
+#include "commands/defaults.h"
 #include "commands/table.h"
 #include "ibsim/base/error.h"
 #include "ibsim/base/names.h"
@@ -268,7 +268,7 @@ static bool examine_routing(Run *run, const IbfCall *sim, GError **error)
     g_auto(IbfSubject) subject = {0};
     if (!ibf_subject_load(&subject, sim, &(IbfResult){.findings = findings}, error))
         return false;
-    g_autoptr(IbfRouting) routing = ibf_subject_routing(&subject, "standard", error);
+    g_autoptr(IbfRouting) routing = ibf_subject_routing(&subject, IBF_ENGINE_FOR_STAT, error);
     return routing &&
            (!run->each->compares_tables || compare_tables(run, subject.fabric, routing, error)) &&
            (!run->each->limits->len || apply_limits(run, &subject, routing, error));
@@ -286,6 +286,9 @@ static bool examine(Run *run, const IbfCall *call, GError **error)
             return ibf_fail(error, IBF_ERROR_INPUT, "%s:%u: %s", each->file, setting->line,
                             cause->message);
     }
+    /* In version 1 of the format, every engine may use 8 lanes unless the case says otherwise. */
+    if (!ibf_call_has(sim, "lanes") && !ibf_call_has(sim, "tables"))
+        ibf_call_set(sim, "lanes", "8", NULL);
     return (!each->compares_stat || compare_stat(run, sim, error)) &&
            ((!each->compares_tables && !each->limits->len) || examine_routing(run, sim, error));
 }

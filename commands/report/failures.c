@@ -1,18 +1,20 @@
 #include "commands/report/failures.h"
 
+#include "commands/defaults.h"
 #include "ibsim/base/error.h"
 #include "ibsim/base/keys.h"
 #include "report/fail.h"
 #include "report/ranking.h"
 
 /* Unless all parts are asked for, each kind gets so much effort. A repair counts as the entries of
- * the tables, or more if it must keep several lanes free of loops, and a run of the engine as many
- * repairs. */
+ * the tables, or more if it must keep several lanes free of loops, and a run of an engine as
+ * several repairs: many if it is the slow last resort of a repair. */
 #define USUAL_EFFORT UINT64_C(120000000)
 
 enum {
     FIRST_BATCH = 4,
-    REPAIRS_TO_A_RUN = 500,
+    REPAIRS_TO_A_RUN = 8,
+    REPAIRS_TO_A_LAST_RESORT = 500,
     COST_OF_LANES = 16,
 };
 
@@ -70,7 +72,7 @@ static uint64_t *by_load(const GArray *parts, const IbfFabric *fabric, const uin
 
 /* Adds a row for each part in turn, until the work of so many repairs is spent; 0 is no limit. */
 static bool try_parts(const IbfFailStudy *study, const GArray *parts, const uint64_t *order,
-                      uint64_t repairs, json_t *rows, GError **error)
+                      uint64_t repairs, bool full, json_t *rows, GError **error)
 {
     uint64_t spent = 0, size = repairs ? FIRST_BATCH : parts->len;
     for (uint64_t done = 0; size && done < parts->len;) {
@@ -84,7 +86,9 @@ static bool try_parts(const IbfFailStudy *study, const GArray *parts, const uint
             json_t *row = json_pack("{s:s}", "name", g_array_index(batch, IbfPart, i).name);
             ibf_impact_describe(row, &impacts[i], false);
             json_array_append_new(rows, row);
-            spent += g_str_equal(impacts[i].method, "repair") ? 1 : REPAIRS_TO_A_RUN;
+            spent += full                                       ? REPAIRS_TO_A_RUN
+                     : g_str_equal(impacts[i].method, "repair") ? 1
+                                                                : REPAIRS_TO_A_LAST_RESORT;
         }
         size = spent && spent < repairs ? MIN(done, (repairs - spent) * done / spent) : 0;
     }
@@ -109,10 +113,9 @@ bool ibf_subject_rank_failures(IbfSubject *subject, const IbfRouting *routing,
     json_object_set_new(entry, "failures", rankings);
     if (!kinds)
         return true;
-    IbfFailOptions options = {.engine = ibf_context_find_engine(subject->call->context,
-                                                                ibf_routing_engine(routing), NULL)};
+    IbfFailOptions options = {0};
     g_autoptr(IbfFailStudy) study =
-        ibf_subject_route_options(subject, &options.route, error)
+        ibf_subject_rerouting(subject, routing, &options, error)
             ? ibf_fail_study_new(subject->fabric, routing, &options, error)
             : NULL;
     g_autofree uint64_t *load = ibf_check_load_by_port(check, subject->fabric, routing->graph);
@@ -124,7 +127,7 @@ bool ibf_subject_rank_failures(IbfSubject *subject, const IbfRouting *routing,
             continue;
         g_autofree uint64_t *order = by_load(parts, subject->fabric, load);
         g_autoptr(json_t) rows = json_array();
-        if (!try_parts(study, parts, order, repairs, rows, error))
+        if (!try_parts(study, parts, order, repairs, options.full, rows, error))
             return false;
         json_array_append_new(rankings, rank(study, kind, parts->len, rows));
     }

@@ -5,8 +5,10 @@
 #include "analysis/structure.h"
 #include "commands/check.h"
 #include "commands/compare.h"
+#include "commands/defaults.h"
 #include "commands/report/failures.h"
 #include "commands/table.h"
+#include "commands/verdict.h"
 #include "ibsim/base/error.h"
 #include "ibsim/base/output.h"
 #include "ibsim/base/source.h"
@@ -74,6 +76,19 @@ static bool add_stat(json_t *entry, const IbfSubject *subject, const IbfRouting 
     return stat != NULL;
 }
 
+/* The figure is that of the first pattern. */
+static bool offer_ar_updn(const Report *report, json_t *entry, IbfSubject *subject,
+                          const IbfRouting *routing, const IbfCompareOptions *options,
+                          GError **error)
+{
+    ibf_subject_offer_verdict(subject, routing, ibf_findings_verdict(report->of_fabric), entry);
+    const IbfPattern *pattern = options->patterns[0];
+    const double own =
+        ibf_get_number(json_object_get(entry, "throughput"), ibf_pattern_name(pattern));
+    return ibf_subject_offer_traffic(
+        subject, routing, ibf_compare_traffic_options(options, pattern), own, entry, error);
+}
+
 static bool see_routing(void *data, IbfSubject *subject, const IbfRouting *routing, json_t *entry,
                         const IbfCompareOptions *options, GError **error)
 {
@@ -85,6 +100,7 @@ static bool see_routing(void *data, IbfSubject *subject, const IbfRouting *routi
     checked.check = check;
     if (!check ||
         !ibf_compare_routing(entry, subject->fabric, routing, &checked, subject->findings, error) ||
+        !offer_ar_updn(report, entry, subject, routing, options, error) ||
         !add_stat(entry, subject, routing, options, error) ||
         !ibf_subject_rank_failures(subject, routing, check, report->kinds, entry, error))
         return false;
@@ -193,6 +209,14 @@ static size_t count_entries(const IbfCall *call)
     return MAX(fabrics * (g_strv_length(engines) + recorded), 1);
 }
 
+static const char *usual_engine(const IbfCall *call)
+{
+    if (ibf_call_has(call, "tables"))
+        return "";
+    return ibf_call_argument(call, "fabric", 1) ? IBF_ENGINE_FOR_TOPOLOGIES
+                                                : IBF_ENGINE_FOR_ONE_FABRIC;
+}
+
 static bool check_outputs(const IbfCall *call, const char *name, bool picture, GError **error)
 {
     if (name ? g_str_equal(name, "-") : !ibf_call_has(call, "svg"))
@@ -225,8 +249,7 @@ static bool run_report(const IbfCall *call, IbfResult *result, GError **error)
         !ibf_call_choice(call, "colour", ibf_colouring_names, &colouring, error) ||
         !ibf_criteria_read(&criteria, call, USUAL_PATTERNS, error) ||
         (name && !add_file(&files, name, error)) ||
-        !ibf_call_compare(call, &criteria, ibf_call_has(call, "tables") ? "" : "balanced", entries,
-                          attributed, error))
+        !ibf_call_compare(call, &criteria, usual_engine(call), entries, attributed, error))
         return false;
     ibf_findings_extend(result->findings, json_array_size(entries) > 1 ? attributed : report.last);
     if (name) {
@@ -254,7 +277,9 @@ static const IbfOption *const options[] = {
     IBF_OPTION(.name = "each", .type = IBF_OPTION_TEXT, .value_name = "KIND,...",
                .help = "rank the failures of every link, switch, board or system, or of none "
                        "(default: the busiest links and switches)"),
-    &ibf_option_engines,
+    IBF_OPTION(.name = "engine", .type = IBF_OPTION_TEXT, .value_name = "NAME,...",
+               .help = "the engines to run on each fabric (default: " IBF_ENGINE_FOR_ONE_FABRIC
+                       " on one, " IBF_ENGINE_FOR_TOPOLOGIES " on several)"),
     IBF_OPTION(.name = "pattern", .type = IBF_OPTION_TEXT, .value_name = "NAME,...",
                .help = "the traffic patterns (default: " USUAL_PATTERNS ")"),
     IBF_COMPARING_OPTIONS,
@@ -265,7 +290,7 @@ const IbfCommand ibf_command_report = {
     .name = "report",
     .summary = "write a page to look at: verdict, picture, charts and comparison",
     .description = "The page is one HTML file that works offline. Several fabrics or engines are\n"
-                   "also set side by side. The exit status is 1 if there is a fault.",
+                   "also set side by side. The exit status is 1 unless each verdict is sound.",
     .example = "clusters/FullCbbTwoSpines.cables -o report.html",
     .options = options,
     .run = run_report,

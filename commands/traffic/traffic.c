@@ -1,17 +1,14 @@
 #include "report/traffic.h"
 
-#include "analysis/pairs.h"
-#include "commands/check.h"
+#include "commands/defaults.h"
 #include "commands/model.h"
-#include "commands/subject.h"
 #include "commands/table.h"
 #include "commands/traffic/flows.h"
 #include "commands/traffic/jobs.h"
+#include "commands/verdict.h"
 #include "ibsim/base/error.h"
 #include "ibsim/base/monitor.h"
 #include "ibsim/base/text.h"
-
-#define DEFAULT_ENGINE "balanced"
 
 enum {
     DEFAULT_BOTTLENECKS = 5,
@@ -78,7 +75,7 @@ static bool add_design(const IbfSubject *subject, const IbfTrafficOptions *optio
         return true;
     g_autoptr(GError) cause = NULL;
     design.record = subject->record; /* lent, since standard input can be read only once */
-    g_autoptr(IbfRouting) routing = ibf_subject_routing(&design, DEFAULT_ENGINE, &cause);
+    g_autoptr(IbfRouting) routing = ibf_subject_running_tables(&design, &cause);
     design.record = subject->record ? NULL : design.record;
     if (!routing) {
         ibf_findings_add(result->findings, IBF_SEVERITY_NOTE, "no-design",
@@ -110,18 +107,20 @@ static bool run_traffic(const IbfCall *call, IbfResult *result, GError **error)
     if (!check_used(call, &options, "grid", &ibf_pattern_stencil, error) ||
         !check_used(call, &options, "fan-in", &ibf_pattern_incast, error))
         return false;
-    g_autoptr(IbfRouting) routing = ibf_subject_routing(&subject, DEFAULT_ENGINE, error);
+    g_autoptr(IbfRouting) routing = ibf_subject_running_tables(&subject, error);
     g_autoptr(IbfTraffic) traffic =
         routing ? ibf_traffic_new(subject.fabric, routing, &options, error) : NULL;
-    if (!traffic || !check_anyone_sends(traffic, error))
+    if (!traffic || !check_anyone_sends(traffic, error) ||
+        !ibf_subject_judge(&subject, routing, result->data, error))
         return false;
-    ibf_describe_routing(result->data, routing);
     ibf_result_set(result, "placement", json_string(list.placement));
     ibf_traffic_describe(result->data, traffic, &options, subject.fabric);
-    ibf_traffic_add_findings(result->findings, traffic, subject.fabric);
-    ibf_pairs_count(subject.fabric, routing->graph, ibf_call_flag(call, "partial-planes"),
-                    result->findings);
-    return ibf_subject_warn_of_loops(&subject, routing, error) &&
+    g_autoptr(IbfFindings) of_flows = ibf_findings_new();
+    ibf_traffic_add_findings(of_flows, traffic, subject.fabric);
+    ibf_findings_extend(result->findings, of_flows);
+    ibf_subject_offer_verdict(&subject, routing, ibf_findings_verdict(of_flows), result->data);
+    return ibf_subject_offer_traffic(&subject, routing, options, traffic->all.throughput,
+                                     result->data, error) &&
            add_design(&subject, &options, result, error);
 }
 
@@ -151,8 +150,7 @@ static const IbfOption *const options[] = {
                .help = "stencil's grid (default: the nearest to a cube)"),
     IBF_OPTION(.name = "bottlenecks", .type = IBF_OPTION_INTEGER, .value_name = "N",
                .max = IBF_MAX_PORTS, .help = "how many links to list (default: 5)"),
-    IBF_ENGINE_OPTION(DEFAULT_ENGINE),
-    IBF_ROUTING_OPTIONS,
+    IBF_ONE_FABRIC_OPTIONS,
     &ibf_option_partial_planes,
     NULL,
 };
@@ -164,10 +162,11 @@ const IbfCommand ibf_command_traffic = {
         "Runs a pattern over the routing, and gives each flow its share of the links.\n"
         "Patterns: bisection, shift, alltoall, incast, stencil, gex, and the all-reduces\n"
         "ring, tree, halving-doubling and sharp. The exit status is 1 if a flow has no\n"
-        "path.",
+        "path, or if `check` would not call the tables sound.",
     .example = "clusters/FullCbbTwoSpines.cables --pattern shift --size 4M",
     .options = options,
     .run = run_traffic,
     .write_text = ibf_write_traffic,
     .table = "jobs",
+    .gives_verdict = true,
 };

@@ -43,7 +43,7 @@ typedef struct {
     IbfMinHops *min_hops;   /* NULL: computed when an engine needs them */
     const IbfNodeId *roots; /* switches, for engines that rank from roots; NULL: found */
     uint32_t root_count;
-    unsigned lanes; /* the engine may use at most so many; 0 is 8 */
+    unsigned lanes; /* the engine may use at most so many; 0 is 1 for balanced, else 8 */
     uint32_t seed;
     IbfMonitor *monitor; /* may be NULL */
 } IbfRouteOptions;

@@ -68,7 +68,7 @@ static void put_verdict(GString *out, const json_t *entry)
     const long long lost = ibf_get_integer(check, "unreachable");
     const long long loops = ibf_get_integer(check, "credit_loops");
     const long long lanes = ibf_get_integer(entry, "lanes");
-    const char *verdict = ibf_get_text(entry, "verdict");
+    const char *verdict = ibf_get_text(entry, "verdict"), *manager = ibf_get_text(entry, "manager");
     const char initial[] = {g_ascii_toupper(*verdict), '\0'};
     put(out, "<div class=\"verdict %s\"><strong>%s%s</strong><p>", ibf_entry_verdict(entry),
         initial, verdict + 1);
@@ -83,8 +83,9 @@ static void put_verdict(GString *out, const json_t *entry)
     else
         put(out, "There is no credit loop.%s",
             lost || g_str_equal(verdict, "sound") ? "" : " The reason is among the findings.");
-    put(out, "<small>Routing: %s, on %s lane%s.%s</small></p></div>\n",
+    put(out, "<small>Routing: %s, on %s lane%s%s%s%s.%s</small></p></div>\n",
         ibf_get_text(entry, "engine"), ibf_digits(lanes).text, lanes == 1 ? "" : "s",
+        ibf_get_flag(entry, "predicted") ? ", predicted" : "", *manager ? " for " : "", manager,
         ibf_get_flag(entry, "stock_opensm") ? "" : " Stock OpenSM cannot load these tables.");
 }
 

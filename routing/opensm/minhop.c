@@ -11,10 +11,12 @@ const IbfEngine ibf_engine_minhop = {
     .name = "minhop",
     .summary = "OpenSM's default: shortest paths, by fewest LIDs on a port",
     .route = route_shortest,
+    .predicts_opensm = true,
 };
 
 const IbfEngine ibf_engine_dor = {
     .name = "dor",
     .summary = "OpenSM's dimension order: shortest paths, by lowest port",
     .route = route_shortest,
+    .predicts_opensm = true,
 };

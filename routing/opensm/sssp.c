@@ -163,10 +163,12 @@ const IbfEngine ibf_engine_sssp = {
     .name = "sssp",
     .summary = "OpenSM's shortest paths, by fewest paths on the whole route",
     .route = route_by_weights,
+    .predicts_opensm = true,
 };
 
 const IbfEngine ibf_engine_dfsssp = {
     .name = "dfsssp",
     .summary = "sssp, with lanes that break its credit loops",
     .route = route_in_layers,
+    .predicts_opensm = true,
 };

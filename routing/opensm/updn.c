@@ -115,10 +115,12 @@ const IbfEngine ibf_engine_updn = {
     .name = "updn",
     .summary = "OpenSM's up/down routing, ranked from the roots",
     .route = route_up_down,
+    .predicts_opensm = true,
 };
 
 const IbfEngine ibf_engine_dnup = {
     .name = "dnup",
     .summary = "OpenSM's up/down routing, ranked from the switches with hosts",
     .route = route_down_up,
+    .predicts_opensm = true,
 };

@@ -35,7 +35,7 @@ foreach {racks spines} {4 2  8 2  8 4  8 5} {
         $fabric add-system spine[incr spine] MQM8700
     }
     set laid [cableUp $fabric 4]
-    set share [dict get [$fabric traffic -pattern alltoall] throughput]
+    set share [dict get [$fabric traffic -engine balanced -pattern alltoall] throughput]
     puts [format "%5d  %6d  %11d  %9.0f%%" $racks $spines $laid [expr {100 * $share}]]
 }
 if {[llength $argv]} {
