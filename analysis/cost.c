@@ -4,6 +4,7 @@
 
 #include "analysis/inventory.h"
 #include "ibsim/base/names.h"
+#include "ibsim/systems/template.h"
 
 enum {
     MOST_LANES = 12,
@@ -22,6 +23,7 @@ typedef struct {
     json_t *rows;      /* by item */
     json_t *unpriced;  /* a set of descriptions */
     json_t *unpowered; /* a set of items */
+    json_t *unsized;   /* a set of switches */
     double cost, watts;
     bool any_watts;
 } Bill;
@@ -58,7 +60,13 @@ static void charge_node(Bill *bill, const IbfNode *node)
     unsigned units = 1;
     if (node->kind == IBF_NODE_ADAPTER)
         price = ibf_price_of_adapter(bill->prices);
-    if (node->kind == IBF_NODE_SWITCH) {
+    if (node->kind == IBF_NODE_SWITCH && ibf_size_is_unknown(node)) {
+        /* The chips of a director that was modelled from its plugs are made up. */
+        const IbfSystem *system = &bill->fabric->systems[node->system];
+        price = system->node_count == 1 ? ibf_price_of_switch(bill->prices, 0, &units) : NULL;
+        if (!price)
+            json_object_set_new(bill->unsized, system->name, json_true());
+    } else if (node->kind == IBF_NODE_SWITCH) {
         const unsigned ports = outer_ports(bill->fabric, node);
         price = ibf_price_of_switch(bill->prices, ports, &units);
         g_autofree char *item = price ? NULL : g_strdup_printf("%u-port switch", ports);
@@ -124,9 +132,9 @@ static void warn_of_missing(IbfFindings *findings, const char *code, const char 
                                    json_array_size(items) < MISSING_NAMED ? item : "...");
         json_array_append_new(items, json_string(item));
     }
-    json_object_set_new(ibf_findings_add(findings, IBF_SEVERITY_WARNING, code,
-                                         "the price file has no %s for: %s", what, names->str),
-                        "items", items);
+    json_object_set_new(
+        ibf_findings_add(findings, IBF_SEVERITY_WARNING, code, "%s: %s", what, names->str), "items",
+        items);
 }
 
 void ibf_cost_describe(json_t *object, const IbfFabric *fabric, const IbfPrices *prices,
@@ -135,17 +143,22 @@ void ibf_cost_describe(json_t *object, const IbfFabric *fabric, const IbfPrices 
     g_autoptr(json_t) rows = json_object();
     g_autoptr(json_t) unpriced = json_object();
     g_autoptr(json_t) unpowered = json_object();
-    Bill bill = {fabric, prices, rows, unpriced, unpowered, 0, 0, false};
+    g_autoptr(json_t) unsized = json_object();
+    Bill bill = {fabric, prices, rows, unpriced, unpowered, unsized, 0, 0, false};
     charge_systems(&bill);
     charge_cables_of(&bill, false);
     charge_cables_of(&bill, true);
 
-    const bool priced = !json_object_size(unpriced);
+    const bool priced = !json_object_size(unpriced) && !json_object_size(unsized);
     const bool powered = priced && bill.any_watts && !json_object_size(unpowered);
-    if (!priced)
-        warn_of_missing(findings, "unpriced", "row", unpriced);
-    else if (!powered && bill.any_watts)
-        warn_of_missing(findings, "unknown-power", "watts", unpowered);
+    if (json_object_size(unsized))
+        warn_of_missing(
+            findings, "unknown-size",
+            "there is no cost until a type, such as MQM9700 or SW_64, tells the size of", unsized);
+    if (json_object_size(unpriced))
+        warn_of_missing(findings, "unpriced", "the price file has no row for", unpriced);
+    else if (priced && !powered && bill.any_watts)
+        warn_of_missing(findings, "unknown-power", "the price file has no watts for", unpowered);
     json_object_set_new(object, "cost", priced ? json_real(bill.cost) : json_null());
     json_object_set_new(object, "watts", powered ? json_real(bill.watts) : json_null());
     json_t *list = json_array(), *row;

@@ -65,8 +65,9 @@ static bool run_diff(const IbfCall *call, IbfResult *result, GError **error)
     g_autoptr(IbfDiff) diff = ibf_diff_new(planned.fabric, found.fabric, &options, error);
     if (!diff || !write_names(call, diff, planned.fabric, found.fabric, error))
         return false;
-    ibf_diff_to_json(diff, planned.fabric, found.fabric, result->data);
     ibf_findings_extend(result->findings, diff->findings);
+    ibf_diff_to_json(diff, planned.fabric, found.fabric, ibf_findings_verdict(result->findings),
+                     result->data);
     return true;
 }
 
@@ -93,7 +94,7 @@ const IbfCommand ibf_command_diff = {
     .summary = "tell what is cabled otherwise than planned",
     .description = "Matches nodes by GUID, then by name, then by their cables, and lists what is\n"
                    "missing, extra, swapped, in the wrong port or slow.\n"
-                   "The exit status is 1 if the fabric is not as planned.",
+                   "The exit status is 1 if the fabric is not as planned, or that cannot be told.",
     .example = "fattree:radix=8,hosts=32 fattree:radix=8,hosts=31",
     .options = options,
     .run = run_diff,

@@ -48,4 +48,5 @@ const IbfCommand ibf_command_ibtopodiff = {
     .run = run_ibtopodiff,
     .write_text = ibf_write_diff,
     .table = "differences",
+    .gives_verdict = true,
 };

@@ -4,6 +4,7 @@
 
 #include "ibsim/base/names.h"
 #include "ibsim/formats/dump/description.h"
+#include "report/findings.h"
 #include "report/text.h"
 
 static const char *const kind_names[IBF_TWIN_KINDS] = {
@@ -47,7 +48,7 @@ static void add_rows(json_t *rows, const IbfFinding *finding)
 }
 
 void ibf_diff_to_json(const IbfDiff *diff, const IbfFabric *planned, const IbfFabric *found,
-                      json_t *data)
+                      IbfVerdict verdict, json_t *data)
 {
     uint32_t counts[IBF_TWIN_KINDS] = {0};
     json_t *matched = json_object(), *matches = json_object(), *rows = json_array();
@@ -65,7 +66,7 @@ void ibf_diff_to_json(const IbfDiff *diff, const IbfFabric *planned, const IbfFa
     json_object_set_new(data, "planned", describe_side(planned, diff->links[0]));
     json_object_set_new(data, "found", describe_side(found, diff->links[1]));
     json_object_set_new(data, "links_right", ibf_json_count(diff->links_right));
-    json_object_set_new(data, "as_planned", json_boolean(!ibf_findings_have_fault(diff->findings)));
+    json_object_set_new(data, "as_planned", json_boolean(verdict == IBF_VERDICT_SOUND));
     json_object_set_new(data, "matched", matched);
     json_object_set_new(data, "matches", matches);
     json_object_set_new(data, "differences", rows);
@@ -95,8 +96,10 @@ void ibf_write_diff(const json_t *data, GString *out)
     ibf_write_field(out, "Nodes matched", "%s", ways->len ? ways->str : "none");
     ibf_write_field(out, "Links in place", "%lld of %lld", ibf_get_integer(data, "links_right"),
                     ibf_get_integer(planned, "links"));
+    const bool faulty =
+        g_str_equal(ibf_get_text(data, "verdict"), ibf_verdict_name(IBF_VERDICT_FAULTY));
     ibf_write_field(out, "Verdict", "%s",
-                    ibf_get_flag(data, "as_planned") ? "cabled as planned" : "not as planned");
+                    faulty ? "not as planned" : ibf_verdict_text(data, "cabled as planned"));
 }
 
 char *ibf_diff_name_map(const IbfDiff *diff, const IbfFabric *planned, const IbfFabric *found)

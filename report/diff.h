@@ -5,7 +5,7 @@
 
 /* Sets "planned", "found", "links_right", "matched", "matches" and "differences". */
 void ibf_diff_to_json(const IbfDiff *diff, const IbfFabric *planned, const IbfFabric *found,
-                      json_t *data);
+                      IbfVerdict verdict, json_t *data);
 
 void ibf_write_diff(const json_t *data, GString *out);
 

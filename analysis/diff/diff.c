@@ -133,6 +133,31 @@ static bool is_lined_up(const IbfMatch *match, GError **error)
                     "if these are the same fabric, give --anchor or --node-name-map");
 }
 
+static bool is_sheet(const IbfFabric *fabric)
+{
+    return g_str_equal(fabric->format, "csv") || g_str_equal(fabric->format, "xlsx");
+}
+
+/* A sheet says which server goes where, unlike a design. If the other file knows its servers by
+ * other names, any two of them may have changed places. */
+static void doubt_names(const IbfMatch *match)
+{
+    const IbfSide *planned = &match->planned;
+    if (match->names_agree[false])
+        return;
+    for (IbfNodeId a = 0; a < planned->fabric->node_count; a++) {
+        const IbfNodeId b = planned->twin[a];
+        if (b == IBF_NONE || planned->kind[a] != IBF_TWIN_BY_CABLING || ibf_is_switch(planned, a) ||
+            ibf_names_fit(match, a, b))
+            continue;
+        ibf_findings_add(match->findings, IBF_SEVERITY_UNDETERMINED, "names-unchecked",
+                         "the two files do not name the servers alike, such as %s and %s, so any "
+                         "may have changed places; --ignore-names compares the cabling alone",
+                         planned->fabric->nodes[a].name, match->found.fabric->nodes[b].name);
+        return;
+    }
+}
+
 IbfDiff *ibf_diff_new(const IbfFabric *planned, const IbfFabric *found,
                       const IbfDiffOptions *options, GError **error)
 {
@@ -153,6 +178,11 @@ IbfDiff *ibf_diff_new(const IbfFabric *planned, const IbfFabric *found,
     IbfDiff *diff = g_new0(IbfDiff, 1);
     ibf_diff_boxes(&match);
     ibf_diff_cables(&match, diff);
+    if (!options->ignore_names && is_sheet(planned))
+        doubt_names(&match);
+    if (is_sheet(planned) && ibf_findings_find(planned->findings, "unknown-rate"))
+        ibf_findings_add(match.findings, IBF_SEVERITY_UNDETERMINED, "rates-unchecked",
+                         "the plan has rates that could not be read, so slow links may be missed");
     if (match.by_order)
         ibf_findings_add(match.findings, IBF_SEVERITY_NOTE, "paired-by-order",
                          "the two files name adapters differently; in %s they were paired in the "

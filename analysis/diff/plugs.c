@@ -5,6 +5,7 @@
 #include "analysis/diff/match.h"
 #include "ibsim/base/json.h"
 #include "ibsim/base/names.h"
+#include "ibsim/formats/sheet/devices.h"
 
 bool ibf_system_is_loose(const IbfSide *side, IbfSystemId system)
 {
@@ -84,9 +85,26 @@ void ibf_match_server_plugs(IbfMatch *match, IbfSystemId a, IbfSystemId b)
         mate(match, port_at(first, i), port_at(second, i));
 }
 
-/* The numbers in a label, or only the last: "Blade 3_Port 2/07" is "3.2.7" or "7". */
-static char *label_key(const IbfPort *port, bool last_only)
+/* What two files' labels may have in common. */
+typedef enum {
+    BY_NUMBERS,     /* "Blade 3_Port 2/07" is "3.2.7" */
+    BY_LAST_NUMBER, /* or "7" */
+    BY_PORT,        /* the chip's port that the label stands for */
+    BY_SPLIT_PORT,  /* the same, if the switch's cages can be split */
+    READINGS,
+} Reading;
+
+static char *label_key(const IbfFabric *fabric, IbfPortId id, Reading reading)
 {
+    const IbfPort *port = &fabric->ports[id];
+    if (reading >= BY_PORT) {
+        const uint32_t number = !ibf_port_node(fabric, id)->ports_made_up ? port->number
+                                : !port->plug                             ? 0
+                                : reading == BY_PORT ? ibf_label_port(port->plug)
+                                                     : ibf_label_split_port(port->plug);
+        return g_strdup_printf("%u", number);
+    }
+    const bool last_only = reading == BY_LAST_NUMBER;
     GString *key = g_string_new(NULL);
     for (const char *c = port->plug ? port->plug : ""; *(c += strcspn(c, "123456789"));) {
         const size_t digits = strspn(c, G_CSET_DIGITS);
@@ -106,28 +124,44 @@ static bool lead_alike(const IbfMatch *match, IbfPortId a, IbfPortId b)
                                                 ibf_system_of(found, found->far[b]);
 }
 
-/* Labels are taken to mean the same if most cables then lead where they should. */
-static bool match_labels(IbfMatch *match, IbfSystemId a, bool last_only)
+/* Gives each of the first plugs the second one of its key, and returns how many cables then lead
+ * where they should; 0 if keys repeat. */
+static uint32_t pair_labels(const IbfMatch *match, const GArray *first, const GArray *second,
+                            Reading reading, IbfPortId *mates)
 {
-    g_autoptr(GArray) first = open_plugs(&match->planned, a);
-    g_autoptr(GArray) second = open_plugs(&match->found, match->planned.partner[a]);
     g_autoptr(GHashTable) by_key = ibf_name_table_new(g_free, NULL);
     for (guint i = 0; i < second->len; i++)
-        ibf_name_index_put(by_key,
-                           label_key(&match->found.fabric->ports[port_at(second, i)], last_only),
+        ibf_name_index_put(by_key, label_key(match->found.fabric, port_at(second, i), reading),
                            port_at(second, i));
-    g_autofree IbfPortId *mates = g_new(IbfPortId, first->len + 1);
     g_autoptr(GHashTable) keys = ibf_name_table_new(g_free, NULL);
     uint32_t right = 0;
     for (guint i = 0; i < first->len; i++) {
-        char *key = label_key(&match->planned.fabric->ports[port_at(first, i)], last_only);
+        char *key = label_key(match->planned.fabric, port_at(first, i), reading);
         mates[i] = ibf_name_index_get(by_key, key);
         g_hash_table_add(keys, key);
         right += mates[i] != IBF_NONE && lead_alike(match, port_at(first, i), mates[i]);
     }
-    if (g_hash_table_size(by_key) < second->len || g_hash_table_size(keys) < first->len ||
-        2 * right <= MIN(first->len, second->len))
+    return g_hash_table_size(by_key) < second->len || g_hash_table_size(keys) < first->len ? 0
+                                                                                           : right;
+}
+
+/* Labels are taken to mean the same if, read in the best way, most cables lead where they should.
+ */
+static bool match_labels(IbfMatch *match, IbfSystemId a)
+{
+    g_autoptr(GArray) first = open_plugs(&match->planned, a);
+    g_autoptr(GArray) second = open_plugs(&match->found, match->planned.partner[a]);
+    g_autofree IbfPortId *mates = g_new(IbfPortId, first->len + 1);
+    Reading best = BY_NUMBERS;
+    uint32_t most = 0;
+    for (Reading reading = BY_NUMBERS; reading < READINGS; reading++) {
+        const uint32_t right = pair_labels(match, first, second, reading, mates);
+        best = right > most ? reading : best;
+        most = MAX(most, right);
+    }
+    if (2 * most <= MIN(first->len, second->len))
         return false;
+    pair_labels(match, first, second, best, mates);
     for (guint i = 0; i < first->len; i++)
         if (mates[i] != IBF_NONE)
             mate(match, port_at(first, i), mates[i]);
@@ -139,9 +173,12 @@ static bool has_labels(const IbfSide *side, IbfSystemId system)
 {
     IBF_FOR_NODES (id, side, system) {
         IBF_FOR_LINKS (port, side, id) {
-            const char *plug = side->fabric->ports[port].plug;
-            if (!side->fabric->nodes[id].ports_made_up || (plug && !g_str_has_prefix(plug, "P")) ||
-                side->fabric->systems[system].node_count > 1)
+            const IbfPort *record = &side->fabric->ports[port];
+            uint32_t number;
+            if (!side->fabric->nodes[id].ports_made_up ||
+                side->fabric->systems[system].node_count > 1 ||
+                (record->plug &&
+                 (!ibf_label_number(record->plug, &number) || number != record->number)))
                 return true;
         }
     }
@@ -225,7 +262,7 @@ void ibf_match_ports(IbfMatch *match)
     for (IbfSystemId a = 0; a < count; a++) {
         if (lenient[a] && ibf_is_switch(planned, planned->fabric->systems[a].first_node) &&
             has_labels(planned, a) && has_labels(found, planned->partner[a])) {
-            lenient[a] = !match_labels(match, a, false) && !match_labels(match, a, true);
+            lenient[a] = !match_labels(match, a);
             any_labels |= !lenient[a];
         }
     }
@@ -239,12 +276,17 @@ void ibf_match_ports(IbfMatch *match)
         for (IbfSystemId a = 0; a < count; a++)
             if (lenient[a])
                 match_by_far_ends(match, a, lenient, strangers);
-    for (IbfSystemId a = 0; a < count; a++)
-        if (lenient[a] && ibf_is_switch(planned, planned->fabric->systems[a].first_node))
-            json_array_append_new(unchecked, json_string(planned->fabric->systems[a].name));
+    /* A plan that names no plugs asks for none. */
+    IbfSeverity severity = IBF_SEVERITY_WARNING;
+    for (IbfSystemId a = 0; a < count; a++) {
+        if (!lenient[a] || !ibf_is_switch(planned, planned->fabric->systems[a].first_node))
+            continue;
+        json_array_append_new(unchecked, json_string(planned->fabric->systems[a].name));
+        severity = has_labels(planned, a) ? IBF_SEVERITY_UNDETERMINED : severity;
+    }
     if (json_array_size(unchecked))
         json_object_set(
-            ibf_findings_add(match->findings, IBF_SEVERITY_WARNING, "plugs-unchecked",
+            ibf_findings_add(match->findings, severity, "plugs-unchecked",
                              "the two files do not name the plugs of %s alike, such as %s; there "
                              "a cable in any plug counts as right",
                              ibf_counted(json_array_size(unchecked), "switch").text,

@@ -3,7 +3,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "ibsim/base/error.h"
+#include "ibsim/base/cell.h"
+#include "ibsim/base/field.h"
 #include "ibsim/base/names.h"
 #include "ibsim/base/text.h"
 #include "ibsim/ends.h"
@@ -19,6 +20,7 @@ typedef struct {
     GHashTable *known; /* names that were resolved, as a GUID takes long to find */
     IbfProblems *problems;
     GArray *flows;
+    IbfCsvRow *row;
     uint32_t line, stage;
 } Reader;
 
@@ -96,8 +98,52 @@ static void read_flow(Reader *reader, char **words, size_t count)
     g_array_append_val(reader->flows, flow);
 }
 
+/* Cuts a comment off. A spreadsheet's errors start with '#' too, but are none. */
+static void cut_comment(char *line)
+{
+    for (char *mark = line; (mark = strchr(mark, '#')); mark++) {
+        g_autofree char *word = g_strndup(mark, strcspn(mark, " \t\r,;\""));
+        const bool fills_cell = mark > line && strchr(",;", mark[-1]) && strspn(word, "#") > 2;
+        if ((mark == line || strchr(" \t,;\"", mark[-1])) && !ibf_cell_is_error(word) &&
+            !fills_cell) {
+            *mark = '\0';
+            return;
+        }
+    }
+}
+
+/* False if a cell holds no value. A date may have a blank in it, so this goes by cells. */
+static bool check_cells(const Reader *reader, const char *line)
+{
+    static const char *const titles[] = {"source", "destination", "size"};
+    const char *separator = strpbrk(line, ";\t");
+    reader->row->separator = (char)(separator ? *separator : strchr(line, ',') ? ',' : ' ');
+    ibf_csv_row_read(reader->row, line, strlen(line));
+    bool sound = true;
+    for (uint32_t i = 0, place = 0; i < reader->row->count && place < G_N_ELEMENTS(titles); i++) {
+        const char *cell = ibf_csv_cell(reader->row, i);
+        if (!place && ibf_name_equal(cell, "stage"))
+            break;
+        const IbfCellUse use = place < 2 ? IBF_CELL_NAME : IBF_CELL_AMOUNT;
+        if (!ibf_cell_is_sound(cell, use) &&
+            ibf_fabric_find_system(reader->fabric, cell) == IBF_NONE)
+            sound = ibf_cell_check(reader->problems, reader->line, titles[place], cell, use);
+        place += *cell != '\0';
+    }
+    /* With mixed separators, an error may have escaped that, and would hide the rest of the row. */
+    const char *mark = strchr(line, '#');
+    if (sound && mark && mark > line && strchr(" \t,;", mark[-1])) {
+        g_autofree char *word = g_strndup(mark, strcspn(mark, " \t\r,;\""));
+        sound = ibf_cell_check(reader->problems, reader->line, "cell", word, IBF_CELL_NAME);
+    }
+    return sound;
+}
+
 static void read_line(Reader *reader, char *line)
 {
+    cut_comment(line);
+    if (!check_cells(reader, line))
+        return;
     char *words[3];
     const size_t count = ibf_split_words(g_strdelimit(line, ",;\"", ' '), words, 3);
     if (!count || is_header(reader, words[0]))
@@ -122,7 +168,9 @@ GArray *ibf_flows_read(const IbfFabric *fabric, const char *directory, const cha
     g_auto(IbfProblems) problems = {.file = source->name};
     g_autoptr(GHashTable) known = ibf_name_table_new(NULL, NULL);
     g_autoptr(GArray) flows = g_array_new(FALSE, FALSE, sizeof(IbfFlow));
-    Reader reader = {.fabric = fabric, .known = known, .problems = &problems, .flows = flows};
+    g_auto(IbfCsvRow) row = {0};
+    Reader reader = {
+        .fabric = fabric, .known = known, .problems = &problems, .flows = flows, .row = &row};
     for (char *line; flows->len <= MAX_FLOWS && problems.count < IBF_MAX_PROBLEMS &&
                      (line = ibf_text_line(&text));) {
         reader.line = text.line;

@@ -7,6 +7,7 @@
 #include "ibsim/formats/sheet/devices.h"
 #include "ibsim/systems/adapters.h"
 #include "ibsim/systems/arrow.h"
+#include "ibsim/systems/template.h"
 
 typedef struct {
     IbfBoxes *boxes;
@@ -122,7 +123,7 @@ static void pack_switch(Packer *packer, const IbfSystem *system, IbfNodeId id, b
         keeps_labels &= record->plug != NULL;
         renumbered += record->plug && ibf_label_port(record->plug) != record->number;
     }
-    keeps_labels &= labelled > 0;
+    keeps_labels &= labelled > 0 || ibf_size_is_unknown(node);
     packer->relabelled += keeps_labels ? 0 : labelled;
     packer->renumbered += keeps_labels && renumbered;
     packer->box_of[id] =

@@ -44,6 +44,7 @@ typedef struct {
     const char *defaults[ALL_KEYS];
     uint32_t key; /* of the <data> or <key> in hand, or IBF_NONE */
     bool in_node, in_edge, directed;
+    bool is_drawing; /* by yEd */
     size_t guessed;
 } Reader;
 
@@ -122,9 +123,11 @@ static void start_edge(Reader *reader, const IbfXmlTag *tag)
     memcpy(edge.data, reader->defaults + IBF_KEY_SOURCE_NODE, sizeof edge.data);
     for (unsigned side = 0; side < 2; side++) {
         const char *port = ibf_xml_tag_attribute(tag, side ? "targetport" : "sourceport");
-        if (port && ibf_label_port(port))
+        char number[16];
+        g_snprintf(number, sizeof number, "%u", port ? ibf_label_port(port) : 0);
+        if (*number != '0')
             edge.data[IBF_KEY_SOURCE_PORT - IBF_KEY_SOURCE_NODE + side] =
-                g_string_chunk_insert(reader->strings, port);
+                g_string_chunk_insert(reader->strings, number);
     }
     g_array_append_val(reader->edges, edge);
     reader->in_edge = true;
@@ -169,14 +172,46 @@ static void end(void *context, const char *name, char *text)
     const char **slot = NULL;
     if (!strcmp(name, "data"))
         slot = slot_for(reader, reader->key);
-    else if (!strcmp(name, "NodeLabel")) /* yEd's */
-        slot = slot_for(reader, KEY_LABEL);
+    else if (!strcmp(name, "NodeLabel"))
+        reader->is_drawing = true;
     else if (!strcmp(name, "default") && reader->key < KEY_LABEL)
         slot = &reader->defaults[reader->key];
     else if (!strcmp(name, "node") || !strcmp(name, "edge"))
         reader->in_node = reader->in_edge = false;
     if (slot && *(reader->key == IBF_KEY_DESCRIPTION ? text : g_strstrip(text)))
         *slot = g_string_chunk_insert(reader->strings, text);
+}
+
+static void take_label(const Reader *reader, Vertex *vertex, const xmlNode *label)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (const xmlNode *part = label->children; part; part = part->next)
+        if (part->type == XML_TEXT_NODE || part->type == XML_CDATA_SECTION_NODE)
+            g_string_append(text, (const char *)part->content);
+    if (!vertex->label && *g_strstrip(g_strdelimit(text->str, "\r\n\t", ' ')))
+        vertex->label = g_string_chunk_insert(reader->strings, text->str);
+}
+
+/* yEd mixes a label's text with elements, which a scan cannot follow. A drawing is small enough to
+ * be read again as a tree. */
+static bool read_drawn_labels(const Reader *reader, const IbfSource *source, GError **error)
+{
+    g_autoptr(xmlDoc) document = ibf_xml_parse(source, error);
+    if (!document)
+        return false;
+    uint32_t vertex = IBF_NONE;
+    for (xmlNode *at = xmlDocGetRootElement(document); at;) {
+        const char *id = ibf_xml_is(at, "node") ? ibf_xml_attribute(at, "id") : NULL;
+        if (id)
+            vertex = ibf_name_index_get(reader->by_id, id);
+        else if (vertex != IBF_NONE && ibf_xml_is(at, "NodeLabel"))
+            take_label(reader, vertex_at(reader, vertex), at);
+        xmlNode *next = xmlFirstElementChild(at);
+        for (; !next && at->type == XML_ELEMENT_NODE; at = at->parent)
+            next = xmlNextElementSibling(at);
+        at = next;
+    }
+    return true;
 }
 
 static const char *edge_data(const Edge *edge, IbfGraphKey key)
@@ -348,6 +383,8 @@ static bool build_node(Reader *reader, Vertex *vertex, GError **error)
                                 data[IBF_KEY_GUID] ? guid : node->system_guid);
     node->description = ibf_fabric_keep(fabric, data[IBF_KEY_DESCRIPTION]);
     node->attributes = ibf_fabric_keep(fabric, data[IBF_KEY_ATTRIBUTES]);
+    if (!stated && node->kind == IBF_NODE_SWITCH)
+        node->attributes = IBF_SIZE_UNKNOWN;
     node->vendor_id = number_of(reader, line, IBF_KEY_VENDOR, data[IBF_KEY_VENDOR], UINT32_MAX);
     node->device_id = number_of(reader, line, IBF_KEY_DEVICE, data[IBF_KEY_DEVICE], UINT32_MAX);
     node->revision = number_of(reader, line, IBF_KEY_REVISION, data[IBF_KEY_REVISION], UINT32_MAX);
@@ -439,6 +476,7 @@ static bool read_graphml(IbfFabric *fabric, const IbfSource *source,
         .key = IBF_NONE,
     };
     if (!ibf_xml_scan(source, &handlers, &reader, error) ||
+        (reader.is_drawing && !read_drawn_labels(&reader, source, error)) ||
         !ibf_fabric_has_room(fabric, reader.vertices->len, 0, error))
         return false;
     if (reader.vertices->len == 0)

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "ibsim/base/error.h"
+#include "ibsim/base/cell.h"
 #include "ibsim/base/field.h"
 #include "ibsim/base/names.h"
 #include "ibsim/base/text.h"
@@ -13,6 +13,7 @@ struct IbfPrices {
     IbfCatalogue *catalogue;
     GHashTable *by_item; /* owns the rows */
     GPtrArray *systems;  /* the rows that name a type */
+    bool by_size;        /* some row prices switches by their ports */
 };
 
 enum {
@@ -88,6 +89,8 @@ static bool read_header(Reader *reader, const char *line)
  * between thousands is not guessed at. */
 static double read_amount(Reader *reader, const char *what, const char *text)
 {
+    if (!ibf_cell_check(&reader->problems, reader->line, what, text, IBF_CELL_AMOUNT))
+        return NAN;
     const bool any_locale = reader->separator != ',';
     g_autofree char *plain = g_strdelimit(g_strdup(text), any_locale ? "," : "", '.');
     char *end;
@@ -100,6 +103,14 @@ static double read_amount(Reader *reader, const char *what, const char *text)
                          "the mark in '%s' may part thousands; leave it out, or add a 0 at the end",
                          text);
     return amount;
+}
+
+/* "200G", which is any width and speed that gives it. */
+static IbfRateName figure_name(IbfRate rate)
+{
+    IbfRateName name;
+    g_snprintf(name.text, sizeof name.text, "%gG", ibf_rate_nominal_gbps(rate));
+    return name;
 }
 
 /* The standard spelling of an item that is not a system type, else NULL. */
@@ -116,9 +127,10 @@ static char *standard_item(const char *text)
         IbfRate rate;
         if (!*g_strchomp(item))
             return g_strdup(cable_items[i]);
-        return ibf_rate_parse(item, &rate) && rate.speed
-                   ? g_strdup_printf("%s %s", ibf_rate_name(rate).text, cable_items[i])
-                   : NULL;
+        if (!ibf_rate_parse_link(item, IBF_SPEED_UNKNOWN, &rate) || !rate.speed)
+            return NULL;
+        const IbfRateName name = strpbrk(item, "xr") ? ibf_rate_name(rate) : figure_name(rate);
+        return g_strdup_printf("%s %s", name.text, cable_items[i]);
     }
     char *rest;
     const guint64 ports = g_ascii_strtoull(item, &rest, 10);
@@ -133,7 +145,8 @@ static void read_row(Reader *reader, const GPtrArray *cells)
     const char *text = cell_at(cells, reader->column[ITEM]);
     const char *price = cell_at(cells, reader->column[PRICE]);
     const char *watts = cell_at(cells, reader->column[WATTS]);
-    if (*text == '#' || (!*text && !*price && !*watts))
+    if ((*text == '#' && !ibf_cell_is_error(text)) || (!*text && !*price && !*watts) ||
+        !ibf_cell_check(&reader->problems, reader->line, "item", text, IBF_CELL_NAME))
         return;
     for (uint32_t extra = reader->width; extra < cells->len; extra++) {
         if (*cell_at(cells, extra)) {
@@ -163,6 +176,7 @@ static void read_row(Reader *reader, const GPtrArray *cells)
     row->price = read_amount(reader, "price", price);
     row->watts = *watts ? read_amount(reader, "power", watts) : NAN;
     g_hash_table_insert(prices->by_item, row->item, row);
+    prices->by_size |= item && strstr(item, "port");
     if (!item)
         g_ptr_array_add(prices->systems, row);
 }
@@ -175,14 +189,14 @@ IbfPrices *ibf_prices_read(const char *directory, const char *path, IbfCatalogue
     if (!source || !ibf_text_init(&text, source, error))
         return NULL;
     g_autoptr(IbfPrices) prices = g_new(IbfPrices, 1);
-    *prices = (IbfPrices){catalogue, ibf_name_table_new(NULL, free_row), g_ptr_array_new()};
+    *prices = (IbfPrices){catalogue, ibf_name_table_new(NULL, free_row), g_ptr_array_new(), false};
     Reader reader = {.prices = prices, .problems = {.file = source->name}};
     bool in_table = false;
     for (char *line; (line = ibf_text_line(&text)) && reader.problems.count <= IBF_MAX_PROBLEMS;) {
         reader.line = text.line;
-        if (line[strspn(line, " ")] == '#')
-            continue;
         g_autoptr(GPtrArray) cells = in_table ? ibf_csv_split(line, reader.separator) : NULL;
+        if (line[strspn(line, " ")] == '#' && !(cells && ibf_cell_is_error(cell_at(cells, 0))))
+            continue;
         if (cells)
             read_row(&reader, cells);
         else
@@ -211,6 +225,8 @@ const IbfPrice *ibf_price_of_system(const IbfPrices *prices, const char *type)
 
 const IbfPrice *ibf_price_of_switch(const IbfPrices *prices, unsigned ports, unsigned *units)
 {
+    if (!ports && prices->by_size)
+        return NULL;
     g_autofree char *item = g_strdup_printf("%u-port switch", ports);
     const IbfPrice *row = g_hash_table_lookup(prices->by_item, item);
     const IbfPrice *port = row ? NULL : g_hash_table_lookup(prices->by_item, "switch port");
@@ -225,8 +241,10 @@ const IbfPrice *ibf_price_of_adapter(const IbfPrices *prices)
 
 const IbfPrice *ibf_price_of_cable(const IbfPrices *prices, bool between_switches, IbfRate rate)
 {
-    const IbfRateName rates[] = {
-        ibf_rate_name(rate), ibf_rate_name((IbfRate){.speed = rate.speed}), {""}};
+    const IbfRateName rates[] = {ibf_rate_name(rate),
+                                 figure_name(rate),
+                                 ibf_rate_name((IbfRate){.speed = rate.speed}),
+                                 {""}};
     const char *const kinds[] = {cable_items[between_switches], "cable"};
     const IbfPrice *row = NULL;
     for (size_t i = 0; i < 2 * G_N_ELEMENTS(rates) && !row; i++) {

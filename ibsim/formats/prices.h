@@ -23,7 +23,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(IbfPrices, ibf_prices_free)
 /* By any name of the type. O(rows). */
 const IbfPrice *ibf_price_of_system(const IbfPrices *prices, const char *type);
 
-/* Sets how many of the item one chip takes. */
+/* Sets how many of the item one chip takes. ports is 0 if unknown; then only a list that prices all
+ * switches alike has a row. */
 const IbfPrice *ibf_price_of_switch(const IbfPrices *prices, unsigned ports, unsigned *units);
 const IbfPrice *ibf_price_of_adapter(const IbfPrices *prices);
 const IbfPrice *ibf_price_of_cable(const IbfPrices *prices, bool between_switches, IbfRate rate);

@@ -20,6 +20,12 @@ static unsigned recognise(IbfText *head G_GNUC_UNUSED, const IbfSource *source)
     return source->size > 4 && memcmp(source->data, "PK\3\4", 4) == 0 ? UINT16_MAX : 0;
 }
 
+static void start_worksheet(void *context, bool hidden)
+{
+    const Reader *reader = context;
+    ibf_sheet_start_table(reader->sheet, hidden);
+}
+
 static void read_row(void *context, char **cells, size_t count, uint32_t number)
 {
     const Reader *reader = context;
@@ -30,7 +36,7 @@ static void end_worksheet(void *context, const char *name, bool hidden, bool emp
 {
     const Reader *reader = context;
     g_ptr_array_add(reader->names, g_strdup(name));
-    if (!ibf_sheet_end_table(reader->sheet) && (hidden || !empty))
+    if (!ibf_sheet_end_table(reader->sheet) && !empty)
         ibf_findings_add(reader->findings, IBF_SEVERITY_WARNING, "passed-over",
                          "%s: the worksheet '%s' %s, and is left out", reader->file, name,
                          hidden ? "is hidden" : "has no header with two devices and their ports");
@@ -65,7 +71,7 @@ static void name_places(const Reader *reader, char **message)
 static bool read_xlsx(IbfFabric *fabric, const IbfSource *source, const IbfReadOptions *options,
                       GError **error)
 {
-    static const IbfWorkbookHandlers handlers = {read_row, end_worksheet};
+    static const IbfWorkbookHandlers handlers = {start_worksheet, read_row, end_worksheet};
     g_autoptr(IbfSheet) sheet = ibf_sheet_new(fabric, options->catalogue, source->name);
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     Reader reader = {sheet, fabric->findings, source->name, names};

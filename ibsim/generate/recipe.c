@@ -102,9 +102,9 @@ static bool parse_setting(IbfRecipe *recipe, const char *name, const char *text,
             continue;
         if (rates[i]->width || rates[i]->speed)
             return fail_twice(name, error);
-        return ibf_rate_parse(text, rates[i]) ||
+        return ibf_rate_parse_link(text, IBF_SPEED_UNKNOWN, rates[i]) ||
                ibf_fail(error, IBF_ERROR_USAGE,
-                        "%s must be a speed from SDR to XDR, as in HDR or 2xNDR, not '%s'",
+                        "%s must be a speed from SDR to XDR, as in HDR, 2xNDR or 400G, not '%s'",
                         rate_names[i], text);
     }
     const uint32_t place = ibf_family_find_parameter(recipe->family, name);
@@ -124,6 +124,7 @@ bool ibf_recipe_parse(IbfRecipe *recipe, const IbfFamily *family, const char *se
     for (size_t i = 0; i < IBF_MAX_PARAMETERS; i++)
         recipe->values[i] = (IbfValue){.number = family->parameters[i].fallback, .ratio = 1};
     g_auto(GStrv) words = g_strsplit(settings, ",", -1);
+    const char *host_rate = NULL;
     for (char **word = words; *word; word++) {
         if (!*g_strstrip(*word))
             continue;
@@ -134,7 +135,12 @@ bool ibf_recipe_parse(IbfRecipe *recipe, const IbfFamily *family, const char *se
         *equals = '\0';
         if (!parse_setting(recipe, g_strstrip(*word), g_strstrip(equals + 1), error))
             return false;
+        if (ibf_name_equal(*word, "hostrate"))
+            host_rate = equals + 1;
     }
+    /* Hosts at 100G on HDR switches have HDR100, whichever setting comes first. */
+    if (host_rate)
+        ibf_rate_parse_link(host_rate, recipe->rate.speed, &recipe->host_rate);
     for (size_t i = 0; i < IBF_MAX_PARAMETERS; i++)
         if (family->parameters[i].required && !recipe->values[i].given)
             return ibf_fail(error, IBF_ERROR_USAGE, "%s is missing, as in %s:%s",

@@ -11,6 +11,15 @@ enum {
     IBF_MAX_SYSTEM_WIRES = 1 << 19,
 };
 
+/* The attributes of a switch that has only as many ports as its cables need, since its file does
+ * not tell its real size. */
+#define IBF_SIZE_UNKNOWN "size=unknown"
+
+static inline bool ibf_size_is_unknown(const IbfNode *node)
+{
+    return g_strcmp0(node->attributes, IBF_SIZE_UNKNOWN) == 0;
+}
+
 typedef struct {
     const char *name; /* "board/chip" */
     const char *attributes;

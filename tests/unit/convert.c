@@ -135,7 +135,7 @@ static void odd_names_stay_text(void)
     }
     g_autoptr(GBytes) csv = test_written(fabric, "csv", NULL),
                       dot = test_written(fabric, "dot", NULL);
-    CHECK_CONTAINS(g_bytes_get_data(csv, NULL), "\n1,'=1+1,P1,");
+    CHECK_CONTAINS(g_bytes_get_data(csv, NULL), "\n2,'=1+1,P1,");
     CHECK_CONTAINS(g_bytes_get_data(dot, NULL), "label=\"a \\\"b\\\", <c> &amp; #d\"");
     CHECK_CONTAINS(g_bytes_get_data(dot, NULL), "label=\"#\\\\\"");
     g_autoptr(IbfFabric) words = test_converted(fabric, "topo");

@@ -133,9 +133,10 @@ static void labels_are_compared_where_they_can_be(void)
                "[wrong-port]\n");
     check_told(
         "Leaf,Port,Spine,Port\nleaf,1,core,A\nleaf,2,core,B\nleaf,4,core,C\n", chassis,
-        "fault: the cable between leaf/P3 and core/L3/P1 should be between leaf/P4 and core/C "
+        "fault: the cable between core/L3/P1 and leaf/P3 should be between core/C and leaf/P4 "
         "[wrong-port]\n"
-        "warning: the two files do not name the plugs of 1 switch alike, such as core; there a "
+        "undetermined: the two files do not name the plugs of 1 switch alike, such as core; there "
+        "a "
         "cable in any plug counts as right [plugs-unchecked]\n");
 }
 

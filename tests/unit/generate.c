@@ -262,7 +262,7 @@ static void refusals_name_the_nearest(void)
         {"fattree:radix=8,hosts=8,hosts=9", "hosts is given twice", IBF_ERROR_USAGE},
         {"fattree:radix=8,hosts=-8", "a whole number, not '-8'", IBF_ERROR_USAGE},
         {"fattree:radix=8,hosts=80,blocking=1:0", "a ratio of at least 1", IBF_ERROR_USAGE},
-        {"fattree:radix=8,hosts=8,rate=400", "rate must be a speed", IBF_ERROR_USAGE},
+        {"fattree:radix=8,hosts=8,rate=300G", "rate must be a speed", IBF_ERROR_USAGE},
         {"torus:dims=4x", "as in 4x6x8, not '4x'", IBF_ERROR_USAGE},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {

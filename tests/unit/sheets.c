@@ -3,6 +3,10 @@
 #include <archive_entry.h>
 #include <string.h>
 
+#include <ibfab/lids.h>
+
+#include "analysis/diff/diff.h"
+#include "ibsim/base/cell.h"
 #include "ibsim/base/field.h"
 #include "ibsim/fabric.h"
 #include "tests/support/cabling.h"
@@ -138,6 +142,10 @@ static void mistakes_are_named(void)
         {"sw,1,n2,ib0", "in:3: plug sw/P1 has 2 cables"},
         {"sw,7-Jan,n2,ib0", "in:3: the port '7-Jan' looks like a date"},
         {"sw,46394,n2,ib0", "looks like a date"},
+        {"#REF!,2,n2,ib0", "in:3: the device '#REF!' is a spreadsheet's error"},
+        {"sw,2,#N/A,", "in:3: the device '#N/A' is a spreadsheet's error"},
+        {"sw,2,n/a,n/a", "in:3: the device 'n/a' is a placeholder"},
+        {"\"2,48E+15\",2,n2,ib0", "a spreadsheet has changed it"},
         {"sw;2;n2;ib0", "in:3: this row has another separator"},
         {"sw,2,n2,ib0,\"5m\nsw,3,n3,ib0", "in:3: a quote opens here, and is never closed"},
         {"sw,2,n2,ib0,\"5m\nsw,3,n3,ib0,3m\"", "in:3: a quote opens here, and is not closed until"},
@@ -151,6 +159,236 @@ static void mistakes_are_named(void)
     }
     g_autofree char *sorted = test_refusal("a,1,n1,ib0\nLeaf,Port,Host,HCA\nsw,1,n2,ib0\n");
     CHECK_CONTAINS(sorted, "in:1: a cable above the header at line 2");
+}
+
+static void cells_without_a_value(void)
+{
+    static const char *const spoiled[] = {"#N/A",
+                                          "#REF!",
+                                          "#NV",
+                                          "#BEZUG!",
+                                          "#¡VALOR!",
+                                          "#¿NOMBRE?",
+                                          "#Н/Д",
+                                          "#ССЫЛКА!",
+                                          "#N/B",
+                                          "#DIV/0!",
+                                          "Err:502",
+                                          "#####",
+                                          "TBD",
+                                          "t.b.d.",
+                                          "<tbd>",
+                                          "TBD (rack 4)",
+                                          "?",
+                                          "???",
+                                          "n/a",
+                                          "TODO",
+                                          "xxx",
+                                          "02. Jan",
+                                          "2-janv.",
+                                          "1月2日",
+                                          "2027年1月2日",
+                                          "1월 2일",
+                                          "02-ene",
+                                          "2-Mrz",
+                                          "02.янв",
+                                          "2-Jan-27",
+                                          "Jan-02",
+                                          "2027-01-02",
+                                          "2027-01-02 00:00:00",
+                                          "2027-01-02T00:00:00",
+                                          "1/2/2027",
+                                          "02.01.2027",
+                                          "02.01.27",
+                                          "1:02:00",
+                                          "2.48E+15",
+                                          "2,48E+15",
+                                          "2E+15",
+                                          "2.48e+15",
+                                          "2481234567890120",
+                                          "248123456789012000"};
+    static const char *const real[] = {"leaf1",
+                                       "mar01",
+                                       "tbd1",
+                                       "na-01",
+                                       "nan0",
+                                       "#7",
+                                       "1/2",
+                                       "1/7/2",
+                                       "1/2/27",
+                                       "3-leaf",
+                                       "2-top",
+                                       "1e5",
+                                       "248e15",
+                                       "10.0.0.1",
+                                       "0x248a070300000000",
+                                       "0002000300400000",
+                                       "2481234567890123",
+                                       "Port 1",
+                                       "1-2-3",
+                                       "1号机",
+                                       "out-1",
+                                       "18:00.0",
+                                       "2024-rack1",
+                                       "gpu-01",
+                                       "x",
+                                       "Blade 3_Port 2/7"};
+    for (IbfCellUse use = IBF_CELL_NAME; use <= IBF_CELL_LABEL; use++) {
+        for (size_t i = 0; i < G_N_ELEMENTS(spoiled); i++) {
+            test_context("%s", spoiled[i]);
+            CHECK(!ibf_cell_is_sound(spoiled[i], use));
+        }
+        for (size_t i = 0; i < G_N_ELEMENTS(real); i++) {
+            test_context("%s", real[i]);
+            CHECK(ibf_cell_is_sound(real[i], use));
+        }
+    }
+    CHECK(ibf_cell_is_sound("mar-01", IBF_CELL_NAME) &&
+          !ibf_cell_is_sound("mar-01", IBF_CELL_LABEL));
+    CHECK(ibf_cell_is_sound("1E+09", IBF_CELL_AMOUNT) &&
+          ibf_cell_is_sound("1.5e9", IBF_CELL_AMOUNT));
+    CHECK(!ibf_cell_is_sound("1.07E+09", IBF_CELL_AMOUNT));
+}
+
+static void rates_as_people_say_them(void)
+{
+    static const struct {
+        const char *text;
+        IbfSpeed generation;
+        const char *rate;
+    } cases[] = {
+        {"400G", 0, "4x NDR"},
+        {"200G", 0, "4x HDR"},
+        {"100G", 0, "4x EDR"},
+        {"56 Gb/s", 0, "4x FDR"},
+        {"40G", 0, "4x QDR"},
+        {"50G", 0, "1x HDR"},
+        {"100G", IBF_SPEED_HDR, "2x HDR"},
+        {"200G", IBF_SPEED_NDR, "2x NDR"},
+        {"100G", IBF_SPEED_NDR, "4x EDR"},
+        {"NDR200", 0, "2x NDR"},
+        {"4x100G", 0, "4x NDR"},
+        {"2x 400G", 0, "2x XDR"},
+        {"hdr", 0, "HDR"},
+    };
+    IbfRate rate;
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        CHECK(ibf_rate_parse_link(cases[i].text, cases[i].generation, &rate));
+        CHECK_TEXT(ibf_rate_name(rate).text, cases[i].rate);
+    }
+    CHECK(!ibf_rate_parse_link("300G", 0, &rate) && !ibf_rate_parse_link("3x 300G", 0, &rate));
+    g_autoptr(IbfFabric) tree = test_generated("fattree:radix=4,hosts=8,hostrate=100G,rate=200G");
+    g_autofree char *links = test_links(tree);
+    CHECK_CONTAINS(links, "node0001/U1/P1 2x HDR\n");
+    CHECK_CONTAINS(links, "spine001/P1 4x HDR\n");
+}
+
+static void a_blank_rate_is_that_of_its_like(void)
+{
+    check_links("Switch,Port,Peer,Peer Port,Rate\na,1,n1,ib0,HDR100\na,2,n2,ib0,\na,20,b,20,NDR\n"
+                "a,21,b,21,\nb,1,n3,ib0,EDR\nb,2,n4,ib0,\nb,2,n4,ib0,FDR\nc,20,d,20,\n",
+                "a/P1 n1/ib0 2x HDR\na/P2 n2/ib0 2x HDR\na/P20 b/P20 4x NDR\na/P21 b/P21 4x NDR\n"
+                "b/P1 n3/ib0 4x EDR\nb/P2 n4/ib0 4x FDR\nc/P20 d/P20 4x NDR\n");
+}
+
+static IbfVerdict verdict_against_one_leaf(const char *rows)
+{
+    g_autoptr(IbfFabric) found =
+        test_fabric("MQM9700 leaf\n P7 -> HCA_mlx5_2 a mlx5_0/P1\n P8 -> HCA_mlx5_2 a mlx5_1/P1\n"
+                    " P13 -> HCA_mlx5_1 b mlx5_0/P1\n");
+    g_autofree char *text = g_strconcat("System,Port,Peer,Peer Port,Protocol,State\n", rows, NULL);
+    g_autoptr(IbfFabric) planned = test_fabric(text);
+    g_autoptr(IbfDiff) diff = ibf_diff_new(planned, found, &(IbfDiffOptions){0}, MUST);
+    REQUIRE(diff);
+    return MAX(ibf_findings_verdict(diff->findings), ibf_findings_verdict(planned->findings));
+}
+
+static void descriptions_and_labels_are_compared(void)
+{
+    static const char *const leaves[] = {"leaf", "MF0;leaf:MQM9700/U1", "MF0;leaf:Novel/U1"};
+    static const char *const ports[][3] = {{"7", "8", "13"},
+                                           {"IB1/7", "IB1/8", "IB1/13"},
+                                           {"1/7", "1/8", "1/13"},
+                                           {"4/1", "'4/2", "7/1"},
+                                           {"IB1/4/1", "IB1/4/2", "IB1/7/1"},
+                                           {"Port 1/4/1", "Port 1/4/2", "Port 1/7/1"},
+                                           {"sw4p1", "sw4p2", "sw7p1"},
+                                           {"IB1/4/1", "IB1/4/2", "IB1/7"}};
+    static const char *const hosts[][3] = {{"a,mlx5_0", "a,mlx5_1", "b,mlx5_0"},
+                                           {"a mlx5_0,1", "a mlx5_1,Port 1", "b mlx5_0,mlx5_0"},
+                                           {"a HCA-1,1", "a HCA-2,HCA-2/1", "b HCA-1,1"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(leaves) * G_N_ELEMENTS(ports) * 9; i++) {
+        const char *leaf = leaves[i / 9 % 3], *const *port = ports[i / 27],
+                   *const *host = hosts[i % 3];
+        const size_t turn = i / 3 % 3;
+        g_autoptr(GString) rows = g_string_new("oob,1,a,eth0,Ethernet\n");
+        for (size_t k = 0; k < 3; k++)
+            g_string_append_printf(rows, "%s,%s,%s,ib\n", leaf, port[k], host[(k + turn) % 3]);
+        g_string_append_printf(rows, "%s,20,N/A,N/A,,Down\n%s,21,,Port ,,Disabled\n", leaf, leaf);
+        test_context("%s", rows->str);
+        CHECK_INT(verdict_against_one_leaf(rows->str) == IBF_VERDICT_SOUND, turn == 0);
+    }
+}
+
+static void what_is_not_compared_is_undetermined(void)
+{
+    static const char *const cases[] = {
+        "leaf,left,a,mlx5_0\nleaf,middle,a,mlx5_1\nleaf,right,b,mlx5_0\n",
+        "leaf,7,x,mlx5_0\nleaf,8,x,mlx5_1\nleaf,13,y,mlx5_0\n",
+        "leaf,7,a,mlx5_0\nleaf,8,a,mlx5_1\nleaf,13,b,mlx5_0\n,,c,mlx5_0\n",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
+        CHECK_INT(verdict_against_one_leaf(cases[i]), IBF_VERDICT_UNDETERMINED);
+}
+
+/* GraphML lists every node, port, GUID, LID and rate, by id; all results follow from those. */
+static GBytes *read_shuffled(char **rows, GRand *random)
+{
+    g_autoptr(GString) text = g_string_new("Device A,Port A,Device B,Port B,Rate\n");
+    for (gint32 left = (gint32)g_strv_length(rows); left > 0; left--) {
+        const gint32 pick = g_rand_int_range(random, 0, left);
+        char *row = rows[pick];
+        rows[pick] = rows[left - 1];
+        rows[left - 1] = row;
+        g_auto(GStrv) cells = g_strsplit(row, ",", -1);
+        const int first = g_rand_boolean(random) ? 2 : 0;
+        g_string_append_printf(text, "%s,%s,%s,%s,%s\n", cells[first], cells[first + 1],
+                               cells[2 - first], cells[3 - first], cells[4]);
+    }
+    g_autoptr(IbfFabric) fabric = test_fabric(text->str);
+    REQUIRE(ibf_fabric_complete_lids(fabric, IBF_NONE, MUST));
+    return test_written(fabric, "graphml", NULL);
+}
+
+static void the_order_of_rows_changes_nothing(void)
+{
+    static const char *const speeds[] = {"", "HDR", "NDR", "HDR100"};
+    for (uint32_t seed = 1; seed <= 20; seed++) {
+        g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+        g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+        for (int i = 0; i < 40; i++) {
+            const int near = g_rand_int_range(random, 0, 6), far = g_rand_int_range(random, 0, 6);
+            const char *speed = speeds[g_rand_int_range(random, 0, 4)];
+            g_autofree char *row =
+                i % 2
+                    ? g_strdup_printf("sw%d,%d,SW%d,%d,%s", near, i + 1, far, i + 41, speed)
+                    : g_strdup_printf("sw%d,%d,n%d mlx5_%d,1,%s", near, i + 1, i / 4, i % 4, speed);
+            g_strv_builder_add(builder, row);
+        }
+        g_auto(GStrv) rows = g_strv_builder_end(builder);
+        g_autoptr(GBytes) first = read_shuffled(rows, random), second = read_shuffled(rows, random);
+        test_context("seed %u", seed);
+        CHECK(g_bytes_equal(first, second));
+    }
+}
+
+static void a_drawing_has_its_labels(void)
+{
+    check_links(
+        "<graphml xmlns:y='y'><graph><node id='n0'><data><y:NodeLabel>sw<y:Model/></y:NodeLabel>"
+        "</data></node><node id='n1'><data><y:NodeLabel>gpu</y:NodeLabel></data></node>"
+        "<edge source='n0' target='n1'/></graph></graphml>",
+        "gpu/U1/P1 sw/P1 4x SDR?\n");
 }
 
 #define CELL(place, text) "<c r='" place "' t='inlineStr'><is><t>" text "</t></is></c>"
@@ -170,14 +408,20 @@ static IbfFabric *read_workbook(const char *rows, GError **error)
         {"xl/_rels/workbook.xml.rels",
          "<Relationships><Relationship Id='1' Target='a.xml'/><Relationship Id='2' "
          "Target='/xl/b.xml'/>"
-         "<Relationship Id='3' Type='x/sharedStrings' Target='s.xml'/></Relationships>"},
+         "<Relationship Id='3' Type='x/sharedStrings' Target='s.xml'/>"
+         "<Relationship Id='4' Type='x/styles' Target='f.xml'/></Relationships>"},
+        {"xl/f.xml", "<styleSheet><numFmt numFmtId='164' formatCode='[$-407]d/ mmm'/>"
+                     "<numFmt numFmtId='165' formatCode='[Red]0 \"days\"'/><cellStyleXfs><xf "
+                     "numFmtId='14'/></cellStyleXfs>"
+                     "<cellXfs><xf numFmtId='165'/><xf numFmtId='16'/><xf "
+                     "numFmtId='164'/></cellXfs></styleSheet>"},
         {"xl/s.xml",
          "<sst><si><r><t>\u00A0s</t></r><r><t>w_x000D_</t></r><rPh><t>no</t></rPh></si></sst>"},
         {"xl/a.xml",
          "<worksheet>" TITLES
-         "<row><c r='B3' t='s'><v>0</v></c><c><f>1+2</f><v>3</v></c>" CELL("E3", "n1\u00A0") CELL(
-             "F3", "mlx5_0") "</row><row r='4'><c r='B4'/><c r='C4'><v>4</v></c>" CELL("E4", "n2")
-             CELL("F4", "mlx5_0") "</row><mergeCell ref='B3:B4'/></worksheet>"},
+         "<row><c r='B3' t='s'><v>0</v></c><c><f>1+2</f><v>3</v></c>" CELL("E3", "n1\u00A0")
+             CELL("F3", "mlx5_0") "</row><row r='4'><c r='B4'/><c r='C4' s='0'><v>4</v></c>" CELL(
+                 "E4", "n2") CELL("F4", "mlx5_0") "</row><mergeCell ref='B3:B4'/></worksheet>"},
     };
     char bytes[1 << 15];
     size_t size = 0;
@@ -203,7 +447,21 @@ static void workbooks(void)
     g_autofree char *links = test_links(fabric), *told = ibf_findings_to_text(fabric->findings);
     CHECK_TEXT(links, two_cables);
     CHECK_CONTAINS(told, "the worksheet 'Old' is hidden");
+    CHECK_INT(ibf_findings_verdict(fabric->findings), IBF_VERDICT_UNDETERMINED);
     GError *error = NULL;
+    static const char *const spoiled[][2] = {
+        {"s='1'><v>46389</v>", "in:Two!7: the device '2027-01-02' looks like a date"},
+        {"s='2'><v>46389</v>", "looks like a date"},
+        {"t='e'><v>#N/A</v>", "'#N/A' is a spreadsheet's error"},
+        {"><f>B3</f><v/>", "a formula without its result"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(spoiled); i++) {
+        g_autofree char *row =
+            g_strconcat("<row r='7'><c r='B7' ", spoiled[i][0],
+                        "</c>" CELL("C7", "9") CELL("E7", "n3") CELL("F7", "ib0") "</row>", NULL);
+        CHECK(!read_workbook(row, &error));
+        CHECK_ERROR(&error, IBF_ERROR_INPUT, spoiled[i][1]);
+    }
     CHECK(!read_workbook("<row r='7'>" CELL("B7", "sw") CELL("C7", "3") CELL("E7", "n3")
                              CELL("F7", "ib0") "</row>",
                          &error));
@@ -222,6 +480,13 @@ const TestCase sheets_tests[] = {
     TEST(devices_are_modelled),
     TEST(a_director_may_have_any_number_of_plugs),
     TEST(mistakes_are_named),
+    TEST(cells_without_a_value),
+    TEST(rates_as_people_say_them),
+    TEST(a_blank_rate_is_that_of_its_like),
+    TEST(descriptions_and_labels_are_compared),
+    TEST(what_is_not_compared_is_undetermined),
+    TEST(the_order_of_rows_changes_nothing),
+    TEST(a_drawing_has_its_labels),
     TEST(workbooks),
     {0},
 };

@@ -3,12 +3,23 @@
 
 #include "ibsim/base/json.h"
 #include "ibsim/base/names.h"
+#include "ibsim/formats/dump/description.h"
 #include "ibsim/formats/sheet/reader.h"
 
 enum {
     MAX_SERVER_PORTS = 16,
     EXAMPLES = 3,
 };
+
+static GPtrArray *list_labels(const IbfDevice *device)
+{
+    GPtrArray *labels = g_ptr_array_sized_new(g_hash_table_size(device->labels));
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, device->labels);
+    for (void *label; g_hash_table_iter_next(&each, &label, NULL);)
+        g_ptr_array_add(labels, label);
+    return labels;
+}
 
 /* Gives the system its catalogue type, if the Type cell names one. `strange` holds the others. */
 static bool use_type(IbfSheet *sheet, IbfSystemId system, const IbfDevice *device,
@@ -29,6 +40,27 @@ static bool use_type(IbfSheet *sheet, IbfSystemId system, const IbfDevice *devic
     sheet->plan.text.line = device->type_line;
     if (config)
         ibf_plan_configure(&sheet->plan, system, g_strchug(config + strlen(" CFG:")));
+    return true;
+}
+
+/* The model in a node description is taken if it has these plugs, which a split switch has not. */
+static bool use_model(IbfSheet *sheet, IbfSystemId system, const IbfDevice *device)
+{
+    IbfCatalogue *catalogue = sheet->plan.catalogue;
+    if (!device->described || !ibf_catalogue_has_type(catalogue, device->described))
+        return false;
+    const IbfTemplate *model = ibf_catalogue_template(catalogue, device->described, NULL, NULL);
+    if (!model || model->nodes->len != 1)
+        return false;
+    g_autoptr(GPtrArray) labels = list_labels(device);
+    if (!ibf_labels_tell_ports(labels))
+        return false;
+    for (guint i = 0; i < labels->len; i++) {
+        g_string_printf(sheet->scratch, "P%u", ibf_label_port(labels->pdata[i]));
+        if (ibf_template_find_plug(model, sheet->scratch->str) == IBF_NONE)
+            return false;
+    }
+    sheet->plan.fabric->systems[system].type = device->described;
     return true;
 }
 
@@ -87,7 +119,7 @@ static void classify_devices(IbfSheet *sheet)
         IbfDevice *device = ibf_sheet_device(sheet, system);
         const char *name = plan->fabric->systems[system].name;
         const guint strange_before = g_hash_table_size(strange);
-        if (use_type(sheet, system, device, strange))
+        if (use_type(sheet, system, device, strange) || use_model(sheet, system, device))
             continue;
         if (g_hash_table_size(strange) > strange_before)
             json_array_append_new(unknown, json_string(device->type));
@@ -156,17 +188,12 @@ static void model_devices(IbfSheet *sheet)
 {
     IbfFabric *fabric = sheet->plan.fabric;
     g_autoptr(json_t) opaque = json_array();
-    g_autoptr(GPtrArray) labels = g_ptr_array_new();
     for (IbfSystemId system = 0; system < sheet->devices->len; system++) {
         IbfDevice *device = ibf_sheet_device(sheet, system);
         const char *name = fabric->systems[system].name;
         if (!device->role)
             continue;
-        g_ptr_array_set_size(labels, 0);
-        GHashTableIter each;
-        g_hash_table_iter_init(&each, device->labels);
-        for (void *label; g_hash_table_iter_next(&each, &label, NULL);)
-            g_ptr_array_add(labels, label);
+        g_autoptr(GPtrArray) labels = list_labels(device);
         if (labels->len > IBF_MAX_DEVICE_PLUGS)
             ibf_problems_add(&sheet->plan.problems, device->line, "%s has more than %d plugs", name,
                              IBF_MAX_DEVICE_PLUGS);
@@ -186,8 +213,8 @@ static void translate_labels(IbfSheet *sheet)
     IbfPlan *plan = &sheet->plan;
     for (IbfCable *cable = plan->cables; cable < plan->cables + plan->cable_count; cable++) {
         for (IbfCableEnd *end = cable->ends; end < cable->ends + 2; end++) {
-            if (*end->plug == 'P' || ibf_sheet_device(sheet, end->system)->model ||
-                !ibf_label_port(end->plug))
+            if ((*end->plug == 'P' && g_ascii_isdigit(end->plug[1])) ||
+                ibf_sheet_device(sheet, end->system)->model || !ibf_label_port(end->plug))
                 continue;
             const IbfTemplate *template = ibf_catalogue_template(
                 plan->catalogue, plan->fabric->systems[end->system].type, NULL, NULL);
@@ -198,6 +225,42 @@ static void translate_labels(IbfSheet *sheet)
     }
 }
 
+/* The lines of the mentions whose device is in the fabric, or of those whose device is not. */
+static json_t *mention_lines(const IbfSheet *sheet, const GArray *mentions, bool present)
+{
+    json_t *lines = json_array();
+    g_autoptr(GStringChunk) strings = g_string_chunk_new(1 << 10);
+    const IbfFabric *fabric = sheet->plan.fabric;
+    uint32_t last = 0;
+    for (guint i = 0; i < mentions->len; i++) {
+        const IbfRowMention *mention = &g_array_index(mentions, IbfRowMention, i);
+        const char *name = ibf_description_parse(mention->device, IBF_NODE_ADAPTER, strings).system;
+        const bool found = ibf_fabric_find_system(fabric, mention->device) != IBF_NONE ||
+                           (name && ibf_fabric_find_system(fabric, name) != IBF_NONE);
+        if (found == present && mention->line != last)
+            json_array_append_new(lines, json_integer(last = mention->line));
+    }
+    return lines;
+}
+
+static void report_left_out(const IbfSheet *sheet)
+{
+    report(sheet, IBF_SEVERITY_NOTE, "passed-over",
+           "rows that are commented out or name only one end are no cables", sheet->passed_over);
+    g_autofree char *others =
+        g_strdup_printf("cables that are not InfiniBand are left out (%s)",
+                        ibf_counted(json_array_size(sheet->other_networks), "row").text);
+    report(sheet, IBF_SEVERITY_NOTE, "passed-over", others, sheet->other_networks);
+    g_autoptr(json_t) servers = mention_lines(sheet, sheet->lone_servers, false);
+    report(sheet, IBF_SEVERITY_UNDETERMINED, "left-out",
+           "servers whose rows have no other end are left out; fill that in, or take out", servers);
+    g_autoptr(json_t) unread = mention_lines(sheet, sheet->unread, true);
+    report(sheet, IBF_SEVERITY_UNDETERMINED, "left-out",
+           "a worksheet that is hidden or has no header seems to hold cables of this fabric; show "
+           "it with a header, or delete it",
+           unread);
+}
+
 bool ibf_sheet_build(IbfSheet *sheet, GError **error)
 {
     IbfPlan *plan = &sheet->plan;
@@ -205,13 +268,17 @@ bool ibf_sheet_build(IbfSheet *sheet, GError **error)
         ibf_problems_add(&plan->problems, 1,
                          "no row is the header of a cabling sheet, with a device and a port for "
                          "each of two ends, such as StartDevice,StartPort,EndDevice,EndPort");
-    report(sheet, IBF_SEVERITY_NOTE, "passed-over",
-           "rows that are commented out or name only one end are no cables", sheet->passed_over);
-    report(sheet, IBF_SEVERITY_NOTE, "passed-over", "cables that are not InfiniBand are left out",
-           sheet->other_networks);
+    ibf_sheet_name_devices(sheet);
+    report_left_out(sheet);
     classify_devices(sheet);
     part_over_cabled(sheet);
     model_devices(sheet);
     translate_labels(sheet);
-    return ibf_plan_build(plan, error);
+    if (!ibf_plan_build(plan, error))
+        return false;
+    g_autoptr(json_t) filled = json_array();
+    ibf_sheet_fill_rates(sheet, filled);
+    report(sheet, IBF_SEVERITY_NOTE, "blank-rate",
+           "cables with a blank rate get the one that most of their like have", filled);
+    return true;
 }

@@ -201,6 +201,8 @@ bool ibf_columns_find(IbfColumns *columns, const char *const *cells, size_t coun
     static Words speeds = {"rate", "speed", "linkrate", "linkspeed", "speedgbps", "speedgbs", NULL};
     static Words widths = {"width", "linkwidth", NULL};
     static Words purposes = {"linktype", "network", "purpose", NULL};
+    static Words protocols = {"protocol", "linklayer", NULL};
+    static Words states = {"state", "status", "linkstate", "portstate", NULL};
     if (count < 4)
         return false;
     g_autofree Header *header = g_new(Header, 1);
@@ -215,5 +217,7 @@ bool ibf_columns_find(IbfColumns *columns, const char *const *cells, size_t coun
     columns->speed = find_title(header, &none, speeds, 0);
     columns->width = find_title(header, &none, widths, 0);
     columns->purpose = find_title(header, &none, purposes, 0);
+    columns->protocol = find_title(header, &none, protocols, 0);
+    columns->state = find_title(header, &none, states, 0);
     return true;
 }

@@ -16,7 +16,7 @@ typedef struct {
 
 typedef struct {
     IbfEndColumns ends[2];
-    int speed, width, purpose;
+    int speed, width, purpose, protocol, state;
 } IbfColumns;
 
 /* False unless the cells are titles that name exactly two ends. */

@@ -61,18 +61,62 @@ bool ibf_label_number(const char *label, uint32_t *number)
     return ibf_scan_decimal(&at, number) && (!*at || strcmp(at, ".0") == 0);
 }
 
+typedef enum {
+    FORM_OTHER,
+    FORM_NUMBER,  /* "7", "Port 7" */
+    FORM_CONSOLE, /* "IB1/7", "1/7" */
+    FORM_PAIR,    /* "4/2": a cage and one of its two ports */
+    FORM_CAGE,    /* the same as "1/4/2" or "sw4p2" */
+    FORM_EITHER,  /* "1/1" and "1/2" are the same port both ways */
+    FORMS,
+} Form;
+
+static Form cage_port(Form form, uint32_t cage, uint32_t half, uint32_t *port)
+{
+    *port = 2 * (cage - 1) + half;
+    return cage >= 1 && cage <= BOARD_PLUGS && half >= 1 && half <= 2 ? form : FORM_OTHER;
+}
+
+static Form read_form(const char *label, uint32_t *port)
+{
+    if (ibf_label_number(label, port))
+        return FORM_NUMBER;
+    char *at = (char *)label;
+    uint32_t parts[3], count = 0;
+    if (ibf_scan(&at, "sw"))
+        return ibf_scan_decimal(&at, &parts[0]) && ibf_scan(&at, "p") &&
+                       ibf_scan_decimal(&at, &parts[1]) && !*at
+                   ? cage_port(FORM_CAGE, parts[0], parts[1], port)
+                   : FORM_OTHER;
+    ibf_scan(&at, "port");
+    const bool console = ibf_scan(&at, "ib") && !ibf_scan(&at, "port");
+    do {
+        if (count == G_N_ELEMENTS(parts) || !ibf_scan_decimal(&at, &parts[count++]))
+            return FORM_OTHER;
+    } while (ibf_scan(&at, "/"));
+    if (*at || count < 2 || (parts[0] != 1 && (console || count == 3)))
+        return FORM_OTHER;
+    if (count == 3)
+        return cage_port(FORM_CAGE, parts[1], parts[2], port);
+    if (parts[0] != 1)
+        return cage_port(FORM_PAIR, parts[0], parts[1], port);
+    *port = parts[1];
+    return console || *port > 2 ? FORM_CONSOLE : FORM_EITHER;
+}
+
 uint32_t ibf_label_port(const char *label)
 {
-    uint32_t cage, half;
-    if (ibf_label_number(label, &cage))
-        return cage <= IBF_MAX_NODE_PORTS ? cage : 0;
-    char *at = (char *)label;
-    const bool slashes = ibf_scan(&at, "ib1/") || ibf_scan(&at, "1/");
-    return (slashes || ibf_scan(&at, "sw")) && ibf_scan_decimal(&at, &cage) &&
-                   ibf_scan(&at, slashes ? "/" : "p") && ibf_scan_decimal(&at, &half) && !*at &&
-                   cage >= 1 && cage <= BOARD_PLUGS && half >= 1 && half <= 2
-               ? 2 * (cage - 1) + half
-               : 0;
+    uint32_t port;
+    return read_form(label, &port) && port <= IBF_MAX_NODE_PORTS ? port : 0;
+}
+
+uint32_t ibf_label_split_port(const char *label)
+{
+    uint32_t port;
+    const Form form = read_form(label, &port);
+    if (!form || !port || port > IBF_MAX_NODE_PORTS)
+        return 0;
+    return form == FORM_NUMBER || form == FORM_CONSOLE ? 2 * port - 1 : port;
 }
 
 IbfRole ibf_role_of_label(const char *label)
@@ -88,7 +132,9 @@ IbfRole ibf_role_of_label(const char *label)
     /* "IB1/7" is how a managed switch names its ports. */
     if (ibf_scan(&at, "ib") && ibf_scan_decimal(&at, &number))
         return *at ? IBF_ROLE_SWITCH : IBF_ROLE_SERVER;
-    return ibf_label_port(label) || strcasestr(label, "blade") ? IBF_ROLE_SWITCH : IBF_ROLE_UNKNOWN;
+    /* "4/2" may as well be a server's slot and port. */
+    return read_form(label, &number) == FORM_CAGE || strcasestr(label, "blade") ? IBF_ROLE_SWITCH
+                                                                                : IBF_ROLE_UNKNOWN;
 }
 
 static void add_plug(IbfTemplate *template, uint32_t port, const char *label)
@@ -104,6 +150,7 @@ static uint32_t add_switch(IbfTemplate *template, char letter, unsigned index, u
     char name[16];
     g_snprintf(name, sizeof name, "%c%u", letter, index + 1);
     return ibf_template_add_chip(template, (IbfTemplateNode){.name = name,
+                                                             .attributes = IBF_SIZE_UNKNOWN,
                                                              .kind = IBF_NODE_SWITCH,
                                                              .port_count = (uint8_t)ports,
                                                              .ports_made_up = made_up});
@@ -145,10 +192,27 @@ static uint32_t highest_port(const GPtrArray *labels)
     return highest;
 }
 
+/* Where some labels name whole cages and others halves, "IB1/7" may be port 7 or port 13, and
+ * "2/1" may be on a second board. */
+static bool mixes_forms(const GPtrArray *labels)
+{
+    bool seen[FORMS] = {false};
+    uint32_t port;
+    for (guint i = 0; i < labels->len; i++)
+        seen[read_form(labels->pdata[i], &port)] = true;
+    return (seen[FORM_CONSOLE] || seen[FORM_NUMBER]) && (seen[FORM_PAIR] || seen[FORM_CAGE]);
+}
+
+bool ibf_labels_tell_ports(const GPtrArray *labels)
+{
+    return highest_port(labels) && !mixes_forms(labels);
+}
+
 static void model_switch(IbfTemplate *template, const GPtrArray *labels)
 {
     const uint32_t highest = highest_port(labels);
-    const uint32_t port0 = add_switch(template, 'U', 0, highest ? highest : labels->len, !highest);
+    const uint32_t port0 = add_switch(template, 'U', 0, highest ? highest : labels->len,
+                                      !ibf_labels_tell_ports(labels));
     for (guint i = 0; i < labels->len; i++)
         add_plug(template, port0 + (highest ? ibf_label_port(labels->pdata[i]) : i + 1),
                  labels->pdata[i]);

@@ -21,8 +21,15 @@ IbfRole ibf_role_of_name(const char *name);
 /* Reads "7", "P7", "Port 7" or "IB Port #7". */
 bool ibf_label_number(const char *label, uint32_t *number);
 
-/* The chip's port behind such a label, or behind "1/7/2" or "sw7p2" on a cage of two; else 0. */
+/* The chip's port behind such a label, behind a console's "IB1/7", or behind "1/4/2", "4/2" or
+ * "sw4p2" on a cage of two; else 0. */
 uint32_t ibf_label_port(const char *label);
+
+/* The same on a switch whose cages can be split, where the whole cage 7 is port 13. */
+uint32_t ibf_label_split_port(const char *label);
+
+/* Do the distinct labels of one switch leave no doubt of each one's port? */
+bool ibf_labels_tell_ports(const GPtrArray *labels);
 
 /* labels are distinct and last as long as the pool; this sorts them. The caller frees the result.
  */

@@ -1,8 +1,9 @@
-/* From rows to the devices and cables of a plan. */
+/* From rows to the cables that they state. */
 #include "ibsim/formats/sheet/sheet.h"
 
 #include <string.h>
 
+#include "ibsim/base/cell.h"
 #include "ibsim/base/field.h"
 #include "ibsim/base/json.h"
 #include "ibsim/base/names.h"
@@ -24,6 +25,9 @@ IbfSheet *ibf_sheet_new(IbfFabric *fabric, IbfCatalogue *catalogue, const char *
 {
     IbfSheet *sheet = g_new(IbfSheet, 1);
     *sheet = (IbfSheet){
+        .rows = g_array_new(FALSE, FALSE, sizeof(IbfRowCable)),
+        .lone_servers = g_array_new(FALSE, FALSE, sizeof(IbfRowMention)),
+        .unread = g_array_new(FALSE, FALSE, sizeof(IbfRowMention)),
         .devices = g_array_new(FALSE, FALSE, sizeof(IbfDevice)),
         .above = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev),
         .passed_over = json_array(),
@@ -40,6 +44,9 @@ IbfSheet *ibf_sheet_new(IbfFabric *fabric, IbfCatalogue *catalogue, const char *
 void ibf_sheet_free(IbfSheet *sheet)
 {
     ibf_plan_clear(&sheet->plan);
+    g_array_unref(sheet->rows);
+    g_array_unref(sheet->lone_servers);
+    g_array_unref(sheet->unread);
     g_array_unref(sheet->devices);
     g_strfreev(sheet->titles);
     g_ptr_array_unref(sheet->above);
@@ -89,17 +96,26 @@ typedef struct {
     size_t count;
 } Row;
 
-/* Empty for a column that is absent, and for what people type in a cell that has no value. */
+/* Empty for a column that is absent, and for what people type to say that there is nothing. */
 static const char *cell_at(Row row, int column)
 {
-    static const char *const blanks[] = {"-",     "--",    "N/A",    "none",
-                                         "spare", "empty", "unused", "\u2013"};
+    static const char *const blanks[] = {
+        "-",    "--",  "---",   "\u2013",        "\u2014", "none",     "spare",
+        "free", "n/c", "empty", "not connected", "unused", "not used", "reserved"};
     if (column < 0 || (size_t)column >= row.count)
         return "";
+    const char *cell = row.cells[column];
     for (size_t i = 0; i < G_N_ELEMENTS(blanks); i++)
-        if (ibf_name_equal(row.cells[column], blanks[i]))
+        if (g_ascii_tolower(*cell) == *blanks[i] && ibf_name_equal(cell, blanks[i]))
             return "";
-    return row.cells[column];
+    return cell;
+}
+
+/* The same for a column that a cable can do without. */
+static const char *optional_cell(Row row, int column)
+{
+    const char *cell = cell_at(row, column);
+    return ibf_name_equal(cell, "N/A") ? "" : cell;
 }
 
 /* The four columns that make a cable: a device and a plug, twice. */
@@ -170,124 +186,142 @@ static void seek_header(IbfSheet *sheet, Row row, uint32_t line)
     if (sheet->above->len == 0)
         sheet->first_line = line;
     const uint32_t place = line - sheet->first_line;
-    if (place >= MAX_TITLE_ROWS || place < sheet->above->len || take_header(sheet, row))
+    if (place >= MAX_TITLE_ROWS || place < sheet->above->len ||
+        (!sheet->hidden && take_header(sheet, row)))
         return;
     g_ptr_array_set_size(sheet->above, (int)place);
     g_ptr_array_add(sheet->above, copy_row(row));
 }
 
-/* "1/7" typed into a spreadsheet comes out as 7-Jan, 2027-01-07 or 46394. */
-static bool is_date(const char *label)
+static bool check_cell(IbfSheet *sheet, const char *what, const char *cell, IbfCellUse use)
 {
-    static const char months[] = "janfebmaraprmayjunjulaugsepoctnovdec";
-    uint32_t number;
-    if (ibf_label_number(label, &number))
-        return number > IBF_MAX_DEVICE_PLUGS;
-    const size_t length = strlen(label);
-    if (length == 10 && label[strspn(label, "0123456789-/.")] == '\0' &&
-        (strspn(label, "0123456789") == 4 || strspn(label + 6, "0123456789") == 4))
-        return true;
-    for (size_t i = 0; length >= 5 && length <= 6 && i < sizeof months - 1; i += 3)
-        if ((label[3] == '-' && !g_ascii_strncasecmp(label, months + i, 3)) ||
-            (label[length - 4] == '-' && !g_ascii_strncasecmp(label + length - 3, months + i, 3)))
-            return true;
-    return false;
+    return !*cell || ibf_cell_check(&sheet->plan.problems, sheet->plan.text.line, what, cell, use);
 }
 
-static const char *read_label(IbfSheet *sheet, Row row, const IbfEndColumns *end, IbfDevice *device)
+/* False if a cell that the cable needs holds no value. */
+static bool check_cells(IbfSheet *sheet, Row row)
 {
-    const char *name = cell_at(row, end->device), *adapter = cell_at(row, end->adapter);
-    const char *label = cell_at(row, ibf_end_plug_column(end));
-    const size_t length = strlen(name);
-    if (*adapter)
-        device->labelled = IBF_ROLE_SERVER;
-    /* UFM writes an adapter as its node description, "host ibp1s0f0". */
-    if (!g_ascii_strncasecmp(label, name, length) && label[length] == ' ')
-        label += length + 1;
-    if (is_date(label))
-        BLAME(sheet,
-              "the port '%s' looks like a date; format the column as text, and type it again",
-              label);
-    if (!device->labelled)
-        device->labelled = ibf_role_of_label(label);
-    GString *text = g_string_truncate(sheet->scratch, 0);
-    if (*adapter && end->port != IBF_NO_COLUMN)
-        g_string_append_c(g_string_append(text, adapter), '/');
-    uint32_t number;
-    if (ibf_label_number(label, &number) && !(*adapter && end->port == IBF_NO_COLUMN))
-        g_string_append_printf(text, "P%u", number);
-    else
-        g_string_append(text, label);
-    const char *known = g_hash_table_lookup(device->labels, text->str);
-    if (!known)
-        g_hash_table_add(device->labels, (char *)(known = ibf_sheet_keep(sheet, text->str)));
-    return known;
-}
-
-static void read_type(IbfSheet *sheet, const char *type, const char *name, IbfDevice *device)
-{
-    if (!device->type) {
-        device->type = ibf_sheet_keep(sheet, type);
-        device->type_line = sheet->plan.text.line;
-    } else if (!ibf_name_equal(type, device->type) &&
-               !(ibf_role_parse(type) && ibf_role_parse(type) == ibf_role_parse(device->type)) &&
-               sheet->plan.problems.count < IBF_MAX_PROBLEMS &&
-               !ibf_catalogue_same_type(sheet->plan.catalogue, type, device->type)) {
-        BLAME(sheet, "%s is a %s here, but a %s at line %u", name, type, device->type,
-              device->type_line);
+    const IbfColumns *columns = &sheet->columns;
+    for (const IbfEndColumns *end = columns->ends; end < columns->ends + 2; end++) {
+        const int plug = ibf_end_plug_column(end);
+        const char *type = optional_cell(row, end->type);
+        if (!check_cell(sheet, "device", cell_at(row, end->device), IBF_CELL_NAME) ||
+            !check_cell(sheet, "port", cell_at(row, plug), IBF_CELL_LABEL) ||
+            !check_cell(sheet, "adapter", optional_cell(row, end->adapter), IBF_CELL_LABEL) ||
+            (ibf_cell_is_error(type) && !check_cell(sheet, "type", type, IBF_CELL_NAME)))
+            return false;
+        uint32_t number;
+        if (ibf_label_number(cell_at(row, plug), &number) && number > IBF_MAX_DEVICE_PLUGS) {
+            BLAME(sheet,
+                  "the port '%s' looks like a date, so a spreadsheet has changed it; format the "
+                  "column as text, and type it again",
+                  cell_at(row, plug));
+            return false;
+        }
     }
+    const char *speed = optional_cell(row, columns->speed);
+    return (!strcmp(speed, "unknown") || check_cell(sheet, "rate", speed, IBF_CELL_AMOUNT)) &&
+           check_cell(sheet, "width", optional_cell(row, columns->width), IBF_CELL_AMOUNT);
 }
 
-static IbfSystemId read_end(IbfSheet *sheet, Row row, const IbfEndColumns *end, const char **label)
+/* Without what people put around "1/2" to keep it from becoming a date: '1/2 or ="1/2". */
+static const char *keep_label(const IbfSheet *sheet, const char *cell)
 {
-    const char *name = cell_at(row, end->device), *type = cell_at(row, end->type);
-    /* People type into sheets by hand, so here letter case may vary. */
-    IbfSystemId system = ibf_fabric_find_system(sheet->plan.fabric, name);
-    if (system == IBF_NONE) {
-        if ((system = ibf_plan_system(&sheet->plan, "Generic", name)) == IBF_NONE)
-            return IBF_NONE;
-        const IbfDevice fresh = {.line = sheet->plan.text.line,
-                                 .labels = ibf_name_table_new(NULL, NULL)};
-        g_array_append_val(sheet->devices, fresh);
-    }
-    IbfDevice *device = ibf_sheet_device(sheet, system);
-    if (*type)
-        read_type(sheet, type, name, device);
-    if (device->titled != IBF_ROLE_SWITCH && end->role)
-        device->titled = end->role;
-    *label = read_label(sheet, row, end, device);
-    return system;
+    const size_t length = strlen(cell);
+    if (length < 4 || !g_str_has_prefix(cell, "=\"") || cell[length - 1] != '"')
+        return ibf_sheet_keep(sheet, cell + (*cell == '\'' && length > 1));
+    g_string_printf(sheet->scratch, "%.*s", (int)length - 3, cell + 2);
+    return ibf_sheet_keep(sheet, sheet->scratch->str);
+}
+
+static IbfRowEnd read_end(const IbfSheet *sheet, Row row, const IbfEndColumns *end)
+{
+    const char *type = optional_cell(row, end->type);
+    return (IbfRowEnd){
+        .device = ibf_sheet_keep(sheet, cell_at(row, end->device)),
+        .adapter = keep_label(sheet, optional_cell(row, end->adapter)),
+        .port = keep_label(sheet, cell_at(row, end->port)),
+        .type = ibf_sheet_keep(sheet, ibf_cell_is_sound(type, IBF_CELL_NAME) ? type : ""),
+        .role = end->role,
+    };
 }
 
 static void read_cable(IbfSheet *sheet, Row row)
 {
     IbfPlan *plan = &sheet->plan;
-    const char *width = cell_at(row, sheet->columns.width);
-    const char *speed = cell_at(row, sheet->columns.speed);
-    IbfRate rate = {0};
+    const char *width = optional_cell(row, sheet->columns.width);
+    const char *speed = optional_cell(row, sheet->columns.speed);
+    IbfRowCable cable = {.ends = {read_end(sheet, row, &sheet->columns.ends[0]),
+                                  read_end(sheet, row, &sheet->columns.ends[1])},
+                         .line = plan->text.line};
     bool is_total = false;
-    const bool known = (!*width && !*speed) || ibf_sheet_rate(width, speed, &rate, &is_total);
+    const bool known = (!*width && !*speed) || ibf_sheet_rate(width, speed, &cable.rate, &is_total);
     if (is_total && !ibf_findings_find(plan->fabric->findings, "inferred-rate"))
         ibf_findings_add(plan->fabric->findings, IBF_SEVERITY_NOTE, "inferred-rate",
                          "%s:%u: a figure is read as the whole link's rate, so '%s' is %s",
-                         plan->problems.file, plan->text.line, speed, ibf_rate_name(rate).text);
-    const char *labels[2] = {NULL, NULL};
-    const IbfSystemId a = read_end(sheet, row, &sheet->columns.ends[0], &labels[0]);
-    const IbfSystemId b = read_end(sheet, row, &sheet->columns.ends[1], &labels[1]);
-    IbfCable *cable = ibf_plan_cable(plan, a, labels[0], b, labels[1], rate);
+                         plan->problems.file, plan->text.line, speed,
+                         ibf_rate_name(cable.rate).text);
     if (!known && !strstr(speed, "unknown"))
-        ibf_plan_doubt_rate(plan, cable, *speed ? speed : width);
-    else if (cable)
-        cable->rate_is_final = !known || rate.assumed;
+        ibf_plan_doubt_rate(plan, NULL, *speed ? speed : width);
+    cable.rate_is_final = !known || cable.rate.assumed;
+    g_array_append_val(sheet->rows, cable);
 }
 
-static bool is_other_network(const char *purpose)
+static bool starts_with_any(const char *text, const char *const *words)
 {
-    static const char *const words[] = {"eth", "power", "serial", "console", "oob", "ipmi", "bmc"};
-    for (size_t i = 0; *purpose && i < G_N_ELEMENTS(words); i++)
-        if (g_ascii_strncasecmp(purpose, words[i], strlen(words[i])) == 0)
+    for (; *text && *words; words++)
+        if (g_ascii_strncasecmp(text, *words, strlen(*words)) == 0)
             return true;
     return false;
+}
+
+static bool is_other_network(const IbfSheet *sheet, Row row)
+{
+    static const char *const purposes[] = {"eth",  "power", "serial", "console", "oob",
+                                           "ipmi", "bmc",   "roce",   "nvlink",  NULL};
+    static const char *const ours[] = {"ib", "infiniband", "ipoib", NULL};
+    const char *protocol = optional_cell(row, sheet->columns.protocol);
+    const char *speed = cell_at(row, sheet->columns.speed);
+    IbfRate rate;
+    return starts_with_any(cell_at(row, sheet->columns.purpose), purposes) ||
+           strcasestr(speed, "GbE") || starts_with_any(speed, purposes) ||
+           (*protocol && !starts_with_any(protocol, ours) && !strstr(protocol, "IB") &&
+            ibf_cell_is_sound(protocol, IBF_CELL_NAME) &&
+            !ibf_rate_parse_link(protocol, IBF_SPEED_UNKNOWN, &rate));
+}
+
+/* Exports give a port without a cable a far end of "N/A", or of "Port" without its number. Twice
+ * "N/A" may as well be a cable that nobody filled in, unless the row says that the port is down. */
+static void clear_absent_ends(const IbfSheet *sheet, Row row)
+{
+    static const char *const down[] = {"down", "disabled", "disconnected", "polling", NULL};
+    const bool is_down = starts_with_any(cell_at(row, sheet->columns.state), down);
+    for (int side = 0; side < 2; side++) {
+        const int columns[] = {cable_column(sheet, 2 * side), cable_column(sheet, 2 * side + 1)};
+        unsigned blank = 0, absent = 0;
+        for (int i = 0; i < 2; i++) {
+            const char *cell = cell_at(row, columns[i]);
+            blank += !*cell;
+            absent += ibf_name_equal(cell, "N/A") || (i && ibf_name_equal(cell, "Port"));
+        }
+        for (int i = 0; i < 2 && blank + absent == 2 && (blank || is_down); i++)
+            if ((size_t)columns[i] < row.count)
+                *row.cells[columns[i]] = '\0';
+    }
+}
+
+/* A spare port of a switch is nothing lost, but a server that is on no other row is. */
+static void pass_over(IbfSheet *sheet, Row row, unsigned filled)
+{
+    json_array_append_new(sheet->passed_over, json_integer(sheet->plan.text.line));
+    if (filled != 0x3 && filled != 0xC)
+        return;
+    const IbfEndColumns *columns = &sheet->columns.ends[filled == 0xC];
+    const IbfRowEnd end = read_end(sheet, row, columns);
+    const IbfRowMention server = {end.device, sheet->plan.text.line};
+    if (ibf_role_of_label(cell_at(row, ibf_end_plug_column(columns))) == IBF_ROLE_SERVER ||
+        (end.role == IBF_ROLE_SERVER && strpbrk(end.device, "0123456789")))
+        g_array_append_val(sheet->lone_servers, server);
 }
 
 /* A whole cable in one cell, as when rows with another separator were pasted in. */
@@ -301,23 +335,33 @@ static bool is_unsplit(const char *cell)
 
 static void read_row(IbfSheet *sheet, Row row, uint32_t line)
 {
-    const unsigned filled = filled_cells(sheet, row);
-    const bool commented = row.cells[0][0] == '#' && (cable_column(sheet, 0) == 0 || !filled);
     if (repeats_header(sheet, row) ||
-        ((filled != 0xF || !has_digits_of_cable(sheet, row)) && take_header(sheet, row)))
+        ((filled_cells(sheet, row) != 0xF || !has_digits_of_cable(sheet, row)) &&
+         take_header(sheet, row)))
         return;
-    if (filled && is_other_network(cell_at(row, sheet->columns.purpose))) {
+    clear_absent_ends(sheet, row);
+    const unsigned filled = filled_cells(sheet, row);
+    const char *first = row.cells[0];
+    const bool commented = *first == '#' && !ibf_cell_is_error(first) &&
+                           (first[strspn(first, "#")] || filled != 0xF) &&
+                           (cable_column(sheet, 0) == 0 || !filled);
+    if (filled && is_other_network(sheet, row)) {
         json_array_append_new(sheet->other_networks, json_integer(line));
-    } else if (filled == 0xF && !commented) {
+        return;
+    }
+    /* A lone cell is a title or a remark, and may well be a date. */
+    const bool is_remark = !(filled & (filled - 1)) && !ibf_cell_is_error(first);
+    if (!commented && !is_remark && !check_cells(sheet, row))
+        return;
+    if (filled == 0xF && !commented)
         read_cable(sheet, row);
-    } else if ((filled & 0x3) && (filled & 0xC) && !commented) {
+    else if ((filled & 0x3) && (filled & 0xC) && !commented)
         BLAME(sheet, "this cable has no %s",
               sheet->titles[cable_column(sheet, g_bit_nth_lsf(~filled, -1))]);
-    } else if (is_unsplit(row.cells[0])) {
+    else if (is_unsplit(first))
         BLAME(sheet, "this row has another separator than the header");
-    } else if (filled) {
-        json_array_append_new(sheet->passed_over, json_integer(line));
-    }
+    else if (filled)
+        pass_over(sheet, row, commented ? 0 : filled);
 }
 
 void ibf_sheet_add_row(IbfSheet *sheet, char **cells, size_t count, uint32_t line)
@@ -334,10 +378,35 @@ void ibf_sheet_add_row(IbfSheet *sheet, char **cells, size_t count, uint32_t lin
         seek_header(sheet, row, line);
 }
 
+void ibf_sheet_start_table(IbfSheet *sheet, bool hidden)
+{
+    sheet->has_header = false;
+    sheet->hidden = hidden;
+    g_ptr_array_set_size(sheet->above, 0);
+}
+
+static bool is_port_like(const char *cell)
+{
+    return ibf_label_port(cell) || ibf_role_of_label(cell) || strstr(cell, "/P");
+}
+
+/* Notes the devices of a row that has the shape of a cable: twice a name, and a port after it. */
+static void note_unread(IbfSheet *sheet, char **cells, uint32_t line)
+{
+    const guint before = sheet->unread->len;
+    for (; cells && cells[0] && cells[1]; cells++) {
+        if (!*cells[0] || is_port_like(cells[0]) || !is_port_like(cells[1]))
+            continue;
+        const IbfRowMention mention = {ibf_sheet_keep(sheet, cells[0]), line};
+        g_array_append_val(sheet->unread, mention);
+    }
+    if (sheet->unread->len < before + 2)
+        g_array_set_size(sheet->unread, before);
+}
+
 bool ibf_sheet_end_table(IbfSheet *sheet)
 {
-    const bool had = sheet->has_header;
-    sheet->has_header = false;
-    g_ptr_array_set_size(sheet->above, 0);
-    return had;
+    for (guint i = 0; i < sheet->above->len; i++)
+        note_unread(sheet, sheet->above->pdata[i], sheet->first_line + i);
+    return sheet->has_header;
 }

@@ -18,7 +18,10 @@ IbfProblems *ibf_sheet_problems(IbfSheet *sheet);
 /* The cells are UTF-8, and are tidied in place. */
 void ibf_sheet_add_row(IbfSheet *sheet, char **cells, size_t count, uint32_t line);
 
-/* The rows that follow need a header of their own. Says whether those before had one. */
+/* The rows that follow need a header of their own. Those of a hidden table are not read. */
+void ibf_sheet_start_table(IbfSheet *sheet, bool hidden);
+
+/* Says whether the table had a header, and was read. */
 bool ibf_sheet_end_table(IbfSheet *sheet);
 
 bool ibf_sheet_build(IbfSheet *sheet, GError **error);

@@ -6,7 +6,7 @@
 #include <archive_entry.h>
 #include <string.h>
 
-#include "ibsim/base/error.h"
+#include "ibsim/base/cell.h"
 #include "ibsim/base/text.h"
 #include "ibsim/base/xml.h"
 #include "ibsim/formats/sheet/columns.h"
@@ -16,6 +16,7 @@ enum {
      * handled for each that was unzipped, beyond a floor for small workbooks. */
     MAX_REUSE = 16,
     FREE_BYTES = 64 << 20,
+    LAST_DAY = 73050, /* of 2099, as a spreadsheet counts */
 };
 
 typedef struct {
@@ -37,20 +38,25 @@ typedef struct {
     const IbfSource *source;
     GHashTable *parts;   /* GBytes by path */
     GHashTable *targets; /* paths by relationship */
-    const char *strings_path;
+    const char *strings_path, *styles_path;
+    GHashTable *date_formats; /* the ids of the workbook's own */
+    GByteArray *shows_date;   /* by style */
     GArray *worksheets, *cells, *merges;
     GPtrArray *shared;
     GStringChunk *chunk;
     GString *text;
     Cell cell;
     int64_t allowance; /* in bytes */
-    bool is_shared, in_phonetics, damaged;
+    char type;         /* the first letter of the cell's: 'n' for a number, 'e' for an error */
+    bool is_shared, is_date, is_formula, in_cell_styles, in_phonetics, damaged;
 } Workbook;
 
 static void clear_workbook(Workbook *book)
 {
     g_hash_table_unref(book->parts);
     g_hash_table_unref(book->targets);
+    g_hash_table_unref(book->date_formats);
+    g_byte_array_unref(book->shows_date);
     g_array_unref(book->worksheets);
     g_array_unref(book->cells);
     g_array_unref(book->merges);
@@ -119,6 +125,8 @@ static void add_relationship(Workbook *book, const IbfXmlTag *tag)
     g_hash_table_insert(book->targets, (char *)attribute(book, tag, "Id"), (char *)kept);
     if (g_str_has_suffix(attribute(book, tag, "Type"), "/sharedStrings"))
         book->strings_path = kept;
+    if (g_str_has_suffix(attribute(book, tag, "Type"), "/styles"))
+        book->styles_path = kept;
 }
 
 /* Reads "AB12", and returns what follows it. */
@@ -143,6 +151,43 @@ static void add_merge(const Workbook *book, const char *range)
         g_array_append_val(book->merges, merge);
 }
 
+/* Has a number format a letter for a day, a month, a year or a time, outside its literal text? */
+static bool is_date_format(const char *code)
+{
+    for (const char *c = code; c && *c; c = c ? c + 1 : c) {
+        if (*c == '"' || *c == '[')
+            c = strchr(c + 1, *c == '"' ? '"' : ']');
+        else if (strchr("\\_*", *c) && c[1])
+            c++;
+        else if (strchr("dmyh", g_ascii_tolower(*c)))
+            return true;
+    }
+    return false;
+}
+
+/* The built-in formats from 27 to 58 are East Asian, and those from 71 Thai. */
+static void add_style(const Workbook *book, const char *format)
+{
+    uint32_t id = 0;
+    ibf_parse_decimal(format, UINT32_MAX, &id);
+    const guint8 date = (id >= 14 && id <= 22) || (id >= 27 && id <= 36) ||
+                        (id >= 45 && id <= 47) || (id >= 50 && id <= 58) ||
+                        (id >= 71 && id <= 81) || g_hash_table_contains(book->date_formats, format);
+    g_byte_array_append(book->shows_date, &date, 1);
+}
+
+static void start_cell(Workbook *book, const IbfXmlTag *tag)
+{
+    const char *type = ibf_xml_tag_attribute(tag, "t"), *style = ibf_xml_tag_attribute(tag, "s");
+    uint32_t index;
+    book->type = (char)(type ? *type : 'n');
+    book->is_shared = !g_strcmp0(type, "s");
+    book->is_formula = false;
+    book->is_date = book->type == 'n' && style && ibf_parse_decimal(style, UINT32_MAX, &index) &&
+                    index < book->shows_date->len && book->shows_date->data[index];
+    g_string_truncate(book->text, 0);
+}
+
 /* No two parts use one element's name for different things, so they share the handlers. */
 static void start(void *context, const IbfXmlTag *tag)
 {
@@ -152,8 +197,9 @@ static void start(void *context, const IbfXmlTag *tag)
         book->cell.column++;
         if (place)
             read_place(place, &book->cell.row, &book->cell.column);
-        book->is_shared = !g_strcmp0(ibf_xml_tag_attribute(tag, "t"), "s");
-        g_string_truncate(book->text, 0);
+        start_cell(book, tag);
+    } else if (!strcmp(tag->name, "f")) {
+        book->is_formula = true;
     } else if (!strcmp(tag->name, "row")) {
         book->cell.row++;
         book->damaged |= place && !ibf_parse_decimal(place, UINT32_MAX, &book->cell.row);
@@ -164,6 +210,13 @@ static void start(void *context, const IbfXmlTag *tag)
         book->in_phonetics = true;
     } else if (!strcmp(tag->name, "mergeCell")) {
         add_merge(book, attribute(book, tag, "ref"));
+    } else if (!strcmp(tag->name, "numFmt")) {
+        if (is_date_format(attribute(book, tag, "formatCode")))
+            g_hash_table_add(book->date_formats, (char *)attribute(book, tag, "numFmtId"));
+    } else if (!strcmp(tag->name, "cellXfs")) {
+        book->in_cell_styles = true;
+    } else if (!strcmp(tag->name, "xf") && book->in_cell_styles) {
+        add_style(book, attribute(book, tag, "numFmtId"));
     } else if (!strcmp(tag->name, "Relationship")) {
         add_relationship(book, tag);
     } else if (!strcmp(tag->name, "sheet")) {
@@ -187,8 +240,28 @@ static const char *keep_text(const Workbook *book)
     return g_string_chunk_insert_len(book->chunk, book->text->str, out - book->text->str);
 }
 
+/* Makes the text of a date, an error or a formula without a result say that it is one. */
+static void show_cell(const Workbook *book)
+{
+    GString *text = book->text;
+    if (book->type == 'e' && !ibf_cell_is_error(text->str)) {
+        g_string_assign(text, "#VALUE!");
+    } else if (book->type == 'n' && book->is_formula && !text->len) {
+        g_string_assign(text, IBF_CELL_UNCALCULATED);
+    } else if (book->is_date && text->len) {
+        const double days = g_ascii_strtod(text->str, NULL);
+        GDate date;
+        g_date_clear(&date, 1);
+        g_date_set_dmy(&date, 30, G_DATE_DECEMBER, 1899);
+        g_date_add_days(&date, days >= 2 && days <= LAST_DAY ? (guint)days : 2);
+        g_string_printf(text, "%u-%02u-%02u", g_date_get_year(&date), g_date_get_month(&date),
+                        g_date_get_day(&date));
+    }
+}
+
 static void end_cell(Workbook *book)
 {
+    show_cell(book);
     Cell cell = book->cell;
     if (!book->text->len || cell.column >= IBF_MAX_COLUMNS)
         return;
@@ -216,6 +289,8 @@ static void end(void *context, const char *name, char *text)
         g_ptr_array_add(book->shared, (char *)keep_text(book));
     else if (!strcmp(name, "rPh"))
         book->in_phonetics = false;
+    else if (!strcmp(name, "cellXfs"))
+        book->in_cell_styles = false;
 }
 
 static bool scan_part(Workbook *book, const char *path, GError **error)
@@ -275,6 +350,8 @@ bool ibf_workbook_read(const IbfSource *source, const IbfWorkbookHandlers *handl
         .parts =
             g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref),
         .targets = g_hash_table_new(g_str_hash, g_str_equal),
+        .date_formats = g_hash_table_new(g_str_hash, g_str_equal),
+        .shows_date = g_byte_array_new(),
         .worksheets = g_array_new(FALSE, FALSE, sizeof(Worksheet)),
         .cells = g_array_new(FALSE, FALSE, sizeof(Cell)),
         .merges = g_array_new(FALSE, FALSE, sizeof(Merge)),
@@ -284,7 +361,8 @@ bool ibf_workbook_read(const IbfSource *source, const IbfWorkbookHandlers *handl
     };
     if (!unzip(&book, error) || !scan_part(&book, "xl/workbook.xml", error) ||
         !scan_part(&book, "xl/_rels/workbook.xml.rels", error) ||
-        (book.strings_path && !scan_part(&book, book.strings_path, error)))
+        (book.strings_path && !scan_part(&book, book.strings_path, error)) ||
+        (book.styles_path && !scan_part(&book, book.styles_path, error)))
         return false;
     const guint count = book.worksheets->len;
     if (count > IBF_MAX_WORKSHEETS)
@@ -296,8 +374,8 @@ bool ibf_workbook_read(const IbfSource *source, const IbfWorkbookHandlers *handl
         g_array_set_size(book.merges, 0);
         book.cell = (Cell){0};
         const char *path = g_hash_table_lookup(book.targets, worksheet.relationship);
-        if ((!worksheet.hidden && !scan_part(&book, path, error)) ||
-            !give_rows(&book, handlers, context, error))
+        handlers->start_worksheet(context, worksheet.hidden);
+        if (!scan_part(&book, path, error) || !give_rows(&book, handlers, context, error))
             return false;
         handlers->end_worksheet(context, worksheet.name, worksheet.hidden, book.cells->len == 0);
     }

@@ -11,9 +11,11 @@ enum {
 };
 
 typedef struct {
-    /* Cells are text, and may be changed. A merged cell's text is in each row that it spans. */
+    void (*start_worksheet)(void *context, bool hidden);
+    /* Cells are text, and may be changed. A merged cell's text is in each row that it spans. A
+     * number that is shown as a date reads "2027-01-02". */
     void (*row)(void *context, char **cells, size_t count, uint32_t number);
-    /* Comes after each worksheet's rows. Hidden worksheets give none. */
+    /* Comes after each worksheet's rows. */
     void (*end_worksheet)(void *context, const char *name, bool hidden, bool empty);
 } IbfWorkbookHandlers;
 
