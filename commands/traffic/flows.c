@@ -10,7 +10,8 @@
 #include "ibsim/ends.h"
 
 enum {
-    MAX_FLOWS = 1 << 22
+    MAX_FLOWS = 1 << 22,
+    COLUMNS = 3, /* source, destination and size */
 };
 
 #define MAX_BYTES 1e18
@@ -21,8 +22,13 @@ typedef struct {
     IbfProblems *problems;
     GArray *flows;
     IbfCsvRow *row;
+    bool by_titles;            /* a header has other columns than the usual, or another order */
+    uint32_t columns[COLUMNS]; /* then these; IBF_NONE for no size */
     uint32_t line, stage;
 } Reader;
+
+static const char *const titles[COLUMNS][5] = {
+    {"source", "src", "from"}, {"destination", "dst", "dest", "to"}, {"size", "bytes"}};
 
 static double unit_of(const char *unit)
 {
@@ -43,7 +49,7 @@ bool ibf_parse_size(const char *text, double *bytes, GError **error)
     *bytes = unit ? round(number * unit_of(unit)) : 0;
     /* Some write 1.500 for one thousand five hundred. */
     if (!(*bytes >= 1 && *bytes <= MAX_BYTES) ||
-        (!*unit && strchr(text, '.') && !strpbrk(text, "eE")))
+        (!*unit && strchr(text, '.') && !strpbrk(text, "eE") && !g_str_has_suffix(text, ".0")))
         return ibf_fail(error, IBF_ERROR_USAGE,
                         "'%s' is not a size, such as 4096, 64K, 1.5MiB or 1GB", text);
     return true;
@@ -112,22 +118,26 @@ static void cut_comment(char *line)
     }
 }
 
+static bool check_cell(const Reader *reader, const char *cell, uint32_t place)
+{
+    const IbfCellUse use = place < 2 ? IBF_CELL_NAME : IBF_CELL_AMOUNT;
+    return ibf_cell_is_sound(cell, use) ||
+           ibf_fabric_find_system(reader->fabric, cell) != IBF_NONE ||
+           ibf_cell_check(reader->problems, reader->line, titles[place][0], cell, use);
+}
+
 /* False if a cell holds no value. A date may have a blank in it, so this goes by cells. */
 static bool check_cells(const Reader *reader, const char *line)
 {
-    static const char *const titles[] = {"source", "destination", "size"};
     const char *separator = strpbrk(line, ";\t");
     reader->row->separator = (char)(separator ? *separator : strchr(line, ',') ? ',' : ' ');
     ibf_csv_row_read(reader->row, line, strlen(line));
     bool sound = true;
-    for (uint32_t i = 0, place = 0; i < reader->row->count && place < G_N_ELEMENTS(titles); i++) {
+    for (uint32_t i = 0, place = 0; i < reader->row->count && place < COLUMNS; i++) {
         const char *cell = ibf_csv_cell(reader->row, i);
         if (!place && ibf_name_equal(cell, "stage"))
             break;
-        const IbfCellUse use = place < 2 ? IBF_CELL_NAME : IBF_CELL_AMOUNT;
-        if (!ibf_cell_is_sound(cell, use) &&
-            ibf_fabric_find_system(reader->fabric, cell) == IBF_NONE)
-            sound = ibf_cell_check(reader->problems, reader->line, titles[place], cell, use);
+        sound &= check_cell(reader, cell, place);
         place += *cell != '\0';
     }
     /* With mixed separators, an error may have escaped that, and would hide the rest of the row. */
@@ -139,18 +149,66 @@ static bool check_cells(const Reader *reader, const char *line)
     return sound;
 }
 
+/* Is the row in hand a header that names its columns? */
+static bool take_titles(Reader *reader)
+{
+    uint32_t *columns = reader->columns;
+    columns[0] = columns[1] = columns[2] = IBF_NONE;
+    for (uint32_t i = reader->row->count; i-- > 0;) {
+        g_autofree char *cell = g_ascii_strdown(ibf_csv_cell(reader->row, i), -1);
+        for (size_t place = 0; place < COLUMNS; place++)
+            if (g_strv_contains(titles[place], cell) &&
+                ibf_fabric_find_system(reader->fabric, cell) == IBF_NONE)
+                columns[place] = i;
+    }
+    if (columns[0] == IBF_NONE || columns[1] == IBF_NONE)
+        return false;
+    /* Among other columns, a size under an unknown title would go unread. */
+    reader->by_titles = reader->row->separator != ' ' &&
+                        (columns[2] != IBF_NONE || reader->row->count == 2) &&
+                        (columns[0] != 0 || columns[1] != 1 || reader->row->count > COLUMNS);
+    return reader->by_titles;
+}
+
+/* False for a row without a destination, which is blank or starts a stage. */
+static bool read_by_titles(Reader *reader, const char *line)
+{
+    ibf_csv_row_read(reader->row, line, strlen(line));
+    char *words[COLUMNS];
+    for (uint32_t place = 0; place < COLUMNS; place++)
+        words[place] = ibf_csv_cell(reader->row, reader->columns[place]);
+    if (line[strspn(line, " ")] == '#' && !ibf_cell_is_error(ibf_csv_cell(reader->row, 0)))
+        return true;
+    if (!*words[0] || !*words[1] || ibf_name_equal(ibf_csv_cell(reader->row, 0), "stage"))
+        return false;
+    if (check_cell(reader, words[0], 0) && check_cell(reader, words[1], 1) &&
+        check_cell(reader, words[2], 2))
+        read_flow(reader, words, *words[2] ? 3 : 2);
+    return true;
+}
+
 static void read_line(Reader *reader, char *line)
 {
+    if (reader->by_titles && read_by_titles(reader, line))
+        return;
     cut_comment(line);
-    if (!check_cells(reader, line))
+    const char separator = reader->row->separator;
+    const bool sound = check_cells(reader, line);
+    if (reader->by_titles)
+        reader->row->separator = separator;
+    else if (!reader->flows->len && take_titles(reader))
+        return;
+    if (!sound || (reader->line == 1 && g_str_has_prefix(line, "sep=")))
         return;
     char *words[3];
     const size_t count = ibf_split_words(g_strdelimit(line, ",;\"", ' '), words, 3);
     if (!count || is_header(reader, words[0]))
         return;
     /* A server may be called "stage" too. */
-    if (!ibf_name_equal(words[0], "stage") ||
-        (count > 1 && ibf_fabric_find_system(reader->fabric, words[0]) != IBF_NONE))
+    if (reader->by_titles && !ibf_name_equal(words[0], "stage"))
+        ibf_problems_add(reader->problems, reader->line, "this flow lacks one of its ends");
+    else if (!ibf_name_equal(words[0], "stage") ||
+             (count > 1 && ibf_fabric_find_system(reader->fabric, words[0]) != IBF_NONE))
         read_flow(reader, words, count);
     else if (count > 2)
         ibf_problems_add(reader->problems, reader->line, "'stage' takes at most a label");

@@ -25,6 +25,7 @@ static const char other_months[] =
     " marraskuu joulukuu március április május június július szeptember"
     " ocak şubat mart nisan mayıs haziran temmuz ağustos eylül ekim kasım aralık"
     " ianuarie iunie iulie noiembrie agustus agt mac ogos disember"
+    " январь февраль март апрель май июнь июль август сентябрь октябрь ноябрь декабрь"
     " siječanj veljača vlj ožujak travanj svibanj lipanj kolovoz rujan studeni ";
 
 /* Is the word in a list with a blank around each entry? If not `whole`, it may start one. */
@@ -83,15 +84,17 @@ static bool is_rounded(const char *text, IbfCellUse use)
         return use != IBF_CELL_AMOUNT && *text != '0' &&
                !text[KEPT_DIGITS + strspn(text + KEPT_DIGITS, "0.,")];
     const bool fraction = *rest == '.' || *rest == ',';
-    rest += fraction ? 1 + strspn(rest + 1, DIGITS) : 0;
-    /* 1E+09 is what was meant, and scripts write 1.5e+09. */
-    if (!digits || g_ascii_toupper(*rest) != 'E' ||
-        (use == IBF_CELL_AMOUNT && (!fraction || *rest != 'E')))
+    const size_t decimals = fraction ? strspn(rest + 1, DIGITS) : 0;
+    rest += fraction + decimals;
+    /* Without a mark or a sign, "248e15" is as likely in hexadecimal. */
+    if (!digits || g_ascii_toupper(*rest) != 'E' || (!fraction && rest[1] != '+'))
         return false;
-    return (rest[1] == '+' || (fraction && rest[1] == '-') ||
-            (fraction && g_ascii_isdigit(rest[1]))) &&
-           g_ascii_isdigit(rest[2]) && !rest[2 + strspn(rest + 2, DIGITS)] &&
-           (use != IBF_CELL_AMOUNT || rest[1] == '+');
+    const char *power = rest + 1 + (rest[1] == '+' || rest[1] == '-');
+    if (!*power || power[strspn(power, DIGITS)])
+        return false;
+    /* 1E+09 is what was meant, 1.500E+03 has all its digits, and scripts write 1.5e+09. */
+    return use != IBF_CELL_AMOUNT || (fraction && g_str_has_prefix(rest, "E+") &&
+                                      decimals < g_ascii_strtoull(power, NULL, 10));
 }
 
 /* Nothing more, or a time of day. */

@@ -80,6 +80,11 @@ IbfFabric *ibf_generate(const char *text, GError **error)
     };
     builder.fabric->source = ibf_fabric_keep(builder.fabric, text);
     builder.fabric->format = "generator";
+    if (recipe.lane_speed)
+        ibf_findings_add(builder.fabric->findings, IBF_SEVERITY_WARNING, "lane-rate",
+                         "%s: %sG is read as each lane's rate, which is %s; one lane is 1x%s", text,
+                         ibf_speed_lane_name(recipe.lane_speed), ibf_speed_name(recipe.lane_speed),
+                         ibf_speed_name(recipe.lane_speed));
     recipe.family->build(recipe.values, &builder);
     if (builder.error) {
         g_propagate_prefixed_error(error, g_steal_pointer(&builder.error), "%s: ", text);

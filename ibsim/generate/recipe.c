@@ -94,6 +94,18 @@ static bool fail_twice(const char *name, GError **error)
     return ibf_fail(error, IBF_ERROR_USAGE, "%s is given twice", name);
 }
 
+/* No link is sold as "25G" or "50G", so such a figure is a lane's. */
+static bool parse_rate(IbfRecipe *recipe, const char *text, IbfSpeed generation, IbfRate *rate)
+{
+    const bool whole = ibf_rate_parse_link(text, generation, rate);
+    const IbfSpeed lane = g_ascii_isdigit(*text) ? ibf_speed_parse(text) : IBF_SPEED_UNKNOWN;
+    if (!lane || (whole && rate->width == 4) || ibf_rate_nominal_gbps(*rate) >= 100)
+        return whole;
+    *rate = (IbfRate){.speed = (uint8_t)lane};
+    recipe->lane_speed = lane;
+    return true;
+}
+
 static bool parse_setting(IbfRecipe *recipe, const char *name, const char *text, GError **error)
 {
     IbfRate *const rates[] = {&recipe->rate, &recipe->host_rate};
@@ -102,7 +114,7 @@ static bool parse_setting(IbfRecipe *recipe, const char *name, const char *text,
             continue;
         if (rates[i]->width || rates[i]->speed)
             return fail_twice(name, error);
-        return ibf_rate_parse_link(text, IBF_SPEED_UNKNOWN, rates[i]) ||
+        return parse_rate(recipe, text, IBF_SPEED_UNKNOWN, rates[i]) ||
                ibf_fail(error, IBF_ERROR_USAGE,
                         "%s must be a speed from SDR to XDR, as in HDR, 2xNDR or 400G, not '%s'",
                         rate_names[i], text);
@@ -140,7 +152,7 @@ bool ibf_recipe_parse(IbfRecipe *recipe, const IbfFamily *family, const char *se
     }
     /* Hosts at 100G on HDR switches have HDR100, whichever setting comes first. */
     if (host_rate)
-        ibf_rate_parse_link(host_rate, recipe->rate.speed, &recipe->host_rate);
+        parse_rate(recipe, host_rate, recipe->rate.speed, &recipe->host_rate);
     for (size_t i = 0; i < IBF_MAX_PARAMETERS; i++)
         if (family->parameters[i].required && !recipe->values[i].given)
             return ibf_fail(error, IBF_ERROR_USAGE, "%s is missing, as in %s:%s",

@@ -7,6 +7,7 @@ typedef struct {
     const IbfFamily *family;
     IbfValue values[IBF_MAX_PARAMETERS];
     IbfRate rate, host_rate; /* unknown where not given */
+    IbfSpeed lane_speed;     /* if a rate was a figure that only a lane has */
 } IbfRecipe;
 
 /* Reads "name=value,...". Whether the values suit each other, or their ranges, is left open. */

@@ -54,6 +54,7 @@ typedef struct {
     uint32_t wire_count;
     uint32_t loose_count; /* wires to a connector that the board lacks */
     char *first_loose;
+    GArray *loose_ends; /* of the wires that are left out, the end that exists */
 } Flattener;
 
 static void place_board(Flattener *flattener, const IbfBoard *board, const char *path,
@@ -210,8 +211,10 @@ static void place_wire(Flattener *flattener, const IbfWire *wire, const char *pa
         ibf_problems_add(flattener->problems, wire->line, "a system may have at most %d wires",
                          IBF_MAX_SYSTEM_WIRES);
     /* Such a wire takes up neither end: ibutils' own SUNDCS648QDR has one beside the right one. */
-    if (flattener->loose_count != loose_count)
+    if (flattener->loose_count != loose_count) {
+        g_array_append_vals(flattener->loose_ends, from.terminal ? &from : &to, 1);
         return;
+    }
     attach(flattener, from, wire->from, (Lead){to, wire->rate, wire->line, depth});
     if (flattener->problems->count == problems)
         attach(flattener, to, wire->to, (Lead){from, wire->rate, wire->line, depth});
@@ -299,14 +302,22 @@ IbfTemplate *ibf_template_new(const IbfNetlist *netlist, const char *config, GEr
     g_autoptr(GHashTable) placed = ibf_name_table_new(g_free, g_free);
     g_autoptr(GHashTable) terminals = ibf_name_table_new(g_free, g_free);
     g_autoptr(GPtrArray) chip_ports = g_ptr_array_new();
+    g_autoptr(GArray) loose_ends = g_array_new(FALSE, FALSE, sizeof(End));
     Flattener flattener = {netlist,   template,   &problems, NULL, modifiers, placed,
-                           terminals, chip_ports, 0,         0,    NULL};
+                           terminals, chip_ports, 0,         0,    NULL,      loose_ends};
     if (config && !ibf_modifiers_add(modifiers, "", config, error))
         return NULL;
     place_board(&flattener, netlist->top, "", 0);
     g_autofree char *first_loose = flattener.first_loose;
+    /* A link is lost, unless another wire took the place of the loose one. */
+    IbfSeverity severity = IBF_SEVERITY_WARNING;
+    for (guint i = 0; i < loose_ends->len; i++) {
+        const End *end = &g_array_index(loose_ends, End, i);
+        if (!end->terminal || !end->terminal->leads[end->side].line)
+            severity = IBF_SEVERITY_UNDETERMINED;
+    }
     if (first_loose)
-        ibf_findings_add(template->findings, IBF_SEVERITY_WARNING, "loose-wire",
+        ibf_findings_add(template->findings, severity, "loose-wire",
                          "%s, so the wire is left out (%u in all)", first_loose,
                          flattener.loose_count);
     g_hash_table_foreach(modifiers, check_used, &flattener);

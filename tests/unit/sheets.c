@@ -77,11 +77,12 @@ static void any_header_and_any_save(void)
 static void rates(void)
 {
     static const char *const cases[][2] = {
-        {",4x NDR", "4x NDR"},   {",hdr", "4x HDR"},      {",200000", "4x HDR"},
-        {",400 Gb/s", "4x NDR"}, {",100G", "4x EDR"},     {"2,100G", "2x HDR"},
-        {"4x,25", "4x EDR"},     {",HDR100", "2x HDR"},   {",200G NDR", "2x NDR"},
-        {"12X,QDR", "12x QDR"},  {",1600G", "unknown"},   {"4,GDR", "4x unknown"},
-        {",", "4x SDR?"},        {",unknown", "unknown"}, {",8x FDR10 (assumed)", "8x FDR10?"},
+        {",4x NDR", "4x NDR"},   {",hdr", "4x HDR"},           {",50", "unknown"},
+        {"12x,120G", "12x QDR"}, {"4x,53.125 Gbps", "4x HDR"}, {",200000", "4x HDR"},
+        {",400 Gb/s", "4x NDR"}, {",100G", "4x EDR"},          {"2,100G", "2x HDR"},
+        {"4x,25", "4x EDR"},     {",HDR100", "2x HDR"},        {",200G NDR", "2x NDR"},
+        {"12X,QDR", "12x QDR"},  {",1600G", "unknown"},        {"4,GDR", "4x unknown"},
+        {",", "4x SDR?"},        {",unknown", "unknown"},      {",8x FDR10 (assumed)", "8x FDR10?"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autofree char *text =
@@ -247,6 +248,7 @@ static void cells_without_a_value(void)
           !ibf_cell_is_sound("mar-01", IBF_CELL_LABEL));
     CHECK(ibf_cell_is_sound("1E+09", IBF_CELL_AMOUNT) &&
           ibf_cell_is_sound("1.5e9", IBF_CELL_AMOUNT));
+    CHECK(ibf_cell_is_sound("6.5536E+04", IBF_CELL_AMOUNT));
     CHECK(!ibf_cell_is_sound("1.07E+09", IBF_CELL_AMOUNT));
 }
 
@@ -281,6 +283,10 @@ static void rates_as_people_say_them(void)
     g_autofree char *links = test_links(tree);
     CHECK_CONTAINS(links, "node0001/U1/P1 2x HDR\n");
     CHECK_CONTAINS(links, "spine001/P1 4x HDR\n");
+    g_autoptr(IbfFabric) by_lane = test_generated("fattree:radix=4,hosts=8,rate=50G");
+    g_autofree char *lanes = test_links(by_lane);
+    CHECK_CONTAINS(lanes, "node0001/U1/P1 4x HDR\n");
+    CHECK(ibf_findings_find(by_lane->findings, "lane-rate"));
 }
 
 static void a_blank_rate_is_that_of_its_like(void)

@@ -106,6 +106,10 @@ static void a_mistyped_wire_does_not_block_the_right_one(void)
     const IbfFinding *finding = ibf_findings_find(ibf_fabric_findings(fabric), "loose-wire");
     REQUIRE(finding);
     CHECK_CONTAINS(finding->message, "t.ibnl:6: board b has no connector 'C10'");
+    CHECK_INT(finding->severity, IBF_SEVERITY_WARNING);
+    g_autofree char *alone = g_strndup(text, strlen(text) - strlen(" C1 -> a C1\n"));
+    g_autoptr(IbfFabric) cut = build("t.ibnl", alone, NULL, MUST);
+    CHECK_INT(ibf_findings_verdict(ibf_fabric_findings(cut)), IBF_VERDICT_UNDETERMINED);
 }
 
 static void ranges_pair_off(void)

@@ -22,8 +22,10 @@ static bool fit_width(const char *text, uint8_t lanes, IbfRate *rate)
             return true;
         }
     }
-    g_autofree char *lane = g_strndup(text, strspn(text, "0123456789."));
-    *rate = (IbfRate){.width = lanes, .speed = (uint8_t)ibf_speed_parse(lane)};
+    g_autofree char *both =
+        g_strdup_printf("%ux %.*s", lanes, (int)strspn(text, "0123456789."), text);
+    if (!ibf_rate_parse_link(both, IBF_SPEED_UNKNOWN, rate))
+        *rate = (IbfRate){0};
     return false;
 }
 
@@ -39,6 +41,10 @@ bool ibf_sheet_rate(const char *width, const char *speed, IbfRate *rate, bool *i
     if (figure && lanes) {
         *is_total = fit_width(text, lanes, rate);
         understood = rate->speed != IBF_SPEED_UNKNOWN;
+    } else if (figure && rate->width == 1) {
+        /* Nobody plans a link of one lane, and exports give "50" for each lane of HDR. */
+        *rate = (IbfRate){0};
+        understood = *is_total = false;
     }
     rate->width = rate->width ? rate->width : lanes;
     rate->assumed = assumed;
