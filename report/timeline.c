@@ -5,8 +5,7 @@
 #include "report/text.h"
 
 enum {
-    PERIODS = 12,
-    SHOWN_CLASSES = 10,
+    PERIODS = 12
 };
 
 json_t *ibf_timeline_totals(const IbfTimeline *timeline, uint32_t servers, uint32_t job)
@@ -71,7 +70,7 @@ static json_t *list_classes(const IbfTimeline *timeline, const IbfFaultLog *log)
         const double days = MAX(timeline->class_days[c], 0), all = timeline->server_days_lost;
         json_array_append_new(rows, json_pack("{s:s, s:s, s:s, s:i, s:f, s:f}", "level",
                                               class->level, "class", class->name, "takes",
-                                              class->one_link ? "link" : "server", "faults",
+                                              ibf_takes_names[class->takes], "faults",
                                               (int)timeline->class_faults[c], "server_days_lost",
                                               days, "share", all > 0 ? days / all : 0));
     }
@@ -97,12 +96,13 @@ void ibf_timeline_describe(json_t *data, const IbfTimeline *timeline, const IbfF
                                            timeline->days, "job_size", (int)job));
     json_object_update_new(data, ibf_timeline_totals(timeline, servers, job));
     json_object_update_new(
-        data, json_pack("{s:O, s:O, s:f, s:b, s:o, s:o, s:o, s:o}", "throughput",
+        data, json_pack("{s:O, s:O, s:f, s:f, s:b, s:o, s:o, s:o, s:o}", "throughput",
                         json_object_get(whole, "throughput"), "min_throughput",
                         json_object_get(whole, "min_throughput"), "healthy_throughput",
-                        timeline->healthy_throughput, "throughput_sampled", timeline->sampled,
-                        "spares", list_spares(timeline, servers, job), "periods", periods,
-                        "classes", list_classes(timeline, log), "scenarios", spells));
+                        timeline->healthy_throughput, "credit_loop_days", timeline->loop_days,
+                        "throughput_sampled", timeline->sampled, "spares",
+                        list_spares(timeline, servers, job), "periods", periods, "classes",
+                        list_classes(timeline, log), "scenarios", spells));
 }
 
 json_t *ibf_timelines_spread(const json_t *totals)
@@ -120,10 +120,10 @@ json_t *ibf_timelines_spread(const json_t *totals)
     return rows;
 }
 
-static void write_rows(GString *out, const json_t *rows, const IbfColumn *columns, size_t limit)
+static void write_rows(GString *out, const json_t *rows, const IbfColumn *columns)
 {
     g_string_append_c(out, '\n');
-    ibf_write_table(out, rows, columns, limit);
+    ibf_write_table(out, rows, columns, 0);
 }
 
 void ibf_write_timelines(const json_t *data, GString *out)
@@ -159,6 +159,8 @@ void ibf_write_timelines(const json_t *data, GString *out)
                     ibf_counted((size_t)ibf_get_integer(data, "servers"), "server").text,
                     ibf_get_number(data, "days"),
                     json_object_get(data, "spread") ? " (the first drawn)" : "");
+    if (json_object_get(data, "reroute"))
+        ibf_write_field(out, "Rerouting", "%s", ibf_get_text(data, "reroute"));
     ibf_write_field(out, "Faults", "%s, on %s", ibf_get_digits(data, "faults").text,
                     ibf_counted((size_t)ibf_get_integer(data, "servers_hit"), "server").text);
     ibf_write_field(out, "Most down at once", "%s", ibf_get_digits(data, "max_down").text);
@@ -170,10 +172,10 @@ void ibf_write_timelines(const json_t *data, GString *out)
     ibf_write_field(out, "Availability", "%.2f%% for a job of %s",
                     100 * ibf_get_number(data, "availability"),
                     ibf_counted((size_t)ibf_get_integer(data, "job_size"), "server").text);
-    write_rows(out, json_object_get(data, "spares"), spares, 0);
-    write_rows(out, json_object_get(data, "periods"), periods, 0);
+    write_rows(out, json_object_get(data, "spares"), spares);
+    write_rows(out, json_object_get(data, "periods"), periods);
     if (json_array_size(json_object_get(data, "classes")))
-        write_rows(out, json_object_get(data, "classes"), classes, SHOWN_CLASSES);
+        write_rows(out, json_object_get(data, "classes"), classes);
     if (json_object_get(data, "spread"))
-        write_rows(out, json_object_get(data, "spread"), spread, 0);
+        write_rows(out, json_object_get(data, "spread"), spread);
 }

@@ -1,8 +1,5 @@
 #include "analysis/fail/timeline.h"
 
-#include <math.h>
-
-#include "analysis/traffic/placement.h"
 #include "ibsim/base/machine.h"
 #include "ibsim/base/monitor.h"
 #include "ibsim/base/random.h"
@@ -12,72 +9,17 @@ enum {
     FEWEST_RUNS = 50,
 };
 
-void ibf_servers_init(IbfServers *servers, const IbfFabric *fabric, const IbfRouting *routing)
-{
-    GArray *hosts = ibf_hosts_packed(fabric, routing->graph);
-    *servers = (IbfServers){fabric, routing, hosts, g_new0(uint32_t, hosts->len + 1), 0};
-    IbfSystemId last = IBF_NONE;
-    for (guint i = 0; i < hosts->len; i++) {
-        const IbfSystemId system =
-            ibf_port_node(fabric, g_array_index(hosts, IbfPortId, i))->system;
-        if (system != last)
-            servers->first[servers->count++] = i;
-        last = system;
-    }
-    servers->first[servers->count] = hosts->len;
-}
-
-void ibf_servers_clear(IbfServers *servers)
-{
-    g_array_unref(servers->hosts);
-    g_free(servers->first);
-}
-
-GArray *ibf_faults_map(const IbfFaultLog *log, uint32_t covered, uint32_t servers, uint64_t seed)
-{
-    g_autofree uint32_t *place = g_new0(uint32_t, MAX(covered, servers));
-    uint64_t state = ibf_mix(seed);
-    ibf_random_order(&state, place, MAX(covered, servers));
-    GArray *faults = g_array_new(FALSE, FALSE, sizeof(IbfFault));
-    for (guint i = 0; i < log->faults->len; i++) {
-        IbfFault fault = g_array_index(log->faults, IbfFault, i);
-        if ((fault.server = place[fault.server]) < servers)
-            g_array_append_val(faults, fault);
-    }
-    return faults;
-}
-
-static double exponential(uint64_t *state)
-{
-    return -log(((double)(ibf_random_next(state) >> 11) + 0.5) * 0x1p-53);
-}
-
-GArray *ibf_faults_draw(const IbfFaultLog *log, double exposure, uint32_t servers, double days,
-                        uint64_t seed)
-{
-    GArray *faults = g_array_new(FALSE, FALSE, sizeof(IbfFault));
-    uint64_t state = ibf_mix(seed);
-    for (uint32_t c = 0; c < log->classes->len; c++) {
-        const IbfFaultClass *class = &g_array_index(log->classes, IbfFaultClass, c);
-        const double rate = class->count / exposure * servers;
-        /* As many faults are open at any time as start in one mean repair time, and what is left of
-         * an exponential time is exponential again. */
-        for (double time = -class->repair_days;
-             rate > 0 && (time += exponential(&state) / rate) < days;) {
-            IbfFault fault = {ibf_random_below(&state, servers), c, MAX(time, 0), 0};
-            fault.end = fault.start + exponential(&state) * class->repair_days;
-            g_array_append_val(faults, fault);
-        }
-    }
-    return faults;
-}
+typedef struct {
+    double time;
+    uint32_t fault;
+    int step; /* 1 at a start, -1 at an end */
+} Edge;
 
 typedef struct {
     double time;
-    uint32_t fault, server;
-    int step;  /* 1 at a start, -1 at an end */
-    int flips; /* the same if the server goes down or comes up here, else 0 */
-} Edge;
+    uint32_t server;
+    int step; /* 1 as it goes down, -1 as it comes up */
+} Flip;
 
 static int compare_edges(const void *a, const void *b)
 {
@@ -94,38 +36,37 @@ typedef struct {
 
 typedef struct {
     IbfTimeline *timeline;
-    const IbfServers *servers;
+    const IbfFaultTargets *targets;
     const IbfFaultLog *log;
     const GArray *faults;
     const IbfTrafficOptions *traffic;
+    const IbfFailStudy *study;
     Server *each;
     uint32_t *held; /* by host: the open faults that keep it down */
     uint32_t servers_up, hosts_up;
+
+    GArray *open;     /* of uint32_t: the open faults of switches and their links */
+    uint32_t *cut_by; /* by host: the class that has cut it off, plus 1; or 0 */
+    bool *apart;      /* by port: it is cut off with no fault; NULL until the first such fault */
 } Replay;
 
-static void cross_edge(Replay *replay, Edge *edge)
+/* A class starts or ceases to keep some hosts of one server down. */
+static void hold(Replay *replay, const Edge *edge, uint32_t class, uint32_t host, uint32_t end)
 {
     IbfTimeline *timeline = replay->timeline;
-    const IbfFault *fault = &g_array_index(replay->faults, IbfFault, edge->fault);
-    Server *server = &replay->each[edge->server];
+    const Flip flip = {edge->time, replay->targets->server_of[host], edge->step};
+    Server *server = &replay->each[flip.server];
     if (server->open)
         server->shared += (edge->time - server->since) / server->open;
     server->since = edge->time;
-    timeline->class_days[fault->class] -= edge->step * server->shared;
-    timeline->class_faults[fault->class] += edge->step > 0;
+    timeline->class_days[class] -= edge->step * server->shared;
     timeline->servers_hit += !server->hit;
     server->hit = true;
-    edge->flips = server->open == (edge->step < 0) ? edge->step : 0;
-    server->open += (uint32_t)edge->step;
-    replay->servers_up -= (uint32_t)edge->flips;
-
-    uint32_t host = replay->servers->first[edge->server];
-    uint32_t end = replay->servers->first[edge->server + 1];
-    if (g_array_index(replay->log->classes, IbfFaultClass, fault->class).one_link) {
-        uint64_t state = (uint64_t)edge->server << 32 | edge->fault;
-        host += ibf_random_below(&state, end - host);
-        end = host + 1;
+    if (server->open == (edge->step < 0)) {
+        g_array_append_vals(timeline->flips, &flip, 1);
+        replay->servers_up -= (uint32_t)edge->step;
     }
+    server->open += (uint32_t)edge->step;
     for (; host < end; host++) {
         replay->hosts_up -= !replay->held[host];
         replay->held[host] += (uint32_t)edge->step;
@@ -133,23 +74,99 @@ static void cross_edge(Replay *replay, Edge *edge)
     }
 }
 
+static GArray *open_damage(const Replay *replay)
+{
+    GArray *damage = ibf_damage_new();
+    for (guint i = 0; i < replay->open->len; i++) {
+        const IbfFault *fault =
+            &g_array_index(replay->faults, IbfFault, g_array_index(replay->open, uint32_t, i));
+        const GArray *own =
+            replay->targets->parts[ibf_fault_takes(replay->log, fault)]->pdata[fault->part];
+        g_array_append_vals(damage, own->data, own->len);
+    }
+    return damage;
+}
+
+/* By port. */
+static bool *find_cut_off(const Replay *replay)
+{
+    const IbfFabric *fabric = replay->targets->fabric;
+    g_autoptr(GArray) damage = open_damage(replay);
+    g_autoptr(GArray) listed = g_array_new(FALSE, FALSE, sizeof(IbfPortId));
+    ibf_damage_cut_off(damage, fabric, listed);
+    bool *cut_off = g_new0(bool, fabric->port_count);
+    for (guint i = 0; i < listed->len; i++)
+        cut_off[g_array_index(listed, IbfPortId, i)] = true;
+    return cut_off;
+}
+
+/* Faults that are harmless alone can cut hosts off together. The last of them is charged. */
+static void change_network(Replay *replay, const Edge *edge, uint32_t class)
+{
+    if (!replay->apart)
+        replay->apart = find_cut_off(replay);
+    if (edge->step > 0) {
+        g_array_append_vals(replay->open, &edge->fault, 1);
+    } else {
+        guint place = 0;
+        while (g_array_index(replay->open, uint32_t, place) != edge->fault)
+            place++;
+        g_array_remove_index(replay->open, place);
+    }
+    g_autofree bool *cut_off = find_cut_off(replay);
+    const GArray *hosts = replay->targets->hosts;
+    for (uint32_t host = 0; host < hosts->len; host++) {
+        const IbfPortId port = g_array_index(hosts, IbfPortId, host);
+        const bool cut = cut_off[port] && !replay->apart[port];
+        if (cut == (replay->cut_by[host] > 0))
+            continue;
+        hold(replay, &(Edge){edge->time, edge->fault, cut ? 1 : -1},
+             cut ? class : replay->cut_by[host] - 1, host, host + 1);
+        replay->cut_by[host] = cut ? class + 1 : 0;
+    }
+}
+
+static void cross_edge(Replay *replay, const Edge *edge)
+{
+    const IbfFault *fault = &g_array_index(replay->faults, IbfFault, edge->fault);
+    const IbfTakes takes = ibf_fault_takes(replay->log, fault);
+    replay->timeline->class_faults[fault->class] += edge->step > 0;
+    if (ibf_takes_network(takes)) {
+        change_network(replay, edge, fault->class);
+        return;
+    }
+    uint32_t host = replay->targets->first[fault->part];
+    uint32_t end = replay->targets->first[fault->part + 1];
+    if (takes == IBF_TAKES_HOST_LINK) {
+        uint64_t state = (uint64_t)fault->part << 32 | edge->fault;
+        host += ibf_random_below(&state, end - host);
+        end = host + 1;
+    }
+    hold(replay, edge, fault->class, host, end);
+}
+
 /* A run of the pattern, which stands for the spells from this one up to the next run's. */
 typedef struct {
     uint32_t spell;
     uint32_t host_count;
     IbfPortId *hosts;
+    GArray *damage;
     double rate; /* the mean throughput of those hosts */
+    bool credit_loop;
 } Run;
 
 static void clear_run(void *data)
 {
     g_free(((Run *)data)->hosts);
+    g_array_unref(((Run *)data)->damage);
 }
 
 static void add_run(const Replay *replay, GArray *runs)
 {
-    const GArray *hosts = replay->servers->hosts;
-    Run run = {.spell = replay->timeline->spells->len, .hosts = g_new(IbfPortId, hosts->len)};
+    const GArray *hosts = replay->targets->hosts;
+    Run run = {.spell = replay->timeline->spells->len,
+               .hosts = g_new(IbfPortId, hosts->len),
+               .damage = open_damage(replay)};
     for (guint i = 0; i < hosts->len; i++)
         if (!replay->held[i])
             run.hosts[run.host_count++] = g_array_index(hosts, IbfPortId, i);
@@ -158,6 +175,13 @@ static void add_run(const Replay *replay, GArray *runs)
 
 static bool run_pattern(const Replay *replay, Run *run, GError **error)
 {
+    g_auto(IbfAftermath) after = {0};
+    IbfImpact impact = {0};
+    if (run->damage->len && !ibf_fail_assess(replay->study, run->damage, &impact, &after, error))
+        return false;
+    run->credit_loop = impact.rerouted.credit_loop;
+    if (!run->host_count)
+        return true;
     const IbfJob job = {
         .pattern = replay->traffic->pattern, .hosts = run->hosts, .host_count = run->host_count};
     IbfTrafficOptions options = *replay->traffic;
@@ -167,7 +191,8 @@ static bool run_pattern(const Replay *replay, Run *run, GError **error)
     options.jobs = &job;
     options.job_count = 1;
     g_autoptr(IbfTraffic) traffic =
-        ibf_traffic_new(replay->servers->fabric, replay->servers->routing, &options, error);
+        ibf_traffic_new(after.fabric ? after.fabric : replay->targets->fabric,
+                        after.fabric ? after.rerouted : replay->targets->routing, &options, error);
     run->rate = traffic ? traffic->all.throughput : 0;
     return traffic != NULL;
 }
@@ -179,7 +204,7 @@ static bool find_throughput(const Replay *replay, GArray *list, GError **error)
     IbfMonitor *monitor = replay->traffic->monitor;
     uint32_t failed = list->len;
     IBF_PARALLEL (ibf_thread_count(replay->traffic->threads,
-                                   (uint64_t)list->len * replay->servers->fabric->port_count)) {
+                                   (uint64_t)list->len * replay->targets->fabric->port_count)) {
 #pragma omp for schedule(monotonic : dynamic) reduction(min : failed)
         for (uint32_t i = 0; i < list->len; i++)
             if (ibf_monitor_step(monitor, "replaying faults", i, list->len) &&
@@ -196,6 +221,7 @@ static bool find_throughput(const Replay *replay, GArray *list, GError **error)
         IbfSpell *spell = &g_array_index(timeline->spells, IbfSpell, i);
         run += run + 1 < list->len && runs[run + 1].spell == i;
         spell->throughput = runs[run].rate * spell->hosts_up / runs[0].host_count;
+        timeline->loop_days += runs[run].credit_loop ? spell->end - spell->start : 0;
     }
     return true;
 }
@@ -205,37 +231,40 @@ static GArray *list_edges(const GArray *faults, double days)
     GArray *edges = g_array_new(FALSE, FALSE, sizeof(Edge));
     for (guint i = 0; i < faults->len; i++) {
         const IbfFault *fault = &g_array_index(faults, IbfFault, i);
-        const Edge both[] = {{fault->start, i, fault->server, 1, 0},
-                             {MIN(fault->end, days), i, fault->server, -1, 0}};
+        const Edge both[] = {{fault->start, i, 1}, {MIN(fault->end, days), i, -1}};
         g_array_append_vals(edges, both, 2);
     }
     g_array_sort(edges, compare_edges);
     return edges;
 }
 
-bool ibf_timeline_init(IbfTimeline *timeline, const IbfServers *servers, const IbfFaultLog *log,
-                       const GArray *faults, double days, const IbfTrafficOptions *traffic,
-                       GError **error)
+bool ibf_timeline_init(IbfTimeline *timeline, const IbfFaultTargets *targets,
+                       const IbfFaultLog *log, const GArray *faults, double days,
+                       const IbfTrafficOptions *traffic, const IbfFailStudy *study, GError **error)
 {
-    const uint32_t hosts = servers->hosts->len;
+    const uint32_t hosts = targets->hosts->len;
     *timeline = (IbfTimeline){.spells = g_array_new(FALSE, FALSE, sizeof(IbfSpell)),
-                              .edges = list_edges(faults, days),
+                              .flips = g_array_new(FALSE, FALSE, sizeof(Flip)),
                               .days = days,
                               .faults = faults->len,
                               .class_faults = g_new0(uint32_t, log->classes->len),
                               .class_days = g_new0(double, log->classes->len)};
-    g_autofree Server *each = g_new0(Server, servers->count);
+    g_autofree Server *each = g_new0(Server, targets->servers);
     g_autofree uint32_t *held = g_new0(uint32_t, hosts);
-    Replay replay = {timeline, servers, log, faults, traffic, each, held, servers->count, hosts};
+    g_autofree uint32_t *cut_by = g_new0(uint32_t, hosts);
+    g_autoptr(GArray) open = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    g_autoptr(GArray) edges = list_edges(faults, days);
+    Replay replay = {timeline, targets,          log,   faults, traffic, study, each,
+                     held,     targets->servers, hosts, open,   cut_by,  NULL};
     g_autoptr(GArray) runs = g_array_new(FALSE, FALSE, sizeof(Run));
     g_array_set_clear_func(runs, clear_run);
     add_run(&replay, runs);
-    const uint32_t count = timeline->edges->len;
+    const uint32_t count = edges->len;
     const uint32_t stride = 1 + count / MAX(HOST_BUDGET / hosts, FEWEST_RUNS);
     timeline->sampled = traffic && stride > 1;
     double now = 0;
     for (uint32_t i = 0; i <= count; i++) {
-        Edge *edge = i < count ? &g_array_index(timeline->edges, Edge, i) : NULL;
+        const Edge *edge = i < count ? &g_array_index(edges, Edge, i) : NULL;
         const double until = edge ? edge->time : days;
         if (until > now) {
             /* A lone host sends nothing, which says nothing of other spells. */
@@ -245,20 +274,21 @@ bool ibf_timeline_init(IbfTimeline *timeline, const IbfServers *servers, const I
                 add_run(&replay, runs);
             const IbfSpell spell = {now, until, replay.servers_up, replay.hosts_up, 0};
             g_array_append_val(timeline->spells, spell);
-            timeline->max_down = MAX(timeline->max_down, servers->count - spell.servers_up);
-            timeline->server_days_lost += (until - now) * (servers->count - spell.servers_up);
+            timeline->max_down = MAX(timeline->max_down, targets->servers - spell.servers_up);
+            timeline->server_days_lost += (until - now) * (targets->servers - spell.servers_up);
             now = until;
         }
         if (edge)
             cross_edge(&replay, edge);
     }
+    g_free(replay.apart);
     return !traffic || find_throughput(&replay, runs, error);
 }
 
 void ibf_timeline_clear(IbfTimeline *timeline)
 {
     g_clear_pointer(&timeline->spells, g_array_unref);
-    g_clear_pointer(&timeline->edges, g_array_unref);
+    g_clear_pointer(&timeline->flips, g_array_unref);
     g_free(timeline->class_faults);
     g_free(timeline->class_days);
 }
@@ -267,11 +297,11 @@ double ibf_timeline_availability(const IbfTimeline *timeline, uint32_t job, uint
 {
     double short_days = 0, now = 0;
     int64_t up = pool;
-    for (guint i = 0; i < timeline->edges->len; i++) {
-        const Edge *edge = &g_array_index(timeline->edges, Edge, i);
-        short_days += up < job ? edge->time - now : 0;
-        now = edge->time;
-        up -= edge->server < pool ? edge->flips : 0;
+    for (guint i = 0; i < timeline->flips->len; i++) {
+        const Flip *flip = &g_array_index(timeline->flips, Flip, i);
+        short_days += up < job ? flip->time - now : 0;
+        now = flip->time;
+        up -= flip->server < pool ? flip->step : 0;
     }
     return MAX(1 - short_days / timeline->days, 0);
 }

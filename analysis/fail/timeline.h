@@ -1,33 +1,10 @@
-/* Faults over time. A server is up while it has no open fault. A server with a link fault is not
- * up, but its other hosts still carry traffic. No host's fault changes the tables for the others.
- */
+/* Faults over time. A server is up while it has no open fault and all its hosts are joined to the
+ * fabric. One that is not up for want of a link still carries traffic on its other hosts. Faults of
+ * switches and of the links between them change the tables; those of hosts do not. */
 #pragma once
 
-#include "analysis/traffic/traffic.h"
-#include "ibsim/formats/faults.h"
-
-/* The servers of a fabric, in packed order. */
-typedef struct {
-    const IbfFabric *fabric;
-    const IbfRouting *routing;
-    GArray *hosts;   /* of IbfPortId, server after server */
-    uint32_t *first; /* by server, and one more: where its hosts start */
-    uint32_t count;
-} IbfServers;
-
-void ibf_servers_init(IbfServers *servers, const IbfFabric *fabric, const IbfRouting *routing);
-void ibf_servers_clear(IbfServers *servers);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(IbfServers, ibf_servers_clear)
-
-/* These two return an array of IbfFault for so many servers, which the caller unrefs. */
-
-/* Puts the `covered` servers of a trace on random ones. If there are too few, some are left out. */
-GArray *ibf_faults_map(const IbfFaultLog *log, uint32_t covered, uint32_t servers, uint64_t seed);
-
-/* Each class strikes each server as a Poisson process, at its count over `exposure` server-days,
- * and repairs take exponential times. Day 0 is like any other, so some faults are open by then. */
-GArray *ibf_faults_draw(const IbfFaultLog *log, double exposure, uint32_t servers, double days,
-                        uint64_t seed);
+#include "analysis/fail/fail.h"
+#include "analysis/fail/targets.h"
 
 /* A stretch of time in which nothing changes. */
 typedef struct {
@@ -39,23 +16,26 @@ typedef struct {
 
 typedef struct {
     GArray *spells;
-    GArray *edges; /* the starts and ends of faults in order */
+    GArray *flips; /* when servers go down and come up, in order */
     double days;
     uint32_t faults, servers_hit, max_down;
     double server_days_lost;
     uint32_t *class_faults; /* by class */
     double *class_days;     /* likewise; faults that overlap on a server share that time equally */
     double healthy_throughput;
+    double loop_days; /* in which the tables have a credit loop after rerouting */
     /* There were too many spells, so the pattern ran in some, and the next ones keep its rate a
      * host. */
     bool sampled;
 } IbfTimeline;
 
-/* traffic may be NULL, for no throughput. Start with all zero; it needs clearing in any case.
- * O(faults x log), and runs of the pattern over about two million hosts in all. */
-bool ibf_timeline_init(IbfTimeline *timeline, const IbfServers *servers, const IbfFaultLog *log,
-                       const GArray *faults, double days, const IbfTrafficOptions *traffic,
-                       GError **error);
+/* traffic may be NULL, for no throughput. The study reroutes for it, and may be NULL unless a
+ * switch or a link between switches fails. Start with all zero; it needs clearing in any case.
+ * O(faults x log), O(ports) for each such fault, and runs of the pattern over about two million
+ * hosts in all. */
+bool ibf_timeline_init(IbfTimeline *timeline, const IbfFaultTargets *targets,
+                       const IbfFaultLog *log, const GArray *faults, double days,
+                       const IbfTrafficOptions *traffic, const IbfFailStudy *study, GError **error);
 void ibf_timeline_clear(IbfTimeline *timeline);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(IbfTimeline, ibf_timeline_clear)
 

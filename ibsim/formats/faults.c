@@ -20,7 +20,8 @@ static void clear_class(void *data)
 static json_t *start_log(IbfFaultLog *log, const IbfSource *source, GError **error)
 {
     *log = (IbfFaultLog){.classes = g_array_new(FALSE, FALSE, sizeof(IbfFaultClass)),
-                         .faults = g_array_new(FALSE, FALSE, sizeof(IbfFault))};
+                         .faults = g_array_new(FALSE, FALSE, sizeof(IbfFault)),
+                         .names = g_ptr_array_new_with_free_func(g_free)};
     g_array_set_clear_func(log->classes, clear_class);
     return ibf_json_read(source, MAX_FILE_SIZE, error);
 }
@@ -29,13 +30,13 @@ void ibf_fault_log_clear(IbfFaultLog *log)
 {
     g_clear_pointer(&log->classes, g_array_unref);
     g_clear_pointer(&log->faults, g_array_unref);
+    g_clear_pointer(&log->names, g_ptr_array_unref);
 }
 
 static void add_class(IbfFaultLog *log, const char *level, const char *name, uint32_t count)
 {
-    const IbfFaultClass class = {
-        g_strdup(level), g_strdup(name),
-        g_regex_match_simple("\\b(cable|nic)s?\\b", name, G_REGEX_CASELESS, 0), count, 0};
+    const IbfFaultClass class = {g_strdup(level), g_strdup(name),
+                                 ibf_fault_class_takes(level, name), count, 0};
     g_array_append_val(log->classes, class);
 }
 
@@ -107,10 +108,11 @@ static uint32_t pair_events(IbfFaultLog *log, const GArray *events, GHashTable *
             number_of(servers, g_strdup(event->server)),
             number_of(classes, g_strconcat(event->level, "\n", event->class, NULL)),
             event->starts ? event->time : 0, event->starts ? (double)INFINITY : event->time};
+        if (fault.part == log->names->len)
+            g_ptr_array_add(log->names, g_strdup(event->server));
         if (fault.class == log->classes->len)
             add_class(log, event->level, event->class, 0);
-        g_autofree char *key =
-            g_strdup_printf("%u %u %s", fault.server, fault.class, event->detail);
+        g_autofree char *key = g_strdup_printf("%u %u %s", fault.part, fault.class, event->detail);
         GQueue *waiting = g_hash_table_lookup(open, key);
         if (!waiting)
             g_hash_table_insert(open, g_steal_pointer(&key), waiting = g_queue_new());
@@ -123,11 +125,10 @@ static uint32_t pair_events(IbfFaultLog *log, const GArray *events, GHashTable *
         if (event->starts)
             g_queue_push_tail(waiting, GUINT_TO_POINTER(log->faults->len));
         else
-            g_hash_table_insert(strays, GUINT_TO_POINTER(fault.server + 1), (void *)event);
+            g_hash_table_insert(strays, GUINT_TO_POINTER(fault.part + 1), (void *)event);
         unopened += !event->starts;
         g_array_append_vals(log->faults, &fault, 1);
     }
-    log->servers = g_hash_table_size(servers);
     g_array_sort(log->faults, compare_faults);
     return unopened;
 }
@@ -162,7 +163,7 @@ bool ibf_fault_trace_read(IbfFaultLog *log, const IbfSource *source, IbfFindings
     /* A start with no end and then an end with no start are one fault, spelled in two ways. */
     for (guint i = 0; i < log->faults->len; i++) {
         const IbfFault *fault = &g_array_index(log->faults, IbfFault, i);
-        const Event *stray = g_hash_table_lookup(strays, GUINT_TO_POINTER(fault->server + 1));
+        const Event *stray = g_hash_table_lookup(strays, GUINT_TO_POINTER(fault->part + 1));
         if (stray && isinf(fault->end) && fault->start <= stray->time)
             ibf_problems_add(&problems, 0,
                              "%s: the fault that ends on day %g has another fault_type than the "
