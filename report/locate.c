@@ -6,7 +6,6 @@ enum {
     ROWS_SHOWN = 40
 };
 
-#define MOST_USUAL_SHARE 1.1
 #define MOST_THRESHOLD 0.4 /* above it, a link at half its rate may pass */
 
 static json_t *suspect_json(const IbfFabric *fabric, const IbfSuspect *suspect)
@@ -79,14 +78,24 @@ static void add_caveats(const IbfDiagnosis *diagnosis, const IbfTestBed *bed, Ib
                          "single link explains: look "
                          "at PCIe, the test's options and the fabric's stated rates",
                          diagnosis->usual * 100);
-    if (ibf_test_bed_has_rates(bed) && diagnosis->usual > MOST_USUAL_SHARE)
-        ibf_findings_add(findings, IBF_SEVERITY_WARNING, "too-fast",
+    if (ibf_test_bed_has_rates(bed) && diagnosis->usual > IBF_MOST_USUAL_SHARE)
+        ibf_findings_add(findings, IBF_SEVERITY_UNDETERMINED, "too-fast",
                          "tests get %.0f%% of their links' rate: the unit or the fabric's stated "
                          "rates are wrong",
                          diagnosis->usual * 100);
+    if (diagnosis->too_fast)
+        ibf_findings_add(findings, IBF_SEVERITY_UNDETERMINED, "too-fast",
+                         "tests that are faster than their links can be, and are left out: %u; "
+                         "each rate must be of one way, in Gb/s",
+                         diagnosis->too_fast);
+    if (diagnosis->no_yardstick)
+        ibf_findings_add(findings, IBF_SEVERITY_UNDETERMINED, "no-usual-rate",
+                         "no link's rate is known, and one cable carries all tests, so nothing "
+                         "shows what a sound one gets");
     if (diagnosis->threshold > MOST_THRESHOLD)
         ibf_findings_add(
-            findings, IBF_SEVERITY_WARNING, "high-threshold",
+            findings, diagnosis->threshold_given ? IBF_SEVERITY_WARNING : IBF_SEVERITY_UNDETERMINED,
+            "high-threshold",
             "only a loss of more than %.0f%% counts as slow, so a link at half its rate may pass",
             diagnosis->threshold * 100);
     if (diagnosis->unrouted)
@@ -96,7 +105,7 @@ static void add_caveats(const IbfDiagnosis *diagnosis, const IbfTestBed *bed, Ib
             diagnosis->unrouted);
     if (diagnosis->contended)
         ibf_findings_add(
-            findings, IBF_SEVERITY_WARNING, "contended-tests",
+            findings, IBF_SEVERITY_UNDETERMINED, "contended-tests",
             "tests that shared a link with another of their round, and are not judged: %u",
             diagnosis->contended);
     if (!diagnosis->proven)

@@ -24,6 +24,8 @@ typedef struct {
     GArray **blamed;  /* the same by channel; NULL for none */
 } Inquiry;
 
+#define IMPOSSIBLE_SHARE 1.5 /* of the rate of its links; no noise gives a test so much */
+
 #define CHANNEL(inquiry, index) g_array_index((inquiry)->channels, IbfPortId, index)
 
 static void follow_tests(Inquiry *inquiry)
@@ -54,8 +56,27 @@ static void follow_tests(Inquiry *inquiry)
             diagnosis->expected[t] = diagnosis->expected[other - 1] = 0;
         }
     }
-    /* What such a test did get, its channels can carry all the same. */
+}
+
+/* What a test got, its channels can carry, even if it shared one. But a rate in another unit, or of
+ * both ways, would clear its channels and make the sound tests look slow. */
+static void note_rates(Inquiry *inquiry)
+{
+    IbfDiagnosis *diagnosis = inquiry->diagnosis;
+    uint32_t judged = 0, above = 0;
     for (uint32_t t = 0; t < inquiry->count; t++) {
+        judged += diagnosis->expected[t] > 0;
+        above += diagnosis->expected[t] > 0 &&
+                 inquiry->tests[t].measured > IBF_MOST_USUAL_SHARE * diagnosis->expected[t];
+    }
+    const bool rates_hold = ibf_test_bed_has_rates(inquiry->bed) && 2 * above <= judged;
+    for (uint32_t t = 0; t < inquiry->count; t++) {
+        if (rates_hold && diagnosis->expected[t] > 0 &&
+            inquiry->tests[t].measured > IMPOSSIBLE_SHARE * diagnosis->expected[t]) {
+            diagnosis->expected[t] = 0;
+            diagnosis->too_fast++;
+            continue;
+        }
         for (uint32_t i = inquiry->start[t]; i < inquiry->start[t + 1]; i++) {
             double *fastest = &inquiry->fastest[CHANNEL(inquiry, i)];
             diagnosis->channels += *fastest < 0;
@@ -105,6 +126,9 @@ static void find_usual(Inquiry *inquiry, double threshold)
     if (median == 0 || (ibf_test_bed_has_rates(inquiry->bed) && median < IBF_LEAST_USUAL_SHARE &&
                         (count < FEW_TESTS || share_a_cable(inquiry, count))))
         diagnosis->usual = 1;
+    diagnosis->no_yardstick =
+        !ibf_test_bed_has_rates(inquiry->bed) && share_a_cable(inquiry, count);
+    diagnosis->threshold_given = threshold > 0;
     /* Normal noise passes so many deviations in about one run of several thousand. */
     const double deviations = sqrt(2 * log(300.0 * (count + 1)));
     diagnosis->threshold = threshold > 0 ? threshold
@@ -286,6 +310,7 @@ IbfDiagnosis *ibf_diagnosis_new(const IbfTestBed *bed, const GArray *tests, doub
                        fastest,    suspects,
                        blame,      blamed};
     follow_tests(&inquiry);
+    note_rates(&inquiry);
     find_usual(&inquiry, threshold);
     blame_channels(&inquiry);
     list_suspects(&inquiry);

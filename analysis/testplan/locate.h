@@ -29,12 +29,15 @@ typedef struct {
 } IbfFault;
 
 typedef struct {
-    double *expected;    /* by test: the capacity of its path; 0 if it could not be judged */
-    uint32_t unrouted;   /* tests with no path in the tables */
-    uint32_t contended;  /* tests that shared a channel with another of their round */
-    double usual;        /* a healthy test's measured rate, as a share of the expected one */
-    double noise;        /* the standard deviation of that, relative to it */
-    double threshold;    /* a test is slow if it loses more than this part of the usual share */
+    double *expected;   /* by test: the capacity of its path; 0 if it could not be judged */
+    uint32_t unrouted;  /* tests with no path in the tables */
+    uint32_t contended; /* tests that shared a channel with another of their round */
+    uint32_t too_fast;  /* tests far above what their links can carry, where most are not */
+    double usual;       /* a healthy test's measured rate, as a share of the expected one */
+    double noise;       /* the standard deviation of that, relative to it */
+    double threshold;   /* a test is slow if it loses more than this part of the usual share */
+    bool threshold_given;
+    bool no_yardstick;   /* no rate is known, and one cable carries all tests */
     GArray *slow;        /* of uint32_t: tests */
     GArray *faults;      /* of IbfFault, those with the most tests first */
     bool proven;         /* no fewer faults can explain the tests */
@@ -51,6 +54,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(IbfDiagnosis, ibf_diagnosis_free)
 
 /* Below this usual share, the fabric as a whole is slow. */
 #define IBF_LEAST_USUAL_SHARE 0.75
+
+/* Above this one, the unit or the rates of the links are wrong. */
+#define IBF_MOST_USUAL_SHARE 1.1
 
 /* Fills further, and each fault's parts. For ibf_diagnosis_new(). */
 void ibf_diagnosis_plan_further(IbfDiagnosis *diagnosis, const IbfTestBed *bed,

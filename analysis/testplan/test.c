@@ -10,12 +10,14 @@ bool ibf_test_bed_init(IbfTestBed *bed, const IbfFabric *fabric, const IbfRoutin
     *bed = (IbfTestBed){.fabric = fabric, .routing = routing};
     if (!ibf_routing_fits(routing, fabric, error))
         return false;
+    /* Recorded tables may show that it is on, and still lack its port groups. */
+    bool adaptive = ibf_findings_find(routing->findings, "adaptive-unknown") != NULL;
     for (uint32_t p = 0; p < routing->graph->plane_count; p++)
-        if (routing->tables[p].groups.bits)
-            return ibf_fail(
-                error, IBF_ERROR_USAGE,
-                "under adaptive routing a test has no fixed path; test with it switched "
-                "off, and give the static tables");
+        adaptive |= routing->tables[p].groups.bits != NULL;
+    if (adaptive)
+        return ibf_fail(error, IBF_ERROR_USAGE,
+                        "under adaptive routing a test has no fixed path; test with it switched "
+                        "off, and give the static tables");
     ibf_network_init(&bed->network, fabric, fabric, routing, false);
     bed->hops = g_array_new(FALSE, FALSE, sizeof(IbfHop));
     return true;

@@ -27,18 +27,23 @@ static bool read_results(IbfResults *results, const IbfCall *call, IbfFindings *
     if (!results->tests || !results->tests->len)
         return ibf_fail(error, IBF_ERROR_INPUT, "%s: no test has a result; fill in measured_gbps",
                         ibf_call_text(call, "results", NULL));
-    const uint32_t not_run =
-        results->not_run + (results->next ? results->plan->len - results->next : 0);
+    const uint32_t not_run = ibf_results_missing(results);
     if (not_run)
-        ibf_findings_add(findings, IBF_SEVERITY_WARNING, "tests-not-run",
+        ibf_findings_add(findings, IBF_SEVERITY_UNDETERMINED, "tests-not-run",
                          "tests with no result, whose links may be untested: %u", not_run);
+    if (results->unconnected)
+        ibf_findings_add(
+            findings, IBF_SEVERITY_UNDETERMINED, "tests-unconnected",
+            "runs of perftest that never reached their other host, and so name none: %u",
+            results->unconnected);
     return true;
 }
 
 static bool run_locate(const IbfCall *call, IbfResult *result, GError **error)
 {
     g_auto(IbfSubject) subject = {0};
-    if (!ibf_subject_read(&subject, call, ibf_call_argument(call, "fabric", 0), result->findings,
+    if (!ibf_results_spare(call, error) ||
+        !ibf_subject_read(&subject, call, ibf_call_argument(call, "fabric", 0), result->findings,
                           error))
         return false;
     const bool lids_are_real = ibf_call_has(call, "tables") ||
@@ -85,7 +90,7 @@ const IbfCommand ibf_command_locate = {
     .description =
         "Finds the fewest faults that explain the slow tests, the suspects that the results\n"
         "cannot tell apart, and further tests that would. The exit status is 1 if a test\n"
-        "is slow.",
+        "is slow, or has no result that can be judged.",
     .example = "clusters/Ring.cables clusters/results/Ring.csv --engine minhop",
     .options = options,
     .run = run_locate,

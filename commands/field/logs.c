@@ -3,13 +3,18 @@
 
 #include "commands/field/results.h"
 
+enum {
+    LEAST_SIZE = 4096 /* bytes; with smaller messages the host sets the rate, not the link */
+};
+
 /* One run of ib_write_bw, ib_send_bw or ib_read_bw. */
 typedef struct {
     uint32_t line; /* of its local address; 0 before that */
     uint32_t local, remote;
     bool is_server, reads;
-    bool has_remote;
-    double unit; /* Gb/s for each of the table's unit; 0 before its titles */
+    bool has_title, has_remote;
+    unsigned column; /* of the average rate */
+    double unit;     /* Gb/s for each of the table's unit; 0 before its titles */
     double size, gbps;
 } Run;
 
@@ -21,8 +26,11 @@ static const IbfDestination *find_host(const IbfPlane *plane, uint32_t lid)
 
 static void finish_run(IbfResults *results, Run *run, IbfProblems *problems)
 {
-    if (!run->line)
+    if (!run->line) {
+        results->unconnected += run->has_title;
+        *run = (Run){.is_server = run->is_server && !run->has_title};
         return;
+    }
     /* Data flows from the client, unless that reads. */
     const bool outwards = run->is_server == run->reads;
     const uint32_t from_lid = outwards ? run->local : run->remote,
@@ -42,6 +50,15 @@ static void finish_run(IbfResults *results, Run *run, IbfProblems *problems)
         ibf_problems_add(
             problems, run->line,
             "perftest names hosts by LID, and this fabric records none; use a dump of it");
+    else if (!run->has_title)
+        ibf_problems_add(problems, run->line,
+                         "no title such as 'RDMA_Write BW Test' comes first, so it is unknown "
+                         "which way the data went");
+    else if (run->size > 0 && run->size < LEAST_SIZE)
+        ibf_problems_add(
+            problems, run->line,
+            "messages of %.0f bytes cannot fill a link; run the test with -s 65536 or more",
+            run->size);
     else if (!run->has_remote)
         ibf_problems_add(problems, run->line,
                          "no remote address follows, so the other host is unknown");
@@ -50,7 +67,7 @@ static void finish_run(IbfResults *results, Run *run, IbfProblems *problems)
                          planes ? "those of hosts in several planes"
                                 : "not those of two hosts of one plane");
     else if (run->size == 0 && run->is_server) /* a server need not print the result */
-        results->not_run++;
+        g_array_append_val(results->not_run, test);
     else
         g_array_append_val(results->tests, test);
     *run = (Run){0};
@@ -74,33 +91,73 @@ static void read_address(IbfResults *results, Run *run, char **words, uint32_t l
     }
 }
 
+/* What makes a run's rate other than that of one path, if this line tells of it; or NULL. */
+static const char *find_misfit(const char *line)
+{
+    if (strcasestr(line, "bidirect") || strcasestr(line, "bi-direct") ||
+        strcasestr(line, "bi direct"))
+        return "only bandwidth tests in one direction can be used; this rate is the sum of both";
+    if (strcasestr(line, "Latency") && strcasestr(line, " Test"))
+        return "only bandwidth tests can be used, and this one measures latency";
+    if (strcasestr(line, "Multicast Test"))
+        return "a multicast test does not follow the path between two hosts";
+    const char *dual = strcasestr(line, "Dual-port");
+    if (dual &&
+        g_regex_match_simple("^Dual-port\\s*:\\s*ON", dual, G_REGEX_CASELESS | G_REGEX_RAW, 0))
+        return "the rate of a dual-port test is the sum of two paths; test one port at a time";
+    return NULL;
+}
+
+/* Any line but an address or a row of the table. */
+static void read_heading(IbfResults *results, Run *run, const char *line, uint32_t number,
+                         IbfProblems *problems)
+{
+    const char *misfit = find_misfit(line);
+    if (misfit)
+        ibf_problems_add(problems, number, "%s", misfit);
+    if (strcasestr(line, "Waiting for client")) {
+        finish_run(results, run, problems);
+        run->is_server = true;
+    } else if (strcasestr(line, "BW ") && strcasestr(line, " Test")) {
+        finish_run(results, run, problems);
+        run->has_title = true;
+        run->reads = strcasestr(line, "_Read") != NULL;
+    } else if (strcasestr(line, "TX depth")) {
+        /* Only a client prints it, so a server that was waiting got none. */
+        results->unconnected += run->is_server;
+        run->is_server = false;
+    } else if (strcasestr(line, "Couldn't connect to")) {
+        results->unconnected += !run->has_title || run->line;
+    } else if (strcasestr(line, "BW average[")) {
+        if (!problems->count && (!run->line || run->unit > 0))
+            ibf_problems_add(
+                problems, number,
+                "no line 'local address: LID' comes before this table, so its hosts are unknown");
+        /* Its MB have 2^20 bytes. */
+        run->unit = strcasestr(line, "average[Gb/") ? 1 : 8.0 * (1 << 20) / 1e9;
+        run->column = strstr(line, "#sl") ? 4 : 3;
+    }
+}
+
 void ibf_results_read_perftest(IbfResults *results, IbfText *text, IbfProblems *problems)
 {
     Run run = {0};
     for (char *line; (line = ibf_text_line(text));) {
-        const bool waits = strcasestr(line, "Waiting for client");
-        if (strcasestr(line, "Latency Test") || strcasestr(line, "Bidirectional BW")) {
-            ibf_problems_add(problems, text->line,
-                             "only bandwidth tests in one direction can be used");
-        } else if (waits || strcasestr(line, "BW Test")) {
-            finish_run(results, &run, problems);
-            run.is_server |= waits;
-            run.reads = strcasestr(line, "Read") != NULL;
-        } else if (strcasestr(line, "BW average[")) {
-            /* Its MB have 2^20 bytes. */
-            run.unit = strcasestr(line, "average[Gb/") ? 1 : 8.0 * (1 << 20) / 1e9;
-        }
-        char *words[4];
+        read_heading(results, &run, line, text->line, problems);
+        char *words[5];
         double size, count, rate;
-        if (ibf_split_words(line, words, 4) < 4)
+        const size_t length = ibf_split_words(line, words, 5);
+        if (length < 4)
             continue;
         if (g_ascii_strcasecmp(words[1], "address:") == 0 &&
             g_ascii_strcasecmp(words[2], "LID") == 0) {
             read_address(results, &run, words, text->line, problems);
         } else if (run.unit > 0 && ibf_parse_amount(words[0], &size) &&
                    ibf_parse_amount(words[1], &count)) {
-            if (!ibf_parse_amount(g_strdelimit(words[3], ",", '.'), &rate)) {
-                ibf_problems_add(problems, text->line, "'%s' is not a rate", words[3]);
+            if (length <= run.column) {
+                ibf_problems_add(problems, text->line, "the row is cut short");
+            } else if (!ibf_parse_amount(g_strdelimit(words[run.column], ",", '.'), &rate)) {
+                ibf_problems_add(problems, text->line, "'%s' is not a rate", words[run.column]);
             } else if (size >= run.size) {
                 run.size = size;
                 run.gbps = rate * run.unit;
@@ -108,6 +165,7 @@ void ibf_results_read_perftest(IbfResults *results, IbfText *text, IbfProblems *
         }
     }
     finish_run(results, &run, problems);
+    results->unconnected += run.is_server;
 }
 
 /* The lines of one round. A rank is the place of its test among the round's rows in the plan. */
@@ -140,8 +198,6 @@ static void finish_round(Round *round)
         test.measured = round->gbps[rank];
         if (round->size[rank] > 0)
             g_array_append_val(results->tests, test);
-        else
-            results->not_run++;
     }
     results->next += round->count;
     start_round(round);

@@ -2,9 +2,14 @@
 
 #include <string.h>
 
+enum {
+    MOST_DEPTH = 16 /* of folders, which links may join in a circle */
+};
+
 void ibf_results_clear(IbfResults *results)
 {
     g_clear_pointer(&results->tests, g_array_unref);
+    g_clear_pointer(&results->not_run, g_array_unref);
     g_clear_pointer(&results->plan, g_array_unref);
 }
 
@@ -42,7 +47,9 @@ static bool read_file(IbfResults *results, const char *path, GError **error)
     if (!source || !ibf_text_init(&text, source, error))
         return false;
     g_auto(IbfProblems) problems = {.file = source->name};
-    if (strcasestr(text.buffer, "address:") && strcasestr(text.buffer, "QPN"))
+    if ((strcasestr(text.buffer, "address:") && strcasestr(text.buffer, "QPN")) ||
+        strstr(text.buffer, "BW Test\n") || strstr(text.buffer, "Waiting for client") ||
+        g_str_has_prefix(text.buffer, "Couldn't connect to"))
         ibf_results_read_perftest(results, &text, &problems);
     else if (strcasestr(text.buffer, "bytes") && strcasestr(text.buffer, "usec") &&
              strcasestr(text.buffer, "MB/s"))
@@ -54,20 +61,80 @@ static bool read_file(IbfResults *results, const char *path, GError **error)
     return ibf_problems_check(&problems, error);
 }
 
-bool ibf_results_read(IbfResults *results, const char *path, GError **error)
+static bool read_path(IbfResults *results, const char *path, unsigned depth, GError **error)
 {
-    if (!results->tests)
-        results->tests = g_array_new(FALSE, FALSE, sizeof(IbfTest));
     g_autofree char *full = ibf_path_in(results->directory, path);
     if (!g_file_test(full, G_FILE_TEST_IS_DIR))
         return read_file(results, path, error);
+    if (depth > MOST_DEPTH)
+        return ibf_fail(error, IBF_ERROR_LIMIT, "%s: results lie at most %d folders deep", path,
+                        MOST_DEPTH);
     g_autoptr(GPtrArray) paths = ibf_folder_list(full, error);
     for (guint i = 0; paths && i < paths->len; i++) {
         g_autofree char *name = g_path_get_basename(paths->pdata[i]);
         g_autofree char *shown = g_build_filename(path, name, NULL);
-        if (g_file_test(paths->pdata[i], G_FILE_TEST_IS_REGULAR) &&
-            !read_file(results, shown, error))
+        if (!read_path(results, shown, depth + 1, error))
             return false;
     }
     return paths != NULL;
+}
+
+bool ibf_results_read(IbfResults *results, const char *path, GError **error)
+{
+    if (!results->tests) {
+        results->tests = g_array_new(FALSE, FALSE, sizeof(IbfTest));
+        results->not_run = g_array_new(FALSE, FALSE, sizeof(IbfTest));
+    }
+    return read_path(results, path, 0, error);
+}
+
+static int compare_paths(gconstpointer a, gconstpointer b)
+{
+    const IbfTest *x = a, *y = b;
+    if (x->from != y->from)
+        return x->from < y->from ? -1 : 1;
+    return x->to != y->to ? (x->to > y->to) - (x->to < y->to) : x->offset - y->offset;
+}
+
+uint32_t ibf_results_missing(const IbfResults *results)
+{
+    g_autoptr(GArray) run = g_array_copy(results->tests);
+    g_autoptr(GArray) listed = g_array_copy(results->not_run);
+    if (results->plan)
+        g_array_append_vals(listed, results->plan->data, results->plan->len);
+    g_array_sort(run, compare_paths);
+    g_array_sort(listed, compare_paths);
+    uint32_t missing = 0;
+    for (guint i = 0; i < listed->len; i++) {
+        const IbfTest *test = &g_array_index(listed, IbfTest, i);
+        missing += (!i || compare_paths(test - 1, test)) &&
+                   !g_array_binary_search(run, test, compare_paths, NULL);
+    }
+    return missing;
+}
+
+bool ibf_results_spare(const IbfCall *call, GError **error)
+{
+    g_autofree char *path = ibf_call_writes_file(call) ? ibf_call_path(call, "output") : NULL;
+    if (!path || !g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        return true;
+    const char *name = ibf_call_text(call, "output", NULL);
+    g_autoptr(IbfSource) source = ibf_source_open(call->directory, name, NULL);
+    g_auto(IbfText) text = {0};
+    /* A workbook, say. */
+    if (!source || (source->size && !ibf_text_init(&text, source, NULL)))
+        return ibf_fail(error, IBF_ERROR_USAGE,
+                        "-o would overwrite %s, which cannot be read as text and may hold results; "
+                        "move it, or name another file",
+                        name);
+    if (!source->size || g_str_has_prefix(text.buffer, "#!"))
+        return true;
+    /* In JSON, a rate before the expected one is locate's own account of a slow test. */
+    if (g_regex_match_simple("\"measured_gbps\":\\s*+(?!null|[\\d.e+-]+,\\s*\"expected_gbps\")",
+                             text.buffer, G_REGEX_RAW, 0) ||
+        ibf_rows_are_filled(&text))
+        return ibf_fail(error, IBF_ERROR_USAGE,
+                        "-o would overwrite the results in %s; move it, or name another file",
+                        name);
+    return true;
 }

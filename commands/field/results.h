@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/testplan/test.h"
+#include "commands/call.h"
 #include "ibsim/base/error.h"
 #include "ibsim/base/text.h"
 
@@ -11,11 +12,12 @@ typedef struct {
     const char *directory; /* where relative paths start, or NULL */
     bool lids_are_real;    /* they were recorded, so perftest's can be looked up */
 
-    GArray *tests;    /* of IbfTest */
-    uint32_t not_run; /* tests that are listed with no result */
-    uint32_t rounds;  /* so far; each file's rounds are numbered after those */
-    GArray *plan;     /* of IbfTest, by round; NULL until one is read */
-    uint32_t next;    /* where in the plan the next round of tping lines starts */
+    GArray *tests;        /* of IbfTest */
+    GArray *not_run;      /* of IbfTest: those that are listed with no result */
+    uint32_t unconnected; /* runs of perftest that never met their other host */
+    uint32_t rounds;      /* so far; each file's rounds are numbered after those */
+    GArray *plan;         /* of IbfTest, by round; NULL until one is read */
+    uint32_t next;        /* where in the plan the next round of tping lines starts */
 } IbfResults;
 
 void ibf_results_clear(IbfResults *results);
@@ -24,8 +26,17 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(IbfResults, ibf_results_clear)
 /* The plan that tping lines refer to. */
 bool ibf_results_read_plan(IbfResults *results, const char *path, GError **error);
 
-/* A file, recognised by its content, or each file of a folder. */
+/* A file, recognised by its content, or each file in and below a folder. */
 bool ibf_results_read(IbfResults *results, const char *path, GError **error);
+
+/* How many tests of the plan, or listed in the results, have no result anywhere. */
+uint32_t ibf_results_missing(const IbfResults *results);
+
+/* Fails if the call's -o is a plan in which results have been filled in. */
+bool ibf_results_spare(const IbfCall *call, GError **error);
+
+/* Has a plan in CSV anything in the place of its results? */
+bool ibf_rows_are_filled(IbfText *text);
 
 /* For results.c. Each reads a whole text and appends to `tests`. The first is false if the text
  * has no header row. */

@@ -21,10 +21,10 @@ enum {
     MOST_ROUNDS = 1000000
 };
 
-static const char *const titles[COLUMNS][4] = {
+static const char *const titles[COLUMNS][6] = {
     [FROM] = {"from", "source", "src"},
     [TO] = {"to", "destination", "dst"},
-    [MEASURED] = {"measured_gbps", "gbps"},
+    [MEASURED] = {"measured_gbps", "gbps", "measured_(gb/s)", "measured_(gbps)", "gb/s"},
     [ROUND] = {"round"},
     [LID] = {"lid"},
     [ROUTE] = {"route"},
@@ -41,7 +41,13 @@ typedef struct {
     bool warned; /* about other tables */
 } Reader;
 
-static bool read_header(Reader *reader, const char *line, bool as_plan)
+/* Only the case of one letter tells gigabytes from gigabits. */
+static bool counts_bytes(const char *text)
+{
+    return strstr(text, "GBp") || strstr(text, "GB/s");
+}
+
+static bool read_header(Reader *reader, const char *line, Column needed)
 {
     for (const char *separator = ",;\t|"; *separator; separator++) {
         g_autoptr(GPtrArray) cells = ibf_csv_split(line, *separator);
@@ -51,11 +57,11 @@ static bool read_header(Reader *reader, const char *line, bool as_plan)
         memset(found.column, 0xFF, sizeof found.column);
         for (guint i = cells->len; i-- > 0;) {
             g_autofree char *title = g_strdelimit(g_ascii_strdown(cells->pdata[i], -1), " -", '_');
-            for (Column c = 0; c < COLUMNS; c++)
+            for (Column c = 0; c < COLUMNS && !counts_bytes(cells->pdata[i]); c++)
                 found.column[c] = g_strv_contains(titles[c], title) ? i : found.column[c];
         }
         if (found.column[FROM] != IBF_NONE && found.column[TO] != IBF_NONE &&
-            found.column[as_plan ? ROUND : MEASURED] != IBF_NONE) {
+            found.column[needed] != IBF_NONE) {
             *reader = found;
             return true;
         }
@@ -141,7 +147,11 @@ static bool read_rate(Reader *reader, double *gbps)
     g_autofree char *plain = g_strdelimit(g_ascii_strdown(text, -1), ",", '.');
     if (g_strv_contains((const char *[]){"", "-", "n/a", "na", NULL}, plain))
         return false;
-    if (strcmp(plain, "failed") != 0 && !ibf_parse_amount(plain, gbps))
+    static const char *const units[] = {"gb/s", "gb/sec", "gbps", "gbit/s", NULL};
+    char *unit = strchr(plain, 'g');
+    if (unit && g_strv_contains(units, unit) && !counts_bytes(text))
+        *unit = '\0';
+    if (strcmp(plain, "failed") != 0 && !ibf_parse_amount(g_strchomp(plain), gbps))
         ibf_problems_add(reader->problems, reader->line,
                          "the measured rate must be a number of Gb/s, 'failed' or empty, not '%s'",
                          text);
@@ -160,6 +170,36 @@ static bool has_cells(Reader *reader)
     return count > 0;
 }
 
+/* An error cell of a spreadsheet, such as #N/A or #REF!, starts as a comment does. */
+static bool is_comment(const char *line, char separator)
+{
+    if (*line != '#')
+        return false;
+    g_autoptr(GPtrArray) cells = ibf_csv_split(line, separator);
+    return cells->len < 3 || !g_regex_match_simple("^#(#+|[^\\s\\da-z#][^\\sa-z]*)$",
+                                                   cells->pdata[0], G_REGEX_RAW, 0);
+}
+
+bool ibf_rows_are_filled(IbfText *text)
+{
+    Reader reader = {0};
+    for (const char *line; (line = ibf_text_line(text));) {
+        if ((!reader.separator || strcasestr(line, "gb")) &&
+            (read_header(&reader, line + (*line == '#'), MEASURED) ||
+             read_header(&reader, line, ROUTE)))
+            continue;
+        if (!reader.separator || is_comment(line, reader.separator))
+            continue;
+        /* The column may have another title by now, or neighbours of the user's own. */
+        const uint32_t route = reader.column[ROUTE];
+        g_autoptr(GPtrArray) cells = ibf_csv_split(line, reader.separator);
+        for (guint i = 0; i < cells->len; i++)
+            if (*(const char *)cells->pdata[i] && (i == reader.column[MEASURED] || i > route))
+                return true;
+    }
+    return false;
+}
+
 bool ibf_results_read_rows(IbfResults *results, IbfText *text, GArray *tests, bool as_plan,
                            IbfProblems *problems)
 {
@@ -168,12 +208,12 @@ bool ibf_results_read_rows(IbfResults *results, IbfText *text, GArray *tests, bo
     for (const char *line; (line = ibf_text_line(text));) {
         reader.line = text->line;
         /* Files that were joined each bring their header, and their own rounds. */
-        if ((strcasestr(line, "gbps") || !reader.separator) &&
-            read_header(&reader, line + (*line == '#'), as_plan)) {
+        if ((strcasestr(line, "gb") || !reader.separator) &&
+            read_header(&reader, line + (*line == '#'), as_plan ? ROUND : MEASURED)) {
             before = results->rounds;
             continue;
         }
-        if (!reader.separator || *line == '#')
+        if (!reader.separator || is_comment(line, reader.separator))
             continue;
         g_autoptr(GPtrArray) cells = ibf_csv_split(line, reader.separator);
         reader.cells = cells;
@@ -185,7 +225,7 @@ bool ibf_results_read_rows(IbfResults *results, IbfText *text, GArray *tests, bo
         if (as_plan || read_rate(&reader, &test.measured))
             g_array_append_val(tests, test);
         else
-            results->not_run++;
+            g_array_append_val(results->not_run, test);
     }
     return reader.separator != '\0';
 }

@@ -1,6 +1,8 @@
+#include "report/testplan.h"
 #include "analysis/testplan/plan.h"
 #include "analysis/traffic/placement.h"
 #include "commands/field/bed.h"
+#include "commands/field/results.h"
 #include "commands/table.h"
 #include "ibsim/base/error.h"
 #include "ibsim/hostlist.h"
@@ -75,11 +77,23 @@ static void describe_plan(IbfResult *result, const IbfTestPlan *plan)
                      plan->rounds == 1 ? "" : "s", bound);
 }
 
+static bool read_shard(const IbfCall *call, uint32_t *shard, uint32_t *shards, GError **error)
+{
+    const char *text = ibf_call_text(call, "shard", "1/1");
+    g_auto(GStrv) parts = g_strsplit(text, "/", 2);
+    return (parts[1] && ibf_parse_decimal(parts[0], UINT32_MAX, shard) &&
+            ibf_parse_decimal(parts[1], UINT32_MAX, shards) && *shard >= 1 && *shard <= *shards) ||
+           ibf_fail(error, IBF_ERROR_USAGE, "--shard takes I/N, with I from 1 to N, not '%s'",
+                    text);
+}
+
 static bool run_testplan(const IbfCall *call, IbfResult *result, GError **error)
 {
     g_auto(IbfSubject) subject = {0};
     IbfRouteOptions route_options;
-    if (!ibf_subject_load(&subject, call, result, error) ||
+    uint32_t shard = 1, shards = 1;
+    if (!read_shard(call, &shard, &shards, error) || !ibf_results_spare(call, error) ||
+        !ibf_subject_load(&subject, call, result, error) ||
         !ibf_subject_route_options(&subject, &route_options, error))
         return false;
     const char *list = ibf_call_text(call, "hosts", NULL);
@@ -111,7 +125,12 @@ static bool run_testplan(const IbfCall *call, IbfResult *result, GError **error)
     else
         report_channels(result, subject.fabric, plan->unused, "untested_links", "unused-links",
                         "no route between the hosts uses them");
-    return ibf_result_set_tests(result, call, "tests", &bed, plan->tests, error);
+    g_autoptr(GArray) tests = ibf_tests_shard(plan->tests, shard - 1, shards);
+    if (shards > 1)
+        ibf_findings_add(result->findings, IBF_SEVERITY_NOTE, "shard",
+                         "this shard has %s of those tests; give locate the results of all %u",
+                         ibf_digits(tests->len).text, shards);
+    return ibf_result_set_tests(result, call, "tests", &bed, tests, error);
 }
 
 static void write_testplan(const json_t *data, GString *out)
@@ -136,6 +155,8 @@ static const IbfOption *const options[] = {
                .help = "cross each link N times, to leave fewer suspects (default: 1)"),
     IBF_OPTION(.name = "script", .type = IBF_OPTION_FLAG,
                .help = "give a script that runs the plan with ib_write_bw under Slurm"),
+    IBF_OPTION(.name = "shard", .type = IBF_OPTION_TEXT, .value_name = "I/N",
+               .help = "give only the Ith of N equal shares of the tests"),
     NULL,
 };
 
