@@ -73,7 +73,7 @@ static const IbfOption *const options[] = {
     IBF_OPTION(.name = "results", .type = IBF_OPTION_PATH, .value_name = "RESULTS",
                .positional = true, .required = true, .repeated = true,
                .help = "a plan filled in, perftest's output or tping's lines; or a folder of such"),
-    IBF_ENGINE_OPTION("balanced"),
+    IBF_ENGINE_OPTION("minhop"),
     IBF_ROUTING_OPTIONS,
     IBF_OPTION(.name = "plan", .type = IBF_OPTION_PATH, .value_name = "FILE",
                .help = "the plan that tping ran"),

@@ -143,7 +143,7 @@ static void write_testplan(const json_t *data, GString *out)
 
 static const IbfOption *const options[] = {
     IBF_FABRIC_OPTIONS,
-    IBF_ENGINE_OPTION("balanced"),
+    IBF_ENGINE_OPTION("minhop"),
     IBF_ROUTING_OPTIONS,
     IBF_OPTION(.name = "level", .type = IBF_OPTION_INTEGER, .value_name = "N", .min = 1,
                .max = MOST_LEVELS,
