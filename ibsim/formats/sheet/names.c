@@ -217,7 +217,7 @@ static IbfSystemId add_end(IbfSheet *sheet, const IbfRowEnd *end, const Place *p
     if (device->labelled != IBF_ROLE_SERVER && place->role)
         device->labelled = place->role;
     const char *known = g_hash_table_lookup(device->labels, place->label);
-    if (!known || strcmp(place->label, known) > 0)
+    if (!known || g_strcmp0(place->label, known) > 0)
         g_hash_table_add(device->labels, (char *)place->label);
     return system;
 }

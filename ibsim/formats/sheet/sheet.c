@@ -105,8 +105,12 @@ static const char *cell_at(Row row, int column)
     if (column < 0 || (size_t)column >= row.count)
         return "";
     const char *cell = row.cells[column];
+    /* Most cells end with a digit, and none of these does. */
+    if (!*cell || g_ascii_isdigit(cell[strlen(cell) - 1]))
+        return cell;
+    const char first = g_ascii_tolower(*cell);
     for (size_t i = 0; i < G_N_ELEMENTS(blanks); i++)
-        if (g_ascii_tolower(*cell) == *blanks[i] && ibf_name_equal(cell, blanks[i]))
+        if (first == *blanks[i] && ibf_name_equal(cell, blanks[i]))
             return "";
     return cell;
 }
