@@ -189,14 +189,15 @@ static uint32_t *place_names(const IbfFaultLog *log, uint32_t covered,
     if (place_by_name(log, names, targets->names[kind], place))
         return place;
     /* The trace's cluster is taken to have as many such parts for each server as this one. */
-    const uint64_t own = ibf_fault_targets_count(targets, kind);
-    const uint32_t theirs = (uint32_t)MIN(own * covered / targets->servers, IBF_MAX_NODES);
-    const uint32_t count = MAX(MAX(theirs, (uint32_t)own), names->len);
+    const uint32_t own = ibf_fault_targets_count(targets, kind);
+    const uint32_t theirs =
+        (uint32_t)MIN((uint64_t)own * covered / targets->servers, IBF_MAX_NODES);
+    const uint32_t count = MAX(MAX(theirs, own), names->len);
     g_autofree uint32_t *order = g_new0(uint32_t, count);
     ibf_random_order(state, order, count);
     for (guint i = 0; i < names->len; i++)
         place[g_array_index(names, uint32_t, i)] =
-            covered > targets->servers || !own ? order[i] : order[i] % (uint32_t)own;
+            covered > targets->servers || !own ? order[i] : order[i] % own;
     return place;
 }
 
