@@ -185,7 +185,8 @@ bool ibf_subject_route_options(IbfSubject *subject, IbfRouteOptions *options, GE
     const IbfCall *call = subject->call;
     const char *roots = ibf_call_text(call, "roots", NULL);
     if (roots && !subject->roots &&
-        !(subject->roots = ibf_roots_read(subject->fabric, call->directory, roots, error)))
+        !(subject->roots =
+              ibf_roots_read(subject->fabric, call->directory, roots, subject->findings, error)))
         return false;
     if (!subject->min_hops)
         subject->min_hops = ibf_min_hops_new(subject->fabric, ibf_call_threads(call), error);

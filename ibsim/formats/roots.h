@@ -3,6 +3,8 @@
 
 #include "ibsim/fabric.h"
 
-/* An adapter stands for its switch. Returns each root once, as IbfNodeId; the caller unrefs it. */
+/* Returns each root once, as IbfNodeId; the caller unrefs it. GUIDs count as they do in OpenSM, and
+ * what that passes over is a finding. There is no root only if OpenSM would stop reading before the
+ * first. The name of an adapter stands for its switch. O(size of the file + nodes). */
 GArray *ibf_roots_read(const IbfFabric *fabric, const char *directory, const char *path,
-                       GError **error);
+                       IbfFindings *findings, GError **error);
