@@ -8,7 +8,9 @@
 #include "ibsim/base/machine.h"
 
 enum {
-    UNSET = UINT16_MAX
+    UNSET = UINT16_MAX,
+    MAX_MANAGERS = 4, /* hosts that may be on the spines of a tree that has hardly any others */
+    STARTS = 3,
 };
 
 typedef struct {
@@ -194,28 +196,138 @@ static bool seeds_meet(const Ranking *ranking)
     return 4 * pairs >= UINT64_C(3) * ranking->seed_count * (ranking->seed_count - 1);
 }
 
+typedef struct {
+    uint32_t hosts, switches, empty; /* at the bottom */
+    uint32_t flat;                   /* links within a level */
+    uint32_t top, roots;
+} Census;
+
+static Census take_census(const IbfPlane *plane, const uint16_t *level)
+{
+    Census census = {0};
+    for (uint32_t s = 0; s < plane->switch_count; s++) {
+        census.hosts += level[s] == 0 ? plane->switches[s].host_count : 0U;
+        census.switches += level[s] == 0;
+        census.empty += level[s] == 0 && !plane->switches[s].host_count;
+        census.roots = level[s] > census.top ? 1 : census.roots + (level[s] == census.top);
+        census.top = MAX(census.top, level[s]);
+    }
+    for (const IbfLink *link = plane->links; link < plane->links + plane->link_count; link++)
+        census.flat += link->from != link->to && level[link->from] == level[link->to];
+    return census;
+}
+
 /* Most hosts must be at the bottom, and few links may stay within a level. */
 static bool is_layered(const Ranking *ranking)
 {
     const IbfPlane *plane = ranking->plane;
-    uint32_t hosts = 0, flat = 0;
-    for (uint32_t s = 0; s < plane->switch_count; s++)
-        hosts += ranking->level[s] == 0 ? plane->switches[s].host_count : 0U;
-    for (const IbfLink *link = plane->links; link < plane->links + plane->link_count; link++)
-        flat += link->from != link->to && ranking->level[link->from] == ranking->level[link->to];
-    return 5 * hosts > 3 * plane->host_count && 5 * flat <= plane->link_count;
+    const Census census = take_census(plane, ranking->level);
+    return 5 * census.hosts > 3 * plane->host_count && 5 * census.flat <= plane->link_count;
 }
 
-static bool find_tree(Ranking *ranking)
+static void rank_from_seeds(Ranking *ranking)
 {
-    if (!ranking->plane->leaf_count)
-        return false;
-    choose_seeds(ranking);
     grow(ranking);
     if (drop_cores(ranking))
         grow(ranking);
     fold(ranking);
-    return is_layered(ranking) && seeds_meet(ranking);
+}
+
+/* In a tree, the switches that are farthest from a leaf, by an even number of hops, are leaves. */
+static void seed_opposite(Ranking *ranking, uint16_t leaf)
+{
+    const uint32_t count = ranking->plane->switch_count;
+    ranking->order[0] = leaf;
+    ranking->seed_count = 1;
+    spread_from_seeds(ranking);
+    const unsigned farthest = ranking->level[ranking->order[count - 1]] & ~1U;
+    for (uint32_t s = 0; s < count && farthest; s++)
+        if (ranking->level[s] == farthest)
+            ranking->order[ranking->seed_count++] = (uint16_t)s;
+}
+
+/* Few hosts say little of which way up a tree stands, so each switch at the bottom counts as one.
+ */
+static int64_t score(Census census)
+{
+    return (int64_t)census.hosts + census.switches - census.flat;
+}
+
+/* Its hosts are at the bottom, but for the managers; or they are only managers, and it tapers. */
+static bool is_being_filled(const IbfPlane *plane, Census census)
+{
+    const uint32_t above = plane->host_count - census.hosts;
+    if (!census.empty || !census.top || 20 * census.flat > plane->link_count)
+        return false;
+    return 2 * census.hosts > 3 * above ||
+           (above <= MAX_MANAGERS && (census.hosts || census.switches > census.roots));
+}
+
+/* More switches at the bottom alone do not make it better: they may be cores that were misplaced.
+ */
+static bool is_better(const IbfPlane *plane, const uint16_t *level, const uint16_t *other)
+{
+    const Census own = take_census(plane, level), theirs = take_census(plane, other);
+    bool share_a_root = false;
+    for (uint32_t s = 0; s < plane->switch_count; s++)
+        share_a_root |= level[s] == own.top && other[s] == theirs.top;
+    if (!share_a_root)
+        return score(own) > score(theirs);
+    return own.flat < theirs.flat ? score(own) > score(theirs)
+                                  : own.flat == theirs.flat && own.top < theirs.top;
+}
+
+/* Those likeliest to be leaves: with most hosts; with hosts and fewest links; with fewest links. */
+static void choose_starts(const IbfPlane *plane, uint16_t starts[STARTS])
+{
+    uint32_t best[STARTS] = {0};
+    for (uint32_t s = 0; s < plane->switch_count; s++) {
+        const uint32_t hosts = plane->switches[s].host_count, links = plane->switches[s].link_count;
+        const uint32_t keys[STARTS] = {hosts << 8 | links, hosts ? 256 - links : 0, 256 - links};
+        for (int i = 0; i < STARTS; i++) {
+            starts[i] = s == 0 || keys[i] > best[i] ? (uint16_t)s : starts[i];
+            best[i] = MAX(best[i], keys[i]);
+        }
+    }
+}
+
+/* While a tree is brought up, most leaves have no host and a spine may have the manager, so its
+ * cables have to tell the leaves. `found` is whether the levels in hand are those of a tree. */
+static bool find_tree_by_cables(Ranking *ranking, bool found)
+{
+    const IbfPlane *plane = ranking->plane;
+    g_autofree uint16_t *level = g_new(uint16_t, plane->switch_count);
+    g_auto(Ranking) trial = {plane, level, .order = g_new0(uint16_t, plane->switch_count)};
+    uint16_t starts[STARTS] = {0};
+    choose_starts(plane, starts);
+    for (int i = 0; i < STARTS; i++) {
+        seed_opposite(&trial, starts[i]);
+        rank_from_seeds(&trial);
+        const Census census = take_census(plane, level);
+        if (!is_being_filled(plane, census) || !seeds_meet(&trial) ||
+            (found && !is_better(plane, level, ranking->level)))
+            continue;
+        memcpy(ranking->level, level, plane->switch_count * sizeof *level);
+        found = true;
+    }
+    return found;
+}
+
+static bool find_tree(Ranking *ranking)
+{
+    const IbfPlane *plane = ranking->plane;
+    bool found = false;
+    if (plane->leaf_count) {
+        choose_seeds(ranking);
+        rank_from_seeds(ranking);
+        found = is_layered(ranking) && seeds_meet(ranking);
+    }
+    const Census census = take_census(plane, ranking->level);
+    const bool sparse =
+        2 * census.empty >= census.switches || plane->host_count < plane->switch_count;
+    if (found ? !sparse : plane->leaf_count == plane->switch_count)
+        return found;
+    return find_tree_by_cables(ranking, found);
 }
 
 /* Counts down from the roots to the farthest switch with hosts. Is false if none is here. */

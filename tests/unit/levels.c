@@ -68,6 +68,33 @@ static void empty_leaves_and_pods_stay_at_the_bottom(void)
     }
 }
 
+/* Leaves keep one host each by chance, or all of theirs in one pod; a manager may be higher up. */
+static void trees_being_brought_up(void)
+{
+    for (uint32_t seed = 0; seed < 960; seed++) {
+        const bool small = seed % 2;
+        const unsigned leaves = small ? 8 : 16, hosts = small ? 6 : 4, filled = seed / 2 % 4;
+        const unsigned managers = seed / 8 % 3;
+        test_context("seed %u", seed);
+        g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+        g_autoptr(IbfFabric) fabric =
+            shape_new(small ? two_levels : "pgft:down=4x4x4,up=3x3,radix=16", 0);
+        const unsigned first = (unsigned)g_rand_int_range(random, 0, (gint32)leaves);
+        const unsigned stride = g_rand_boolean(random) ? 1 : 5;
+        const unsigned kept = g_rand_boolean(random) ? 1 : hosts;
+        char name[16];
+        for (unsigned i = 0; i < leaves; i++) {
+            g_snprintf(name, sizeof name, "leaf%03u", (first + i * stride) % leaves + 1);
+            shape_remove_hosts(fabric, name, i < filled ? hosts - kept : hosts);
+        }
+        for (unsigned i = 0; i < MIN(managers, filled + 1); i++) {
+            g_snprintf(name, sizeof name, "%s%03u", small || seed % 4 ? "spine" : "core", i + 1);
+            shape_add_hosts(fabric, name, 1);
+        }
+        check_named_levels(fabric, small ? 2 : 3, small ? 6 : 9);
+    }
+}
+
 static void other_shapes_are_no_trees(void)
 {
     static const char *const shapes[] = {
@@ -104,6 +131,7 @@ const TestCase levels_tests[] = {
     TEST(whole_and_damaged_trees),
     TEST(hosts_on_upper_switches),
     TEST(empty_leaves_and_pods_stay_at_the_bottom),
+    TEST(trees_being_brought_up),
     TEST(other_shapes_are_no_trees),
     TEST(given_roots_stand),
     {0},
