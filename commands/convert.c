@@ -46,7 +46,8 @@ static bool run_convert(const IbfCall *call, IbfResult *result, GError **error)
         ibf_format_for_writing(ibf_call_text(call, "to", NULL), target, error);
     g_autoptr(IbfCatalogue) own = NULL;
     g_autofree char *folder = ibf_call_path(call, "ibnl");
-    const IbfWriteOptions options = {format ? ibf_call_catalogue(call, &own, error) : NULL, folder};
+    const IbfWriteOptions options = {format ? ibf_call_catalogue(call, &own, error) : NULL, folder,
+                                     ibf_call_text(call, "plane", NULL)};
     g_auto(IbfSubject) subject = {0};
     if (!options.catalogue ||
         !ibf_subject_read(&subject, call, ibf_call_argument(call, "fabric", 0), result->findings,
@@ -75,6 +76,9 @@ static const IbfOption *const options[] = {
                .help = "the format to write (default: by the extension of OUT)"),
     IBF_OPTION(.name = "ibnl", .type = IBF_OPTION_PATH, .value_name = "FOLDER",
                .help = "write a .topo for ibdm 1.5.7, and its system types into FOLDER"),
+    IBF_OPTION(.name = "plane", .type = IBF_OPTION_TEXT, .value_name = "SWITCH",
+               .help =
+                   "for Slurm, list servers in this switch's plane (default: the compute plane)"),
     NULL,
 };
 

@@ -1,10 +1,11 @@
 /* Slurm's topology.conf, for topology/tree. Slurm wants a tree, so the switches of one level that
  * join the same groups below them count as one. */
+#include "ibsim/formats/slurm.h"
+
 #include <string.h>
 
 #include "ibsim/base/error.h"
 #include "ibsim/base/names.h"
-#include "ibsim/formats/format.h"
 #include "ibsim/formats/losses.h"
 #include "ibsim/levels.h"
 #include "ibsim/systems/adapters.h"
@@ -19,8 +20,9 @@ typedef struct {
     const IbfFabric *fabric;
     const IbfGraph *graph;
     FILE *stream;
-    IbfPortId *homes;  /* by system: the host that places it, or IBF_NONE */
-    GHashTable *names; /* of Slurm's switches, each with how often it was wanted */
+    IbfSystemId *first_server; /* by host: of those that it places, or IBF_NONE */
+    IbfSystemId *next_server;  /* by system */
+    GHashTable *names;         /* of Slurm's switches, each with how often it was wanted */
     GStringChunk *strings;
     size_t listed, several, unnamed;
 } Writer;
@@ -99,53 +101,23 @@ static const char *put_switch(const Writer *writer, const char *wanted, const ch
     return name;
 }
 
-static uint32_t count_servers(const Writer *writer, uint32_t index, uint32_t *last_plane)
-{
-    const IbfPlane *plane = &writer->graph->planes[index];
-    uint32_t count = 0;
-    for (uint32_t host = 0; host < plane->host_count; host++) {
-        const IbfSystemId system =
-            ibf_port_node(writer->fabric, plane->destinations[host].port)->system;
-        count += last_plane[system] != index + 1;
-        last_plane[system] = index + 1;
-    }
-    return count;
-}
-
-/* A server goes under its first adapter in the largest of its planes. In a rail-optimised cluster,
- * the servers that share a leaf on one rail share one on each. */
-static void find_home(Writer *writer, IbfSystemId id, const uint32_t *sizes, GPtrArray *adapters)
+static void list_server(Writer *writer, IbfSystemId id, IbfPortId home)
 {
     const IbfFabric *fabric = writer->fabric;
     const IbfSystem *system = &fabric->systems[id];
-    g_ptr_array_set_size(adapters, 0);
+    if (!ibf_system_is_named(fabric, id) || system->name[strspn(system->name, NAME_CHARACTERS)]) {
+        writer->unnamed++;
+        return;
+    }
+    uint32_t hosts = 0;
     for (IbfNodeId node = system->first_node; node != IBF_NONE;
          node = fabric->nodes[node].next_in_system)
-        if (fabric->nodes[node].kind == IBF_NODE_ADAPTER)
-            g_ptr_array_add(adapters, &fabric->nodes[node]);
-    ibf_adapters_sort(adapters);
-    uint32_t hosts = 0, best = IBF_NONE;
-    writer->homes[id] = IBF_NONE;
-    for (guint i = 0; i < adapters->len; i++) {
-        const IbfNode *node = adapters->pdata[i];
-        for (IbfPortId port = node->port0 + 1; port <= node->port0 + node->port_count; port++) {
-            const uint32_t plane = writer->graph->places[port].plane;
-            if (plane == IBF_NONE ||
-                (hosts++ &&
-                 (sizes[plane] == sizes[best] ? plane >= best : sizes[plane] < sizes[best])))
-                continue;
-            best = plane;
-            writer->homes[id] = port;
-        }
-    }
-    if (hosts && (!ibf_system_is_named(fabric, id) ||
-                  system->name[strspn(system->name, NAME_CHARACTERS)] != '\0')) {
-        writer->homes[id] = IBF_NONE;
-        writer->unnamed++;
-    } else {
-        writer->listed += hosts > 0;
-        writer->several += hosts > 1;
-    }
+        for (unsigned number = 1; number <= fabric->nodes[node].port_count; number++)
+            hosts += ibf_fabric_is_host(fabric, fabric->nodes[node].port0 + number);
+    writer->listed++;
+    writer->several += hosts > 1;
+    writer->next_server[id] = writer->first_server[home];
+    writer->first_server[home] = id;
 }
 
 /* Returns NULL if none of these hosts places a server. */
@@ -153,11 +125,10 @@ static const char *put_leaf(const Writer *writer, const char *name, const IbfDes
                             uint32_t count)
 {
     g_autoptr(GPtrArray) servers = g_ptr_array_new();
-    for (const IbfDestination *host = hosts; host < hosts + count; host++) {
-        const IbfSystemId system = ibf_port_node(writer->fabric, host->port)->system;
-        if (writer->homes[system] == host->port)
-            g_ptr_array_add(servers, (char *)writer->fabric->systems[system].name);
-    }
+    for (const IbfDestination *host = hosts; host < hosts + count; host++)
+        for (IbfSystemId id = writer->first_server[host->port]; id != IBF_NONE;
+             id = writer->next_server[id])
+            g_ptr_array_add(servers, (char *)writer->fabric->systems[id].name);
     return servers->len ? put_switch(writer, name, "Nodes", servers) : NULL;
 }
 
@@ -236,28 +207,29 @@ static void put_plane(const Writer *writer, const IbfPlane *plane)
         g_clear_pointer(&groups[sw].children, g_ptr_array_unref);
 }
 
-static bool write_slurm(const IbfFabric *fabric, FILE *stream, IbfFindings *losses, GError **error)
+bool ibf_slurm_write(const IbfFabric *fabric, const char *plane, FILE *stream, IbfFindings *losses,
+                     GError **error)
 {
     const IbfGraph *graph = ibf_fabric_graph(fabric, error);
-    if (!graph)
+    g_autofree IbfPortId *homes =
+        graph ? ibf_slurm_homes_new(fabric, graph, plane, losses, error) : NULL;
+    if (!homes)
         return false;
-    g_autofree IbfPortId *homes = g_new0(IbfPortId, fabric->system_count + 1);
+    g_autofree IbfSystemId *first = g_new(IbfSystemId, fabric->port_count + 1);
+    g_autofree IbfSystemId *next = g_new(IbfSystemId, fabric->system_count + 1);
+    memset(first, 0xFF, fabric->port_count * sizeof *first);
     g_autoptr(GHashTable) names = ibf_name_table_new(NULL, NULL);
     g_autoptr(GStringChunk) strings = g_string_chunk_new(1 << 12);
-    Writer writer = {fabric, graph, stream, homes, names, strings, 0, 0, 0};
-    g_autofree uint32_t *sizes = g_new0(uint32_t, graph->plane_count + 1);
-    g_autofree uint32_t *last_plane = g_new0(uint32_t, fabric->system_count + 1);
-    for (uint32_t plane = 0; plane < graph->plane_count; plane++)
-        sizes[plane] = count_servers(&writer, plane, last_plane);
-    g_autoptr(GPtrArray) adapters = g_ptr_array_new();
+    Writer writer = {fabric, graph, stream, first, next, names, strings, 0, 0, 0};
     for (IbfSystemId id = 0; id < fabric->system_count; id++)
-        find_home(&writer, id, sizes, adapters);
+        if (homes[id] != IBF_NONE)
+            list_server(&writer, id, homes[id]);
     if (!writer.listed)
         return ibf_fail(error, IBF_ERROR_USAGE, "no server has a host name for Slurm%s",
                         writer.unnamed ? "; --node-name-map gives names" : "");
     fputs("# Written by ibfab, for TopologyPlugin=topology/tree\n", stream);
-    for (uint32_t plane = 0; plane < graph->plane_count; plane++)
-        put_plane(&writer, &graph->planes[plane]);
+    for (uint32_t p = 0; p < graph->plane_count; p++)
+        put_plane(&writer, &graph->planes[p]);
     ibf_loss(losses, IBF_SEVERITY_WARNING,
              "servers without a host name are left out; --node-name-map gives names",
              writer.unnamed, "server");
@@ -267,6 +239,11 @@ static bool write_slurm(const IbfFabric *fabric, FILE *stream, IbfFindings *loss
              "topology.conf holds only a tree of servers, and no cables, ports or rates",
              writer.listed, "server");
     return true;
+}
+
+static bool write_slurm(const IbfFabric *fabric, FILE *stream, IbfFindings *losses, GError **error)
+{
+    return ibf_slurm_write(fabric, NULL, stream, losses, error);
 }
 
 const IbfFormat ibf_format_slurm = {

@@ -6,6 +6,7 @@
 #include "ibsim/base/error.h"
 #include "ibsim/base/names.h"
 #include "ibsim/formats/ibdm.h"
+#include "ibsim/formats/slurm.h"
 #include "ibsim/systems/config.h"
 
 const IbfFormat *ibf_format_for_writing(const char *name, const char *path, GError **error)
@@ -76,6 +77,8 @@ bool ibf_fabric_write(const IbfFabric *fabric, const IbfFormat *format,
 {
     if (options->ibnl_folder && format != &ibf_format_topo)
         return ibf_fail(error, IBF_ERROR_USAGE, "--ibnl goes only with a .topo file");
+    if (options->plane && format != &ibf_format_slurm)
+        return ibf_fail(error, IBF_ERROR_USAGE, "--plane goes only with Slurm's topology.conf");
     if (format->keyed_by_guid && !guids_differ(fabric, format, error))
         return false;
     g_autoptr(IbfFabric) copy = ibf_fabric_copy(fabric);
@@ -83,6 +86,8 @@ bool ibf_fabric_write(const IbfFabric *fabric, const IbfFormat *format,
         !ibf_fabric_complete_lids(copy, IBF_NONE, error))
         return false;
     check_types(copy, options->catalogue);
+    if (options->plane)
+        return ibf_slurm_write(copy, options->plane, stream, losses, error);
     return options->ibnl_folder ? ibf_ibdm_write(copy, options->catalogue, options->ibnl_folder,
                                                  stream, losses, error)
                                 : format->write(copy, stream, losses, error);

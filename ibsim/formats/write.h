@@ -6,6 +6,7 @@
 typedef struct {
     IbfCatalogue *catalogue; /* that the fabric's types come from */
     const char *ibnl_folder; /* or NULL; see ibf_ibdm_write() */
+    const char *plane;       /* or NULL; see ibf_slurm_write() */
 } IbfWriteOptions;
 
 /* The format of this name or, if that is NULL, the one that path's extension stands for. */
