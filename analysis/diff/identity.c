@@ -101,32 +101,85 @@ static bool are_free(const IbfMatch *match, IbfNodeId a, IbfNodeId b)
            match->planned.fabric->nodes[a].kind == match->found.fabric->nodes[b].kind;
 }
 
-static GHashTable *index_guids(const IbfFabric *fabric)
+/* The GUIDs of nodes, or those of their ports that have a LID, each with its node. */
+static GHashTable *index_guids(const IbfFabric *fabric, bool of_ports)
 {
     GHashTable *index = ibf_number_table_new();
-    for (IbfNodeId id = 0; id < fabric->node_count; id++) {
-        const uint64_t guid = fabric->nodes[id].guid;
-        if (!fabric->nodes[id].guid_made_up)
-            ibf_number_index_put(index, guid,
-                                 ibf_number_index_get(index, guid) == IBF_NONE ? id : AMBIGUOUS);
+    for (IbfPortId id = 0; id < fabric->port_count; id++) {
+        const IbfPort *port = &fabric->ports[id];
+        const IbfNode *node = &fabric->nodes[port->node];
+        if (node->guid_made_up || (of_ports ? !ibf_port_needs_lid(fabric, id) : port->number != 0))
+            continue;
+        const uint64_t guid = of_ports ? port->guid : node->guid;
+        const uint32_t other = ibf_number_index_get(index, guid);
+        ibf_number_index_put(index, guid,
+                             other == IBF_NONE || other == port->node ? port->node : AMBIGUOUS);
     }
     return index;
+}
+
+/* The free nodes that share a GUID, as IbfAnchor, with each planned node at most once. */
+static GArray *pair_guids(const IbfMatch *match, bool of_ports)
+{
+    const IbfFabric *planned = match->planned.fabric;
+    g_autoptr(GHashTable) first = index_guids(planned, of_ports);
+    g_autoptr(GHashTable) second = index_guids(match->found.fabric, of_ports);
+    GArray *pairs = g_array_new(FALSE, FALSE, sizeof(IbfAnchor));
+    for (IbfNodeId a = 0; a < planned->node_count && g_hash_table_size(first); a++) {
+        const IbfNode *node = &planned->nodes[a];
+        const unsigned last = of_ports && node->kind != IBF_NODE_SWITCH ? node->port_count : 0;
+        for (unsigned number = 0; number <= last; number++) {
+            const uint64_t guid = of_ports ? planned->ports[node->port0 + number].guid : node->guid;
+            const IbfAnchor pair = {a, ibf_number_index_get(second, guid)};
+            if (ibf_number_index_get(first, guid) == a && are_free(match, a, pair.found)) {
+                g_array_append_val(pairs, pair);
+                break;
+            }
+        }
+    }
+    return pairs;
+}
+
+/* Some dumps have only the GUIDs of ports, and some plans only those of nodes. One adapter's port
+ * may have the number of the next one's node, so the kind that pairs more nodes goes first. */
+static GArray *pair_all_guids(const IbfMatch *match)
+{
+    g_autoptr(GArray) nodes = pair_guids(match, false), ports = pair_guids(match, true);
+    const GArray *const kinds[] = {ports->len > nodes->len ? ports : nodes,
+                                   ports->len > nodes->len ? nodes : ports};
+    g_autofree bool *planned = g_new0(bool, match->planned.fabric->node_count + 1);
+    g_autofree bool *found = g_new0(bool, match->found.fabric->node_count + 1);
+    GArray *pairs = g_array_new(FALSE, FALSE, sizeof(IbfAnchor));
+    for (size_t k = 0; k < G_N_ELEMENTS(kinds); k++) {
+        for (guint i = 0; i < kinds[k]->len; i++) {
+            const IbfAnchor pair = g_array_index(kinds[k], IbfAnchor, i);
+            if (planned[pair.planned] || found[pair.found])
+                continue;
+            planned[pair.planned] = found[pair.found] = true;
+            g_array_append_val(pairs, pair);
+        }
+    }
+    return pairs;
+}
+
+static uint32_t count_guids(const IbfFabric *fabric)
+{
+    uint32_t count = 0;
+    for (IbfNodeId id = 0; id < fabric->node_count; id++)
+        count += !fabric->nodes[id].guid_made_up;
+    return count;
 }
 
 static void match_guids(IbfMatch *match)
 {
     const IbfFabric *planned = match->planned.fabric, *found = match->found.fabric;
-    g_autoptr(GHashTable) first = index_guids(planned), second = index_guids(found);
-    g_autoptr(GArray) pairs = g_array_new(FALSE, FALSE, sizeof(IbfAnchor));
-    uint32_t crossed = 0;
-    for (IbfNodeId a = 0; a < planned->node_count && g_hash_table_size(first); a++) {
-        const IbfAnchor pair = {ibf_number_index_get(first, planned->nodes[a].guid),
-                                ibf_number_index_get(second, planned->nodes[a].guid)};
-        if (pair.planned != a || !are_free(match, a, pair.found))
-            continue;
-        g_array_append_val(pairs, pair);
-        crossed += match->planned.namesake[planned->nodes[a].system] &&
-                   !ibf_names_fit(match, a, pair.found);
+    g_autoptr(GArray) pairs = pair_all_guids(match);
+    uint32_t crossed = 0, same = 0;
+    for (guint i = 0; i < pairs->len; i++) {
+        const IbfAnchor pair = g_array_index(pairs, IbfAnchor, i);
+        crossed += match->planned.namesake[planned->nodes[pair.planned].system] &&
+                   !ibf_names_fit(match, pair.planned, pair.found);
+        same += planned->nodes[pair.planned].guid == found->nodes[pair.found].guid;
     }
     /* A simulator counts its GUIDs up, so that one missing node shifts all the rest. */
     if (crossed > 4 && crossed > pairs->len / 10) {
@@ -140,8 +193,7 @@ static void match_guids(IbfMatch *match)
         const IbfAnchor pair = g_array_index(pairs, IbfAnchor, i);
         ibf_match_nodes(match, pair.planned, pair.found, IBF_TWIN_BY_GUID);
     }
-    match->guids_agree =
-        pairs->len && 2 * pairs->len >= MIN(g_hash_table_size(first), g_hash_table_size(second));
+    match->guids_agree = same && 2 * same >= MIN(count_guids(planned), count_guids(found));
 }
 
 static GPtrArray *list_unmatched(const IbfSide *side, IbfSystemId system, IbfNodeKind kind)
