@@ -83,7 +83,7 @@ static void note_unexplained(const IbfJudge *judge, const json_t *tests)
         if (!explained)
             json_array_append_new(names, json_string(report->host));
     }
-    ibf_note_names(judge->findings, IBF_SEVERITY_WARNING, "host-failed", "host", names,
+    ibf_note_names(judge->findings, IBF_SEVERITY_UNDETERMINED, "host-failed", "host", names,
                    "marked as not passed, with no failed test or port to show why");
 }
 
@@ -119,7 +119,7 @@ void ibf_health_judge(IbfObserved *observed, const IbfFabric *fabric, json_t *da
                "taken for Ethernet, and so no part of the fabric");
     note_ports(&judge, "unused", IBF_SEVERITY_NOTE, "unused-port",
                "down, but taken as unused: not cabled in the design, or down on most like hosts");
-    note_ports(&judge, "unknown", IBF_SEVERITY_WARNING, "unknown-state", "with no state reported");
+    ibf_observed_note_gaps(observed, findings);
     json_t *tests = ibf_judge_tests(&judge), *outcomes = json_object();
     IBF_FOR_EACH (test, tests)
         ibf_count_up(outcomes, ibf_get_text(test, "verdict"));

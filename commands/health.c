@@ -33,8 +33,9 @@ static const IbfOption *const options[] = {
 const IbfCommand ibf_command_health = {
     .name = "health",
     .summary = "what do field reports say: down or slow ports, failed tests, errors?",
-    .description = "A host's name comes from that of its report. One bad file does not stop the\n"
-                   "others. The exit status is 1 if there is a fault.",
+    .description =
+        "A host's name comes from that of its report. One bad file does not stop the\n"
+        "others. The exit status is 1 if there is a fault, or a report could not be used.",
     .example = "clusters/reports --fabric clusters/TwoRacks.ibnetdiscover",
     .options = options,
     .run = run_health,

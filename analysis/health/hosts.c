@@ -99,32 +99,6 @@ static void group_hosts(const IbfJudge *judge)
     }
 }
 
-/* An adapter that has dropped off its bus is in no report at all. */
-static void find_unreported(const IbfJudge *judge)
-{
-    const IbfFabric *fabric = judge->fabric;
-    g_autofree bool *seen = g_new0(bool, fabric->port_count);
-    g_autofree uint32_t *reports = g_new0(uint32_t, fabric->system_count); /* one more */
-    for (guint i = 0; i < judge->observed->ports->len; i++) {
-        const IbfObservedPort *port = ibf_observed_port(judge->observed, i);
-        if (port->match == IBF_NONE)
-            continue;
-        seen[port->match] = true;
-        if (port->report != IBF_NONE)
-            reports[ibf_port_node(fabric, port->match)->system] = port->report + 1;
-    }
-    for (IbfPortId id = 0; id < fabric->port_count; id++) {
-        const uint32_t report = reports[ibf_port_node(fabric, id)->system];
-        if (!report || seen[id] || !ibf_fabric_is_host(fabric, id))
-            continue;
-        g_autofree char *name = ibf_fabric_port_name(fabric, id);
-        g_autofree char *what = g_strdup_printf("does not report %s, which the fabric has", name);
-        json_object_set_new(
-            host_finding(judge, report - 1, IBF_SEVERITY_WARNING, "unreported-port", what), "port",
-            json_string(name));
-    }
-}
-
 void ibf_judge_hosts(const IbfJudge *judge)
 {
     for (uint32_t report = 0; report < judge->observed->reports->len; report++) {
@@ -133,10 +107,8 @@ void ibf_judge_hosts(const IbfJudge *judge)
             g_autofree char *what = g_strconcat("reports an error: ", record->error, NULL);
             host_finding(judge, report, IBF_SEVERITY_FAULT, "host-error", what);
         } else if (!record->port_count) {
-            host_finding(judge, report, IBF_SEVERITY_WARNING, "no-ports", "reports no port");
+            host_finding(judge, report, IBF_SEVERITY_UNDETERMINED, "no-ports", "reports no port");
         }
     }
     group_hosts(judge);
-    if (judge->fabric)
-        find_unreported(judge);
 }

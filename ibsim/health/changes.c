@@ -45,11 +45,22 @@ static void pass_on_findings(const IbfFindings *from, IbfFindings *to)
 {
     for (uint32_t i = 0; i < ibf_findings_count(from); i++) {
         const IbfFinding *finding = ibf_findings_get(from, i);
-        if (g_str_equal(finding->code, "unreadable") || g_str_equal(finding->code, "cut-short"))
+        if (finding->severity == IBF_SEVERITY_UNDETERMINED ||
+            g_str_equal(finding->code, "cut-short"))
             json_object_update(
                 ibf_findings_add(to, finding->severity, finding->code, "%s", finding->message),
                 finding->evidence);
     }
+}
+
+static void note_portless(const IbfObserved *observed, IbfFindings *findings)
+{
+    g_autoptr(json_t) hosts = json_array();
+    for (guint i = 0; i < observed->reports->len; i++)
+        if (!ibf_observed_report(observed, i)->port_count)
+            json_array_append_new(hosts, ibf_json_text(ibf_observed_report(observed, i)->host));
+    ibf_note_names(findings, IBF_SEVERITY_UNDETERMINED, "no-ports", "host", hosts,
+                   "whose report has no port, so that its links are left as they were");
 }
 
 GArray *ibf_changes_new(IbfObserved *observed, const IbfFabric *fabric, IbfFindings *findings,
@@ -65,6 +76,8 @@ GArray *ibf_changes_new(IbfObserved *observed, const IbfFabric *fabric, IbfFindi
                     observed->ports->len ? ibf_observed_port(observed, 0)->name : "");
         return NULL;
     }
+    note_portless(observed, findings);
+    ibf_observed_note_gaps(observed, findings);
     g_autofree IbfLinkChange *links = g_new0(IbfLinkChange, fabric->port_count);
     for (guint i = 0; i < observed->ports->len; i++) {
         const IbfObservedPort *port = ibf_observed_port(observed, i);

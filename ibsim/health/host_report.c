@@ -13,7 +13,8 @@ enum {
 };
 
 /* Words around a host's name in the name of its report. */
-static const char *const fillers[] = {"reports", "report", "rdma", "health", "results", "result"};
+static const char *const fillers[] = {"reports", "report", "rdma",  "health",
+                                      "results", "result", "ibstat"};
 
 static void strip_extensions(char *name)
 {
@@ -168,6 +169,8 @@ static void read_device(IbfObserved *observed, const char *host, const json_t *d
         };
         g_autofree char *full = g_strdup_printf("%s/%s/P%u", host, name, port.number);
         port.name = ibf_observed_keep(observed, full);
+        port.strange_rate =
+            (port.gbps > 0 || get_text(record, "rate")) && ibf_rate_gbps(port.rate) == 0;
         read_gid(record, &port);
         g_array_append_val(observed->ports, port);
     }
@@ -225,6 +228,7 @@ bool ibf_observed_read_report(IbfObserved *observed, const IbfSource *source, GE
         .host = ibf_observed_keep(observed, !unnamed ? host
                                             : stated ? stated
                                                      : "host"),
+        .stated_host = ibf_observed_keep(observed, stated),
         .file = ibf_observed_keep(observed, source->name),
         .time = ibf_observed_keep(observed, time ? time : get_text(root, "timestamp")),
         .error = ibf_observed_keep(observed, failure),

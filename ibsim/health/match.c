@@ -148,26 +148,73 @@ bool ibf_observed_wants_match(const IbfObservedPort *port)
             (port->state > IBF_PORT_STATE_DOWN && port->kind != IBF_NODE_AGGREGATION));
 }
 
+/* An adapter that has dropped off its bus is in no report at all. */
+static void find_unreported(const Matcher *matcher, IbfFindings *findings)
+{
+    const IbfFabric *fabric = matcher->fabric;
+    g_autofree bool *seen = g_new0(bool, fabric->port_count);
+    g_autofree uint32_t *reports = g_new0(uint32_t, fabric->system_count); /* one more */
+    for (guint i = 0; i < matcher->observed->ports->len; i++) {
+        const IbfObservedPort *port = ibf_observed_port(matcher->observed, i);
+        if (port->match == IBF_NONE)
+            continue;
+        seen[port->match] = true;
+        if (port->report != IBF_NONE)
+            reports[ibf_port_node(fabric, port->match)->system] = port->report + 1;
+    }
+    for (IbfPortId id = 0; id < fabric->port_count; id++) {
+        const uint32_t number = reports[ibf_port_node(fabric, id)->system];
+        if (!number || seen[id] || !ibf_fabric_is_host(fabric, id))
+            continue;
+        const IbfHostReport *report = ibf_observed_report(matcher->observed, number - 1);
+        g_autofree char *name = ibf_fabric_port_name(fabric, id);
+        json_object_update_new(
+            ibf_findings_add(findings, IBF_SEVERITY_UNDETERMINED, "unreported-port",
+                             "%s does not report %s, which the fabric has", report->host, name),
+            json_pack("{s:o, s:o, s:s}", "host", ibf_json_text(report->host), "file",
+                      ibf_json_text(report->file), "port", name));
+    }
+}
+
+/* A host that has other ports in the fabric may well have this one in another, as for storage. */
+static bool *find_matched_reports(const IbfObserved *observed)
+{
+    bool *matched = g_new0(bool, observed->reports->len + 1);
+    for (guint i = 0; i < observed->ports->len; i++) {
+        const IbfObservedPort *port = ibf_observed_port(observed, i);
+        if (port->report != IBF_NONE && port->match != IBF_NONE)
+            matched[port->report] = true;
+    }
+    return matched;
+}
+
 static uint32_t report_matches(const Matcher *matcher, IbfFindings *findings)
 {
     g_autoptr(json_t) unmatched = json_array();
     g_autoptr(json_t) by_order = json_array();
     g_autoptr(json_t) ethernet = json_array();
+    g_autofree bool *matched = find_matched_reports(matcher->observed);
+    g_autoptr(json_t) surplus = json_array();
     uint32_t count = 0;
     for (guint i = 0; i < matcher->observed->ports->len; i++) {
         const IbfObservedPort *port = ibf_observed_port(matcher->observed, i);
         const IbfPortId namesake = port->ethernet ? by_name(matcher, port) : IBF_NONE;
         count += port->match != IBF_NONE;
         if (port->match == IBF_NONE && ibf_observed_wants_match(port))
-            json_array_append_new(unmatched, json_string(port->name));
+            json_array_append_new(port->report != IBF_NONE && matched[port->report] ? surplus
+                                                                                    : unmatched,
+                                  json_string(port->name));
         else if (port->matched_by == IBF_MATCH_ORDER)
             json_array_append_new(by_order, json_string(port->name));
         else if (namesake != IBF_NONE && matcher->fabric->ports[namesake].peer != IBF_NONE)
             json_array_append_new(ethernet, json_string(port->name));
     }
-    ibf_note_names(findings, IBF_SEVERITY_WARNING, "unmatched", "port", unmatched,
+    ibf_note_names(findings, IBF_SEVERITY_UNDETERMINED, "unmatched", "port", unmatched,
                    "of the reports not found in the fabric, by GUID or by name");
-    ibf_note_names(findings, IBF_SEVERITY_WARNING, "ethernet-in-fabric", "port", ethernet,
+    ibf_note_names(findings, IBF_SEVERITY_WARNING, "unmatched", "port", surplus,
+                   "not found in the fabric, though others of the same host are");
+    find_unreported(matcher, findings);
+    ibf_note_names(findings, IBF_SEVERITY_UNDETERMINED, "ethernet-in-fabric", "port", ethernet,
                    "probably set to Ethernet, though the fabric has a cable there");
     ibf_note_names(findings, IBF_SEVERITY_NOTE, "matched-by-order", "port", by_order,
                    "matched only by the order of a server's adapters");

@@ -6,18 +6,11 @@
 #include "ibsim/base/error.h"
 #include "ibsim/base/json.h"
 #include "ibsim/base/machine.h"
-#include "ibsim/base/names.h"
+#include "ibsim/health/files.h"
 
 enum {
     STEPS_A_FILE = 200000,
 };
-
-typedef struct {
-    char *name; /* as the user would write it */
-    IbfObserved *observed;
-    GError *error;
-    bool in_folder;
-} File;
 
 IbfObserved *ibf_observed_new(void)
 {
@@ -64,8 +57,9 @@ const char *ibf_port_state_name(uint8_t state)
 
 static void clear_file(void *data)
 {
-    File *file = data;
+    IbfReportFile *file = data;
     g_free(file->name);
+    g_free(file->digest);
     ibf_observed_free(file->observed);
     g_clear_error(&file->error);
 }
@@ -75,7 +69,7 @@ static bool list_files(GArray *files, const char *directory, const char *name, u
                        GError **error)
 {
     g_autofree char *path = ibf_path_in(directory, name);
-    File file = {.in_folder = depth > 0};
+    IbfReportFile file = {.in_folder = depth > 0};
     if (strcmp(name, "-") == 0 || !g_file_test(path, G_FILE_TEST_IS_DIR)) {
         if (depth && !g_file_test(path, G_FILE_TEST_IS_REGULAR))
             g_set_error(&file.error, IBF_ERROR, IBF_ERROR_INPUT, "%s: not a plain file", name);
@@ -91,7 +85,9 @@ static bool list_files(GArray *files, const char *directory, const char *name, u
                 g_build_filename(name, strrchr(entries->pdata[i], '/') + 1, NULL);
             list_files(files, directory, entry, depth + 1, NULL);
         }
-        if (!file.error)
+        file.is_empty_folder = depth && entries && !entries->len;
+        file.use = file.is_empty_folder ? IBF_FILE_STRANGER : IBF_FILE_USED;
+        if (!file.error && !file.is_empty_folder)
             return entries != NULL;
     }
     file.name = g_strdup(name);
@@ -108,7 +104,7 @@ static bool looks_like_json(const IbfSource *source)
 }
 
 /* Leaves both of the file's results NULL for a stranger in a folder, such as ibdiagnet's log. */
-static void read_file(File *file, const IbfReadOptions *options)
+static void read_file(IbfReportFile *file, const IbfReadOptions *options)
 {
     g_autoptr(IbfSource) source = ibf_source_open(options->directory, file->name, &file->error);
     if (!source)
@@ -125,6 +121,13 @@ static void read_file(File *file, const IbfReadOptions *options)
         g_set_error(&file->error, IBF_ERROR, IBF_ERROR_INPUT,
                     "%s:1: this is neither a host's RDMA report in JSON nor an ibdiagnet2.db_csv",
                     source->name);
+    else
+        file->use = !g_str_has_prefix(base, "ibdiagnet") && ibf_text_tells_of_ports(source)
+                        ? IBF_FILE_SUSPECT
+                        : IBF_FILE_STRANGER;
+    if (done && observed->reports->len)
+        file->digest = g_compute_checksum_for_data(G_CHECKSUM_SHA1, (const guchar *)source->data,
+                                                   source->size);
     if (done)
         file->observed = g_steal_pointer(&observed);
 }
@@ -161,26 +164,6 @@ static void merge(IbfObserved *all, IbfObserved *one)
     g_ptr_array_extend_and_steal(all->string_chunks, g_steal_pointer(&one->string_chunks));
 }
 
-static const IbfHostReport *report_of(const GArray *files, uint32_t index)
-{
-    const IbfObserved *observed = g_array_index(files, File, index).observed;
-    return observed && observed->reports->len ? ibf_observed_report(observed, 0) : NULL;
-}
-
-/* Of a host's reports the latest counts: by its time stamp, else by its place among the files. */
-static GHashTable *find_latest(const GArray *files)
-{
-    GHashTable *latest = ibf_name_table_new(NULL, NULL);
-    for (guint i = 0; i < files->len; i++) {
-        const IbfHostReport *report = report_of(files, i);
-        const uint32_t other = report ? ibf_name_index_get(latest, report->host) : IBF_NONE;
-        if (report &&
-            (other == IBF_NONE || g_strcmp0(report->time, report_of(files, other)->time) >= 0))
-            ibf_name_index_put(latest, report->host, i);
-    }
-    return latest;
-}
-
 void ibf_note_names(IbfFindings *findings, IbfSeverity severity, const char *code, const char *noun,
                     json_t *names, const char *what)
 {
@@ -195,26 +178,63 @@ void ibf_note_names(IbfFindings *findings, IbfSeverity severity, const char *cod
                     plural, names);
 }
 
+void ibf_observed_note_gaps(const IbfObserved *observed, IbfFindings *findings)
+{
+    g_autoptr(json_t) stateless = json_array();
+    g_autoptr(json_t) rateless = json_array();
+    for (guint i = 0; i < observed->ports->len; i++) {
+        const IbfObservedPort *port = ibf_observed_port(observed, i);
+        if (port->ethernet || port->report == IBF_NONE)
+            continue;
+        if (!port->state)
+            json_array_append_new(stateless, json_string(port->name));
+        else if (port->state == IBF_PORT_STATE_ACTIVE && port->strange_rate)
+            json_array_append_new(rateless, json_string(port->name));
+    }
+    ibf_note_names(findings, IBF_SEVERITY_UNDETERMINED, "unknown-state", "port", stateless,
+                   "with no state reported");
+    ibf_note_names(findings, IBF_SEVERITY_UNDETERMINED, "unreadable-rate", "port", rateless,
+                   "with a rate that is not of the form '200 Gb/sec (4X HDR)'");
+}
+
+static void report_collision(IbfFindings *findings, const IbfReportFile *file)
+{
+    g_autoptr(json_t) files =
+        json_pack("[o, o]", ibf_json_text(file->name), ibf_json_text(file->rival));
+    json_object_set(
+        ibf_findings_add(findings, IBF_SEVERITY_UNDETERMINED, "colliding-reports",
+                         "%s is left out: %s is of a host '%s' too, but has other "
+                         "adapters or is not known to be later; give each host one file, "
+                         "named after it",
+                         file->name, file->rival, ibf_observed_report(file->observed, 0)->host),
+        "files", files);
+}
+
 static IbfObserved *merge_files(const GArray *files)
 {
     IbfObserved *all = ibf_observed_new();
-    g_autoptr(GHashTable) latest = find_latest(files);
     g_autoptr(json_t) strangers = json_array();
+    g_autoptr(json_t) suspects = json_array();
     g_autoptr(json_t) superseded = json_array();
     for (guint i = 0; i < files->len; i++) {
-        const File *file = &g_array_index(files, File, i);
-        const IbfHostReport *report = report_of(files, i);
+        const IbfReportFile *file = &g_array_index(files, IbfReportFile, i);
         if (file->error)
-            json_object_set_new(ibf_findings_add(all->findings, IBF_SEVERITY_WARNING, "unreadable",
-                                                 "%s", file->error->message),
+            json_object_set_new(ibf_findings_add(all->findings, IBF_SEVERITY_UNDETERMINED,
+                                                 "unreadable", "%s", file->error->message),
                                 "file", ibf_json_text(file->name));
-        else if (!file->observed)
-            json_array_append_new(strangers, ibf_json_text(file->name));
-        else if (report && ibf_name_index_get(latest, report->host) != i)
-            json_array_append_new(superseded, ibf_json_text(file->name));
-        else
+        else if (file->use == IBF_FILE_USED)
             merge(all, file->observed);
+        else if (file->use == IBF_FILE_COLLIDES)
+            report_collision(all->findings, file);
+        else if (file->use == IBF_FILE_SUPERSEDED)
+            json_array_append_new(superseded, ibf_json_text(file->name));
+        else if (file->use == IBF_FILE_SUSPECT)
+            json_array_append_new(suspects, ibf_json_text(file->name));
+        else if (!file->is_empty_folder)
+            json_array_append_new(strangers, ibf_json_text(file->name));
     }
+    ibf_note_names(all->findings, IBF_SEVERITY_UNDETERMINED, "not-a-report", "file", suspects,
+                   "probably meant as a host's report, but with no JSON to read");
     ibf_note_names(all->findings, IBF_SEVERITY_NOTE, "passed-over", "file", strangers,
                    "of another kind passed over");
     ibf_note_names(all->findings, IBF_SEVERITY_NOTE, "superseded", "file", superseded,
@@ -228,7 +248,7 @@ static bool check_files(const GArray *files, const char *first_path, GError **er
     g_autoptr(GString) causes = g_string_new(NULL);
     bool any_good = false;
     for (guint i = 0, shown = 0; i < files->len; i++) {
-        const File *file = &g_array_index(files, File, i);
+        const IbfReportFile *file = &g_array_index(files, IbfReportFile, i);
         any_good |= file->observed != NULL;
         if (file->error && file->error->code == IBF_ERROR_IO && !file->in_folder)
             return ibf_fail(error, IBF_ERROR_IO, "%s", file->error->message);
@@ -243,17 +263,20 @@ static bool check_files(const GArray *files, const char *first_path, GError **er
 IbfObserved *ibf_observed_read(const GPtrArray *paths, const IbfReadOptions *options,
                                unsigned threads, GError **error)
 {
-    g_autoptr(GArray) files = g_array_new(FALSE, FALSE, sizeof(File));
+    g_autoptr(GArray) files = g_array_new(FALSE, FALSE, sizeof(IbfReportFile));
     g_array_set_clear_func(files, clear_file);
     for (guint i = 0; i < paths->len; i++)
         if (!list_files(files, options->directory, paths->pdata[i], 0, error))
             return NULL;
-    File *const list = &g_array_index(files, File, 0);
+    IbfReportFile *const list = &g_array_index(files, IbfReportFile, 0);
     const guint count = files->len;
     G_GNUC_UNUSED const int team = ibf_thread_count(threads, (uint64_t)count * STEPS_A_FILE);
     IBF_PARALLEL(team, for schedule(dynamic, 8))
         for (guint i = 0; i < count; i++)
-            if (!list[i].error)
+            if (!list[i].error && !list[i].is_empty_folder)
                 read_file(&list[i], options);
-    return check_files(files, paths->len ? paths->pdata[0] : "", error) ? merge_files(files) : NULL;
+    if (!check_files(files, paths->len ? paths->pdata[0] : "", error))
+        return NULL;
+    ibf_report_files_settle(list, count);
+    return merge_files(files);
 }

@@ -36,7 +36,8 @@ typedef struct {
     uint8_t number;
     uint8_t state;      /* an IBF_PORT_STATE_, or 0 if unknown */
     bool further_plane; /* of a chip that is folded into another */
-    bool ethernet;      /* stated, or told by its GID */
+    bool strange_rate; /* a host's report gives one, but without a width and speed that are known */
+    bool ethernet;     /* stated, or told by its GID */
 } IbfObservedPort;
 
 typedef struct {
@@ -50,6 +51,7 @@ typedef struct {
 /* One host's report. Its ports lie together, and so do its tests. */
 typedef struct {
     const char *host, *file;
+    const char *stated_host;  /* the name inside the file, or NULL */
     const char *time, *error; /* or NULL */
     uint32_t first_port, port_count;
     uint32_t first_test, test_count;
@@ -101,6 +103,10 @@ char *ibf_host_from_path(const char *path);
 /* One finding for an array of names, unless that is empty: "2 ports WHAT: first, ...". */
 void ibf_note_names(IbfFindings *findings, IbfSeverity severity, const char *code, const char *noun,
                     json_t *names, const char *what);
+
+/* Adds findings for the InfiniBand ports of hosts' reports whose state or rate could not be read.
+ */
+void ibf_observed_note_gaps(const IbfObserved *observed, IbfFindings *findings);
 
 /* "down", "init", "armed", "active" or "unknown". */
 const char *ibf_port_state_name(uint8_t state);

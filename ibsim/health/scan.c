@@ -248,7 +248,7 @@ bool ibf_observed_read_scan(IbfObserved *observed, const IbfSource *source,
                                            "socket-direct adapters (ibdiagnet --get_p_info)"};
     for (unsigned i = 0; i < G_N_ELEMENTS(unknowns); i++)
         if (!(seen >> i & 1))
-            ibf_findings_add(observed->findings, i ? IBF_SEVERITY_NOTE : IBF_SEVERITY_WARNING,
+            ibf_findings_add(observed->findings, i ? IBF_SEVERITY_NOTE : IBF_SEVERITY_UNDETERMINED,
                              "missing-section", "%s has no section %s, so it tells nothing of %s",
                              source->name, sections[i].name, unknowns[i]);
     observed->scan_count = 1;
