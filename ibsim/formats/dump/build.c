@@ -92,6 +92,7 @@ typedef struct {
     IbfDump *dump;
     uint32_t *listed; /* by port: one more than the first link that has it as the near end */
     uint32_t *made;   /* by port: one more than the link that was put in */
+    bool any_active;  /* so a subnet manager has been at work */
 } Linking;
 
 static const IbfDumpLink *way_back(const Linking *linking, const IbfDumpLink *link)
@@ -183,7 +184,12 @@ static void check_link(const Linking *linking, uint32_t index)
                   "larger");
     if (link->near.node == link->far.node)
         note_link(dump, IBF_ODD_SELF_LOOP, link, "joins a node to itself");
-    if (link->inactive || (back && back->inactive))
+    const bool inactive = link->inactive || (back && back->inactive);
+    if (inactive && linking->any_active)
+        note_link(dump, IBF_ODD_PARTLY_ACTIVE, link,
+                  "is up but carries no data, since the subnet manager has made others active but "
+                  "not this one");
+    else if (inactive)
         note_link(dump, IBF_ODD_INACTIVE, link, "is up but not active; it is taken as working");
 }
 
@@ -193,7 +199,9 @@ static void link_ports(IbfDump *dump)
     g_autofree uint32_t *made = g_new0(uint32_t, dump->fabric->port_count);
     for (uint32_t i = dump->links->len; i > 0; i--)
         listed[ibf_dump_port(dump, &ibf_dump_link(dump, i - 1)->near)] = i;
-    Linking linking = {dump, listed, made};
+    Linking linking = {dump, listed, made, false};
+    for (guint i = 0; i < dump->links->len; i++)
+        linking.any_active |= !ibf_dump_link(dump, i)->inactive;
     connect_all(&linking);
     ibf_dump_label_ports(dump);
     for (uint32_t i = 0; i < dump->links->len; i++)

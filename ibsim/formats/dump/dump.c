@@ -14,16 +14,20 @@ static const struct {
     [IBF_ODD_DUPLICATE_GUID] = {"duplicate-guid", IBF_SEVERITY_FAULT},
     [IBF_ODD_DUPLICATE_LID] = {"duplicate-lid", IBF_SEVERITY_FAULT},
     [IBF_ODD_CONFLICT] = {"conflicting-links", IBF_SEVERITY_FAULT},
-    [IBF_ODD_NO_LINKS] = {"no-links", IBF_SEVERITY_WARNING},
+    [IBF_ODD_NO_LINKS] = {"no-links", IBF_SEVERITY_UNDETERMINED},
+    [IBF_ODD_BROKEN_RECORD] = {"broken-record", IBF_SEVERITY_UNDETERMINED},
+    [IBF_ODD_CHIPS_MISSING] = {"chips-missing", IBF_SEVERITY_UNDETERMINED},
+    [IBF_ODD_PARTLY_ACTIVE] = {"inactive-link", IBF_SEVERITY_UNDETERMINED},
+    [IBF_ODD_NO_ANSWER] = {"no-answer", IBF_SEVERITY_WARNING},
     [IBF_ODD_BAD_LID] = {"bad-lid", IBF_SEVERITY_WARNING},
     [IBF_ODD_NO_LID] = {"no-lid", IBF_SEVERITY_WARNING},
     [IBF_ODD_SELF_LOOP] = {"self-loop", IBF_SEVERITY_WARNING},
     [IBF_ODD_INACTIVE] = {"inactive-link", IBF_SEVERITY_WARNING},
     [IBF_ODD_DOWN] = {"link-down", IBF_SEVERITY_WARNING},
-    [IBF_ODD_SILENT_PEER] = {"silent-peer", IBF_SEVERITY_WARNING},
+    [IBF_ODD_SILENT_PEER] = {"silent-peer", IBF_SEVERITY_UNDETERMINED},
     [IBF_ODD_RATE_MISMATCH] = {"rate-mismatch", IBF_SEVERITY_WARNING},
     [IBF_ODD_COULD_BE] = {"could-be-faster", IBF_SEVERITY_WARNING},
-    [IBF_ODD_NOT_FOLDED] = {"not-folded", IBF_SEVERITY_WARNING},
+    [IBF_ODD_NOT_FOLDED] = {"not-folded", IBF_SEVERITY_UNDETERMINED},
     [IBF_ODD_UNKNOWN_RATE] = {"unknown-rate", IBF_SEVERITY_NOTE},
     [IBF_ODD_SHARED_NAME] = {"shared-name", IBF_SEVERITY_NOTE},
     [IBF_ODD_INFERRED] = {"inferred", IBF_SEVERITY_NOTE},
@@ -147,12 +151,41 @@ IbfSpeed ibf_speed_from_mask(uint64_t mask)
     return mask ? IBF_SPEED_UNKNOWN : fastest;
 }
 
+/* Has it the peer of a link in one of the formats, or the rate that a wrapped line ends in? */
+static bool is_piece_of_record(const char *line)
+{
+    static const char *const signs[] = {"\"S-",   "\"H-",   "\"R-",     ")==>",
+                                        " - SW ", " - CA ", "PortGUID:"};
+    for (size_t i = 0; i < G_N_ELEMENTS(signs); i++)
+        if (strstr(line, signs[i]))
+            return true;
+    for (const char *at = line; (at = strstr(at, "\"[")); at++)
+        if (g_ascii_isdigit(at[2]))
+            return true;
+    for (const char *at = line; (at = strchr(at, 'x')); at++)
+        if (at > line && g_ascii_isdigit(at[-1]) && g_ascii_isupper(at[1]) &&
+            strncmp(at + 2, "DR", 2) == 0)
+            return true;
+    return false;
+}
+
 void ibf_dump_pass_over(IbfDump *dump, const char *line)
 {
     while (*line && (unsigned char)*line <= ' ')
         line++;
-    if (*line && *line != '#')
-        g_array_append_val(dump->passed_over, dump->text.line);
+    if (!*line || *line == '#')
+        return;
+    if (is_piece_of_record(line)) {
+        ibf_dump_note(dump, IBF_ODD_BROKEN_RECORD, dump->text.line,
+                      "this line tells of a node or link, but is no record, and is passed over");
+        return;
+    }
+    g_array_append_val(dump->passed_over, dump->text.line);
+    /* Attribute 0x11 is NodeInfo, the first question to the far end of a link. */
+    if (strstr(line, "DR path") && strstr(line, "Attr 0x11:"))
+        ibf_dump_note(
+            dump, IBF_ODD_NO_ANSWER, dump->text.line,
+            "a node did not answer discovery on this path, so the dump may lack it or that link");
 }
 
 bool ibf_dump_at_end(const IbfDump *dump)

@@ -54,6 +54,10 @@ typedef enum {
     IBF_ODD_DUPLICATE_LID,
     IBF_ODD_CONFLICT,
     IBF_ODD_NO_LINKS,
+    IBF_ODD_BROKEN_RECORD,
+    IBF_ODD_CHIPS_MISSING,
+    IBF_ODD_PARTLY_ACTIVE,
+    IBF_ODD_NO_ANSWER,
     IBF_ODD_BAD_LID,
     IBF_ODD_NO_LID,
     IBF_ODD_SELF_LOOP,
@@ -121,7 +125,8 @@ void ibf_dump_add_link(IbfDump *dump, IbfDumpLink *link);
 /* A rate from its two words, either of which may be NULL. Notes one that is not understood. */
 IbfRate ibf_dump_rate(IbfDump *dump, const char *width, const char *speed);
 
-/* The current line is no part of the dump. Blank lines and comments need no mention. */
+/* The current line is no record. Blank lines and comments need no mention; a piece of a record
+ * does, since its link may be lost. */
 void ibf_dump_pass_over(IbfDump *dump, const char *line);
 
 /* Is the current line the last that is not blank? */

@@ -173,13 +173,42 @@ static void fold(Folding *folding)
     }
 }
 
+/* A design that was written as a dump has one chip too, but that has whole cables. */
+static void note_missing_chips(const Folding *folding)
+{
+    IbfDump *dump = folding->dump;
+    g_autofree uint8_t *planes = g_new0(uint8_t, dump->nodes->len); /* by first chip: a mask */
+    for (uint32_t index = 0; index < dump->nodes->len; index++)
+        if (folding->chips[index].first != IBF_NONE)
+            planes[folding->chips[index].first] |=
+                (uint8_t)(1U << (folding->chips[index].plane - 1));
+    g_autofree uint8_t *widest = g_new0(uint8_t, dump->nodes->len);
+    for (guint i = 0; i < dump->links->len; i++) {
+        const IbfDumpLink *link = ibf_dump_link(dump, i);
+        const uint32_t first = folding->chips[link->near.node].first;
+        if (first != IBF_NONE)
+            widest[first] = MAX(widest[first], link->rate.width);
+    }
+    for (uint32_t index = 0; index < dump->nodes->len; index++) {
+        const int count = __builtin_popcount(planes[index]);
+        if (count && count < PLANES && widest[index] == 1)
+            ibf_dump_note(
+                dump, IBF_ODD_CHIPS_MISSING, ibf_dump_node(dump, index)->line,
+                "the dump has only %d of the %d chips of '%s', so the other planes of its "
+                "cables are unknown",
+                count, PLANES, ibf_dump_node(dump, index)->description);
+    }
+}
+
 bool ibf_dump_fold_planes(IbfDump *dump)
 {
     g_autofree Chip *chips = g_new0(Chip, dump->nodes->len);
     g_autoptr(GArray) plugs = g_array_new(FALSE, TRUE, sizeof(Plug));
     g_autoptr(GHashTable) plug_index = ibf_number_table_new();
     Folding folding = {dump, chips, plugs, plug_index};
-    if (!find_chips(&folding))
+    const uint32_t further = find_chips(&folding);
+    note_missing_chips(&folding);
+    if (!further)
         return false;
     if (!gather_plugs(&folding)) {
         ibf_dump_note(dump, IBF_ODD_NOT_FOLDED, 0,
