@@ -197,7 +197,7 @@ static uint32_t *place_names(const IbfFaultLog *log, uint32_t covered,
     ibf_random_order(state, order, count);
     for (guint i = 0; i < names->len; i++)
         place[g_array_index(names, uint32_t, i)] =
-            covered > targets->servers || !own ? order[i] : order[i] % own;
+            covered > targets->servers ? order[i] : order[i] % MAX(own, 1);
     return place;
 }
 
