@@ -2,6 +2,7 @@
 
 #include "analysis/check/adaptive.h"
 #include "analysis/check/cycles.h"
+#include "analysis/check/manager.h"
 #include "analysis/check/multicast.h"
 #include "analysis/check/survey.h"
 #include "analysis/check/turns.h"
@@ -108,6 +109,9 @@ IbfCheck *ibf_check_new(const IbfFabric *fabric, const IbfRouting *routing,
     check->pairs = ibf_pairs_count(fabric, graph, settled.partial_planes, check->findings);
     check->unreachable = check->pairs.apart_pairs;
     check->missing_paths = check->pairs.apart_paths;
+    const IbfPortId sm = settled.sm && *settled.sm != IBF_NONE ? *settled.sm : routing->manager;
+    const IbfPlace manager =
+        sm == IBF_NONE ? (IbfPlace){IBF_NONE, IBF_NONE} : graph->places[ibf_lid_port(fabric, sm)];
     g_autofree GArray **multicast = split_multicast(routing);
     for (uint32_t p = 0; p < graph->plane_count; p++) {
         const IbfPlane *plane = &graph->planes[p];
@@ -118,8 +122,13 @@ IbfCheck *ibf_check_new(const IbfFabric *fabric, const IbfRouting *routing,
                                     .options = &settled,
                                     .plane = plane,
                                     .tables = &routing->tables[p],
+                                    .lane_knowledge = routing->lane_knowledge,
                                     .distances = &hops->planes[p]};
             check_plane(check, scope, graph, entries);
+            if (manager.plane == p)
+                ibf_check_manager(&scope, manager.destination, check);
+            else if (routing->recorded && !settled.switch_paths)
+                ibf_check_switch_lids(&scope, check);
         } else if (plane->host_count > 1) {
             ibf_histogram_add(&check->hops, 0, plane->host_count);
             ibf_histogram_add(&check->path_hops, 0, plane->host_column_count);

@@ -17,6 +17,9 @@ typedef struct {
     bool bound;             /* find link_load_bound */
     const IbfNodeId *roots; /* NULL: found */
     uint32_t root_count;
+    /* The subnet manager's port. If it is NULL or points to IBF_NONE, that which recorded tables
+     * name, if any. */
+    const IbfPortId *sm;
     IbfMonitor *monitor; /* may be NULL */
 } IbfCheckOptions;
 
@@ -25,7 +28,9 @@ typedef struct {
     IbfPairs pairs;
     uint64_t unreachable; /* pairs with a missing path, those that no cable joins among them */
     uint64_t missing_paths;
+    uint64_t paths_in_doubt; /* those missing paths that end in a gap of recorded tables */
     uint64_t switch_paths, missing_switch_paths;
+    uint32_t unmanaged_hosts; /* that do not reach the subnet manager, or that it does not reach */
 
     IbfHistogram hops;      /* pairs, by the switches on the path to the destination's first LID */
     IbfHistogram path_hops; /* all paths between hosts */
@@ -40,8 +45,9 @@ typedef struct {
     IbfLoadBound link_load_bound; /* its proof is NULL unless it was asked for */
     IbfPortId busiest;            /* where that link starts, or IBF_NONE */
 
-    uint32_t loop_count; /* independent credit loops */
-    json_t *credit_loop; /* the steps of a shortest one, or NULL */
+    uint32_t loop_count;        /* independent credit loops */
+    json_t *credit_loop;        /* the steps of a shortest one, or NULL */
+    bool loops_assume_one_lane; /* there are loops, and no path SLs were recorded */
     uint32_t multicast_groups;
 
     IbfFindings *findings; /* the causes of all that is wrong */
@@ -58,8 +64,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(IbfCheck, ibf_check_free)
 uint64_t *ibf_check_load_by_port(const IbfCheck *check, const IbfFabric *fabric,
                                  const IbfGraph *graph);
 
-/* Do the tables join every pair that cables join, with no credit loop? */
+/* Do the tables join every pair that cables join, and each host to the manager, with no credit
+ * loop? Whether a failure is a fault or leaves the verdict undetermined is told by the findings. */
 static inline bool ibf_check_passes(const IbfCheck *check)
 {
-    return check->unreachable == check->pairs.apart_pairs && !check->loop_count;
+    return check->unreachable == check->pairs.apart_pairs && !check->unmanaged_hosts &&
+           !check->loop_count;
 }

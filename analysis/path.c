@@ -30,6 +30,8 @@ IbfPathEnd ibf_path_follow(const IbfFabric *fabric, const IbfPlane *plane, const
     if (!plane->switch_count || source == destination)
         return IBF_PATH_ARRIVES;
     const unsigned level = ibf_path_level(tables, source, column);
+    if (tables->unsent_levels && tables->unsent_levels[source] >> level & 1)
+        return IBF_PATH_UNSENT;
     IbfHop hop = {.sw = plane->destinations[source].sw, .in = plane->destinations[source].sw_port};
     /* Brent's method: the mark jumps ahead at each power of two, until a cycle comes back to it. */
     for (guint mark = 0;; mark = hops->len & (hops->len - 1) ? mark : hops->len) {
@@ -56,10 +58,30 @@ IbfPathEnd ibf_path_follow(const IbfFabric *fabric, const IbfPlane *plane, const
     }
 }
 
+IbfLossKind ibf_path_loss_kind(const IbfPlane *plane, const IbfTables *tables, uint32_t source,
+                               uint32_t destination, uint32_t column, uint32_t sw, IbfPathEnd end)
+{
+    if (end == IBF_PATH_DROPPED || end == IBF_PATH_UNSENT)
+        return ibf_path_is_unlisted(tables, plane, source, column) ? IBF_LOSS_IN_DOUBT
+                                                                   : IBF_LOSS_CERTAIN;
+    if (tables->gaps.guessed_lids && tables->gaps.guessed_lids[destination])
+        return IBF_LOSS_EXPLAINED;
+    if (!tables->gaps.tables)
+        return IBF_LOSS_CERTAIN;
+    const IbfTableGap gap = tables->gaps.tables[sw];
+    const IbfDestination *to = &plane->destinations[destination];
+    const uint32_t lid = to->lid + column - to->column;
+    const bool left_out = lid < gap.below || (gap.from && lid >= gap.from);
+    if (!gap.suspect && !(left_out && end == IBF_PATH_NO_ENTRY))
+        return IBF_LOSS_CERTAIN;
+    return gap.explained ? IBF_LOSS_EXPLAINED : IBF_LOSS_IN_DOUBT;
+}
+
 const char *ibf_path_end_name(IbfPathEnd end)
 {
     static const char *const names[IBF_PATH_ENDS] = {
-        "arrives", "no-entry", "dead-port", "wrong-port", "forwarding-loop", "dropped-level",
+        "arrives",         "no-entry",      "dead-port",    "wrong-port",
+        "forwarding-loop", "dropped-level", "unsent-level",
     };
     return names[end];
 }
@@ -74,8 +96,8 @@ char *ibf_path_end_text(const IbfFabric *fabric, const IbfPlane *plane, IbfPathE
     if (!port)
         return g_strdup_printf("takes LID %u for its own", lid);
     const IbfPortId id = ibf_switch_port(fabric, plane, sw, port);
-    g_autofree char *name =
-        ibf_fabric_port_name(fabric, end == IBF_PATH_STRAYS ? fabric->ports[id].peer : id);
+    g_autofree char *name = ibf_fabric_port_name(
+        fabric, end == IBF_PATH_STRAYS || end == IBF_PATH_UNSENT ? fabric->ports[id].peer : id);
     switch (end) {
     case IBF_PATH_DEAD_PORT:
         return g_strdup_printf("sends LID %u to %s, which has no cable", lid, name);
@@ -85,6 +107,10 @@ char *ibf_path_end_text(const IbfFabric *fabric, const IbfPlane *plane, IbfPathE
         return g_strdup_printf("sends LID %u round in a circle, by %s", lid, name);
     case IBF_PATH_DROPPED:
         return g_strdup_printf("drops LID %u at %s, where its level has lane 15", lid, name);
+    case IBF_PATH_UNSENT:
+        return g_strdup_printf(
+            "gets nothing for LID %u from %s, whose own SL-to-VL table gives its level lane 15",
+            lid, name);
     default:
         return g_strdup_printf("delivers LID %u by %s", lid, name);
     }

@@ -11,7 +11,10 @@ static void add_step(IbfTrace *trace, IbfPortId port, uint8_t lane)
 IbfTrace ibf_trace_tables(const IbfFabric *fabric, const IbfRouting *routing, IbfPortId from,
                           IbfPortId to, unsigned lid)
 {
-    IbfTrace trace = {from, to, lid, g_array_new(FALSE, FALSE, sizeof(IbfTraceStep)), 0, NULL};
+    IbfTrace trace = {.from = from,
+                      .to = to,
+                      .lid = lid,
+                      .steps = g_array_new(FALSE, FALSE, sizeof(IbfTraceStep))};
     const IbfPlace source = routing->graph->places[from], target = routing->graph->places[to];
     if (source.plane == IBF_NONE || target.plane == IBF_NONE) {
         g_autofree char *name = ibf_fabric_port_name(fabric, source.plane == IBF_NONE ? from : to);
@@ -25,23 +28,28 @@ IbfTrace ibf_trace_tables(const IbfFabric *fabric, const IbfRouting *routing, Ib
     const IbfPlane *plane = &routing->graph->planes[source.plane];
     const IbfDestination *destination = &plane->destinations[target.destination];
     g_autoptr(GArray) hops = g_array_new(FALSE, FALSE, sizeof(IbfHop));
-    const IbfPathEnd end =
-        ibf_path_follow(fabric, plane, &routing->tables[source.plane], source.destination,
-                        target.destination, destination->column + lid - destination->lid, hops);
+    const IbfTables *tables = &routing->tables[source.plane];
+    const uint32_t column = destination->column + lid - destination->lid;
+    const IbfPathEnd end = ibf_path_follow(fabric, plane, tables, source.destination,
+                                           target.destination, column, hops);
     trace.hops = hops->len;
-    if (from != to && fabric->ports[from].number)
+    if (from != to && fabric->ports[from].number && end != IBF_PATH_UNSENT)
         add_step(&trace, from, IBF_NO_LANE);
     for (guint i = 0; i < hops->len; i++) {
         const IbfHop hop = g_array_index(hops, IbfHop, i);
         const bool at_fault = i + 1 == hops->len && end != IBF_PATH_ARRIVES;
         if (hop.out && (!at_fault || end == IBF_PATH_CIRCLES || end == IBF_PATH_STRAYS))
             add_step(&trace, ibf_switch_port(fabric, plane, hop.sw, hop.out), hop.lane);
-        if (at_fault) {
-            g_autofree char *deed = ibf_path_end_text(fabric, plane, end, hop.sw, hop.out, lid);
-            trace.fault = g_strdup_printf("switch %s %s",
-                                          fabric->nodes[plane->switches[hop.sw].node].name, deed);
-        }
     }
+    if (end == IBF_PATH_ARRIVES)
+        return trace;
+    const IbfHop last = ibf_path_last_hop(plane, source.destination, hops);
+    g_autofree char *deed = ibf_path_end_text(fabric, plane, end, last.sw, last.out, lid);
+    trace.in_doubt = ibf_path_loss_kind(plane, tables, source.destination, target.destination,
+                                        column, last.sw, end) != IBF_LOSS_CERTAIN;
+    trace.fault =
+        g_strdup_printf("%sswitch %s %s", trace.in_doubt ? "as far as was recorded, " : "",
+                        fabric->nodes[plane->switches[last.sw].node].name, deed);
     return trace;
 }
 
@@ -52,7 +60,8 @@ bool ibf_is_directed_route(const char *text)
 
 IbfTrace ibf_trace_directed(const IbfFabric *fabric, IbfPortId from, const char *route)
 {
-    IbfTrace trace = {from, from, 0, g_array_new(FALSE, FALSE, sizeof(IbfTraceStep)), 0, NULL};
+    IbfTrace trace = {
+        .from = from, .to = from, .steps = g_array_new(FALSE, FALSE, sizeof(IbfTraceStep))};
     trace.hops = ibf_port_node(fabric, from)->kind == IBF_NODE_SWITCH;
     g_auto(GStrv) words = g_strsplit(route, ",", -1);
     for (char **word = words + 1; *word && !trace.fault; word++) {

@@ -19,6 +19,7 @@ typedef struct {
     GArray *steps; /* of IbfTraceStep */
     uint32_t hops; /* switches crossed */
     char *fault;   /* why it does not arrive, or NULL */
+    bool in_doubt; /* that may come from a gap in recorded tables, and not from the fabric */
 } IbfTrace;
 
 /* Follows the tables from a port that has a LID to one of another's LIDs. */

@@ -142,6 +142,23 @@ static void copy_levels(const Carry *carry, const IbfPlace *places, uint32_t old
             paths->row_of[d] = first_row + before->row_of[places[d].destination];
 }
 
+static void copy_ends(const Carry *carry, const IbfPlace *places, uint32_t old_plane)
+{
+    const IbfTables *old = carry->old_tables;
+    IbfTables *tables = carry->tables;
+    const uint32_t count = carry->plane->destination_count;
+    if (old->unsent_levels && !tables->unsent_levels)
+        tables->unsent_levels = g_new0(uint16_t, count);
+    if (old->gaps.guessed_lids && !tables->gaps.guessed_lids)
+        tables->gaps.guessed_lids = g_new0(bool, count);
+    for (uint32_t d = 0; d < count; d++) {
+        if (places[d].plane == old_plane && old->unsent_levels)
+            tables->unsent_levels[d] = old->unsent_levels[places[d].destination];
+        if (places[d].plane == old_plane && old->gaps.guessed_lids)
+            tables->gaps.guessed_lids[d] = old->gaps.guessed_lids[places[d].destination];
+    }
+}
+
 static bool carry_switches(Carry *carry, const IbfPlace *places, uint32_t old_plane, GError **error)
 {
     const IbfPlane *plane = carry->plane;
@@ -171,7 +188,12 @@ static bool carry_switches(Carry *carry, const IbfPlace *places, uint32_t old_pl
             copy_groups(carry, sw);
         if (carry->old_tables->lane_maps)
             copy_lane_map(carry, sw);
+        if (carry->old_tables->gaps.tables)
+            *ibf_tables_gap(carry->tables, plane, sw) =
+                carry->old_tables->gaps.tables[carry->switches[sw]];
     }
+    carry->tables->groups.merged |= carry->old_tables->groups.merged;
+    copy_ends(carry, places, old_plane);
     return true;
 }
 
@@ -236,10 +258,16 @@ IbfRouting *ibf_routing_carry(const IbfRouting *routing, const IbfFabric *from, 
             return NULL;
     }
     copy->lanes = routing->lanes;
+    copy->recorded = routing->recorded;
+    /* Which paths had no SL is not carried, so none counts as having one. */
+    copy->lane_knowledge = routing->lane_knowledge == IBF_LANES_SOME_LEVELS
+                               ? IBF_LANES_NO_LEVELS
+                               : routing->lane_knowledge;
     if (routing->multicast)
         copy->multicast = carry_multicast(routing->multicast, from, to);
     if (copy->graph == routing->graph) {
         ibf_findings_extend(copy->findings, routing->findings);
+        copy->manager = routing->manager;
         copy->has_selections = routing->has_selections;
         memcpy(copy->selections, routing->selections, sizeof copy->selections);
     }

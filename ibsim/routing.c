@@ -34,6 +34,7 @@ IbfRouting *ibf_routing_new(const IbfFabric *fabric, const char *engine, GError 
         .tables = g_new(IbfTables, graph->plane_count),
         .findings = ibf_findings_new(),
         .lanes = 1,
+        .manager = IBF_NONE,
         .storage = storage,
         .storage_size = size,
     };
@@ -64,8 +65,14 @@ bool ibf_tables_add_groups(IbfTables *tables, const IbfPlane *plane, GError **er
 {
     const unsigned words = ibf_plane_slot_words(plane);
     const size_t size = sizeof(uint64_t) * words * plane->switch_count * plane->switch_count;
-    tables->groups = (IbfPortGroups){ibf_block_new(size, "port groups", error), size, words};
+    tables->groups = (IbfPortGroups){ibf_block_new(size, "port groups", error), size, words, false};
     return tables->groups.bits != NULL;
+}
+
+void ibf_tables_drop_groups(IbfTables *tables)
+{
+    ibf_block_free(tables->groups.bits, tables->groups.size);
+    tables->groups = (IbfPortGroups){0};
 }
 
 void ibf_tables_drop_levels(IbfTables *tables)
@@ -82,6 +89,13 @@ void ibf_tables_drop_lane_maps(IbfTables *tables, const IbfPlane *plane)
     g_clear_pointer(&tables->lane_maps, g_free);
 }
 
+IbfTableGap *ibf_tables_gap(IbfTables *tables, const IbfPlane *plane, uint32_t sw)
+{
+    if (!tables->gaps.tables)
+        tables->gaps.tables = g_new0(IbfTableGap, plane->switch_count);
+    return &tables->gaps.tables[sw];
+}
+
 uint16_t *ibf_plane_column_lids(const IbfPlane *plane)
 {
     uint16_t *lids = g_new0(uint16_t, plane->column_count + 1);
@@ -95,9 +109,13 @@ uint16_t *ibf_plane_column_lids(const IbfPlane *plane)
 
 static void clear_tables(IbfTables *tables, const IbfPlane *plane)
 {
-    ibf_block_free(tables->groups.bits, tables->groups.size);
+    ibf_tables_drop_groups(tables);
     ibf_tables_drop_levels(tables);
     ibf_tables_drop_lane_maps(tables, plane);
+    g_free(tables->unsent_levels);
+    g_free(tables->gaps.tables);
+    g_free(tables->gaps.guessed_lids);
+    g_free(tables->gaps.unlisted);
 }
 
 static void clear_routing(void *data)

@@ -24,7 +24,36 @@ typedef struct {
     uint64_t *bits; /* NULL: the routing is static */
     size_t size;    /* in bytes */
     unsigned words;
+    /* The LIDs of one target had different groups. This is their union, so it allows more paths
+     * than the switches do. */
+    bool merged;
 } IbfPortGroups;
+
+/* How far a switch's recorded table can be trusted. All zero: wholly. */
+typedef struct {
+    uint16_t
+        below;     /* an entry that is missing for a lower LID may have been left out of the dump */
+    uint16_t from; /* likewise for this LID and higher ones, unless it is 0 */
+    bool suspect;  /* even the entries that are there may not be those that packets meet */
+    bool explained; /* a finding of the routing says all that there is to say of lost paths */
+} IbfTableGap;
+
+/* What recorded tables leave open. An engine leaves nothing open, and has all NULL. */
+typedef struct {
+    IbfTableGap *tables; /* by switch */
+    bool *guessed_lids;  /* by destination */
+    /* A bit at [source * column_count + column] for each path that the path SLs leave out. */
+    uint8_t *unlisted;
+} IbfGaps;
+
+/* How much is known of the lanes that paths take. */
+typedef enum {
+    IBF_LANES_KNOWN,
+    IBF_LANES_ONE_ASSUMED, /* nothing was recorded of lanes, and nothing hints at several */
+    IBF_LANES_SOME_LEVELS, /* the path SLs leave out some paths between hosts */
+    IBF_LANES_NO_MAPS,     /* SL-to-VL tables are missing, and SL n may well not use lane n */
+    IBF_LANES_NO_LEVELS,   /* there are signs of several lanes, but no path SLs */
+} IbfLaneKnowledge;
 
 /* One port of one switch in a multicast group's tree. */
 typedef struct {
@@ -42,7 +71,12 @@ typedef struct {
      * bits 4n to 4n + 3. Where the list or a switch's table is NULL, level n uses lane n. */
     uint64_t **lane_maps;
 
+    /* By destination: a bit for each level that an adapter's own SL-to-VL table puts on lane 15.
+     * NULL if there is none. No credit loop includes a host's cable, so other lanes are all one. */
+    uint16_t *unsent_levels;
+
     IbfPortGroups groups;
+    IbfGaps gaps;
 } IbfTables;
 
 typedef enum {
@@ -59,6 +93,9 @@ struct IbfRouting {
     IbfFindings *findings;
     GArray *multicast; /* of IbfMulticastEntry; NULL unless some were recorded */
     unsigned lanes;
+    IbfLaneKnowledge lane_knowledge;
+    bool recorded;
+    IbfPortId manager; /* where the subnet manager of recorded tables runs, or IBF_NONE */
     bool has_selections;
     uint64_t selections[IBF_SELECTION_KINDS];
 
@@ -80,11 +117,15 @@ bool ibf_tables_add_levels(IbfTables *tables, const IbfPlane *plane, uint32_t ro
 void ibf_tables_drop_levels(IbfTables *tables);
 void ibf_tables_drop_lane_maps(IbfTables *tables, const IbfPlane *plane);
 
+/* The gap of a switch's table, to be written. */
+IbfTableGap *ibf_tables_gap(IbfTables *tables, const IbfPlane *plane, uint32_t sw);
+
 /* The LID of each column. The caller frees it. */
 uint16_t *ibf_plane_column_lids(const IbfPlane *plane);
 
 /* Gives them port groups, all empty. */
 bool ibf_tables_add_groups(IbfTables *tables, const IbfPlane *plane, GError **error);
+void ibf_tables_drop_groups(IbfTables *tables);
 
 static inline uint64_t *ibf_port_group(const IbfTables *tables, const IbfPlane *plane, uint32_t sw,
                                        uint32_t target)
@@ -106,6 +147,13 @@ static inline unsigned ibf_lane_of(const IbfTables *tables, const IbfPlane *plan
     return map ? (unsigned)(map[in * (plane->switches[sw].port_count + 1U) + out] >> 4 * level &
                             0xF)
                : level;
+}
+
+static inline bool ibf_path_is_unlisted(const IbfTables *tables, const IbfPlane *plane,
+                                        uint32_t source, uint32_t column)
+{
+    const size_t bit = (size_t)source * plane->column_count + column;
+    return tables->gaps.unlisted && tables->gaps.unlisted[bit / 8] >> bit % 8 & 1;
 }
 
 static inline uint8_t *ibf_tables_row(const IbfTables *tables, uint32_t sw)

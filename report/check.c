@@ -15,6 +15,8 @@ void ibf_check_describe(json_t *object, const IbfCheck *check, const IbfFabric *
         {"unreachable", ibf_json_count(check->unreachable)},
         {"paths", ibf_json_count(check->pairs.paths)},
         {"missing_paths", ibf_json_count(check->missing_paths)},
+        {"paths_in_doubt", ibf_json_count(check->paths_in_doubt)},
+        {"unmanaged_hosts", ibf_json_count(check->unmanaged_hosts)},
         {"switch_paths", ibf_json_count(check->switch_paths)},
         {"missing_switch_paths", ibf_json_count(check->missing_switch_paths)},
         {"hops", ibf_histogram_json(&check->hops)},
@@ -24,6 +26,7 @@ void ibf_check_describe(json_t *object, const IbfCheck *check, const IbfFabric *
          check->has_roots ? ibf_json_count(check->up_down_violations) : json_null()},
         {"credit_loops", ibf_json_count(check->loop_count)},
         {"credit_loop", check->credit_loop ? json_incref(check->credit_loop) : json_null()},
+        {"loops_assume_one_lane", json_boolean(check->loops_assume_one_lane)},
         {"max_link_load", ibf_json_count(check->max_link_load)},
         {"mean_link_load", json_real(check->mean_link_load)},
         {"busiest_link",
@@ -74,9 +77,14 @@ json_t *ibf_check_links_json(const IbfCheck *check, const IbfFabric *fabric, con
 static void write_count(GString *out, const char *label, const json_t *data, const char *all,
                         const char *missing)
 {
+    const long long in_doubt = ibf_get_integer(data, "paths_in_doubt");
+    const char *fate = !in_doubt ? "unreachable"
+                       : in_doubt == ibf_get_integer(data, "missing_paths")
+                           ? "cannot be followed"
+                           : "are unreachable or cannot be followed";
     if (ibf_get_integer(data, missing))
-        ibf_write_field(out, label, "%s, of which %s unreachable", ibf_get_digits(data, all).text,
-                        ibf_get_digits(data, missing).text);
+        ibf_write_field(out, label, "%s, of which %s %s", ibf_get_digits(data, all).text,
+                        ibf_get_digits(data, missing).text, fate);
     else
         ibf_write_field(out, label, "%s, all reachable", ibf_get_digits(data, all).text);
 }
@@ -115,6 +123,17 @@ static void write_cycle(GString *out, const json_t *cycle)
     ibf_write_table(out, rows, columns, 100);
 }
 
+static void write_verdict(GString *out, const json_t *data)
+{
+    const bool loops_alone =
+        g_strcmp0(ibf_get_text(data, "verdict"), ibf_verdict_name(IBF_VERDICT_FAULTY)) == 0 &&
+        !ibf_get_integer(data, "unreachable") && !ibf_get_integer(data, "unmanaged_hosts");
+    const char *proviso = !json_is_true(json_object_get(data, "loops_assume_one_lane")) ? ""
+                          : loops_alone ? " if all paths share one lane"
+                                        : ", with a credit loop if all paths share one lane";
+    ibf_write_field(out, "Verdict", "%s%s", ibf_verdict_text(data, "sound"), proviso);
+}
+
 void ibf_write_check(const json_t *data, GString *out)
 {
     static const IbfColumn link_columns[] = {
@@ -123,7 +142,7 @@ void ibf_write_check(const json_t *data, GString *out)
         {.key = "load", .title = "Paths"},
         {0},
     };
-    ibf_write_field(out, "Verdict", "%s", ibf_verdict_text(data, "sound"));
+    write_verdict(out, data);
     ibf_write_routing(out, data);
     ibf_write_field(out, "Hosts", "%s", ibf_get_digits(data, "hosts").text);
     write_count(out, "Pairs", data, "pairs", "unreachable");

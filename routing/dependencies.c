@@ -171,3 +171,16 @@ void ibf_dependencies_merge(IbfDependencies *dependencies, const IbfDependencies
         }
     }
 }
+
+bool ibf_dependencies_have_loop_on_one_lane(const IbfDependencies *dependencies)
+{
+    const size_t size = (size_t)dependencies->plane->link_count * dependencies->words;
+    g_auto(IbfDependencies) flat;
+    ibf_dependencies_init(&flat, dependencies->plane);
+    uint64_t *waits = waits_for(&flat, 0, 0);
+    for (unsigned from = 0; from < IBF_SERVICE_LEVELS; from++)
+        for (unsigned to = 0; to < IBF_SERVICE_LEVELS; to++)
+            for (size_t i = 0; dependencies->waits[from][to] && i < size; i++)
+                waits[i] |= dependencies->waits[from][to][i];
+    return ibf_dependencies_have_loop(&flat);
+}

@@ -53,6 +53,9 @@ void ibf_dependencies_merge(IbfDependencies *dependencies, const IbfDependencies
 /* O(dependencies). */
 bool ibf_dependencies_have_loop(const IbfDependencies *dependencies);
 
+/* The same, if all lanes were one. */
+bool ibf_dependencies_have_loop_on_one_lane(const IbfDependencies *dependencies);
+
 typedef struct {
     GArray *cycle;     /* of IbfChannel: a shortest one, each waiting for the next */
     uint32_t channels; /* that wait for each other, through this cycle or others */

@@ -19,11 +19,16 @@ void ibf_check_groups(const IbfScope *scope, uint64_t unreachable, IbfCheck *che
     const uint64_t more = verdict.unreachable - MIN(unreachable, verdict.unreachable);
     check->unreachable += more;
     check->missing_paths += more;
+    const bool certain = !scope->tables->groups.merged && !scope->tables->gaps.tables;
+    check->paths_in_doubt += certain ? 0 : more;
+    if (!certain && !more)
+        return;
     json_t *evidence = ibf_findings_add(
-        check->findings, IBF_SEVERITY_FAULT, "adaptive-dead-end",
-        "for %" G_GUINT64_FORMAT " pairs some port of a group never arrives, such as from %s to %s",
-        verdict.unreachable, ibf_scope_switch_name(scope, verdict.from),
-        ibf_scope_switch_name(scope, verdict.to));
+        check->findings, certain ? IBF_SEVERITY_FAULT : IBF_SEVERITY_UNDETERMINED,
+        "adaptive-dead-end",
+        "for %" G_GUINT64_FORMAT " pairs some port of a group %s, such as from %s to %s",
+        verdict.unreachable, certain ? "never arrives" : "may never arrive",
+        ibf_scope_switch_name(scope, verdict.from), ibf_scope_switch_name(scope, verdict.to));
     json_object_set_new(evidence, "pairs", ibf_json_count(verdict.unreachable));
     json_object_set_new(evidence, "from",
                         ibf_scope_end_json(scope, plane->switches[verdict.from].first_host));

@@ -13,12 +13,15 @@ typedef struct {
     IbfTree tree;
     bool *crosses; /* by switch of the tree: do its packets take the link that is looked for? */
     GArray *hops;
+    bool listed_only; /* pass over the paths that have no recorded SL */
 } Finder;
 
 static bool has_step(const Finder *finder, IbfExample path, IbfChannel held, IbfChannel wanted)
 {
     const IbfScope *scope = finder->scope;
-    if (ibf_path_follow(scope->fabric, scope->plane, scope->tables, path.source, path.destination,
+    if ((finder->listed_only &&
+         ibf_path_is_unlisted(scope->tables, scope->plane, path.source, path.column)) ||
+        ibf_path_follow(scope->fabric, scope->plane, scope->tables, path.source, path.destination,
                         path.column, finder->hops) != IBF_PATH_ARRIVES)
         return false;
     const IbfHop *hops = (const IbfHop *)finder->hops->data;
@@ -84,6 +87,50 @@ static json_t *cycle_json(Finder *finder, const GArray *cycle)
     return steps;
 }
 
+/* Does a path of the static tables, with a recorded SL, make each step? */
+static bool has_listed_paths(Finder *finder, const GArray *cycle)
+{
+    finder->listed_only = true;
+    g_autoptr(json_t) steps = cycle_json(finder, cycle);
+    finder->listed_only = false;
+    for (size_t i = 0; i < json_array_size(steps); i++)
+        if (json_is_null(json_object_get(json_array_get(steps, i), "flow")))
+            return false;
+    return true;
+}
+
+static bool uses_lanes(const IbfTables *tables)
+{
+    return tables->paths.levels || tables->lane_maps;
+}
+
+static const char *const lanes_in_doubt[] = {
+    [IBF_LANES_SOME_LEVELS] = "some paths have no recorded SL",
+    [IBF_LANES_NO_MAPS] = "SL-to-VL tables are missing",
+    [IBF_LANES_NO_LEVELS] = "there are signs of several lanes, but no path SLs",
+};
+
+/* Why a loop of the record may not be one of the fabric, or NULL. */
+static const char *doubt_of(Finder *finder, const GArray *cycle)
+{
+    const IbfScope *scope = finder->scope;
+    const IbfTables *tables = scope->tables;
+    if (scope->lane_knowledge >= IBF_LANES_NO_MAPS)
+        return lanes_in_doubt[scope->lane_knowledge];
+    for (guint i = 0; tables->gaps.tables && i < cycle->len; i++) {
+        const IbfLink *link = &scope->plane->links[g_array_index(cycle, IbfChannel, i).link];
+        if (tables->gaps.tables[link->from].suspect)
+            return "packets may not follow the recorded table of a switch on it";
+    }
+    const bool rough = tables->groups.bits && (tables->groups.merged || uses_lanes(tables));
+    const bool unlisted = tables->gaps.unlisted && (scope->options->switch_paths ||
+                                                    scope->lane_knowledge == IBF_LANES_SOME_LEVELS);
+    if (!(rough || unlisted) || has_listed_paths(finder, cycle))
+        return NULL;
+    return rough ? "port groups are not followed by LID or by lane"
+                 : lanes_in_doubt[IBF_LANES_SOME_LEVELS];
+}
+
 static void report_loop(Finder *finder, const IbfCreditLoop *loop, IbfCheck *check)
 {
     json_t *steps = cycle_json(finder, loop->cycle);
@@ -91,16 +138,39 @@ static void report_loop(Finder *finder, const IbfCreditLoop *loop, IbfCheck *che
     for (guint i = 0; i < MIN(loop->cycle->len, MAX_NAMED); i++)
         g_string_append_printf(names, "%s%s", i ? ", " : "",
                                ibf_get_text(json_array_get(steps, i), "from"));
-    json_t *evidence =
-        ibf_findings_add(check->findings, IBF_SEVERITY_FAULT, "credit-loop",
-                         "a credit loop of %u links can deadlock the fabric: %s%s",
-                         loop->cycle->len, names->str, loop->cycle->len > MAX_NAMED ? ", ..." : "");
+    const IbfLaneKnowledge knowledge = finder->scope->lane_knowledge;
+    const bool assumed = knowledge == IBF_LANES_ONE_ASSUMED || knowledge == IBF_LANES_NO_LEVELS;
+    check->loops_assume_one_lane |= assumed;
+    const char *doubt = doubt_of(finder, loop->cycle);
+    json_t *evidence = ibf_findings_add(
+        check->findings, doubt ? IBF_SEVERITY_UNDETERMINED : IBF_SEVERITY_FAULT, "credit-loop",
+        "a credit loop of %u links can deadlock the fabric%s: %s%s%s%s", loop->cycle->len,
+        assumed ? " if all paths share one lane" : "", names->str,
+        loop->cycle->len > MAX_NAMED ? ", ..." : "", doubt ? "; it may not be real, since " : "",
+        doubt ? doubt : "");
     json_object_set_new(evidence, "cycle", steps);
     json_object_set_new(evidence, "channels", json_integer(loop->channels));
     if (!check->credit_loop || loop->cycle->len < json_array_size(check->credit_loop)) {
         json_decref(check->credit_loop);
         check->credit_loop = json_incref(steps);
     }
+}
+
+/* A loop of channels is a loop of their links. So tables that have none on one lane have none on
+ * any, and it does not matter what is not known of the lanes. */
+static void report_hidden_loops(const IbfScope *scope, const IbfDependencies *dependencies,
+                                IbfCheck *check)
+{
+    const bool in_doubt = scope->lane_knowledge > IBF_LANES_ONE_ASSUMED;
+    if (!uses_lanes(scope->tables) || !(in_doubt || scope->tables->groups.bits) ||
+        !ibf_dependencies_have_loop_on_one_lane(dependencies))
+        return;
+    ibf_findings_add(check->findings, IBF_SEVERITY_UNDETERMINED, "lanes-unknown",
+                     "only their lanes can keep the tables of the plane of %s from a credit loop, "
+                     "and %s",
+                     ibf_scope_switch_name(scope, 0),
+                     in_doubt ? lanes_in_doubt[scope->lane_knowledge]
+                              : "port groups are not followed by lane");
 }
 
 void ibf_report_loops(const IbfScope *scope, const IbfDependencies *dependencies, IbfCheck *check)
@@ -114,4 +184,6 @@ void ibf_report_loops(const IbfScope *scope, const IbfDependencies *dependencies
     for (guint i = 0; i < MIN(loops->len, MAX_LOOPS); i++)
         report_loop(&finder, &g_array_index(loops, IbfCreditLoop, i), check);
     ibf_tree_clear(&finder.tree);
+    if (!loops->len)
+        report_hidden_loops(scope, dependencies, check);
 }

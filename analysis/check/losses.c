@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "analysis/path.h"
 #include "ibsim/base/json.h"
 
 enum {
@@ -17,6 +16,7 @@ typedef struct {
 typedef struct {
     uint32_t sw; /* IBF_NO_SWITCH for LIDs that no table has */
     IbfPathEnd end;
+    IbfLossKind kind;
     uint64_t paths, switch_paths;
     uint32_t entry_count, last_column;
     Entry entries[MAX_ENTRIES]; /* the first ones */
@@ -24,7 +24,7 @@ typedef struct {
 
 struct IbfLosses {
     const IbfScope *scope;
-    Cause **causes; /* at [sw * IBF_PATH_ENDS + end], and last that of no switch; NULL if none */
+    Cause **causes; /* by switch (and last for no switch), end and kind; NULL if none */
     size_t cause_room;
     uint32_t *lost_to; /* by host: one more than the last destination that it failed to reach */
     uint64_t pairs;
@@ -33,7 +33,7 @@ struct IbfLosses {
 IbfLosses *ibf_losses_new(const IbfScope *scope)
 {
     IbfLosses *losses = g_new(IbfLosses, 1);
-    const size_t room = (size_t)scope->plane->switch_count * IBF_PATH_ENDS + 1;
+    const size_t room = ((size_t)scope->plane->switch_count + 1) * IBF_PATH_ENDS * IBF_LOSS_KINDS;
     *losses = (IbfLosses){scope, g_new0(Cause *, room), room,
                           g_new0(uint32_t, scope->plane->host_count), 0};
     return losses;
@@ -48,13 +48,13 @@ void ibf_losses_free(IbfLosses *losses)
     g_free(losses);
 }
 
-static Cause *find_cause(IbfLosses *losses, uint32_t sw, IbfPathEnd end)
+static Cause *find_cause(IbfLosses *losses, uint32_t sw, IbfPathEnd end, IbfLossKind kind)
 {
-    Cause **cause =
-        &losses->causes[sw == IBF_NO_SWITCH ? losses->cause_room - 1 : sw * IBF_PATH_ENDS + end];
+    const size_t row = MIN(sw, losses->scope->plane->switch_count);
+    Cause **cause = &losses->causes[(row * IBF_PATH_ENDS + end) * IBF_LOSS_KINDS + kind];
     if (!*cause) {
         *cause = g_new(Cause, 1);
-        **cause = (Cause){.sw = sw, .end = end, .last_column = IBF_NONE};
+        **cause = (Cause){.sw = sw, .end = end, .kind = kind, .last_column = IBF_NONE};
     }
     return *cause;
 }
@@ -117,17 +117,22 @@ void ibf_losses_add_tree(IbfLosses *losses, const IbfTree *tree, uint32_t destin
                                                   &plane->destinations[destination]);
         const IbfExample lost = {paths, ibf_first_sender(plane, sw, destination), destination,
                                  column};
-        blame(find_cause(losses, unrouted ? IBF_NO_SWITCH : culprit, end), (Entry){lost, port},
-              destination < plane->host_count ? hosts : 0);
+        const IbfLossKind kind = ibf_path_loss_kind(plane, scope->tables, lost.source, destination,
+                                                    column, culprit, end);
+        blame(find_cause(losses, unrouted ? IBF_NO_SWITCH : culprit, end, kind),
+              (Entry){lost, port}, destination < plane->host_count ? hosts : 0);
         if (destination < plane->host_count)
             lose_pairs(losses, self->first_host, self->host_count, destination);
     }
 }
 
-void ibf_losses_add_drop(IbfLosses *losses, IbfExample path, uint32_t sw, uint8_t port)
+void ibf_losses_add_drop(IbfLosses *losses, IbfExample path, IbfPathEnd end, IbfHop last)
 {
-    const bool of_hosts = MAX(path.source, path.destination) < losses->scope->plane->host_count;
-    blame(find_cause(losses, sw, IBF_PATH_DROPPED), (Entry){path, port}, of_hosts);
+    const IbfScope *scope = losses->scope;
+    const bool of_hosts = MAX(path.source, path.destination) < scope->plane->host_count;
+    const IbfLossKind kind = ibf_path_loss_kind(scope->plane, scope->tables, path.source,
+                                                path.destination, path.column, last.sw, end);
+    blame(find_cause(losses, last.sw, end, kind), (Entry){path, last.out}, of_hosts);
     if (of_hosts)
         lose_pairs(losses, path.source, 1, path.destination);
 }
@@ -144,7 +149,7 @@ void ibf_losses_merge(IbfLosses *losses, const IbfLosses *other)
         const Cause *theirs = other->causes[i];
         if (!theirs)
             continue;
-        Cause *cause = find_cause(losses, theirs->sw, theirs->end);
+        Cause *cause = find_cause(losses, theirs->sw, theirs->end, theirs->kind);
         const size_t own = MIN(cause->entry_count, MAX_ENTRIES),
                      more = MIN(theirs->entry_count, MAX_ENTRIES);
         Entry both[2 * MAX_ENTRIES];
@@ -188,18 +193,19 @@ static void append_cause(GString *text, const IbfScope *scope, const Cause *caus
 static void report_cause(const IbfScope *scope, const Cause *cause, IbfFindings *findings)
 {
     const IbfPlane *plane = scope->plane;
+    const bool certain = cause->kind == IBF_LOSS_CERTAIN;
     json_t *entries = entries_json(scope, cause);
-    g_autoptr(GString) text = g_string_new(NULL);
+    g_autoptr(GString) text = g_string_new(certain ? NULL : "as far as was recorded, ");
     append_cause(text, scope, cause);
     if (cause->entry_count > 1)
         g_string_append_printf(text, ", and likewise for %u more", cause->entry_count - 1);
     const uint64_t paths = cause->paths + cause->switch_paths;
     const bool are_pairs = plane->host_column_count == plane->host_count && !cause->switch_paths;
     json_t *evidence = ibf_findings_add(
-        findings, IBF_SEVERITY_FAULT, "unreachable",
-        "%s: this loses %" G_GUINT64_FORMAT " %s%s, %sfrom %s to %s", text->str, paths,
-        are_pairs ? "pair" : "path", paths == 1 ? "" : "s", paths == 1 ? "" : "such as ",
-        ibf_get_text(json_array_get(entries, 0), "from"),
+        findings, certain ? IBF_SEVERITY_FAULT : IBF_SEVERITY_UNDETERMINED, "unreachable",
+        "%s: this %s %" G_GUINT64_FORMAT " %s%s, %sfrom %s to %s", text->str,
+        certain ? "loses" : "may lose", paths, are_pairs ? "pair" : "path", paths == 1 ? "" : "s",
+        paths == 1 ? "" : "such as ", ibf_get_text(json_array_get(entries, 0), "from"),
         ibf_get_text(json_array_get(entries, 0), "to"));
     json_object_set_new(evidence, "cause", json_string(ibf_path_end_name(cause->end)));
     if (cause->sw != IBF_NO_SWITCH) {
@@ -231,6 +237,8 @@ void ibf_losses_report(const IbfLosses *losses, IbfCheck *check)
         const Cause *cause = causes->pdata[i];
         check->missing_paths += cause->paths;
         check->missing_switch_paths += cause->switch_paths;
-        report_cause(losses->scope, cause, check->findings);
+        check->paths_in_doubt += cause->kind == IBF_LOSS_CERTAIN ? 0 : cause->paths;
+        if (cause->kind != IBF_LOSS_EXPLAINED)
+            report_cause(losses->scope, cause, check->findings);
     }
 }

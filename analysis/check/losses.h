@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/check/scope.h"
+#include "analysis/path.h"
 
 typedef struct IbfLosses IbfLosses;
 
@@ -14,8 +15,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(IbfLosses, ibf_losses_free)
 void ibf_losses_add_tree(IbfLosses *losses, const IbfTree *tree, uint32_t destination,
                          uint32_t column);
 
-/* Adds one path that a switch drops on its way out of a port. */
-void ibf_losses_add_drop(IbfLosses *losses, IbfExample path, uint32_t sw, uint8_t port);
+/* Adds one path that meets lane 15, at its last hop. */
+void ibf_losses_add_drop(IbfLosses *losses, IbfExample path, IbfPathEnd end, IbfHop last);
 
 void ibf_losses_merge(IbfLosses *losses, const IbfLosses *other);
 

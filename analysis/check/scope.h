@@ -9,6 +9,7 @@ typedef struct {
     const IbfCheckOptions *options;
     const IbfPlane *plane; /* it has at least one switch */
     const IbfTables *tables;
+    IbfLaneKnowledge lane_knowledge;
     const IbfDistances *distances;
 
     /* Paths start on these switches, and end on the plane's first so many destinations. */

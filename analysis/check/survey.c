@@ -63,6 +63,9 @@ static bool may_drop(const IbfScope *scope)
 {
     const IbfPlane *plane = scope->plane;
     const unsigned levels = levels_in_use(plane, scope->tables);
+    for (uint32_t d = 0; scope->tables->unsent_levels && d < plane->host_count; d++)
+        if (scope->tables->unsent_levels[d] & levels)
+            return true;
     if (!scope->tables->lane_maps)
         return levels >> IBF_MAX_LANES;
     for (uint32_t sw = 0; sw < plane->switch_count; sw++)
@@ -109,11 +112,12 @@ static void add_one_path(Surveyor *surveyor, IbfHistogram *histogram, IbfExample
     const IbfPlane *plane = scope->plane;
     const IbfPathEnd end = ibf_path_follow(scope->fabric, plane, scope->tables, path.source,
                                            path.destination, path.column, hops);
-    const IbfHop *first = (const IbfHop *)hops->data, *last = first + hops->len - 1;
-    if (end == IBF_PATH_DROPPED) {
-        ibf_losses_add_drop(surveyor->losses, path, last->sw, last->out);
+    if (end != IBF_PATH_ARRIVES) {
+        ibf_losses_add_drop(surveyor->losses, path, end,
+                            ibf_path_last_hop(plane, path.source, hops));
         return;
     }
+    const IbfHop *first = (const IbfHop *)hops->data, *last = first + hops->len - 1;
     const bool of_hosts = MAX(path.source, path.destination) < plane->host_count;
     IbfChannel held = {0};
     for (const IbfHop *hop = first; hop < last; hop++) {

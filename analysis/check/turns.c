@@ -87,7 +87,7 @@ void ibf_check_turns(const IbfScope *scope, const IbfDependencies *dependencies,
     ibf_levels_init(&levels, scope->plane, options->roots, options->root_count);
     if (!levels.root_count) {
         if (options->require_up_down && scope->plane->host_count)
-            ibf_findings_add(check->findings, IBF_SEVERITY_WARNING, "no-roots",
+            ibf_findings_add(check->findings, IBF_SEVERITY_UNDETERMINED, "no-roots",
                              "up/down is not checked on the plane of %s, which is no tree; name "
                              "its roots with --roots",
                              ibf_scope_switch_name(scope, 0));

@@ -18,6 +18,8 @@ typedef struct {
     Claim *claims;                 /* by port */
     const IbfRecordTable **tables; /* by node: a table of it, or NULL */
     GSList **plane_tables;
+    uint64_t *names; /* by LID, in the plane at hand: the GUID that an entry gives it, or 0 */
+    IbfPortId contradicted; /* a port to which an entry gives a LID that guid2lid does not */
 } Settlement;
 
 static const char *read_range(Settlement *settlement, IbfScan scan)
@@ -72,6 +74,9 @@ static void read_names(Settlement *settlement, const IbfRecordTable *table, bool
             continue;
         const IbfPortId port = ibf_record_port(settlement->record, guid);
         Claim *claim = port == IBF_NONE ? NULL : &settlement->claims[port];
+        settlement->names[lid] = guid;
+        if (claim && claim->exact && lid - claim->lid >= 1U << claim->lmc)
+            settlement->contradicted = port;
         if (claim && !claim->exact && (!claim->lid || lid < claim->lid))
             claim->lid = (uint16_t)lid;
     }
@@ -217,26 +222,61 @@ static bool widen(Settlement *settlement, uint32_t index, bool *held, int asked,
     return true;
 }
 
-/* Where only some hosts have further LIDs, or an entry is stale, no LMC is taken. */
-static void report_spare_lids(const Settlement *settlement, const IbfPlane *plane, const bool *held)
+/* Hosts may differ in their LMC, which entries that name their port show. */
+static void widen_by_names(Settlement *settlement, const IbfPlane *plane, bool *held)
 {
+    for (uint32_t d = 0; d < plane->host_count; d++) {
+        const IbfPortId id = plane->destinations[d].port;
+        IbfPort *port = &settlement->fabric->ports[id];
+        while (!settlement->claims[id].exact && can_double(held, port->lid, port->lmc)) {
+            const uint32_t first = port->lid + (1U << port->lmc), end = first + (1U << port->lmc);
+            uint32_t lid = first;
+            while (lid < end && settlement->names[lid] != port->guid)
+                lid++;
+            if (lid == end)
+                break;
+            hold(held, first, port->lmc++);
+            ibf_fabric_edited(settlement->fabric);
+        }
+    }
+}
+
+/* Is the LID after a host's last one routed as if it were the host's, with nothing to say whose it
+ * is? */
+static bool has_spare_lid(const Settlement *settlement, uint32_t index, const IbfDestination *host,
+                          const bool *held)
+{
+    const IbfRecordTable *table = own_table(settlement, &settlement->graph->planes[index], host);
+    const IbfPort *port = &settlement->fabric->ports[host->port];
+    if (!table || settlement->claims[host->port].exact || !can_double(held, port->lid, port->lmc))
+        return false;
+    const uint32_t lid = port->lid + (1U << port->lmc);
+    const uint8_t entry = ibf_record_entry(table, lid);
+    return !settlement->names[lid] &&
+           (entry == host->sw_port ||
+            (entry == IBF_NO_ROUTE && any_routes(settlement->plane_tables[index], lid, lid + 1)));
+}
+
+/* Such an entry is stale if the LMC is known. Else the host may have a higher one than most. */
+static void report_spare_lids(const Settlement *settlement, uint32_t index, const bool *held,
+                              bool knows_lmc)
+{
+    const IbfPlane *plane = &settlement->graph->planes[index];
     g_autoptr(json_t) ports = json_array();
     for (const IbfDestination *host = plane->destinations;
-         host < plane->destinations + plane->host_count; host++) {
-        const IbfRecordTable *table = own_table(settlement, plane, host);
-        const IbfPort *port = &settlement->fabric->ports[host->port];
-        if (table && can_double(held, port->lid, port->lmc) &&
-            ibf_record_entry(table, port->lid + (1U << port->lmc)) == host->sw_port)
+         host < plane->destinations + plane->host_count; host++)
+        if (has_spare_lid(settlement, index, host, held))
             json_array_append_new(ports, ibf_port_json(settlement->fabric, host->port));
-    }
     if (json_array_size(ports))
         json_object_set(
             ibf_findings_add(
-                settlement->record->findings, IBF_SEVERITY_WARNING, "spare-lids",
-                "the tables deliver further LIDs to some hosts (%zu, first %s), and paths "
-                "to those are not followed; unless the entries are stale, add guid2lid to the "
-                "tables",
-                json_array_size(ports), json_string_value(json_array_get(ports, 0))),
+                settlement->record->findings,
+                knows_lmc ? IBF_SEVERITY_NOTE : IBF_SEVERITY_UNDETERMINED, "spare-lids",
+                "the tables route further LIDs to some hosts (%zu, first %s), and paths "
+                "to those are not followed; %s",
+                json_array_size(ports), json_string_value(json_array_get(ports, 0)),
+                knows_lmc ? "by the hosts' LMC, the entries are stale"
+                          : "add guid2lid to the tables to show whose they are"),
             "ports", ports);
 }
 
@@ -250,6 +290,31 @@ static bool has_lmc(const Settlement *settlement, const IbfPlane *plane)
     return any;
 }
 
+static bool records_lmc(const IbfFabric *fabric)
+{
+    return g_strv_contains((const char *const[]){"ibnetdiscover", "db_csv", NULL},
+                           ibf_fabric_format(fabric));
+}
+
+/* A port with no LID is one that the tables do not serve, unless its switch sends it a LID that is
+ * nobody's, or that switch's dump may have left its LID out. */
+static void find_guessed(const Settlement *settlement, const IbfPlane *plane, const bool *held)
+{
+    for (const IbfDestination *to = plane->destinations;
+         to < plane->destinations + plane->destination_count; to++) {
+        if (settlement->fabric->ports[to->port].lid)
+            continue;
+        const IbfRecordTable *table = own_table(settlement, plane, to);
+        bool may_have =
+            !table || (table->end <= table->top && (!table->closed || table->by_ibroute) &&
+                       !held[MIN(table->top, IBF_MAX_LID)]);
+        for (uint32_t lid = 1; !may_have && lid < table->end; lid++)
+            may_have = table->ports[lid] == to->sw_port && !held[lid] && !settlement->names[lid];
+        if (may_have)
+            g_array_append_val(settlement->record->guessed, to->port);
+    }
+}
+
 static bool settle_planes(Settlement *settlement, int lmc, GError **error)
 {
     g_autofree bool *held = g_new(bool, IBF_MAX_LID + 1);
@@ -258,12 +323,19 @@ static bool settle_planes(Settlement *settlement, int lmc, GError **error)
     for (uint32_t p = 0; p < settlement->graph->plane_count; p++) {
         const IbfPlane *plane = &settlement->graph->planes[p];
         memset(held, false, IBF_MAX_LID + 1);
+        g_autofree uint64_t *names = settlement->names =
+            plane->switch_count ? g_new0(uint64_t, IBF_MAX_LID + 1) : NULL;
         if (settlement->plane_tables[p])
             gather_names(settlement, settlement->plane_tables[p]);
         moved += apply_claims(settlement, plane, held, &example);
         if (!has_lmc(settlement, plane) && !widen(settlement, p, held, lmc, error))
             return false;
-        report_spare_lids(settlement, plane, held);
+        if (!names)
+            continue;
+        if (lmc < 0)
+            widen_by_names(settlement, plane, held);
+        report_spare_lids(settlement, p, held, lmc >= 0 || records_lmc(settlement->fabric));
+        find_guessed(settlement, plane, held);
     }
     if (moved) {
         g_autofree char *name = ibf_fabric_port_name(settlement->fabric, example);
@@ -281,6 +353,7 @@ static bool settle_planes(Settlement *settlement, int lmc, GError **error)
 static bool tables_fit_lids(const Settlement *settlement)
 {
     uint64_t asked = 0, delivered = 0;
+    bool has_entries = false;
     for (uint32_t p = 0; p < settlement->graph->plane_count; p++) {
         const IbfPlane *plane = &settlement->graph->planes[p];
         for (const IbfDestination *to = plane->destinations;
@@ -289,18 +362,22 @@ static bool tables_fit_lids(const Settlement *settlement)
             const uint8_t port =
                 table ? ibf_record_entry(table, settlement->fabric->ports[to->port].lid)
                       : IBF_NO_ROUTE;
+            has_entries |= table && table->end > 1;
             asked += port != IBF_NO_ROUTE;
             delivered += port == to->sw_port;
         }
     }
-    return 2 * delivered >= asked;
+    return 2 * delivered >= asked && (asked || !has_entries);
 }
 
 static void report_unaddressed(const Settlement *settlement, json_t *ports)
 {
     if (json_array_size(ports))
         json_object_set(
-            ibf_findings_add(settlement->record->findings, IBF_SEVERITY_WARNING, "no-recorded-lid",
+            ibf_findings_add(settlement->record->findings,
+                             settlement->record->guessed->len ? IBF_SEVERITY_UNDETERMINED
+                                                              : IBF_SEVERITY_WARNING,
+                             "no-recorded-lid",
                              "%zu ports, first %s, have no LID of their own in the fabric "
                              "or the tables, and are given free ones",
                              json_array_size(ports), json_string_value(json_array_get(ports, 0))),
@@ -318,6 +395,8 @@ static bool complete(const Settlement *settlement, IbfPortId sm, int lmc, GError
     for (IbfPortId port = 0; any && port < fabric->port_count; port++)
         if (!fabric->ports[port].lid && ibf_port_needs_lid(fabric, port))
             json_array_append_new(unaddressed, ibf_port_json(fabric, port));
+    if (!any)
+        g_array_set_size(settlement->record->guessed, 0);
     report_unaddressed(settlement, unaddressed);
     if (!any ? !ibf_fabric_assign_lids(fabric, sm, (unsigned)MAX(lmc, 0), error)
              : json_array_size(unaddressed) && !ibf_fabric_complete_lids(fabric, sm, error))
@@ -325,13 +404,24 @@ static bool complete(const Settlement *settlement, IbfPortId sm, int lmc, GError
     if (lmc >= 0 && (unsigned)lmc != ibf_fabric_lmc(fabric))
         return ibf_fail(error, IBF_ERROR_USAGE, "the tables were made for LMC %u, not %d",
                         ibf_fabric_lmc(fabric), lmc);
+    if (settlement->contradicted != IBF_NONE) {
+        g_autofree char *name = ibf_fabric_port_name(fabric, settlement->contradicted);
+        settlement->record->misfit = true;
+        ibf_findings_add(settlement->record->findings, IBF_SEVERITY_UNDETERMINED, "tables-misfit",
+                         "guid2lid and the tables give %s different LIDs, so they were recorded at "
+                         "different times; "
+                         "leave out the older",
+                         name);
+        return true;
+    }
     if (tables_fit_lids(settlement))
         return true;
     if (!any)
         return ibf_fail(error, IBF_ERROR_USAGE,
                         "neither the fabric nor the tables say which port has which LID; add "
                         "guid2lid to the tables, or use a dump of the fabric that has LIDs");
-    ibf_findings_add(settlement->record->findings, IBF_SEVERITY_WARNING, "tables-misfit",
+    settlement->record->misfit = true;
+    ibf_findings_add(settlement->record->findings, IBF_SEVERITY_UNDETERMINED, "tables-misfit",
                      "most LIDs are not delivered even by their own switch: the tables and the "
                      "fabric may have been recorded at different times");
     return true;
@@ -353,7 +443,12 @@ bool ibf_record_settle_lids(IbfRecord *record, IbfFabric *fabric, IbfPortId sm, 
         *list = g_slist_prepend(*list, table);
         tables[table->node] = table;
     }
-    Settlement settlement = {record, fabric, ibf_graph_ref(graph), claims, tables, plane_tables};
+    Settlement settlement = {record, fabric,  ibf_graph_ref(graph), claims, tables, plane_tables,
+                             NULL,   IBF_NONE};
+    record->misfit = false;
+    g_array_set_size(record->guessed, 0);
+    if (sm != IBF_NONE)
+        record->manager = sm;
     bool settled = true;
     for (guint f = 0; settled && f < record->files->len; f++) {
         const IbfRecordFile *file = &g_array_index(record->files, IbfRecordFile, f);

@@ -56,14 +56,54 @@ static bool fail_disagreement(const IbfFabric *fabric, const Row *row, GError **
         row->one->text.line, ibf_record_entry(row->one, row->lid));
 }
 
+/* ibroute does not read the last block if the highest LID is the first in it. */
+static bool lacks_last_block(const IbfRecordTable *table)
+{
+    return table->by_ibroute && table->top && table->top % IBROUTE_BLOCK == 0 &&
+           (table->closed ? table->end <= table->top : table->end == table->top);
+}
+
+static bool is_cut_short(const IbfRecordTable *table)
+{
+    return table->end <= table->top && !table->closed && !lacks_last_block(table);
+}
+
+static IbfTableGap gap_of_table(const IbfRecordTable *table)
+{
+    if (table->repeats || table->entries < table->counted ||
+        (table->interrupted && !table->counted))
+        return (IbfTableGap){.from = 1, .suspect = table->repeats > 0};
+    /* A dump that starts above LID 1 is of a range that was asked for. */
+    const bool ranged = table->first > 1;
+    return (IbfTableGap){
+        .below = (uint16_t)(ranged ? MIN(table->first, UINT16_MAX) : 0),
+        .from = (uint16_t)(lacks_last_block(table) ? table->top
+                           : is_cut_short(table)   ? MAX(table->end, 1)
+                           : ranged                ? MIN(table->top, IBF_MAX_LID) + 1
+                                                   : 0),
+        .explained = lacks_last_block(table) && !ranged,
+    };
+}
+
+/* What none of a switch's tables has recorded. */
+static IbfTableGap gap_of_row(const Row *row)
+{
+    IbfTableGap gap = {.below = UINT16_MAX, .from = 1};
+    for (const GSList *each = row->tables; each; each = each->next) {
+        const IbfTableGap own = gap_of_table(each->data);
+        gap.below = MIN(gap.below, own.below);
+        gap.from = gap.from && own.from ? MAX(gap.from, own.from) : 0;
+        gap.suspect |= own.suspect;
+        gap.explained = own.explained && (each == row->tables || gap.explained);
+    }
+    return gap;
+}
+
 /* Says what is wrong with a table, given the columns that the switch is left without. */
 static char *describe_damage(const IbfRecordTable *table, const uint8_t *entries,
                              const uint16_t *lids, uint32_t count)
 {
-    /* ibroute does not read the last block if the highest LID is the first in it. */
-    const bool ends_early = table->end <= table->top &&
-                            (!table->closed || (table->counted && table->top % IBROUTE_BLOCK == 0 &&
-                                                table->end == table->top));
+    const bool ends_early = is_cut_short(table);
     const bool lost_lines = table->entries < table->counted;
     if (!table->repeats && !ends_early && !lost_lines)
         return NULL;
@@ -86,8 +126,8 @@ static char *describe_damage(const IbfRecordTable *table, const uint8_t *entries
         g_string_append_printf(text, "%s it has %u rows, but its last line counts %u",
                                text->len ? ";" : ":", table->entries, table->counted);
     if (text->len && missing)
-        g_string_append_printf(text, ". Paths that need one of its %u missing entries fail",
-                               missing);
+        g_string_append_printf(
+            text, ". Paths that need one of its %u missing entries cannot be followed", missing);
     return text->len ? g_string_free(g_steal_pointer(&text), FALSE) : NULL;
 }
 
@@ -97,6 +137,8 @@ typedef struct {
     uint32_t damaged;
     json_t *unnamed; /* the switches whose damaged tables get no finding of their own */
     json_t *absent;  /* those that have no table */
+    const IbfRecordTable *blockless; /* the first that lacks a last block which is needed */
+    uint32_t blockless_count;
 } Verdicts;
 
 static void judge_row(Verdicts *verdicts, IbfNodeId node, const Row *row, const uint8_t *entries,
@@ -112,7 +154,7 @@ static void judge_row(Verdicts *verdicts, IbfNodeId node, const Row *row, const 
             json_array_append_new(verdicts->unnamed, ibf_json_text(name));
         else if (damage)
             json_object_update_new(
-                ibf_findings_add(verdicts->findings, IBF_SEVERITY_FAULT, "damaged-table",
+                ibf_findings_add(verdicts->findings, IBF_SEVERITY_UNDETERMINED, "damaged-table",
                                  "%s:%u: the dump of %s (LID %u) is damaged%s", table->source->name,
                                  table->text.line, name,
                                  verdicts->fabric->ports[verdicts->fabric->nodes[node].port0].lid,
@@ -122,8 +164,24 @@ static void judge_row(Verdicts *verdicts, IbfNodeId node, const Row *row, const 
     }
 }
 
-static bool fill_plane(const IbfRecord *record, const IbfPlane *plane, const IbfTables *tables,
-                       Row *rows, Verdicts *verdicts, GError **error)
+static void mark_gaps(const IbfRecord *record, const IbfPlane *plane, IbfTables *tables,
+                      uint32_t sw, const Row *row, Verdicts *verdicts)
+{
+    const IbfTableGap gap =
+        record->misfit ? (IbfTableGap){.suspect = true, .explained = true} : gap_of_row(row);
+    const bool lacks_block = gap.explained && gap.from;
+    /* An entry for a LID that nothing has is not missed. */
+    if (lacks_block && !gap.suspect && !ibf_plane_find_lid(plane, gap.from) &&
+        !record->guessed->len)
+        return;
+    if (lacks_block && !verdicts->blockless_count++)
+        verdicts->blockless = row->tables->data;
+    if (gap.below || gap.from || gap.suspect)
+        *ibf_tables_gap(tables, plane, sw) = gap;
+}
+
+static bool fill_plane(const IbfRecord *record, const IbfPlane *plane, IbfTables *tables, Row *rows,
+                       Verdicts *verdicts, GError **error)
 {
     const uint32_t count = plane->column_count;
     g_autofree uint16_t *lids = ibf_plane_column_lids(plane);
@@ -136,6 +194,7 @@ static bool fill_plane(const IbfRecord *record, const IbfPlane *plane, const Ibf
         if (rows[node].one)
             return fail_disagreement(verdicts->fabric, &rows[node], error);
         judge_row(verdicts, node, &rows[node], ibf_tables_row(tables, sw), lids, count);
+        mark_gaps(record, plane, tables, sw, &rows[node], verdicts);
     }
     return true;
 }
@@ -147,9 +206,71 @@ static void report_switches(IbfFindings *findings, const char *code, const char 
     if (!count)
         return;
     g_autofree char *more = count > 1 ? g_strdup_printf(" and %zu more", count - 1) : g_strdup("");
-    json_object_set(ibf_findings_add(findings, IBF_SEVERITY_FAULT, code, "%s %s%s", what,
+    json_object_set(ibf_findings_add(findings, IBF_SEVERITY_UNDETERMINED, code, "%s %s%s", what,
                                      json_string_value(json_array_get(names, 0)), more),
                     "switches", names);
+}
+
+static void report_last_block(const Verdicts *verdicts)
+{
+    const IbfRecordTable *table = verdicts->blockless;
+    if (!table)
+        return;
+    json_object_update_new(
+        ibf_findings_add(
+            verdicts->findings, IBF_SEVERITY_UNDETERMINED, "last-lid-not-dumped",
+            "%s: LID %u is missing from %u table%s, so paths to it cannot be followed. "
+            "dump_fts and ibroute leave out the highest LID if it is a multiple of 64. "
+            "Give them a range that goes one further, as in `dump_fts 0 %u`, or use OpenSM's "
+            "opensm-lfts.dump",
+            table->source->name, table->top, verdicts->blockless_count,
+            verdicts->blockless_count > 1 ? "s" : "", table->top + 1),
+        json_pack("{s:s, s:i, s:i}", "file", table->source->name, "lid", (int)table->top, "tables",
+                  (int)verdicts->blockless_count));
+}
+
+/* No dump that is read says which ports and levels use which private table. That does not matter
+ * where a table agrees with table 0. */
+static void judge_private_tables(const IbfRecord *record, const IbfFabric *fabric,
+                                 IbfRouting *routing)
+{
+    g_autoptr(json_t) names = json_array();
+    g_autofree bool *named = g_new0(bool, fabric->node_count + 1);
+    for (guint t = 0; t < record->private_tables->len; t++) {
+        const IbfRecordTable *table = &g_array_index(record->private_tables, IbfRecordTable, t);
+        const IbfPortId port = fabric->nodes[table->node].port0;
+        const uint32_t index = routing->graph->places[port].plane;
+        const IbfPlane *plane = &routing->graph->planes[index];
+        const uint32_t sw = ibf_graph_destination(routing->graph, port)->sw;
+        const uint8_t *entries = ibf_tables_row(&routing->tables[index], sw);
+        g_autofree uint16_t *lids = ibf_plane_column_lids(plane);
+        uint32_t column = 0;
+        while (column < plane->column_count &&
+               entries[column] == ibf_record_entry(table, lids[column]))
+            column++;
+        if (column == plane->column_count || named[table->node])
+            continue;
+        named[table->node] = ibf_tables_gap(&routing->tables[index], plane, sw)->suspect = true;
+        json_array_append_new(names, ibf_json_text(fabric->nodes[table->node].name));
+    }
+    report_switches(routing->findings, "private-tables",
+                    "only table 0 is followed, though some packets may use a private table (PLFT) "
+                    "that differs from it, at",
+                    names);
+}
+
+static void mark_guessed_lids(const IbfRecord *record, IbfRouting *routing)
+{
+    for (guint i = 0; i < record->guessed->len; i++) {
+        const IbfPlace place = routing->graph->places[g_array_index(record->guessed, IbfPortId, i)];
+        if (place.plane == IBF_NONE)
+            continue;
+        IbfGaps *gaps = &routing->tables[place.plane].gaps;
+        if (!gaps->guessed_lids)
+            gaps->guessed_lids =
+                g_new0(bool, routing->graph->planes[place.plane].destination_count);
+        gaps->guessed_lids[place.destination] = true;
+    }
 }
 
 bool ibf_record_fill_entries(const IbfRecord *record, const IbfFabric *fabric, IbfRouting *routing,
@@ -162,7 +283,8 @@ bool ibf_record_fill_entries(const IbfRecord *record, const IbfFabric *fabric, I
     }
     g_autoptr(json_t) unnamed = json_array();
     g_autoptr(json_t) absent = json_array();
-    Verdicts verdicts = {fabric, routing->findings, 0, unnamed, absent};
+    Verdicts verdicts = {
+        .fabric = fabric, .findings = routing->findings, .unnamed = unnamed, .absent = absent};
     bool filled = true;
     for (uint32_t p = 0; filled && p < routing->graph->plane_count; p++)
         filled = fill_plane(record, &routing->graph->planes[p], &routing->tables[p], rows,
@@ -170,7 +292,12 @@ bool ibf_record_fill_entries(const IbfRecord *record, const IbfFabric *fabric, I
     for (IbfNodeId node = 0; node < fabric->node_count; node++)
         g_slist_free(rows[node].tables);
     report_switches(routing->findings, "damaged-table", "so are the dumps of", unnamed);
-    report_switches(routing->findings, "missing-table",
-                    "paths fail at switches for which no table was recorded:", absent);
+    report_switches(
+        routing->findings, "missing-table",
+        "paths cannot be followed through switches for which no table was recorded:", absent);
+    report_last_block(&verdicts);
+    if (filled)
+        judge_private_tables(record, fabric, routing);
+    mark_guessed_lids(record, routing);
     return filled;
 }

@@ -4,7 +4,8 @@
 #include "ibsim/tables/parts.h"
 
 enum {
-    UNLISTED = 0xFF
+    UNLISTED = 0xFF,
+    USUAL_LANES = 8, /* the most that switches have; they fold higher levels onto these */
 };
 
 #define SAME_LANE UINT64_C(0xFEDCBA9876543210)
@@ -22,16 +23,21 @@ typedef struct {
     bool under_heading;
     IbfScan guid; /* the text that named that node */
     GError *failure;
+
+    bool matched;        /* some row of the file is about the fabric */
+    uint32_t bad_line;   /* its first line that has a number in hex, but is no row or heading */
+    const char *several; /* a file whose SL-to-VL tables put levels on different lanes, or NULL */
 } Reader;
 
 static void select_port(Reader *reader, uint64_t guid)
 {
     const IbfPortId port = ibf_record_port(reader->record, guid);
-    if (port == IBF_NONE)
-        ibf_remarks_stranger(&reader->remarks, guid);
+    reader->under_heading = true;
+    reader->matched |= port != IBF_NONE;
     reader->first = port;
     reader->end = port == IBF_NONE ? port : port + 1;
-    reader->under_heading = true;
+    if (port == IBF_NONE)
+        ibf_remarks_stranger(&reader->remarks, guid);
 }
 
 /* Takes the node GUID at the start of a row. Most rows repeat that of the row before. */
@@ -55,6 +61,7 @@ static bool select_node(Reader *reader, IbfScan *scan)
         return true;
     }
     const IbfNode *node = &reader->fabric->nodes[id];
+    reader->matched = true;
     reader->first = node->port0 + (node->kind != IBF_NODE_SWITCH);
     reader->end = node->port0 + 1 + (node->kind != IBF_NODE_SWITCH ? node->port_count : 0U);
     return true;
@@ -99,12 +106,15 @@ static const char *read_level(Reader *reader, IbfScan scan)
 {
     uint64_t lid = 0;
     uint32_t decimal = 0, level;
-    if (!(reader->under_heading
-              ? ibf_take_hex(&scan, &lid) && ibf_take_words(&scan, ":")
-              : select_node(reader, &scan) && ibf_take_decimal(&scan, &decimal)) ||
-        !ibf_take_decimal(&scan, &level) || !ibf_line_is_done(&scan))
-        return reader->under_heading ? "expected a LID in hex, a colon and an SL"
-                                     : "expected a node GUID, a LID in decimal and an SL";
+    if (reader->under_heading) {
+        if (!ibf_take_hex(&scan, &lid) || !ibf_take_path_record(&scan, &level))
+            return "expected a LID in hex and an SL, as in '0x0009 : 1' or '0x0009 : 1 : 4 : 7'";
+        if (level == IBF_NONE)
+            return NULL;
+    } else if (!select_node(reader, &scan) || !ibf_take_decimal(&scan, &decimal) ||
+               !ibf_take_decimal(&scan, &level) || !ibf_line_is_done(&scan)) {
+        return "expected a node GUID, a LID in decimal and an SL";
+    }
     if (level >= IBF_SERVICE_LEVELS)
         return "an SL is at most 15";
     for (IbfPortId port = reader->first; port < reader->end; port++)
@@ -141,6 +151,38 @@ static bool scan_lanes(IbfScan *scan, bool decimal, uint64_t *lanes)
     return ibf_line_is_done(scan);
 }
 
+/* A bit for each level that takes this lane. */
+static unsigned levels_on(uint64_t lanes, unsigned lane)
+{
+    unsigned levels = 0;
+    for (unsigned level = 0; level < IBF_SERVICE_LEVELS; level++)
+        levels |= (unsigned)((lanes >> 4 * level & 0xF) == lane) << level;
+    return levels;
+}
+
+static bool has_several(uint64_t lanes)
+{
+    const unsigned carried = ~levels_on(lanes, IBF_MAX_LANES) & 0xFFFF;
+    return carried && levels_on(lanes, lanes >> 4 * __builtin_ctz(carried) & 0xF) != carried;
+}
+
+/* A row that starts with a node's GUID is about the port `out`, or about all if that is 0. */
+static void set_adapter_lanes(Reader *reader, unsigned out, uint64_t lanes)
+{
+    const unsigned unsent = levels_on(lanes, IBF_MAX_LANES);
+    for (IbfPortId port = reader->first; unsent && port < reader->end; port++) {
+        const IbfPlace place = reader->routing->graph->places[port];
+        if (place.plane == IBF_NONE ||
+            (!reader->under_heading && out && out != reader->fabric->ports[port].number))
+            continue;
+        IbfTables *tables = &reader->routing->tables[place.plane];
+        if (!tables->unsent_levels)
+            tables->unsent_levels =
+                g_new0(uint16_t, reader->routing->graph->planes[place.plane].destination_count);
+        tables->unsent_levels[place.destination] = (uint16_t)unsent;
+    }
+}
+
 static const char *read_lane_map(Reader *reader, IbfScan scan)
 {
     uint32_t in, out;
@@ -153,20 +195,36 @@ static const char *read_lane_map(Reader *reader, IbfScan scan)
                        : "expected a node GUID, two ports and 8 bytes in hex";
     if (reader->first == reader->end)
         return NULL;
-    /* An adapter's table picks the lane on its own cable, which no credit loop can include. */
+    if (!reader->several && has_several(lanes))
+        reader->several = reader->remarks.problems.file;
     const IbfNode *node = ibf_port_node(reader->fabric, reader->first);
-    if (node->kind != IBF_NODE_SWITCH)
+    if (node->kind != IBF_NODE_SWITCH) {
+        set_adapter_lanes(reader, out, lanes);
         return NULL;
+    }
     /* Some formats of fabric show a switch's ports only up to the last that has a cable. */
     if (in <= node->port_count && out <= node->port_count)
         lane_map_of(reader->routing, node->port0)[in * (node->port_count + 1U) + out] = lanes;
     return MAX(in, out) > IBF_MAX_NODE_PORTS ? "a port number is at most 254" : NULL;
 }
 
+/* If the line was a heading, the rows after it are not those of the port before. */
+static void pass_over(Reader *reader, IbfScan scan)
+{
+    if (ibf_take_past(&scan, "0x")) {
+        reader->bad_line = reader->bad_line ? reader->bad_line : reader->line;
+        reader->first = reader->end = IBF_NONE;
+        reader->guid = (IbfScan){0};
+    } else {
+        ibf_remarks_stray(&reader->remarks, reader->line);
+    }
+}
+
 static bool read_file(Reader *reader, const IbfRecordFile *file, GError **error)
 {
     reader->remarks = (IbfRemarks){.problems.file = file->source->name};
-    reader->under_heading = false;
+    reader->under_heading = reader->matched = false;
+    reader->bad_line = 0;
     reader->guid = (IbfScan){0};
     const bool levels = file->kind == IBF_RECORD_PATH_LEVELS;
     IbfLines lines = ibf_lines_of(file->source);
@@ -181,32 +239,46 @@ static bool read_file(Reader *reader, const IbfRecordFile *file, GError **error)
         else if (ibf_take_port_heading(&scan, &guid))
             select_port(reader, guid);
         else
-            ibf_remarks_stray(&reader->remarks, lines.line);
+            pass_over(reader, scan);
         if (flaw)
             ibf_problems_add(&reader->remarks.problems, lines.line, "%s", flaw);
     }
+    if (reader->bad_line)
+        ibf_findings_add(
+            reader->routing->findings, IBF_SEVERITY_UNDETERMINED, "file-not-read",
+            "%s:%u: this line is neither a heading nor a row, so some %s are not known",
+            file->source->name, reader->bad_line, levels ? "path SLs" : "SL-to-VL tables");
+    /* Rows of a host that has gone do no harm, but a file of another fabric tells nothing. */
+    reader->remarks.needs_all = !reader->matched;
     return ibf_remarks_finish(&reader->remarks, reader->routing->findings, error);
 }
 
-/* Puts unlisted paths on level 0 and counts those between hosts. Neighbours that agree share a row,
- * which the analyses then handle once. Returns a bit for each level in use. */
-static unsigned settle_levels(const IbfPlane *plane, const IbfTables *tables, uint64_t *unlisted)
+/* Puts unlisted paths on level 0 and counts those between hosts of different switches, since no
+ * other holds a link of a loop. Neighbours that agree share a row, which the analyses then handle
+ * once. Returns a bit for each level in use. */
+static unsigned settle_levels(const IbfPlane *plane, IbfTables *tables, uint64_t *unlisted)
 {
     const IbfPathLevels *paths = &tables->paths;
     bool seen[UINT8_MAX + 1] = {false};
+    const size_t size = (size_t)plane->destination_count * plane->column_count / 8 + 1;
+    uint8_t *marks = tables->gaps.unlisted = g_malloc0(size);
+    if (!paths->levels)
+        memset(marks, 0xFF, size);
     for (uint32_t source = 0; source < plane->destination_count; source++) {
-        const IbfDestination *self = &plane->destinations[source];
-        const bool host = source < plane->host_count;
+        const bool host = source < plane->host_count && plane->switch_count;
+        const IbfSwitch *own = host ? &plane->switches[plane->destinations[source].sw] : NULL;
         if (!paths->levels) {
-            *unlisted += host ? plane->host_column_count - ibf_lid_count(self) : 0;
+            *unlisted += own ? plane->host_column_count - own->column_count : 0;
             continue;
         }
         uint8_t *row = paths->levels + source * tables->stride;
         for (uint32_t column = 0; column < plane->column_count; column++) {
             if (row[column] == UNLISTED) {
+                const size_t bit = (size_t)source * plane->column_count + column;
+                marks[bit / 8] |= (uint8_t)(1U << bit % 8);
                 row[column] = 0;
-                *unlisted += host && column < plane->host_column_count &&
-                             column - self->column >= ibf_lid_count(self);
+                *unlisted += own && column < plane->host_column_count &&
+                             column - own->first_column >= own->column_count;
             }
             seen[row[column]] = true;
         }
@@ -248,32 +320,79 @@ static unsigned settle_lanes(const IbfPlane *plane, IbfTables *tables, unsigned 
     return lanes;
 }
 
-static void settle(IbfRouting *routing, bool has_levels, bool has_maps)
+static bool maps_every_switch(const IbfPlane *plane, const IbfTables *tables)
 {
+    for (uint32_t sw = 0; sw < plane->switch_count; sw++)
+        if (!tables->lane_maps || !tables->lane_maps[sw])
+            return false;
+    return true;
+}
+
+/* Lane 15 carries no data, so OpenSM puts level 15 on lane 7 unless it is told otherwise. */
+static void map_last_level(IbfRouting *routing, const IbfFabric *fabric, uint32_t index)
+{
+    const IbfPlane *plane = &routing->graph->planes[index];
+    for (uint32_t sw = 0; sw < plane->switch_count; sw++) {
+        if (routing->tables[index].lane_maps && routing->tables[index].lane_maps[sw])
+            continue;
+        uint64_t *map = lane_map_of(routing, ibf_switch_port(fabric, plane, sw, 0));
+        const size_t side = plane->switches[sw].port_count + 1U;
+        for (size_t i = 0; i < side * side; i++)
+            map[i] = SAME_LANE & ~(UINT64_C(8) << 60);
+    }
+}
+
+static void settle_without_levels(const Reader *reader, bool all_mapped)
+{
+    IbfRouting *routing = reader->routing;
+    const char *engine = ibf_signs_of_lanes(&reader->record->signs);
+    if (!reader->several && (all_mapped || !engine)) {
+        routing->lane_knowledge = all_mapped ? IBF_LANES_KNOWN : IBF_LANES_ONE_ASSUMED;
+        return;
+    }
+    routing->lane_knowledge = IBF_LANES_NO_LEVELS;
+    ibf_findings_add(routing->findings, IBF_SEVERITY_NOTE, "no-path-levels",
+                     "%s%s, but there are no path SLs, so every path is followed on SL 0",
+                     engine ? engine : reader->several, engine ? "" : " has several lanes");
+}
+
+static void settle(const Reader *reader, bool has_levels)
+{
+    IbfRouting *routing = reader->routing;
     uint64_t unlisted = 0;
+    bool all_mapped = true, needs_maps = false;
     for (uint32_t p = 0; p < routing->graph->plane_count; p++) {
         const IbfPlane *plane = &routing->graph->planes[p];
         IbfTables *tables = &routing->tables[p];
-        const unsigned levels = settle_levels(plane, tables, &unlisted);
+        const unsigned levels = has_levels ? settle_levels(plane, tables, &unlisted) : 1;
         if (levels == 1)
             ibf_tables_drop_levels(tables);
+        const bool mapped = maps_every_switch(plane, tables);
+        if (levels >> IBF_MAX_LANES)
+            map_last_level(routing, reader->fabric, p);
         const unsigned lanes = settle_lanes(plane, tables, levels) & ((1U << IBF_MAX_LANES) - 1);
         routing->lanes = MAX(routing->lanes, (unsigned)__builtin_popcount(lanes));
+        all_mapped &= mapped;
+        needs_maps |= !mapped && (tables->lane_maps || levels >> USUAL_LANES ||
+                                  reader->record->signs.turns_lanes);
     }
-    if (!has_levels)
-        ibf_findings_add(routing->findings, IBF_SEVERITY_WARNING, "no-path-levels",
-                         "there are SL-to-VL tables but no path SLs, so every path is taken to use "
-                         "SL 0; an engine such as dfsssp may avoid a loop that is found so");
-    else if (unlisted)
+    if (!has_levels) {
+        settle_without_levels(reader, all_mapped);
+        return;
+    }
+    routing->lane_knowledge = needs_maps ? IBF_LANES_NO_MAPS
+                              : unlisted ? IBF_LANES_SOME_LEVELS
+                                         : IBF_LANES_KNOWN;
+    if (unlisted)
         json_object_set_new(ibf_findings_add(routing->findings, IBF_SEVERITY_WARNING,
                                              "missing-path-levels",
                                              "%" PRIu64 " paths between hosts have no recorded SL, "
-                                             "and are taken to use SL 0",
+                                             "and are followed on SL 0",
                                              unlisted),
                             "paths", json_integer((json_int_t)unlisted));
-    if (!has_maps && routing->lanes > 1)
+    if (!all_mapped && routing->lanes > 1)
         ibf_findings_add(routing->findings, IBF_SEVERITY_NOTE, "no-lane-maps",
-                         "there are no SL-to-VL tables, so SL n is taken to use lane n");
+                         "where there is no SL-to-VL table, SL n is taken to use lane n");
 }
 
 bool ibf_record_fill_lanes(const IbfRecord *record, const IbfFabric *fabric, IbfRouting *routing,
@@ -281,11 +400,10 @@ bool ibf_record_fill_lanes(const IbfRecord *record, const IbfFabric *fabric, Ibf
 {
     g_autofree uint32_t **columns = g_new0(uint32_t *, routing->graph->plane_count + 1);
     Reader reader = {.record = record, .fabric = fabric, .routing = routing, .columns = columns};
-    bool read = true, has_levels = false, has_maps = false;
+    bool read = true, has_levels = false;
     for (guint f = 0; read && f < record->files->len; f++) {
         const IbfRecordFile *file = &g_array_index(record->files, IbfRecordFile, f);
         has_levels |= file->kind == IBF_RECORD_PATH_LEVELS;
-        has_maps |= file->kind == IBF_RECORD_LANE_MAPS;
         if (file->kind == IBF_RECORD_PATH_LEVELS || file->kind == IBF_RECORD_LANE_MAPS)
             read = read_file(&reader, file, error);
     }
@@ -295,7 +413,7 @@ bool ibf_record_fill_lanes(const IbfRecord *record, const IbfFabric *fabric, Ibf
         g_propagate_error(read ? error : NULL, reader.failure);
         return false;
     }
-    if (read && (has_levels || has_maps))
-        settle(routing, has_levels, has_maps);
+    if (read)
+        settle(&reader, has_levels);
     return read;
 }

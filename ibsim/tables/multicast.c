@@ -115,7 +115,9 @@ bool ibf_record_fill_multicast(const IbfRecord *record, const IbfFabric *fabric,
     g_autoptr(GArray) entries = g_array_new(FALSE, FALSE, sizeof(IbfMulticastEntry));
     for (guint f = 0; f < record->files->len; f++) {
         const IbfRecordFile *file = &g_array_index(record->files, IbfRecordFile, f);
-        Reader reader = {record, fabric, entries, {.problems.file = file->source->name}, 0, NULL};
+        Reader reader = {record,  fabric,
+                         entries, {.problems.file = file->source->name, .needs_all = true},
+                         0,       NULL};
         if (file->has_multicast)
             read_file(&reader, file->source);
         if (!ibf_remarks_finish(&reader.remarks, routing->findings, error))

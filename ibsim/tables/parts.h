@@ -12,6 +12,7 @@ typedef enum {
     IBF_RECORD_PATH_LEVELS,
     IBF_RECORD_LANE_MAPS,
     IBF_RECORD_GUID2LID,
+    IBF_RECORD_PORT_GROUPS, /* ibdiagnet2.far */
 } IbfRecordKind;
 
 typedef struct {
@@ -29,9 +30,12 @@ typedef struct {
     uint8_t *ports; /* by LID, below `end` */
     uint32_t end;   /* one more than the highest LID listed */
 
-    uint32_t first, top; /* the LIDs that it should cover */
-    bool names_ports;    /* its entries may say whose LID they are */
-    bool closed;         /* by a line that counts the entries */
+    uint32_t first, top;     /* the LIDs that it should cover */
+    bool names_ports;        /* its entries may say whose LID they are */
+    bool closed;             /* by a line that counts the entries */
+    bool by_ibroute;         /* or by dump_fts */
+    bool interrupted;        /* by a line that was not understood */
+    uint32_t private_number; /* of a switch that has several tables (PLFT_NUM) */
     uint32_t entries;
     uint32_t counted; /* by that line, if it counts the valid entries; else 0 */
 
@@ -40,9 +44,52 @@ typedef struct {
     uint16_t repeated_lid;
 } IbfRecordTable;
 
+/* A set of port numbers. */
+typedef struct {
+    uint64_t word[4];
+} IbfPortSet;
+
+/* One switch's adaptive routing. */
+typedef struct {
+    IbfNodeId node;
+    GArray *sets; /* of IbfPortSet. The first is empty */
+    GArray
+        *set_of; /* of uint16_t, by LID: its group's place among the sets, or 0 if it is static */
+} IbfRecordGroups;
+
+/* What files that hold no tables tell of them. Each text says where the sign is, or is NULL. */
+typedef struct {
+    char *log_engines[2], *conf_engines[2]; /* of an engine with lanes, and of an adaptive one */
+    bool has_log;                           /* that names an engine */
+    char *adaptive;
+    char *private_tables; /* the name of a .plft file that has rows */
+    char *unread;         /* a file that has the name of a dump, but could not be read as one */
+    bool turns_lanes;     /* the engine's lanes depend on a packet's ports, as torus-2QoS's do */
+    uint64_t manager;     /* its port's GUID, or 0 */
+} IbfSigns;
+
+void ibf_signs_clear(IbfSigns *signs);
+
+/* Looks through a file that is of no known kind. Is false if it tells nothing. */
+bool ibf_signs_read(IbfSigns *signs, const IbfSource *source);
+
+/* Moves to signs those that it lacks, and clears the others. */
+void ibf_signs_merge(IbfSigns *signs, IbfSigns *more);
+
+/* Where a sign of several lanes, or of adaptive routing, was seen; NULL if there is none. */
+const char *ibf_signs_of_lanes(const IbfSigns *signs);
+const char *ibf_signs_of_adaptive(const IbfSigns *signs);
+
 struct IbfRecord {
     GArray *files;  /* of IbfRecordFile */
     GArray *tables; /* of IbfRecordTable: the fabric's switches alone, in the order of the files */
+    GArray *private_tables; /* likewise: those with a number above 0 */
+    GArray *groups;         /* of IbfRecordGroups */
+    bool numbers_tables;    /* some file says PLFT_NUM */
+    IbfSigns signs;
+    IbfPortId manager; /* IBF_NONE if it is not known */
+    GArray *guessed;   /* of IbfPortId: the ports whose LIDs are not known */
+    bool misfit;       /* the tables are not for the LIDs that the fabric was given */
     uint64_t *guids;
     GHashTable *nodes, *ports; /* by GUID */
     IbfFindings *findings;
@@ -69,6 +116,7 @@ typedef struct {
     uint32_t stray_lines[IBF_LINES_SHOWN];
     uint32_t strangers; /* mentions of a GUID that the fabric lacks */
     uint64_t stranger;
+    bool needs_all; /* rows that are about a stranger leave the verdict undetermined */
 } IbfRemarks;
 
 void ibf_remarks_stray(IbfRemarks *remarks, uint32_t line);
@@ -87,10 +135,18 @@ bool ibf_is_count_line(IbfScan scan, uint32_t *count, bool *valid_only);
 /* Takes OpenSM's `Switch 0x..., base LID 7, "name"`, which opens the rows of one port. */
 bool ibf_take_port_heading(IbfScan *scan, uint64_t *guid);
 
+/* Takes all that follows the LID in a row under such a heading: ": SL", ": SL : MTU : RATE", or
+ * ": UNREACHABLE", for which level is IBF_NONE. */
+bool ibf_take_path_record(IbfScan *scan, uint32_t *level);
+
 IbfRecordKind ibf_record_recognise(const IbfSource *source);
 
 /* Fills record->tables. */
 bool ibf_record_read_unicast(IbfRecord *record, const IbfFabric *fabric, GError **error);
+
+/* Fills record->groups, and adds the static tables of switches that have no other. */
+void ibf_record_read_groups(IbfRecord *record, const IbfFabric *fabric);
+void ibf_record_groups_clear(void *groups);
 
 /* These fill their part of a routing. */
 bool ibf_record_fill_entries(const IbfRecord *record, const IbfFabric *fabric, IbfRouting *routing,
@@ -99,3 +155,5 @@ bool ibf_record_fill_multicast(const IbfRecord *record, const IbfFabric *fabric,
                                IbfRouting *routing, GError **error);
 bool ibf_record_fill_lanes(const IbfRecord *record, const IbfFabric *fabric, IbfRouting *routing,
                            GError **error);
+bool ibf_record_fill_groups(const IbfRecord *record, const IbfFabric *fabric, IbfRouting *routing,
+                            GError **error);

@@ -54,6 +54,21 @@ bool ibf_take_port_heading(IbfScan *scan, uint64_t *guid)
            ibf_take_hex(&rest, guid) && ibf_take_words(&rest, ",");
 }
 
+bool ibf_take_path_record(IbfScan *scan, uint32_t *level)
+{
+    uint32_t code;
+    if (!ibf_take_words(scan, ":"))
+        return false;
+    if (ibf_take_words(scan, "unreachable"))
+        *level = IBF_NONE;
+    else if (!ibf_take_decimal(scan, level) ||
+             (ibf_take_words(scan, ":") &&
+              !(ibf_take_decimal(scan, &code) && ibf_take_words(scan, ":") &&
+                ibf_take_decimal(scan, &code))))
+        return false;
+    return ibf_line_is_done(scan);
+}
+
 /* A row that starts with a GUID. */
 static IbfRecordKind kind_of_row(IbfScan scan)
 {
@@ -79,10 +94,7 @@ static IbfRecordKind kind_under_port(IbfScan scan)
     uint64_t lid;
     uint32_t number, out;
     if (ibf_take_hex(&scan, &lid))
-        return ibf_take_words(&scan, ":") && ibf_take_decimal(&scan, &number) &&
-                       ibf_line_is_done(&scan)
-                   ? IBF_RECORD_PATH_LEVELS
-                   : IBF_RECORD_UNKNOWN;
+        return ibf_take_path_record(&scan, &number) ? IBF_RECORD_PATH_LEVELS : IBF_RECORD_UNKNOWN;
     return ibf_take_decimal(&scan, &number) && ibf_take_decimal(&scan, &out) &&
                    ibf_take_words(&scan, ":")
                ? IBF_RECORD_LANE_MAPS
@@ -106,6 +118,8 @@ IbfRecordKind ibf_record_recognise(const IbfSource *source)
                               (ibf_take_hex(&rest, &number) && number > IBF_MAX_LID &&
                                ibf_take_words(&rest, ":")))))
             return IBF_RECORD_FORWARDING;
+        if (ibf_take_words(&rest, "groups definition") || ibf_take_words(&rest, "lft definition"))
+            return IBF_RECORD_PORT_GROUPS;
         const IbfRecordKind kind = under_port ? kind_under_port(scan) : kind_of_row(scan);
         if (kind != IBF_RECORD_UNKNOWN)
             return kind;

@@ -39,6 +39,10 @@ static IbfRecord *new_record(const IbfFabric *fabric, unsigned threads)
     *record = (IbfRecord){
         .files = g_array_new(FALSE, FALSE, sizeof(IbfRecordFile)),
         .tables = g_array_new(FALSE, FALSE, sizeof(IbfRecordTable)),
+        .private_tables = g_array_new(FALSE, FALSE, sizeof(IbfRecordTable)),
+        .groups = g_array_new(FALSE, FALSE, sizeof(IbfRecordGroups)),
+        .manager = IBF_NONE,
+        .guessed = g_array_new(FALSE, FALSE, sizeof(IbfPortId)),
         .guids = g_new(uint64_t, fabric->node_count + fabric->port_count + 1),
         .nodes = g_hash_table_new(hash_guid, g_int64_equal),
         .ports = g_hash_table_new(hash_guid, g_int64_equal),
@@ -47,6 +51,8 @@ static IbfRecord *new_record(const IbfFabric *fabric, unsigned threads)
     };
     g_array_set_clear_func(record->files, clear_file);
     g_array_set_clear_func(record->tables, clear_table);
+    g_array_set_clear_func(record->private_tables, clear_table);
+    g_array_set_clear_func(record->groups, ibf_record_groups_clear);
     uint64_t *key = record->guids;
     for (IbfNodeId node = 0; node < fabric->node_count; node++)
         index_guid(record->nodes, key++, fabric->nodes[node].guid, node);
@@ -61,6 +67,10 @@ void ibf_record_free(IbfRecord *record)
     if (!record)
         return;
     g_array_unref(record->tables);
+    g_array_unref(record->private_tables);
+    g_array_unref(record->groups);
+    g_array_unref(record->guessed);
+    ibf_signs_clear(&record->signs);
     g_array_unref(record->files);
     g_hash_table_unref(record->nodes);
     g_hash_table_unref(record->ports);
@@ -92,13 +102,18 @@ static bool add_source(IbfRecord *record, IbfSource *source, GError **error)
                          source->name);
     if (file.kind != IBF_RECORD_UNKNOWN)
         return true;
+    IbfSigns signs = {0};
+    const bool tells = ibf_signs_read(&signs, source) && !signs.unread;
+    ibf_signs_merge(&record->signs, &signs);
+    if (tells)
+        return true;
     const IbfSource head = {
         .name = source->name, .data = source->data, .size = MIN(source->size, 1 << 16)};
     g_auto(IbfText) text = {0};
     return ibf_text_init(&text, &head, error) &&
            ibf_fail(error, IBF_ERROR_INPUT,
                     "%s:1: not a dump of tables: expected the output of ibroute or dump_fts, "
-                    "opensm-lfts.dump, .fdbs, .mcfdbs, path SLs, SL-to-VL tables or guid2lid",
+                    "opensm-lfts.dump, .fdbs, .mcfdbs, .far, path SLs, SL-to-VL tables or guid2lid",
                     source->name);
 }
 
@@ -124,6 +139,7 @@ static bool add_folder(IbfRecord *record, const char *directory, const char *pat
         return false;
     g_autofree IbfRecordFile *files = g_new0(IbfRecordFile, paths->len + 1);
     g_autofree GError **errors = g_new0(GError *, paths->len + 1);
+    g_autofree IbfSigns *signs = g_new0(IbfSigns, paths->len + 1);
     const uint64_t steps = (uint64_t)paths->len * STEPS_PER_FILE;
     IBF_PARALLEL (ibf_thread_count(record->threads, steps), for schedule(dynamic))
         for (guint i = 0; i < paths->len; i++) {
@@ -134,10 +150,12 @@ static bool add_folder(IbfRecord *record, const char *directory, const char *pat
             g_autofree char *shown = g_build_filename(path, name, NULL);
             IbfSource *source = ibf_source_open(directory, shown, &errors[i]);
             files[i].kind = source ? ibf_record_recognise(source) : IBF_RECORD_UNKNOWN;
-            if (files[i].kind == IBF_RECORD_UNKNOWN)
-                ibf_source_free(source);
-            else
+            if (files[i].kind != IBF_RECORD_UNKNOWN) {
                 files[i].source = source;
+            } else if (source) {
+                ibf_signs_read(&signs[i], source);
+                ibf_source_free(source);
+            }
         }
     g_autoptr(json_t) others = json_array();
     bool opened = true;
@@ -150,6 +168,7 @@ static bool add_folder(IbfRecord *record, const char *directory, const char *pat
         else
             g_propagate_error(opened ? error : NULL, errors[i]);
         opened &= !errors[i];
+        ibf_signs_merge(&record->signs, &signs[i]);
     }
     if (json_array_size(others))
         report_others(record, path, others);
@@ -162,6 +181,19 @@ static bool read_tables(IbfRecord *record, const IbfFabric *fabric, const char *
 {
     if (!ibf_record_read_unicast(record, fabric, error))
         return false;
+    ibf_record_read_groups(record, fabric);
+    if (record->signs.unread)
+        ibf_findings_add(record->findings, IBF_SEVERITY_UNDETERMINED, "file-not-read",
+                         "%s has the name of a dump of tables, but is in no form that is read",
+                         record->signs.unread);
+    /* The file maps ports to tables, so it has rows even where every switch has only table 0. */
+    if (record->signs.private_tables && !record->numbers_tables)
+        ibf_findings_add(record->findings, IBF_SEVERITY_UNDETERMINED, "private-tables",
+                         "%s is about private tables (PLFT), and the tables that were read do not "
+                         "say which of those they are",
+                         record->signs.private_tables);
+    if (record->signs.manager)
+        record->manager = ibf_record_port(record, record->signs.manager);
     const IbfNode *sw = fabric->nodes, *end = sw + fabric->node_count;
     while (sw < end && sw->kind != IBF_NODE_SWITCH)
         sw++;
@@ -196,8 +228,11 @@ IbfRouting *ibf_record_routing(const IbfRecord *record, const IbfFabric *fabric,
     g_autoptr(IbfRouting) routing = ibf_routing_new(fabric, "recorded", error);
     if (!routing || !ibf_record_fill_entries(record, fabric, routing, error) ||
         !ibf_record_fill_multicast(record, fabric, routing, error) ||
-        !ibf_record_fill_lanes(record, fabric, routing, error))
+        !ibf_record_fill_lanes(record, fabric, routing, error) ||
+        !ibf_record_fill_groups(record, fabric, routing, error))
         return NULL;
+    routing->recorded = true;
+    routing->manager = record->manager;
     ibf_findings_extend(routing->findings, record->findings);
     return g_steal_pointer(&routing);
 }

@@ -18,7 +18,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(IbfRecord, ibf_record_free)
 
 /* Gives the fabric the LIDs that the tables were made for: those of guid2lid, else those that the
  * entries name, else its own. Where nothing records an LMC it is `lmc`, or if that is negative the
- * one that the entries show. Ports that are left over get free LIDs, from sm on. */
+ * one that the entries show. Ports that are left over get free LIDs, from sm on. Unless sm is
+ * IBF_NONE, it is also taken for the manager of the tables. */
 bool ibf_record_settle_lids(IbfRecord *record, IbfFabric *fabric, IbfPortId sm, int lmc,
                             GError **error);
 

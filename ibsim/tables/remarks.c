@@ -27,6 +27,8 @@ static void add_file(IbfFindings *findings, IbfSeverity severity, const char *co
                             json_pack("[o]", file));
         return;
     }
+    if (severity == IBF_SEVERITY_UNDETERMINED)
+        finding->severity = severity;
     json_t *files = json_object_get(finding->evidence, "files");
     const size_t more = json_array_size(files);
     json_array_append_new(files, file);
@@ -65,7 +67,8 @@ bool ibf_remarks_finish(IbfRemarks *remarks, IbfFindings *findings, GError **err
         g_autofree char *text = g_strdup_printf(
             "%s: passed over the rows of 0x%016" PRIx64 "%s, which the fabric lacks",
             remarks->problems.file, remarks->stranger, remarks->strangers > 1 ? " and others" : "");
-        add_file(findings, IBF_SEVERITY_WARNING, "table-of-unknown-node", text,
+        add_file(findings, remarks->needs_all ? IBF_SEVERITY_UNDETERMINED : IBF_SEVERITY_WARNING,
+                 "table-of-unknown-node", text,
                  json_pack("{s:s, s:o, s:o}", "file", remarks->problems.file, "count",
                            json_integer(remarks->strangers), "guid",
                            ibf_guid_json(remarks->stranger)));

@@ -27,7 +27,7 @@ typedef struct {
     IbfRemarks remarks;
     Flaw flaws[IBF_MAX_PROBLEMS];
     uint32_t flaw_count;
-    bool has_multicast;
+    bool has_multicast, numbers_tables;
 } Piece;
 
 typedef enum {
@@ -43,7 +43,8 @@ typedef struct {
     Piece *piece;
     IbfLines lines;
     Section section;
-    bool padded; /* the last entry's port had three digits; true before the first */
+    bool padded;           /* the last entry's port had three digits; true before the first */
+    uint32_t before_stray; /* one more than the table's entries at its first stray line, or 0 */
     IbfRecordTable table;
     uint8_t ports[IBF_MAX_LID + 1];
 } Reader;
@@ -61,6 +62,7 @@ static void close_table(Reader *reader, const char *text_end)
     IbfRecordTable *table = &reader->table;
     if (reader->section == IN_UNICAST) {
         table->text.end = text_end;
+        table->interrupted = reader->before_stray && table->entries >= reader->before_stray;
         if (table->node == IBF_NONE) {
             ibf_remarks_stranger(&reader->piece->remarks, table->guid);
         } else if (g_atomic_int_add(&reader->table_counts[table->node], 1) < MAX_TABLES_OF_SWITCH) {
@@ -87,6 +89,7 @@ static void open_table(Reader *reader, IbfRecordTable table, IbfScan guid)
         table.node = IBF_NONE;
     reader->table = table;
     reader->padded = true;
+    reader->before_stray = 0;
     reader->section = IN_UNICAST;
 }
 
@@ -155,10 +158,32 @@ static void read_entry(Reader *reader, IbfScan scan)
         set_entry(reader, (uint32_t)lid, (uint8_t)port);
 }
 
-static bool is_title(IbfScan scan)
+static bool read_title(Reader *reader, IbfScan scan)
 {
-    return ibf_take_words(&scan, "lid out") || ibf_take_words(&scan, "port info") ||
-           ibf_take_words(&scan, "lid :");
+    const bool by_ibroute = ibf_take_words(&scan, "lid out");
+    reader->table.by_ibroute |= by_ibroute;
+    return by_ibroute || ibf_take_words(&scan, "port info") || ibf_take_words(&scan, "lid :");
+}
+
+/* "PLFT_NUM: 1" starts a further table of the same switch. */
+static bool read_private_number(Reader *reader, IbfScan scan)
+{
+    const char *line = scan.at;
+    uint32_t number;
+    if (reader->section != IN_UNICAST || !ibf_take_words(&scan, "plft_num :") ||
+        !ibf_take_decimal(&scan, &number))
+        return false;
+    const IbfRecordTable last = reader->table;
+    if (last.end) {
+        close_table(reader, line);
+        reader->table = (IbfRecordTable){
+            .source = last.source, .text = reader->lines, .guid = last.guid, .node = last.node};
+        reader->before_stray = 0;
+        reader->section = IN_UNICAST;
+    }
+    reader->table.private_number = number;
+    reader->piece->numbers_tables = true;
+    return true;
 }
 
 /* Any line but a heading. */
@@ -168,12 +193,16 @@ static void read_line(Reader *reader, IbfScan scan)
     bool valid_only;
     if (ibf_is_count_line(scan, &count, &valid_only)) {
         reader->table.closed = true;
+        reader->table.by_ibroute |= valid_only;
         reader->table.counted = valid_only ? count : 0;
         close_table(reader, scan.at);
-    } else if (ibf_line_is_done(&scan) || reader->section == IN_OTHER || is_title(scan)) {
+    } else if (ibf_line_is_done(&scan) || reader->section == IN_OTHER || read_title(reader, scan) ||
+               read_private_number(reader, scan)) {
         return;
     } else if (!ibf_sees_hex(&scan)) {
         ibf_remarks_stray(&reader->piece->remarks, reader->lines.line);
+        if (!reader->before_stray)
+            reader->before_stray = reader->table.entries + 1;
     } else if (reader->section == IN_UNICAST) {
         read_entry(reader, scan);
     } else {
@@ -270,6 +299,10 @@ static void join_piece(IbfRecord *record, const Piece *piece, uint32_t before, I
         IbfRecordTable table = g_array_index(piece->tables, IbfRecordTable, t);
         table.text.line += before;
         table.repeat_line += before;
+        if (table.private_number) {
+            g_array_append_val(record->private_tables, table);
+            continue;
+        }
         /* A .fdbs heading has no range, but there each table lists as many LIDs as the others. */
         if (!table.top && record->tables->len) {
             const IbfRecordTable *last =
@@ -287,6 +320,7 @@ static void join_piece(IbfRecord *record, const Piece *piece, uint32_t before, I
                           before + piece->remarks.stray_lines[MIN(i, IBF_LINES_SHOWN - 1)]);
     for (uint32_t i = 0; i < piece->remarks.strangers; i++)
         ibf_remarks_stranger(remarks, piece->remarks.stranger);
+    record->numbers_tables |= piece->numbers_tables;
     piece->file->has_multicast |= piece->has_multicast;
 }
 
@@ -297,7 +331,7 @@ static bool join_pieces(IbfRecord *record, const GArray *pieces, GError **error)
     uint64_t reported = 0;
     for (guint i = 0; i < pieces->len;) {
         const IbfRecordFile *file = g_array_index(pieces, Piece, i).file;
-        IbfRemarks remarks = {.problems.file = file->source->name};
+        IbfRemarks remarks = {.problems.file = file->source->name, .needs_all = true};
         for (uint32_t before = 0; i < pieces->len && g_array_index(pieces, Piece, i).file == file;
              i++) {
             join_piece(record, &g_array_index(pieces, Piece, i), before, &remarks);
