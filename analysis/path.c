@@ -30,9 +30,12 @@ IbfPathEnd ibf_path_follow(const IbfFabric *fabric, const IbfPlane *plane, const
     if (!plane->switch_count || source == destination)
         return IBF_PATH_ARRIVES;
     const unsigned level = ibf_path_level(tables, source, column);
-    if (tables->unsent_levels && tables->unsent_levels[source] >> level & 1)
-        return IBF_PATH_UNSENT;
     IbfHop hop = {.sw = plane->destinations[source].sw, .in = plane->destinations[source].sw_port};
+    if (tables->unsent_levels && tables->unsent_levels[source] >> level & 1) {
+        hop.out = hop.in;
+        g_array_append_val(hops, hop);
+        return IBF_PATH_UNSENT;
+    }
     /* Brent's method: the mark jumps ahead at each power of two, until a cycle comes back to it. */
     for (guint mark = 0;; mark = hops->len & (hops->len - 1) ? mark : hops->len) {
         hop.out = ibf_tables_row(tables, hop.sw)[column];

@@ -10,7 +10,7 @@ typedef enum {
     IBF_PATH_STRAYS,    /* it hands the packet to another host, or to the switch itself */
     IBF_PATH_CIRCLES,   /* the packet comes back to a switch that it has crossed */
     IBF_PATH_DROPPED,   /* its service level is mapped to lane 15 */
-    IBF_PATH_UNSENT,    /* so it is by the source's own adapter, and the path has no hop */
+    IBF_PATH_UNSENT,    /* so it is by the source's adapter; the only hop leads back to that */
     IBF_PATH_ENDS,
 } IbfPathEnd;
 
@@ -46,15 +46,6 @@ IbfLossKind ibf_path_loss_kind(const IbfPlane *plane, const IbfTables *tables, u
 const char *ibf_path_end_name(IbfPathEnd end);
 
 /* What the last switch of such a path does with the LID, to follow the switch's name: "has no
- * entry for LID 7". For an unsent path, port is the one that its source hangs on. The caller frees
- * the result. */
+ * entry for LID 7". The caller frees it. */
 char *ibf_path_end_text(const IbfFabric *fabric, const IbfPlane *plane, IbfPathEnd end, uint32_t sw,
                         unsigned port, unsigned lid);
-
-/* The hop at which a path from this source failed; for an unsent one, `out` leads to the source. */
-static inline IbfHop ibf_path_last_hop(const IbfPlane *plane, uint32_t source, const GArray *hops)
-{
-    const IbfDestination *from = &plane->destinations[source];
-    return hops->len ? g_array_index(hops, IbfHop, hops->len - 1)
-                     : (IbfHop){.sw = from->sw, .out = from->sw_port};
-}

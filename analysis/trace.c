@@ -32,7 +32,7 @@ IbfTrace ibf_trace_tables(const IbfFabric *fabric, const IbfRouting *routing, Ib
     const uint32_t column = destination->column + lid - destination->lid;
     const IbfPathEnd end = ibf_path_follow(fabric, plane, tables, source.destination,
                                            target.destination, column, hops);
-    trace.hops = hops->len;
+    trace.hops = end == IBF_PATH_UNSENT ? 0 : hops->len;
     if (from != to && fabric->ports[from].number && end != IBF_PATH_UNSENT)
         add_step(&trace, from, IBF_NO_LANE);
     for (guint i = 0; i < hops->len; i++) {
@@ -43,7 +43,7 @@ IbfTrace ibf_trace_tables(const IbfFabric *fabric, const IbfRouting *routing, Ib
     }
     if (end == IBF_PATH_ARRIVES)
         return trace;
-    const IbfHop last = ibf_path_last_hop(plane, source.destination, hops);
+    const IbfHop last = g_array_index(hops, IbfHop, hops->len - 1);
     g_autofree char *deed = ibf_path_end_text(fabric, plane, end, last.sw, last.out, lid);
     trace.in_doubt = ibf_path_loss_kind(plane, tables, source.destination, target.destination,
                                         column, last.sw, end) != IBF_LOSS_CERTAIN;

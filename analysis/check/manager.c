@@ -21,7 +21,7 @@ static bool is_cut(const IbfScope *scope, uint32_t source, uint32_t destination,
         ibf_path_follow(scope->fabric, plane, scope->tables, source, destination, column, hops);
     if (end == IBF_PATH_ARRIVES)
         return false;
-    const IbfHop last = ibf_path_last_hop(plane, source, hops);
+    const IbfHop last = g_array_index(hops, IbfHop, hops->len - 1);
     Cut *cut =
         &cuts[ibf_path_loss_kind(plane, scope->tables, source, destination, column, last.sw, end)];
     if (!cut->hosts++)

@@ -114,7 +114,7 @@ static void add_one_path(Surveyor *surveyor, IbfHistogram *histogram, IbfExample
                                            path.destination, path.column, hops);
     if (end != IBF_PATH_ARRIVES) {
         ibf_losses_add_drop(surveyor->losses, path, end,
-                            ibf_path_last_hop(plane, path.source, hops));
+                            g_array_index(hops, IbfHop, hops->len - 1));
         return;
     }
     const IbfHop *first = (const IbfHop *)hops->data, *last = first + hops->len - 1;

@@ -161,6 +161,12 @@ bool ibf_signs_read(IbfSigns *signs, const IbfSource *source)
         signs->unread = has_rows(source) ? g_strdup(source->name) : NULL;
         return true;
     }
+    if (is_named(source, "opensm-torus\\.dump")) {
+        static const char engine[] = "torus-2QoS";
+        take_engines(signs, signs->conf_engines, source,
+                     (IbfScan){engine, engine + strlen(engine)});
+        return true;
+    }
     if (find(source, source->data, HEAD_SIZE, " NodeGUID:"))
         return read_manager(signs, source);
     if (find(source, source->data, HEAD_SIZE, "START_") || is_named(source, "db_csv|smdb\\.dump"))

@@ -1,9 +1,12 @@
+#include <inttypes.h>
 #include <string.h>
 
+#include "analysis/check.h"
 #include "ibsim/formats/format.h"
 #include "ibsim/path_levels.h"
 #include "ibsim/tables/record.h"
 #include "report/tables.h"
+#include "routing/groups.h"
 #include "tests/support/plain.h"
 
 /* h1 (LID 4) - a (LID 1) - b (LID 2) - h2 (LID 8) */
@@ -226,7 +229,8 @@ static void cut_anywhere(void)
         for (uint32_t column = 0; column < 4; column++) {
             const uint8_t entry = ibf_tables_row(routing->tables, 0)[column];
             CHECK(entry == ibf_tables_row(right->tables, 0)[column] ||
-                  (entry == IBF_NO_ROUTE && ibf_findings_have_fault(routing->findings)));
+                  (entry == IBF_NO_ROUTE &&
+                   ibf_findings_verdict(routing->findings) == IBF_VERDICT_UNDETERMINED));
         }
     }
 }
@@ -375,6 +379,116 @@ static void threads_change_nothing(void)
     }
 }
 
+static IbfVerdict verdict_of(const IbfFabric *fabric, const char *const *paths)
+{
+    g_autoptr(IbfFabric) copy = ibf_fabric_copy(fabric);
+    g_autoptr(IbfRouting) routing = ibf_routing_read(copy, paths, 1, MUST);
+    REQUIRE(routing);
+    g_autoptr(IbfCheck) check = ibf_check_new(copy, routing, NULL, MUST);
+    return MAX(ibf_findings_verdict(routing->findings), ibf_findings_verdict(check->findings));
+}
+
+/* A copy of a folder's file that ends with a line of its second half. */
+static const char *cut_copy(const char *path, GRand *random)
+{
+    g_autofree char *text = NULL;
+    size_t size;
+    REQUIRE(g_file_get_contents(path, &text, &size, MUST));
+    strchr(text + g_rand_int_range(random, (int)size / 2, (int)size), '\n')[1] = '\0';
+    return test_file("part", text);
+}
+
+/* Part of a record gives the verdict of the whole, or none. */
+static void parts_never_mislead(void)
+{
+    unsigned seen[3][3] = {{0}};
+    for (uint32_t seed = 1; seed <= 60; seed++) {
+        test_context("seed %u", seed);
+        g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+        g_autoptr(IbfFabric) fabric =
+            test_random_fabric((TestShape){.seed = seed, .switches = 8 + seed % 9, .islands = 1});
+        g_autoptr(IbfRouting) routing = test_route(fabric, "minhop", NULL);
+        const IbfPlane *plane = routing->graph->planes;
+        const unsigned levels = 2 + seed % 7;
+        for (uint32_t column = 0; column < plane->column_count; column++)
+            for (uint32_t source = 0; source < plane->destination_count; source++)
+                REQUIRE(ibf_routing_set_level(routing, fabric, 0, source, column, column % levels,
+                                              MUST));
+        test_damage(routing, fabric, seed, seed % 4 ? 0 : 6);
+        const char *folder = write_folder("whole", fabric, routing);
+        const IbfVerdict whole = verdict_of(fabric, (const char *[]){folder, NULL});
+        g_autofree char *lfts = g_build_filename(folder, "opensm-lfts.dump", NULL);
+        g_autofree char *psl = g_build_filename(folder, "opensm.psl", NULL);
+        g_autofree char *slvl = g_build_filename(folder, "opensm.slvl", NULL);
+        for (unsigned i = 0; i < 3; i++) {
+            const char *const paths[] = {i == 0 ? cut_copy(lfts, random) : lfts, slvl,
+                                         i == 2   ? NULL
+                                         : i == 1 ? cut_copy(psl, random)
+                                                  : psl,
+                                         NULL};
+            const IbfVerdict part = verdict_of(fabric, paths);
+            CHECK(part == whole || part == IBF_VERDICT_UNDETERMINED);
+            seen[whole][part]++;
+        }
+    }
+    CHECK(seen[IBF_VERDICT_SOUND][IBF_VERDICT_SOUND] &&
+          seen[IBF_VERDICT_FAULTY][IBF_VERDICT_FAULTY]);
+    CHECK(seen[IBF_VERDICT_SOUND][IBF_VERDICT_UNDETERMINED] &&
+          seen[IBF_VERDICT_FAULTY][IBF_VERDICT_UNDETERMINED]);
+}
+
+/* The group for each target has that target's number, from 1. */
+static void append_far(GString *text, const IbfFabric *fabric, const IbfRouting *routing,
+                       uint32_t sw)
+{
+    const IbfPlane *plane = routing->graph->planes;
+    g_string_append_printf(text, "Switch 0x%" PRIx64 "\nGroups Definition:\n",
+                           fabric->nodes[plane->switches[sw].node].guid);
+    for (uint32_t target = 0; target < plane->switch_count; target++) {
+        g_string_append_printf(text, "%u 0 0 ", target + 1);
+        IBF_FOR_EACH_SLOT (slot, ibf_port_group(routing->tables, plane, sw, target),
+                           routing->tables->groups.words)
+            g_string_append_printf(text, "%u,",
+                                   plane->links[plane->switches[sw].first_link + slot].port);
+        g_string_append_c(text, '\n');
+    }
+    g_string_append(text, "LFT Definition:\n");
+    for (uint32_t i = 0; i < plane->destination_count; i++) {
+        const IbfDestination *to = &plane->destinations[plane->by_lid[i]];
+        g_string_append_printf(text, "0x%04x %u %s %u\n", to->lid,
+                               ibf_tables_row(routing->tables, sw)[to->column],
+                               to->sw == sw ? "Static"
+                               : i % 2      ? "Free"
+                                            : "HBF",
+                               to->sw + 1U);
+    }
+}
+
+static void groups_round_trip(void)
+{
+    unsigned adaptive = 0;
+    for (uint32_t seed = 1; seed <= 20; seed++) {
+        test_context("seed %u", seed);
+        g_autoptr(IbfFabric) fabric =
+            test_random_fabric((TestShape){.seed = seed, .switches = 4 + seed % 9, .islands = 1});
+        g_autoptr(IbfRouting) routing = test_route(fabric, "ar_minhop", NULL);
+        g_autoptr(GString) text = g_string_new(NULL);
+        for (uint32_t sw = 0; sw < routing->graph->planes->switch_count; sw++)
+            append_far(text, fabric, routing, sw);
+        g_autoptr(IbfRouting) read = READ(fabric, MUST, text->str);
+        REQUIRE(read);
+        check_same_entries(fabric, routing, read);
+        g_autoptr(IbfCheck) made = ibf_check_new(fabric, routing, NULL, MUST);
+        g_autoptr(IbfCheck) found = ibf_check_new(fabric, read, NULL, MUST);
+        CHECK_INT(found->loop_count, made->loop_count);
+        CHECK_INT(found->max_link_load, made->max_link_load);
+        CHECK_INT(ibf_findings_verdict(found->findings), ibf_findings_verdict(made->findings));
+        CHECK_INT(ibf_findings_verdict(read->findings), IBF_VERDICT_SOUND);
+        adaptive += read->tables->groups.bits != NULL;
+    }
+    CHECK(adaptive > 10);
+}
+
 const TestCase tables_tests[] = {
     TEST(forms_and_untidy_saves),
     TEST(refusals),
@@ -384,5 +498,7 @@ const TestCase tables_tests[] = {
     TEST(cut_anywhere),
     TEST(round_trip),
     TEST(threads_change_nothing),
+    TEST(parts_never_mislead),
+    TEST(groups_round_trip),
     {0},
 };
