@@ -15,9 +15,17 @@ typedef struct {
     uint32_t lid;
 } Row;
 
+/* ibroute does not read the last block if the highest LID is the first in it. */
+static bool lacks_last_block(const IbfRecordTable *table)
+{
+    return table->by_ibroute && table->top && table->top % IBROUTE_BLOCK == 0 &&
+           (table->closed ? table->end <= table->top : table->end == table->top);
+}
+
 static bool covers(const IbfRecordTable *table, uint32_t lid)
 {
-    return lid >= table->first && (lid < table->end || (table->closed && lid <= table->top));
+    return lid >= table->first &&
+           (lid < table->end || (table->closed && lid + lacks_last_block(table) <= table->top));
 }
 
 static void compare_tables(Row *row, const IbfRecordTable *one, const IbfRecordTable *other,
@@ -54,13 +62,6 @@ static bool fail_disagreement(const IbfFabric *fabric, const Row *row, GError **
         row->other->source->name, row->other->text.line, fabric->nodes[row->other->node].name,
         row->lid, ibf_record_entry(row->other, row->lid), row->one->source->name,
         row->one->text.line, ibf_record_entry(row->one, row->lid));
-}
-
-/* ibroute does not read the last block if the highest LID is the first in it. */
-static bool lacks_last_block(const IbfRecordTable *table)
-{
-    return table->by_ibroute && table->top && table->top % IBROUTE_BLOCK == 0 &&
-           (table->closed ? table->end <= table->top : table->end == table->top);
 }
 
 static bool is_cut_short(const IbfRecordTable *table)
@@ -221,10 +222,10 @@ static void report_last_block(const Verdicts *verdicts)
             verdicts->findings, IBF_SEVERITY_UNDETERMINED, "last-lid-not-dumped",
             "%s: LID %u is missing from %u table%s, so paths to it cannot be followed. "
             "dump_fts and ibroute leave out the highest LID if it is a multiple of 64. "
-            "Give them a range that goes one further, as in `dump_fts 0 %u`, or use OpenSM's "
-            "opensm-lfts.dump",
+            "No option of theirs helps: use OpenSM's opensm-lfts.dump or ibdiagnet2.fdbs, or read "
+            "block %u of each table with smpdump",
             table->source->name, table->top, verdicts->blockless_count,
-            verdicts->blockless_count > 1 ? "s" : "", table->top + 1),
+            verdicts->blockless_count > 1 ? "s" : "", table->top / IBROUTE_BLOCK),
         json_pack("{s:s, s:i, s:i}", "file", table->source->name, "lid", (int)table->top, "tables",
                   (int)verdicts->blockless_count));
 }

@@ -100,12 +100,12 @@ static bool add_source(IbfRecord *record, IbfSource *source, GError **error)
     if (file.kind == IBF_RECORD_EMPTY)
         ibf_findings_add(record->findings, IBF_SEVERITY_NOTE, "empty-file", "%s holds no rows",
                          source->name);
-    if (file.kind != IBF_RECORD_UNKNOWN)
+    if (file.kind != IBF_RECORD_UNKNOWN && file.kind != IBF_RECORD_EMPTY)
         return true;
     IbfSigns signs = {0};
     const bool tells = ibf_signs_read(&signs, source) && !signs.unread;
     ibf_signs_merge(&record->signs, &signs);
-    if (tells)
+    if (tells || file.kind == IBF_RECORD_EMPTY)
         return true;
     const IbfSource head = {
         .name = source->name, .data = source->data, .size = MIN(source->size, 1 << 16)};
@@ -150,12 +150,13 @@ static bool add_folder(IbfRecord *record, const char *directory, const char *pat
             g_autofree char *shown = g_build_filename(path, name, NULL);
             IbfSource *source = ibf_source_open(directory, shown, &errors[i]);
             files[i].kind = source ? ibf_record_recognise(source) : IBF_RECORD_UNKNOWN;
-            if (files[i].kind != IBF_RECORD_UNKNOWN) {
-                files[i].source = source;
-            } else if (source) {
+            if (source &&
+                (files[i].kind == IBF_RECORD_UNKNOWN || files[i].kind == IBF_RECORD_EMPTY))
                 ibf_signs_read(&signs[i], source);
+            if (files[i].kind == IBF_RECORD_UNKNOWN)
                 ibf_source_free(source);
-            }
+            else
+                files[i].source = source;
         }
     g_autoptr(json_t) others = json_array();
     bool opened = true;
@@ -184,7 +185,7 @@ static bool read_tables(IbfRecord *record, const IbfFabric *fabric, const char *
     ibf_record_read_groups(record, fabric);
     if (record->signs.unread)
         ibf_findings_add(record->findings, IBF_SEVERITY_UNDETERMINED, "file-not-read",
-                         "%s has the name of a dump of tables, but is in no form that is read",
+                         "%s has the name of a dump of tables, but is empty or in no known form",
                          record->signs.unread);
     /* The file maps ports to tables, so it has rows even where every switch has only table 0. */
     if (record->signs.private_tables && !record->numbers_tables)

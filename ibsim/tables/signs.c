@@ -155,10 +155,11 @@ bool ibf_signs_read(IbfSigns *signs, const IbfSource *source)
             signs->adaptive = g_strdup_printf("%s is a dump of it", source->name);
         return true;
     }
-    if (is_named(
-            source,
-            "fdbs|fts|lfts\\.dump|\\.psl|\\.slvl|sl2vl(\\.dump)?|path-records\\.dump|guid2lid")) {
-        signs->unread = has_rows(source) ? g_strdup(source->name) : NULL;
+    /* A file of lanes with no byte in it is what a failed export leaves. */
+    const bool of_lanes = is_named(source, "\\.psl|\\.slvl|sl2vl(\\.dump)?|path-records\\.dump");
+    if (of_lanes || is_named(source, "fdbs|fts(\\.dump)?|guid2lid")) {
+        if (has_rows(source) || (of_lanes && !source->size))
+            signs->unread = g_strdup(source->name);
         return true;
     }
     if (is_named(source, "opensm-torus\\.dump")) {
