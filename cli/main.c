@@ -6,6 +6,7 @@
 #include "cli/arguments.h"
 #include "cli/help.h"
 #include "cli/manual.h"
+#include "cli/memory.h"
 #include "cli/progress.h"
 #include "cli/terminal.h"
 #include "commands/engines.h"
@@ -35,12 +36,14 @@ static void mend_status(void)
         _exit(STATUS_ERROR);
 }
 
-/* GLib's only fatal errors are for want of memory or threads, and it would dump core. */
-static void give_up(const char *domain G_GNUC_UNUSED, GLogLevelFlags level G_GNUC_UNUSED,
-                    const char *message, void *data G_GNUC_UNUSED)
+/* To be called straight after the printing, while errno still holds the cause of any failure. */
+static bool flush_output(void)
 {
-    fprintf(stderr, "ibfab: not enough memory (%s)\n", message);
-    _exit(STATUS_ERROR);
+    if (fflush(stdout) == 0 && !ferror(stdout))
+        return true;
+    fprintf(stderr, "ibfab: cannot write the result: %s\n", g_strerror(errno));
+    clearerr(stdout);
+    return false;
 }
 
 static int print_result(const IbfCall *call, const IbfResult *result)
@@ -52,7 +55,8 @@ static int print_result(const IbfCall *call, const IbfResult *result)
         g_autofree char *text = ibf_result_render(result, rendering);
         fputs(text, stdout);
     }
-    fflush(stdout);
+    if (!flush_output())
+        return STATUS_ERROR;
     if (ibf_call_writes_file(call) || ibf_result_omits_findings(result, rendering)) {
         g_autofree char *text = ibf_findings_to_text(ibf_result_findings(result));
         cli_print_text(stderr, text);
@@ -127,10 +131,7 @@ static int dispatch(int argc, char **argv)
 
 int main(int argc, char **argv)
 {
-    g_log_set_handler("GLib", G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL, give_up, NULL);
+    cli_exit_when_out_of_memory(STATUS_ERROR);
     const int status = dispatch(argc, argv);
-    if (fflush(stdout) == 0 && !ferror(stdout))
-        return status;
-    fprintf(stderr, "ibfab: cannot write the result: %s\n", g_strerror(errno));
-    return STATUS_ERROR;
+    return flush_output() ? status : STATUS_ERROR;
 }

@@ -12,13 +12,23 @@
 /* The first three in the order of IbfListing. */
 static const char *const lists[] = {"switches", "hosts", "links", "roots", NULL};
 
-static json_t *root_rows(const json_t *data)
+/* A made-up GUID would mean nothing to OpenSM, so such a root has none. */
+static json_t *root_rows(const json_t *data, const IbfFabric *fabric, IbfFindings *findings)
 {
     json_t *rows = json_array();
-    IBF_FOR_EACH (guid, json_object_get(data, "roots"))
+    bool any_made_up = false;
+    IBF_FOR_EACH (guid, json_object_get(data, "roots")) {
+        json_t *name = json_array_get(json_object_get(data, "root_names"), guid_index);
+        const IbfPortId port = ibf_fabric_resolve(fabric, json_string_value(guid), NULL);
+        const bool made_up = port == IBF_NONE || ibf_port_node(fabric, port)->guid_made_up;
         json_array_append_new(
-            rows, json_pack("{s:O, s:O}", "guid", guid, "name",
-                            json_array_get(json_object_get(data, "root_names"), guid_index)));
+            rows, json_pack("{s:O, s:O}", "guid", made_up ? json_null() : guid, "name", name));
+        any_made_up |= made_up;
+    }
+    if (any_made_up)
+        ibf_findings_add(findings, IBF_SEVERITY_WARNING, "made-up-guids",
+                         "a design has no real GUIDs, so its roots are listed by name, which "
+                         "--roots reads; for `opensm -a`, list the roots of a dump");
     return rows;
 }
 
@@ -44,7 +54,7 @@ static bool run_info(const IbfCall *call, IbfResult *result, GError **error)
         result->findings_apart = true;
         ibf_result_set(result, "list", json_string(lists[list]));
         ibf_result_set(result, "rows",
-                       list > IBF_LIST_LINKS ? root_rows(result->data)
+                       list > IBF_LIST_LINKS ? root_rows(result->data, fabric, result->findings)
                                              : ibf_inventory_list(fabric, (IbfListing)list));
     }
     if (list > IBF_LIST_LINKS && !json_array_size(json_object_get(result->data, "roots")))
@@ -59,7 +69,7 @@ static const IbfOption *const options[] = {
     &ibf_option_roots,
     &ibf_option_partial_planes,
     IBF_OPTION(.name = "list", .type = IBF_OPTION_TEXT, .value_name = "WHAT",
-               .help = "list the switches, hosts, links, or roots (as `opensm -a` reads them)"),
+               .help = "list the switches, hosts, links, or roots (of a dump: for `opensm -a`)"),
     NULL,
 };
 

@@ -1,11 +1,13 @@
 #include <ibfab/lids.h>
-#include <string.h>
+#include <stdlib.h>
 
+#include "analysis/loadable.h"
 #include "commands/subject.h"
 #include "commands/table.h"
 #include "ibsim/base/error.h"
 #include "ibsim/base/monitor.h"
 #include "report/check.h"
+#include "report/loading.h"
 #include "report/tables.h"
 #include "report/text.h"
 #include "routing/ftree/ftree.h"
@@ -42,38 +44,38 @@ static json_t *try_more_lanes(Task task, const IbfCheck *check)
                      ibf_json_count(other->max_link_load));
 }
 
-/* What stands between these files and a running fabric. */
-static void add_caveats(const IbfFabric *fabric, const IbfRouting *routing, IbfFindings *findings)
+static bool is_made_up(const IbfFabric *fabric)
 {
-    bool made_up = false, adaptive = false;
-    uint64_t unmanaged = 0;
-    for (IbfNodeId node = 0; node < fabric->node_count; node++)
-        made_up |= fabric->nodes[node].guid_made_up;
-    for (uint32_t p = 0; p < routing->graph->plane_count; p++) {
-        const IbfPlane *plane = &routing->graph->planes[p];
+    for (const IbfNode *node = fabric->nodes; node < fabric->nodes + fabric->node_count; node++)
+        if (node->guid_made_up || (node->ports_made_up && node->kind == IBF_NODE_SWITCH))
+            return true;
+    return false;
+}
+
+/* What the files would lose of the routing is a fault, unless it was asked for by name. */
+static void judge_for_loading(const IbfSubject *subject, const IbfRouting *routing)
+{
+    bool adaptive = false;
+    for (uint32_t p = 0; p < routing->graph->plane_count; p++)
         adaptive |= routing->tables[p].groups.bits != NULL;
-        for (uint32_t i = 0; i < plane->leaf_count; i++)
-            for (uint32_t column = plane->host_column_count; column < plane->column_count; column++)
-                unmanaged +=
-                    ibf_tables_row(&routing->tables[p], plane->leaves[i])[column] == IBF_NO_ROUTE;
-    }
-    if (made_up)
-        ibf_findings_add(
-            findings, IBF_SEVERITY_WARNING, "made-up-guids",
-            "the GUIDs are made up, so the tables fit a simulation of this design; for "
-            "real switches, route a dump of them");
     if (adaptive)
-        ibf_findings_add(findings, IBF_SEVERITY_WARNING, "static-entries-only",
+        ibf_findings_add(subject->findings,
+                         subject->record ? IBF_SEVERITY_FAULT : IBF_SEVERITY_WARNING,
+                         "static-entries-only",
                          "the files hold one port for each LID, not the adaptive port groups");
+    const bool asked = ibf_call_has(subject->call, "lanes");
     if (routing->lanes > 1)
-        ibf_findings_add(findings, IBF_SEVERITY_WARNING, "lanes-not-loadable",
+        ibf_findings_add(subject->findings, asked ? IBF_SEVERITY_WARNING : IBF_SEVERITY_FAULT,
+                         "lanes-not-loadable",
                          "stock OpenSM cannot load path SLs from a file, and on one lane these "
-                         "tables may deadlock");
-    if (unmanaged)
-        ibf_findings_add(findings, IBF_SEVERITY_WARNING, "switches-unrouted",
-                         "the switches that have hosts lack %" G_GUINT64_FORMAT
-                         " entries for LIDs of switches and other nodes that are not hosts",
-                         unmanaged);
+                         "tables may deadlock%s",
+                         asked ? "" : "; --lanes allows them for study");
+    ibf_find_unrouted_switches(subject->fabric, routing, subject->sm, subject->findings);
+    if (is_made_up(subject->fabric))
+        ibf_findings_add(
+            subject->findings, IBF_SEVERITY_WARNING, "made-up-guids",
+            "GUIDs or port numbers are made up, so the tables fit a simulation of this "
+            "design; for real switches, route a dump of them");
 }
 
 static IbfRouting *obtain_routing(Task *task, GError **error)
@@ -110,6 +112,66 @@ static GArray *order_hosts(const Task *task, const IbfGraph *graph)
     return hosts;
 }
 
+/* A service starts OpenSM in another folder, so the path is absolute. */
+static json_t *describe_loading(const char *folder, const IbfFabric *fabric, const IbfGraph *graph,
+                                const json_t *files)
+{
+    const char *lids = NULL;
+    IBF_FOR_EACH (file, files)
+        if (!lids && g_str_has_prefix(ibf_get_text(file, "file"), "guid2lid"))
+            lids = ibf_get_text(file, "file");
+    json_int_t subnets = 0;
+    for (uint32_t p = 0; p < graph->plane_count; p++)
+        subnets += graph->planes[p].host_count > 0;
+    char *absolute = realpath(folder, NULL);
+    json_t *loading =
+        json_pack("{s:o, s:s, s:I, s:b}", "folder", ibf_json_text(absolute ? absolute : folder),
+                  "lids", lids, "subnets", subnets, "simulation_only", is_made_up(fabric));
+    free(absolute);
+    return loading;
+}
+
+static bool write_if_safe(const Task *task, const IbfRouting *routing, const char *folder,
+                          IbfResult *result, GError **error)
+{
+    const IbfSubject *subject = task->subject;
+    judge_for_loading(subject, routing);
+    const bool possible = ibf_fabric_takes_tables(subject->fabric, result->findings);
+    const IbfVerdict verdict = ibf_findings_verdict(result->findings);
+    ibf_result_set(result, "files", json_array());
+    ibf_result_set(result, "loading", json_null());
+    if (!possible || (verdict != IBF_VERDICT_SOUND && !ibf_call_flag(subject->call, "force"))) {
+        ibf_findings_add(result->findings,
+                         verdict == IBF_VERDICT_FAULTY ? IBF_SEVERITY_FAULT
+                                                       : IBF_SEVERITY_UNDETERMINED,
+                         "tables-refused", "nothing is written, because the verdict is %s%s",
+                         ibf_verdict_name(verdict),
+                         possible ? "; route --force writes the tables for study" : "");
+        return true;
+    }
+    g_autoptr(GArray) host_order = order_hosts(task, routing->graph);
+    const IbfTableExtras extras = {verdict == IBF_VERDICT_SOUND && routing->lanes == 1, host_order};
+    json_t *files = ibf_write_tables(folder, subject->fabric, routing, subject->min_hops, &extras,
+                                     result->findings, error);
+    if (!files)
+        return false;
+    ibf_result_set(result, "files", files);
+    if (extras.loadable)
+        ibf_result_set(result, "loading",
+                       describe_loading(folder, subject->fabric, routing->graph, files));
+    return true;
+}
+
+/* --lmc also holds where only some of the hosts have that LMC already. */
+static bool even_out_lmc(IbfSubject *subject, GError **error)
+{
+    const IbfCall *call = subject->call;
+    return !ibf_call_has(call, "lmc") || ibf_call_has(call, "tables") ||
+           !ibf_lmc_is_mixed(subject->fabric) ||
+           ibf_fabric_assign_lids(ibf_subject_edit(subject), subject->sm,
+                                  (unsigned)ibf_call_integer(call, "lmc", 0), error);
+}
+
 static bool run_route(const IbfCall *call, IbfResult *result, GError **error)
 {
     g_autofree char *folder = ibf_call_path(call, "output");
@@ -119,7 +181,7 @@ static bool run_route(const IbfCall *call, IbfResult *result, GError **error)
                         "%s is not a folder, and route writes several files", folder);
     g_auto(IbfSubject) subject = {0};
     Task task = {.subject = &subject};
-    if (!ibf_subject_load(&subject, call, result, error) ||
+    if (!ibf_subject_load(&subject, call, result, error) || !even_out_lmc(&subject, error) ||
         !ibf_subject_route_options(&subject, &task.route_options, error))
         return false;
     task.check_options = (IbfCheckOptions){.threads = task.route_options.threads,
@@ -138,25 +200,8 @@ static bool run_route(const IbfCall *call, IbfResult *result, GError **error)
     ibf_result_set(result, "lmc", json_integer(ibf_fabric_lmc(subject.fabric)));
     ibf_result_set(result, "folder", ibf_json_text(ibf_call_text(call, "output", NULL)));
     ibf_result_set(result, "with_more_lanes", try_more_lanes(task, check));
-    if (!ibf_monitor_check(task.route_options.monitor, error))
-        return false;
-
-    const bool writes = ibf_check_passes(check) || ibf_call_flag(call, "force");
-    g_autoptr(GArray) host_order = order_hosts(&task, routing->graph);
-    json_t *files = writes ? ibf_write_tables(folder, subject.fabric, routing, subject.min_hops,
-                                              host_order, result->findings, error)
-                           : json_array();
-    if (!files)
-        return false;
-    ibf_result_set(result, "files", files);
-    if (writes)
-        add_caveats(subject.fabric, routing, result->findings);
-    else
-        ibf_findings_add(
-            result->findings, IBF_SEVERITY_FAULT, "tables-refused",
-            "nothing is written, because the tables %s; --force writes them as they are",
-            check->loop_count ? "have a credit loop" : "strand pairs");
-    return true;
+    return ibf_monitor_check(task.route_options.monitor, error) &&
+           write_if_safe(&task, routing, folder, result, error);
 }
 
 static void write_route(const json_t *data, GString *out)
@@ -169,22 +214,7 @@ static void write_route(const json_t *data, GString *out)
                                "OpenSM cannot load that.\n",
                                ibf_get_integer(more, "lanes"),
                                ibf_digits(ibf_get_integer(more, "max_link_load")).text);
-    const json_t *files = json_object_get(data, "files");
-    if (!json_array_size(files))
-        return;
-    g_string_append_printf(out, "\nWritten to %s:\n", ibf_get_text(data, "folder"));
-    ibf_write_table(
-        out, files,
-        (const IbfColumn[]){{"file", "File", 0, false}, {"content", "Holds", 0, false}, {0}}, 0);
-    const char *folder = ibf_get_text(data, "folder");
-    const bool plain = !folder[strspn(folder, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_./")];
-    g_autofree char *word = plain ? g_strdup(folder) : g_shell_quote(folder);
-    if (ibf_get_integer(data, "lanes") == 1)
-        g_string_append_printf(
-            out,
-            "\nTo load them, copy guid2lid to the cache folder of OpenSM, and run:\n"
-            "opensm -R file -U %s/opensm-lfts.dump -l %lld\n",
-            word, ibf_get_integer(data, "lmc"));
+    ibf_write_loading(data, out);
 }
 
 static const IbfOption *const options[] = {
@@ -200,16 +230,15 @@ static const IbfOption *const options[] = {
     &ibf_option_seed,
     &ibf_option_partial_planes,
     IBF_OPTION(.name = "force", .type = IBF_OPTION_FLAG,
-               .help = "write tables even if they loop or strand pairs"),
+               .help = "write tables for study even if the verdict is not sound"),
     NULL,
 };
 
 const IbfCommand ibf_command_route = {
     .name = "route",
     .summary = "write verified tables to load into OpenSM",
-    .description =
-        "Routes the fabric and checks the tables. If they have a credit loop or strand a\n"
-        "pair, nothing is written and the exit status is 1.",
+    .description = "Routes the fabric, checks the tables, and prints how to load them. Unless the\n"
+                   "verdict is sound, nothing is written and the exit status is 1.",
     .example = "clusters/FullCbbTwoSpines.cables -o tables",
     .options = options,
     .run = run_route,

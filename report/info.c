@@ -98,8 +98,10 @@ void ibf_write_info(const json_t *data, GString *out)
 {
     const char *list = ibf_get_text(data, "list");
     if (g_str_equal(list, "roots")) {
-        IBF_FOR_EACH (guid, json_object_get(data, "roots"))
-            g_string_append_printf(out, "%s\n", json_string_value(guid));
+        IBF_FOR_EACH (root, json_object_get(data, "rows")) {
+            const char *guid = ibf_get_text(root, "guid");
+            g_string_append_printf(out, "%s\n", *guid ? guid : ibf_get_text(root, "name"));
+        }
     } else if (*list) {
         write_rows(out, json_object_get(data, "rows"));
     } else {

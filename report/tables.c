@@ -1,13 +1,10 @@
 #include "report/tables.h"
 
-#include <errno.h>
-#include <glib/gstdio.h>
 #include <inttypes.h>
 #include <string.h>
 
-#include "ibsim/base/error.h"
+#include "ibsim/base/file_set.h"
 #include "ibsim/base/json.h"
-#include "ibsim/base/output.h"
 #include "ibsim/formats/dump/description.h"
 #include "ibsim/formats/format.h"
 
@@ -20,20 +17,23 @@ typedef struct {
     const IbfRouting *routing;
     const IbfMinHops *hops;
     const GArray *host_order;
+    bool loadable;
     GPtrArray *descriptions; /* by node */
-    GPtrArray *outputs;
+    IbfFileSet *set;
+    IbfOutput *output; /* the file that is being written */
     json_t *files;
 } Writer;
 
+/* The file before is flushed first, while errno holds the cause of any failure. */
 static FILE *open_file(Writer *writer, const char *name, const char *content, GError **error)
 {
-    g_autofree char *path = g_build_filename(writer->folder, name, NULL);
-    IbfOutput *output = ibf_output_open(path, error);
-    if (!output)
+    if (writer->output && !ibf_output_flush(writer->output, error))
         return NULL;
-    g_ptr_array_add(writer->outputs, output);
+    writer->output = ibf_file_set_open(writer->set, name, error);
+    if (!writer->output)
+        return NULL;
     json_array_append_new(writer->files, json_pack("{s:s, s:s}", "file", name, "content", content));
-    return ibf_output_stream(output);
+    return ibf_output_stream(writer->output);
 }
 
 static const char *type_name(const IbfNode *node)
@@ -66,6 +66,23 @@ static Line *new_lines(const IbfPlane *plane)
     return lines;
 }
 
+/* Puts a switch's ports into the lines, `indent` bytes in, and writes those that have a route. */
+static void write_rows(GString *text, const Line *line, const Line *end, size_t indent,
+                       const uint8_t *row, FILE *stream)
+{
+    uint32_t written = 0;
+    for (; line < end; line++) {
+        if (line->column == IBF_NONE)
+            continue;
+        put_digits(text->str + line->start + indent, row[line->column], 3);
+        if (row[line->column] == IBF_NO_ROUTE) {
+            fwrite(text->str + written, 1, line->start - written, stream);
+            written = line->end;
+        }
+    }
+    fwrite(text->str + written, 1, text->len - written, stream);
+}
+
 static void write_lfts(const Writer *writer, uint32_t index, FILE *stream)
 {
     const IbfFabric *fabric = writer->fabric;
@@ -88,19 +105,36 @@ static void write_lfts(const Writer *writer, uint32_t index, FILE *stream)
         fprintf(stream, "Unicast lids [0-%u] of switch Lid %u guid 0x%016" PRIx64 " ('%.64s'):\n",
                 end - 1, plane->destinations[plane->switches[sw].self].lid,
                 fabric->nodes[node].guid, (const char *)writer->descriptions->pdata[node]);
-        const uint8_t *row = ibf_tables_row(&writer->routing->tables[index], sw);
-        uint32_t written = 0;
-        for (const Line *line = lines; line < lines + end; line++) {
-            if (!line->destination)
-                continue;
-            put_digits(text->str + line->start + strlen("0x0000 "), row[line->column], 3);
-            if (row[line->column] == IBF_NO_ROUTE) {
-                fwrite(text->str + written, 1, line->start - written, stream);
-                written = line->end;
-            }
-        }
-        fwrite(text->str + written, 1, text->len - written, stream);
+        write_rows(text, lines, lines + end, strlen("0x0000 "),
+                   ibf_tables_row(&writer->routing->tables[index], sw), stream);
         fprintf(stream, "%u lids dumped\n", end - 1);
+    }
+}
+
+/* OpenSM's file engine moves a row to the LID that its port GUID has, keeping the offset within the
+ * LMC. If the port is absent it takes the row's LID as it stands, even beyond the end of its table.
+ * So rows give the offset alone: those of absent ports land below the first host's LID, where only
+ * switches can be, and the switches' own rows come last. */
+static void write_load_file(const Writer *writer, uint32_t index, FILE *stream)
+{
+    const IbfPlane *plane = &writer->routing->graph->planes[index];
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_autofree Line *lines = g_new(Line, plane->column_count);
+    Line *end = lines;
+    for (uint32_t d = 0; d < plane->destination_count; d++) {
+        const IbfDestination *to = &plane->destinations[d];
+        for (uint32_t offset = 0; offset < (to->sw_port ? ibf_lid_count(to) : 1); offset++, end++) {
+            *end = (Line){.column = to->column + offset, .start = (uint32_t)text->len};
+            g_string_append_printf(text, "0x%02x 000 portguid 0x%" PRIx64 "\n", offset,
+                                   writer->fabric->ports[to->port].guid);
+            end->end = (uint32_t)text->len;
+        }
+    }
+    for (uint32_t sw = 0; sw < plane->switch_count; sw++) {
+        fprintf(stream, "Unicast lids by port of guid 0x%016" PRIx64 "\n",
+                writer->fabric->nodes[plane->switches[sw].node].guid);
+        write_rows(text, lines, end, strlen("0x00 "),
+                   ibf_tables_row(&writer->routing->tables[index], sw), stream);
     }
 }
 
@@ -353,23 +387,18 @@ static bool write_order(Writer *writer, GError **error)
 static bool write_files(Writer *writer, IbfFindings *findings, GError **error)
 {
     const bool apart = planes_share_lids(writer->routing->graph);
-    if (!write_planes(writer, "opensm-lfts.dump", "the tables, for opensm -R file -U", write_lfts,
-                      error) ||
-        !write_lids(writer, apart, error))
+    if ((writer->loadable && !write_planes(writer, IBF_LOAD_FILE, "the tables, for opensm -U",
+                                           write_load_file, error)) ||
+        !write_lids(writer, apart, error) ||
+        !write_planes(writer, "opensm-lfts.dump", "the tables, as OpenSM dumps them", write_lfts,
+                      error))
         return false;
     g_autoptr(IbfFindings) losses = ibf_findings_new();
     FILE *stream = open_file(writer, "opensm-subnet.lst", "the links, for ibdmchk -s", error);
-    if (!stream || !ibf_format_lst.write(writer->fabric, stream, losses, error) ||
-        !write_planes(writer, "opensm.fdbs", "the tables, for ibdmchk -f", write_fdbs, error) ||
-        !write_lanes(writer, apart, findings, error) || !write_order(writer, error))
-        return false;
-    for (guint i = 0; i < writer->outputs->len; i++)
-        if (!ibf_output_flush(writer->outputs->pdata[i], error))
-            return false;
-    for (guint i = 0; i < writer->outputs->len; i++)
-        if (!ibf_output_commit(writer->outputs->pdata[i], error))
-            return false;
-    return true;
+    return stream && ibf_format_lst.write(writer->fabric, stream, losses, error) &&
+           write_planes(writer, "opensm.fdbs", "the tables, for ibdmchk -f", write_fdbs, error) &&
+           write_lanes(writer, apart, findings, error) && write_order(writer, error) &&
+           ibf_output_flush(writer->output, error);
 }
 
 static bool is_stale(const Writer *writer, const char *name)
@@ -378,23 +407,22 @@ static bool is_stale(const Writer *writer, const char *name)
         if (strcmp(ibf_get_text(file, "file"), name) == 0)
             return false;
     uint32_t plane;
-    return g_strv_contains(
-               (const char *[]){"guid2lid", "opensm.psl", "opensm.slvl", ORDER_FILE, NULL}, name) ||
+    return g_strv_contains((const char *[]){IBF_LOAD_FILE, "guid2lid", "opensm.psl", "opensm.slvl",
+                                            ORDER_FILE, NULL},
+                           name) ||
            (g_str_has_prefix(name, PLANE_FILE) &&
             ibf_parse_decimal(name + strlen(PLANE_FILE), UINT32_MAX, &plane));
 }
 
-static bool remove_stale(const Writer *writer, IbfFindings *findings, GError **error)
+static bool drop_stale(const Writer *writer, IbfFindings *findings, GError **error)
 {
-    g_autoptr(GPtrArray) paths = ibf_folder_list(writer->folder, error);
+    g_autoptr(GPtrArray) paths = ibf_folder_list_all(writer->folder, error);
     for (guint i = 0; paths && i < paths->len; i++) {
         g_autofree char *name = g_path_get_basename(paths->pdata[i]);
         if (!is_stale(writer, name))
             continue;
-        if (g_unlink(paths->pdata[i]) != 0)
-            return ibf_fail(error, IBF_ERROR_IO,
-                            "%s: is of other tables, but cannot be removed: %s",
-                            (const char *)paths->pdata[i], g_strerror(errno));
+        if (!ibf_file_set_drop(writer->set, name, error))
+            return false;
         ibf_findings_add(findings, IBF_SEVERITY_NOTE, "stale-file-removed",
                          "removed %s, which belonged to the tables that these replace", name);
     }
@@ -402,28 +430,29 @@ static bool remove_stale(const Writer *writer, IbfFindings *findings, GError **e
 }
 
 json_t *ibf_write_tables(const char *folder, const IbfFabric *fabric, const IbfRouting *routing,
-                         const IbfMinHops *hops, const GArray *host_order, IbfFindings *findings,
-                         GError **error)
+                         const IbfMinHops *hops, const IbfTableExtras *extras,
+                         IbfFindings *findings, GError **error)
 {
-    if (!ibf_routing_fits(routing, fabric, error))
+    g_autoptr(IbfFileSet) set =
+        ibf_routing_fits(routing, fabric, error) ? ibf_file_set_new(folder, error) : NULL;
+    if (!set)
         return NULL;
-    const bool is_new = !g_file_test(folder, G_FILE_TEST_EXISTS);
-    if (g_mkdir_with_parents(folder, 0777) != 0) {
-        g_set_error(error, IBF_ERROR, IBF_ERROR_IO, "%s: cannot make the folder: %s", folder,
-                    g_strerror(errno));
-        return NULL;
-    }
     g_autoptr(IbfFindings) losses = ibf_findings_new();
     g_autoptr(GPtrArray) descriptions = ibf_descriptions_new(fabric, "{}", losses);
     g_autoptr(json_t) files = json_array();
-    GPtrArray *outputs = g_ptr_array_new_with_free_func((GDestroyNotify)ibf_output_free);
-    Writer writer = {folder, fabric, routing, hops, host_order, descriptions, outputs, files};
-    const bool written =
-        write_files(&writer, findings, error) && remove_stale(&writer, findings, error);
-    g_ptr_array_unref(outputs);
-    if (!written && is_new)
-        g_rmdir(folder);
-    return written ? g_steal_pointer(&files) : NULL;
+    Writer writer = {.folder = folder,
+                     .fabric = fabric,
+                     .routing = routing,
+                     .hops = hops,
+                     .host_order = extras ? extras->host_order : NULL,
+                     .loadable = extras && extras->loadable,
+                     .descriptions = descriptions,
+                     .set = set,
+                     .files = files};
+    return write_files(&writer, findings, error) && drop_stale(&writer, findings, error) &&
+                   ibf_file_set_commit(set, error)
+               ? g_steal_pointer(&files)
+               : NULL;
 }
 
 bool ibf_write_lfts(const char *path, const IbfFabric *fabric, const IbfRouting *routing,

@@ -113,6 +113,13 @@ bool ibf_output_commit(IbfOutput *output, GError **error)
     return true;
 }
 
+bool ibf_output_commit_as(IbfOutput *output, const char *path, GError **error)
+{
+    g_free(output->target);
+    output->target = g_strdup(path);
+    return ibf_output_commit(output, error);
+}
+
 void ibf_output_free(IbfOutput *output)
 {
     if (!output)

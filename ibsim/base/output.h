@@ -15,7 +15,11 @@ IbfOutput *ibf_output_open(const char *path, GError **error);
 FILE *ibf_output_stream(const IbfOutput *output);
 bool ibf_output_commit(IbfOutput *output, GError **error);
 
-/* Reports them without a commit, for files that must be replaced together. */
+/* Commits a regular file under another path of the same file system, and leaves its own as it is.
+ */
+bool ibf_output_commit_as(IbfOutput *output, const char *path, GError **error);
+
+/* Reports errors without a commit, for files that must be replaced together. */
 bool ibf_output_flush(IbfOutput *output, GError **error);
 
 /* Discards what was not committed. */

@@ -34,7 +34,7 @@ static bool fail_io(const char *name, int number, GError **error)
     return ibf_fail(error, IBF_ERROR_IO, "%s: %s", name, g_strerror(number));
 }
 
-GPtrArray *ibf_folder_list(const char *folder, GError **error)
+static GPtrArray *list_folder(const char *folder, bool hidden, GError **error)
 {
     g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
     if (!entries) {
@@ -43,10 +43,20 @@ GPtrArray *ibf_folder_list(const char *folder, GError **error)
     }
     GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
     for (const char *name; (name = g_dir_read_name(entries));)
-        if (name[0] != '.')
+        if (hidden || name[0] != '.')
             g_ptr_array_add(paths, g_build_filename(folder, name, NULL));
     g_ptr_array_sort(paths, compare_paths);
     return paths;
+}
+
+GPtrArray *ibf_folder_list(const char *folder, GError **error)
+{
+    return list_folder(folder, false, error);
+}
+
+GPtrArray *ibf_folder_list_all(const char *folder, GError **error)
+{
+    return list_folder(folder, true, error);
 }
 
 static bool fail_size(const char *name, uint64_t limit, GError **error)

@@ -21,6 +21,9 @@ char *ibf_path_in(const char *directory, const char *path);
 /* The paths of a folder's entries in byte order, hidden ones left out. The caller unrefs it. */
 GPtrArray *ibf_folder_list(const char *folder, GError **error);
 
+/* The same, with the hidden ones. */
+GPtrArray *ibf_folder_list_all(const char *folder, GError **error);
+
 /* "-" is standard input. gzip, bzip2, xz and zstd are undone. directory may be NULL. */
 IbfSource *ibf_source_open(const char *directory, const char *path, GError **error);
 
