@@ -162,7 +162,7 @@ static bool write_if_safe(const Task *task, const IbfRouting *routing, const cha
     return true;
 }
 
-/* --lmc also holds where only some of the hosts have that LMC already. */
+/* --lmc holds for routers and aggregation nodes too, even if all hosts have that LMC already. */
 static bool even_out_lmc(IbfSubject *subject, GError **error)
 {
     const IbfCall *call = subject->call;
