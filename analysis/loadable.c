@@ -59,12 +59,23 @@ static bool guids_differ(const IbfFabric *fabric, IbfFindings *findings)
     return true;
 }
 
+/* A map of names can hide the model, but no other switch has so many XDR ports. */
+static bool is_q3400(const IbfFabric *fabric, const IbfNode *sw)
+{
+    enum {
+        Q3400_PORTS = 144
+    };
+    for (unsigned number = 1; sw->port_count >= Q3400_PORTS && number <= sw->port_count; number++)
+        if (fabric->ports[sw->port0 + number].rate.speed == IBF_SPEED_XDR)
+            return true;
+    return g_str_has_prefix(fabric->systems[sw->system].type, "Q34") ||
+           (sw->description && strstr(sw->description, ":Q34"));
+}
+
 static bool chips_are_whole(const IbfFabric *fabric, IbfFindings *findings)
 {
     for (const IbfNode *node = fabric->nodes; node < fabric->nodes + fabric->node_count; node++) {
-        if (node->kind != IBF_NODE_SWITCH || node->guid_made_up ||
-            !(g_str_has_prefix(fabric->systems[node->system].type, "Q34") ||
-              (node->description && strstr(node->description, ":Q34"))))
+        if (node->kind != IBF_NODE_SWITCH || node->guid_made_up || !is_q3400(fabric, node))
             continue;
         ibf_findings_add(findings, IBF_SEVERITY_FAULT, "chips-not-loadable",
                          "%s is a Q3400, whose four chips each need a table and must route alike; "

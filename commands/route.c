@@ -4,6 +4,7 @@
 #include "analysis/loadable.h"
 #include "commands/subject.h"
 #include "commands/table.h"
+#include "commands/verdict.h"
 #include "ibsim/base/error.h"
 #include "ibsim/base/monitor.h"
 #include "report/check.h"
@@ -182,21 +183,18 @@ static bool run_route(const IbfCall *call, IbfResult *result, GError **error)
     g_auto(IbfSubject) subject = {0};
     Task task = {.subject = &subject};
     if (!ibf_subject_load(&subject, call, result, error) || !even_out_lmc(&subject, error) ||
-        !ibf_subject_route_options(&subject, &task.route_options, error))
+        !ibf_subject_route_options(&subject, &task.route_options, error) ||
+        !ibf_subject_check_options(&subject, &task.check_options, error))
         return false;
-    task.check_options = (IbfCheckOptions){.threads = task.route_options.threads,
-                                           .min_hops = subject.min_hops,
-                                           .partial_planes = ibf_call_flag(call, "partial-planes"),
-                                           .bound = true,
-                                           .monitor = task.route_options.monitor};
+    task.check_options.bound = true;
     g_autoptr(IbfRouting) routing = obtain_routing(&task, error);
-    g_autoptr(IbfCheck) check =
-        routing ? ibf_check_new(subject.fabric, routing, &task.check_options, error) : NULL;
+    g_autoptr(IbfCheck) check = routing
+                                    ? ibf_subject_verdict(&subject, routing, &task.check_options,
+                                                          false, result->data, error)
+                                    : NULL;
     if (!check)
         return false;
-    ibf_describe_routing(result->data, routing);
     ibf_check_describe(result->data, check, subject.fabric);
-    ibf_findings_extend(result->findings, check->findings);
     ibf_result_set(result, "lmc", json_integer(ibf_fabric_lmc(subject.fabric)));
     ibf_result_set(result, "folder", ibf_json_text(ibf_call_text(call, "output", NULL)));
     ibf_result_set(result, "with_more_lanes", try_more_lanes(task, check));
