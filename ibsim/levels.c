@@ -253,6 +253,19 @@ static int64_t score(Census census)
     return (int64_t)census.hosts + census.switches - census.flat;
 }
 
+/* Nearly every switch below the top must lead up, or the top is only a corner of the fabric. */
+static bool leads_up(const IbfPlane *plane, const uint16_t *level, uint32_t top)
+{
+    uint32_t stranded = 0;
+    for (uint32_t s = 0; s < plane->switch_count; s++) {
+        bool up = level[s] == top;
+        IBF_EACH_LINK (link, plane, s)
+            up |= level[link->to] > level[s];
+        stranded += !up;
+    }
+    return 20 * stranded <= plane->switch_count;
+}
+
 /* Its hosts are at the bottom, but for the managers; or they are only managers, and it tapers. */
 static bool is_being_filled(const IbfPlane *plane, Census census)
 {
@@ -304,8 +317,11 @@ static bool find_tree_by_cables(Ranking *ranking, bool found)
         seed_opposite(&trial, starts[i]);
         rank_from_seeds(&trial);
         const Census census = take_census(plane, level);
-        if (!is_being_filled(plane, census) || !seeds_meet(&trial) ||
-            (found && !is_better(plane, level, ranking->level)))
+        /* Two opposite corners of a torus or a mesh pass for the leaves of a tall tree. */
+        if (trial.seed_count <= 2 && census.top > 1)
+            continue;
+        if (!is_being_filled(plane, census) || !leads_up(plane, level, census.top) ||
+            !seeds_meet(&trial) || (found && !is_better(plane, level, ranking->level)))
             continue;
         memcpy(ranking->level, level, plane->switch_count * sizeof *level);
         found = true;

@@ -114,6 +114,22 @@ static void other_shapes_are_no_trees(void)
     }
 }
 
+static void a_torus_with_one_host_is_no_tree(void)
+{
+    g_autoptr(IbfFabric) fabric = shape_new("torus:dims=4x4", 0);
+    bool first = true;
+    for (IbfPortId port = 0; port < fabric->port_count; port++) {
+        if (!ibf_fabric_is_host(fabric, port))
+            continue;
+        if (!first)
+            ibf_fabric_disconnect(fabric, port);
+        first = false;
+    }
+    g_auto(IbfLevels) levels;
+    ibf_levels_init(&levels, shape_plane(fabric), NULL, 0);
+    CHECK(!levels.is_tree);
+}
+
 static void given_roots_stand(void)
 {
     g_autoptr(IbfFabric) fabric = shape_new("torus:dims=5", 0);
@@ -133,6 +149,7 @@ const TestCase levels_tests[] = {
     TEST(empty_leaves_and_pods_stay_at_the_bottom),
     TEST(trees_being_brought_up),
     TEST(other_shapes_are_no_trees),
+    TEST(a_torus_with_one_host_is_no_tree),
     TEST(given_roots_stand),
     {0},
 };
