@@ -11,7 +11,8 @@ typedef enum {
 typedef struct {
     IbfRecord *record;
     const IbfFabric *fabric;
-    bool *has_table; /* by node */
+    uint32_t *table_of; /* by node: one more than the index of a table of it, or 0 */
+    bool contradicted;  /* such a table, by the static ports here */
     IbfRemarks remarks;
     IbfLines lines;
     Section section;
@@ -36,18 +37,39 @@ static void refuse_line(Reader *reader)
         reader->bad_line = reader->lines.line;
 }
 
+/* Do both give a port to some LID, and not the same? */
+static bool contradicts(const IbfRecordTable *table, const GByteArray *ports)
+{
+    for (uint32_t lid = 1; lid < MIN(table->end, ports->len); lid++)
+        if (table->ports[lid] != ports->data[lid] &&
+            MAX(table->ports[lid], ports->data[lid]) != IBF_NO_ROUTE)
+            return true;
+    return false;
+}
+
 static void close_table(Reader *reader)
 {
+    IbfRecord *record = reader->record;
     IbfRecordTable *table = &reader->table;
     table->end = reader->ports->len;
     if (!table->private_number && table->end <= table->top)
         refuse_line(reader);
-    if (table->end && (table->private_number || !reader->has_table[table->node])) {
+    const uint32_t other = table->private_number ? 0 : reader->table_of[table->node];
+    if (table->end && !other) {
         table->ports = g_memdup2(reader->ports->data, table->end);
-        g_array_append_val(table->private_number ? reader->record->private_tables
-                                                 : reader->record->tables,
-                           *table);
-        reader->has_table[table->node] |= !table->private_number;
+        g_array_append_val(table->private_number ? record->private_tables : record->tables, *table);
+        if (!table->private_number)
+            reader->table_of[table->node] = record->tables->len;
+    } else if (other && !reader->contradicted &&
+               contradicts(&g_array_index(record->tables, IbfRecordTable, other - 1),
+                           reader->ports)) {
+        reader->contradicted = true;
+        ibf_findings_add(record->findings, IBF_SEVERITY_UNDETERMINED, "tables-misfit",
+                         "%s:%u: the static ports of %s are not those in %s, so the two were "
+                         "recorded at different times",
+                         table->source->name, table->text.line,
+                         reader->fabric->nodes[table->node].name,
+                         g_array_index(record->tables, IbfRecordTable, other - 1).source->name);
     }
     g_byte_array_set_size(reader->ports, 0);
 }
@@ -189,16 +211,13 @@ static void read_file(Reader *reader, const IbfSource *source)
 
 void ibf_record_read_groups(IbfRecord *record, const IbfFabric *fabric)
 {
-    g_autofree bool *has_table = g_new0(bool, fabric->node_count + 1);
+    g_autofree uint32_t *table_of = g_new0(uint32_t, fabric->node_count + 1);
     for (guint t = 0; t < record->tables->len; t++)
-        has_table[g_array_index(record->tables, IbfRecordTable, t).node] = true;
+        table_of[g_array_index(record->tables, IbfRecordTable, t).node] = t + 1;
     g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL);
     g_autoptr(GByteArray) ports = g_byte_array_new();
-    Reader reader = {.record = record,
-                     .fabric = fabric,
-                     .has_table = has_table,
-                     .places = places,
-                     .ports = ports};
+    Reader reader = {
+        .record = record, .fabric = fabric, .table_of = table_of, .places = places, .ports = ports};
     for (guint f = 0; f < record->files->len; f++) {
         const IbfRecordFile *file = &g_array_index(record->files, IbfRecordFile, f);
         const guint first = record->tables->len;

@@ -83,9 +83,9 @@ static GPtrArray *read_column(const IbfSource *source, const char *start, const 
     IbfLines lines = {source->data, source->data + source->size, 0};
     IbfScan scan;
     do {
-        if (!(lines.next = find(source, lines.next, SIZE_MAX, start)))
+        if (!(lines.next = find(source, lines.next, SIZE_MAX, start)) ||
+            !ibf_lines_next(&lines, &scan))
             return cells;
-        ibf_lines_next(&lines, &scan);
         scan.at += strlen(start);
     } while (!ibf_line_is_done(&scan));
     guint column = 0;
