@@ -118,6 +118,16 @@ static GHashTable *index_guids(const IbfFabric *fabric, bool of_ports)
     return index;
 }
 
+/* As has each node of a dump that gives no node GUIDs. Where both files give them, those decide. */
+static bool has_guid_of_port(const IbfFabric *fabric, IbfNodeId id)
+{
+    const IbfNode *node = &fabric->nodes[id];
+    for (IbfPortId port = node->port0; port <= node->port0 + node->port_count; port++)
+        if (ibf_port_needs_lid(fabric, port) && fabric->ports[port].guid == node->guid)
+            return true;
+    return false;
+}
+
 /* The free nodes that share a GUID, as IbfAnchor, with each planned node at most once. */
 static GArray *pair_guids(const IbfMatch *match, bool of_ports)
 {
@@ -131,7 +141,9 @@ static GArray *pair_guids(const IbfMatch *match, bool of_ports)
         for (unsigned number = 0; number <= last; number++) {
             const uint64_t guid = of_ports ? planned->ports[node->port0 + number].guid : node->guid;
             const IbfAnchor pair = {a, ibf_number_index_get(second, guid)};
-            if (ibf_number_index_get(first, guid) == a && are_free(match, a, pair.found)) {
+            if (ibf_number_index_get(first, guid) == a && are_free(match, a, pair.found) &&
+                (!of_ports || has_guid_of_port(planned, a) ||
+                 has_guid_of_port(match->found.fabric, pair.found))) {
                 g_array_append_val(pairs, pair);
                 break;
             }
