@@ -96,10 +96,12 @@ static void keep_layout(const Numbering *numbering, GArray *hosts, uint32_t *scr
 /* Of the layouts that have all its names, takes the one that most of its leaves agree with. */
 static bool place_by_name(const Numbering *numbering, const GArray *hosts, uint32_t *places)
 {
+    const guint kinds = numbering->layouts->len;
     uint32_t best = 0;
-    for (guint i = 0; i < 2 * numbering->layouts->len && best <= hosts->len; i++) {
-        if (!fit(hosts, numbering->layouts->pdata[i % numbering->layouts->len],
-                 i < numbering->layouts->len ? compare_hosts : compare_slots, places))
+    for (guint i = 0; i < 2 * kinds && best <= hosts->len; i++) {
+        const bool exact = i < kinds;
+        if (!fit(hosts, numbering->layouts->pdata[exact ? i : i - kinds],
+                 exact ? compare_hosts : compare_slots, places))
             continue;
         uint32_t score = 1;
         for (guint h = 0; h < hosts->len; h++)

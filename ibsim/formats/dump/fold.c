@@ -180,8 +180,7 @@ static void note_missing_chips(const Folding *folding)
     g_autofree uint8_t *planes = g_new0(uint8_t, dump->nodes->len); /* by first chip: a mask */
     for (uint32_t index = 0; index < dump->nodes->len; index++)
         if (folding->chips[index].first != IBF_NONE)
-            planes[folding->chips[index].first] |=
-                (uint8_t)(1U << (folding->chips[index].plane - 1));
+            planes[folding->chips[index].first] |= (uint8_t)(1U << folding->chips[index].plane);
     g_autofree uint8_t *widest = g_new0(uint8_t, dump->nodes->len);
     for (guint i = 0; i < dump->links->len; i++) {
         const IbfDumpLink *link = ibf_dump_link(dump, i);
