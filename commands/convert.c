@@ -18,24 +18,28 @@ static bool write_to_file(const IbfSubject *subject, const IbfFormat *format,
            ibf_output_commit(output, error);
 }
 
+/* open_memstream() would drop, with no error, what it lacks the memory for. */
+static ssize_t append(void *text, const char *bytes, size_t size)
+{
+    g_string_append_len(text, bytes, (gssize)size);
+    return (ssize_t)size;
+}
+
 /* The library does not print, so what goes to standard output is a part of the result. */
 static bool write_to_result(const IbfSubject *subject, const IbfFormat *format,
                             const IbfWriteOptions *options, IbfResult *result, GError **error)
 {
     if (strcmp(format->name, "xlsx") == 0)
         return ibf_fail(error, IBF_ERROR_USAGE, "a workbook is not text; give it a file's name");
-    char *text = NULL;
-    size_t size = 0;
-    FILE *stream = open_memstream(&text, &size);
+    g_autoptr(GString) text = g_string_new(NULL);
+    FILE *stream = fopencookie(text, "w", (cookie_io_functions_t){.write = append});
     if (!stream)
         return ibf_fail(error, IBF_ERROR_IO, "there is no memory for the output");
-    bool written =
+    const bool written =
         ibf_fabric_write(subject->fabric, format, options, stream, subject->findings, error);
-    if (fclose(stream) != 0 && written)
-        written = ibf_fail(error, IBF_ERROR_IO, "there is no memory for the output");
+    fclose(stream);
     if (written)
-        ibf_result_set(result, "text", ibf_json_text(text));
-    free(text);
+        ibf_result_set(result, "text", ibf_json_text(text->str));
     return written;
 }
 

@@ -1,6 +1,7 @@
 #include "report/fail.h"
 
 #include "ibsim/base/names.h"
+#include "report/loading.h"
 #include "report/text.h"
 #include "report/timeline.h"
 
@@ -47,10 +48,8 @@ static void write_removal(const json_t *data, GString *out)
                     : g_str_equal(verdict, "staged")
                         ? "safe if the entries that no host's path uses are written last"
                         : "can deadlock");
-    if (json_array_size(json_object_get(data, "files")))
-        ibf_write_field(out, "Saved", "%s",
-                        ibf_counted(json_array_size(json_object_get(data, "files")), "file").text);
     write_rows(out, json_object_get(data, "states"), columns, 0);
+    ibf_write_loading(json_object_get(data, "saved"), out);
 }
 
 static void write_sweep(const json_t *data, GString *out)

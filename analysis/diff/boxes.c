@@ -183,8 +183,8 @@ static void tell_strangers(const IbfMatch *match)
         else if (renamed)
             evidence = ibf_findings_add(match->findings, IBF_SEVERITY_FAULT, "wrong-device",
                                         "%s is cabled where %s should be", is, was);
-        else if (match->guids_agree && first->guid != second->guid && !first->guid_made_up &&
-                 !second->guid_made_up)
+        else if (match->guids_agree && planned->kind[a] != IBF_TWIN_BY_GUID &&
+                 first->guid != second->guid && !first->guid_made_up && !second->guid_made_up)
             evidence = ibf_findings_add(match->findings, IBF_SEVERITY_WARNING, "replaced",
                                         "%s has been replaced: its GUID was 0x%016" PRIx64
                                         ", and is 0x%016" PRIx64,

@@ -186,12 +186,11 @@ static void match_guids(IbfMatch *match)
 {
     const IbfFabric *planned = match->planned.fabric, *found = match->found.fabric;
     g_autoptr(GArray) pairs = pair_all_guids(match);
-    uint32_t crossed = 0, same = 0;
+    uint32_t crossed = 0;
     for (guint i = 0; i < pairs->len; i++) {
         const IbfAnchor pair = g_array_index(pairs, IbfAnchor, i);
         crossed += match->planned.namesake[planned->nodes[pair.planned].system] &&
                    !ibf_names_fit(match, pair.planned, pair.found);
-        same += planned->nodes[pair.planned].guid == found->nodes[pair.found].guid;
     }
     /* A simulator counts its GUIDs up, so that one missing node shifts all the rest. */
     if (crossed > 4 && crossed > pairs->len / 10) {
@@ -205,7 +204,8 @@ static void match_guids(IbfMatch *match)
         const IbfAnchor pair = g_array_index(pairs, IbfAnchor, i);
         ibf_match_nodes(match, pair.planned, pair.found, IBF_TWIN_BY_GUID);
     }
-    match->guids_agree = same && 2 * same >= MIN(count_guids(planned), count_guids(found));
+    match->guids_agree =
+        pairs->len && 2 * pairs->len >= MIN(count_guids(planned), count_guids(found));
 }
 
 static GPtrArray *list_unmatched(const IbfSide *side, IbfSystemId system, IbfNodeKind kind)

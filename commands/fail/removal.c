@@ -113,6 +113,7 @@ static bool save(const IbfFailTask *task, const IbfAftermath *aftermath, GError 
         ibf_call_set_fabric(call, "fabric", aftermath->fabric, error) &&
                 ibf_call_set_routing(call, "tables", aftermath->rerouted, error) &&
                 ibf_call_pass(call, "output", task->call, "save", error) &&
+                ibf_call_pass(call, "sm", task->call, "sm", error) &&
                 ibf_call_pass(call, "lanes", task->call, "lanes", error) &&
                 ibf_call_pass(call, "partial-planes", task->call, "partial-planes", error)
             ? ibf_call_run(call, error)
@@ -120,6 +121,11 @@ static bool save(const IbfFailTask *task, const IbfAftermath *aftermath, GError 
     if (!result)
         return false;
     ibf_result_set(task->result, "files", json_incref(json_object_get(result->data, "files")));
+    json_t *saved = json_object();
+    for (const char *const *key = (const char *const[]){"folder", "files", "lmc", "loading", NULL};
+         *key; key++)
+        json_object_set(saved, *key, json_object_get(result->data, *key));
+    ibf_result_set(task->result, "saved", saved);
     ibf_findings_extend(task->result->findings, result->findings);
     return true;
 }

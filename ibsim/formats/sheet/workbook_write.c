@@ -192,7 +192,9 @@ bool ibf_workbook_write(IbfWorkbookWriter *writer, FILE *stream, GError **error)
            archive_write_close(zip) == ARCHIVE_OK;
     if (!done)
         g_set_error(error, IBF_ERROR, IBF_ERROR_IO, "cannot write the workbook: %s",
-                    archive_error_string(zip) ? archive_error_string(zip) : "unknown cause");
+                    archive_errno(zip) > 0      ? g_strerror(archive_errno(zip))
+                    : archive_error_string(zip) ? archive_error_string(zip)
+                                                : "unknown cause");
     archive_write_free(zip);
     return done;
 }
