@@ -2,7 +2,6 @@
 
 #include <math.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "commands/engines.h"
 #include "commands/options.h"
@@ -10,6 +9,7 @@
 #include "ibsim/base/names.h"
 #include "ibsim/base/output.h"
 #include "ibsim/base/source.h"
+#include "ibsim/systems/catalogue.h"
 #include "report/findings.h"
 
 static void clear_argument(void *data)
@@ -20,7 +20,9 @@ static void clear_argument(void *data)
 IbfCall *ibf_call_new(const IbfCommand *command, IbfContext *context)
 {
     IbfCall *call = g_new(IbfCall, 1);
-    *call = (IbfCall){command, context, NULL, g_array_new(FALSE, FALSE, sizeof(IbfArgument))};
+    *call =
+        (IbfCall){command,          context, NULL, g_array_new(FALSE, FALSE, sizeof(IbfArgument)),
+                  ibf_inputs_new(), false};
     g_array_set_clear_func(call->arguments, clear_argument);
     return call;
 }
@@ -30,6 +32,7 @@ void ibf_call_free(IbfCall *call)
     if (!call)
         return;
     g_array_unref(call->arguments);
+    ibf_inputs_unref(call->inputs);
     g_free(call->directory);
     g_free(call);
 }
@@ -68,6 +71,18 @@ static bool parse_number(IbfArgument *argument, const char *text, GError **error
                     text);
 }
 
+static void note_input(const IbfCall *call, const IbfArgument *argument)
+{
+    const IbfOption *option = argument->option;
+    if (!argument->text || option->written ||
+        (option->type != IBF_OPTION_FABRIC && option->type != IBF_OPTION_TABLES &&
+         option->type != IBF_OPTION_PATH))
+        return;
+    g_autofree char *path = ibf_path_in(call->directory, argument->text);
+    ibf_inputs_add(call->inputs, g_str_equal(argument->text, "-") ? "/dev/stdin" : path,
+                   option->files);
+}
+
 static bool add_argument(IbfCall *call, IbfArgument argument, const char *text, GError **error)
 {
     const IbfOption *option = argument.option;
@@ -75,6 +90,9 @@ static bool add_argument(IbfCall *call, IbfArgument argument, const char *text, 
         return ibf_fail(error, IBF_ERROR_USAGE, "%s is given twice", option->name);
     argument.text = g_strdup(text);
     g_array_append_val(call->arguments, argument);
+    /* A derived call has its directory already, and may be read without being run. */
+    if (call->derived)
+        note_input(call, &argument);
     return true;
 }
 
@@ -118,6 +136,9 @@ IbfCall *ibf_call_derive(const IbfCall *call, const IbfCommand *command)
 {
     IbfCall *derived = ibf_call_new(command, call->context);
     ibf_call_set_directory(derived, call->directory);
+    ibf_inputs_unref(derived->inputs);
+    derived->inputs = ibf_inputs_ref(call->inputs);
+    derived->derived = true;
     ibf_call_pass(derived, "threads", call, "threads", NULL);
     return derived;
 }
@@ -238,36 +259,24 @@ static bool is_complete(const IbfCall *call, GError **error)
     return ibf_call_exclude(call, "json", "csv", error);
 }
 
-/* One slip would replace a plan with the report on it. */
-static bool spares_inputs(const IbfCall *call, const char *output, GError **error)
+static void note_inputs(const IbfCall *call)
 {
-    struct stat target, input;
-    if (stat(output, &target) != 0 || !S_ISREG(target.st_mode))
-        return true;
-    for (guint i = 0; i < call->arguments->len; i++) {
-        const IbfArgument *argument = &g_array_index(call->arguments, IbfArgument, i);
-        const IbfOptionType type = argument->option->type;
-        if (!argument->text || argument->option == &ibf_option_output ||
-            (type != IBF_OPTION_FABRIC && type != IBF_OPTION_TABLES && type != IBF_OPTION_PATH))
-            continue;
-        g_autofree char *path = ibf_path_in(call->directory, argument->text);
-        if (stat(path, &input) == 0 && input.st_dev == target.st_dev &&
-            input.st_ino == target.st_ino)
-            return ibf_fail(error, IBF_ERROR_USAGE, "-o would overwrite %s, which %s also uses",
-                            argument->text, call->command->name);
-    }
-    return true;
+    for (guint i = 0; i < call->arguments->len; i++)
+        note_input(call, &g_array_index(call->arguments, IbfArgument, i));
+    const IbfCatalogue *catalogue = ibf_context_catalogue(call->context);
+    const char *path;
+    for (unsigned i = 0; (path = ibf_catalogue_path_at(catalogue, i)); i++)
+        ibf_inputs_add(call->inputs, path, IBF_SYSTEM_FILES);
 }
 
 IbfResult *ibf_call_run(const IbfCall *call, GError **error)
 {
     if (!is_complete(call, error))
         return NULL;
+    note_inputs(call);
     /* Opened first, so that a bad path does not cost a long run. */
     g_autofree char *path = ibf_call_writes_file(call) ? ibf_call_path(call, "output") : NULL;
-    if (path && !spares_inputs(call, path, error))
-        return NULL;
-    g_autoptr(IbfOutput) output = path ? ibf_output_open(path, error) : NULL;
+    g_autoptr(IbfOutput) output = path ? ibf_output_open(path, call->inputs, error) : NULL;
     if (path && !output)
         return NULL;
     g_autoptr(IbfResult) result = g_new(IbfResult, 1);

@@ -3,6 +3,8 @@
 
 #include <ibfab/command.h>
 
+#include "ibsim/base/inputs.h"
+
 /* One value of an option: text, or else a fabric or a routing that the caller lends. */
 typedef struct {
     const IbfOption *option;
@@ -17,6 +19,8 @@ struct IbfCall {
     IbfContext *context;
     char *directory; /* where relative paths start, or NULL; see ibf_path_in() */
     GArray *arguments;
+    IbfInputs *inputs; /* shared with the calls that are derived from it */
+    bool derived;
 };
 
 struct IbfResult {
@@ -58,7 +62,7 @@ unsigned ibf_call_threads(const IbfCall *call);
 bool ibf_call_exclude(const IbfCall *call, const char *option, const char *other, GError **error);
 
 /* For a command that is a mapping onto another: a call of that one, with this call's context,
- * directory and threads. The caller frees it. */
+ * directory, threads and inputs. The caller frees it. */
 IbfCall *ibf_call_derive(const IbfCall *call, const IbfCommand *command);
 
 /* Gives an option of the derived call the values, if any, of an option of the first. */

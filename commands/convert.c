@@ -11,7 +11,7 @@ static bool write_to_file(const IbfSubject *subject, const IbfFormat *format,
                           const IbfWriteOptions *options, GError **error)
 {
     g_autofree char *path = ibf_call_path(subject->call, "target");
-    g_autoptr(IbfOutput) output = ibf_output_open(path, error);
+    g_autoptr(IbfOutput) output = ibf_output_open(path, options->inputs, error);
     return output &&
            ibf_fabric_write(subject->fabric, format, options, ibf_output_stream(output),
                             subject->findings, error) &&
@@ -51,7 +51,7 @@ static bool run_convert(const IbfCall *call, IbfResult *result, GError **error)
     g_autoptr(IbfCatalogue) own = NULL;
     g_autofree char *folder = ibf_call_path(call, "ibnl");
     const IbfWriteOptions options = {format ? ibf_call_catalogue(call, &own, error) : NULL, folder,
-                                     ibf_call_text(call, "plane", NULL)};
+                                     ibf_call_text(call, "plane", NULL), call->inputs};
     g_auto(IbfSubject) subject = {0};
     if (!options.catalogue ||
         !ibf_subject_read(&subject, call, ibf_call_argument(call, "fabric", 0), result->findings,
@@ -73,12 +73,12 @@ static void write_text(const json_t *data, GString *out)
 
 static const IbfOption *const options[] = {
     IBF_FABRIC_OPTIONS,
-    IBF_OPTION(.name = "target", .type = IBF_OPTION_PATH, .value_name = "OUT",
+    IBF_OPTION(.name = "target", .type = IBF_OPTION_PATH, .written = true, .value_name = "OUT",
                .help = "the file to write (- is standard output)", .positional = true,
                .required = true),
     IBF_OPTION(.name = "to", .type = IBF_OPTION_TEXT, .value_name = "FORMAT",
                .help = "the format to write (default: by the extension of OUT)"),
-    IBF_OPTION(.name = "ibnl", .type = IBF_OPTION_PATH, .value_name = "FOLDER",
+    IBF_OPTION(.name = "ibnl", .type = IBF_OPTION_PATH, .written = true, .value_name = "FOLDER",
                .help = "write a .topo for ibdm 1.5.7, and its system types into FOLDER"),
     IBF_OPTION(.name = "plane", .type = IBF_OPTION_TEXT, .value_name = "SWITCH",
                .help =

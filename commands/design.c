@@ -120,9 +120,9 @@ static GPtrArray *find_candidates(const IbfCall *call, GError **error)
 {
     const char *rate = ibf_call_text(call, "rate", NULL);
     IbfRate parsed;
-    if (rate && !ibf_rate_parse(rate, &parsed)) {
+    if (rate && !ibf_rate_parse_link(rate, IBF_SPEED_UNKNOWN, &parsed)) {
         g_set_error(error, IBF_ERROR, IBF_ERROR_USAGE,
-                    "--rate is a speed from SDR to XDR, as in HDR or 2xNDR, not '%s'", rate);
+                    "--rate is a speed from SDR to XDR, as in HDR, 2xNDR or 400G, not '%s'", rate);
         return NULL;
     }
     g_auto(GStrv) families = g_strsplit(ibf_call_text(call, "family", ""), ",", -1);

@@ -40,7 +40,7 @@ static bool write_names(const IbfCall *call, const IbfDiff *diff, const IbfFabri
 {
     g_autofree char *path = ibf_call_path(call, "write-names");
     g_autofree char *text = path ? ibf_diff_name_map(diff, planned, found) : NULL;
-    return !path || ibf_write_file(path, text, strlen(text), error);
+    return !path || ibf_write_file(path, text, strlen(text), call->inputs, error);
 }
 
 static bool run_diff(const IbfCall *call, IbfResult *result, GError **error)
@@ -84,7 +84,8 @@ static const IbfOption *const options[] = {
                .help = "do not match nodes by GUID"),
     IBF_OPTION(.name = "ignore-names", .type = IBF_OPTION_FLAG,
                .help = "do not match nodes by name"),
-    IBF_OPTION(.name = "write-names", .type = IBF_OPTION_PATH, .value_name = "FILE",
+    IBF_OPTION(.name = "write-names", .type = IBF_OPTION_PATH, .written = true,
+               .value_name = "FILE",
                .help = "write a node-name-map that gives the found nodes their planned names"),
     NULL,
 };

@@ -13,11 +13,22 @@ const IbfOption ibf_option_load_engine = {
     .repeated = true,
 };
 
+/* Of a command line, any word may be a file that it reads. */
+static void note_files(IbfInputs *inputs, const char *code)
+{
+    g_auto(GStrv) words = NULL;
+    g_shell_parse_argv(code, NULL, &words, NULL);
+    for (char **word = words; word && *word; word++)
+        if (g_file_test(*word, G_FILE_TEST_IS_REGULAR))
+            ibf_inputs_add(inputs, *word, NULL);
+    ibf_inputs_add(inputs, code, NULL);
+}
+
 /* Two sources under one name would leave one of them compared with itself. */
-static const IbfEngine *load_once(IbfContext *context, const char *source, GHashTable *sources,
+static const IbfEngine *load_once(const IbfCall *call, const char *source, GHashTable *sources,
                                   GError **error)
 {
-    const IbfEngine *engine = ibf_context_load_engine(context, source, error);
+    const IbfEngine *engine = ibf_context_load_engine(call->context, source, error);
     const char *other = engine ? g_hash_table_lookup(sources, engine) : NULL;
     if (other && strcmp(other, source) != 0) {
         g_set_error(error, IBF_ERROR, IBF_ERROR_USAGE,
@@ -25,18 +36,20 @@ static const IbfEngine *load_once(IbfContext *context, const char *source, GHash
                     engine->name);
         return NULL;
     }
-    if (engine)
-        g_hash_table_insert(sources, (void *)engine, g_strdup(source));
+    if (!engine)
+        return NULL;
+    g_hash_table_insert(sources, (void *)engine, g_strdup(source));
+    note_files(call->inputs, strchr(source, ':') + 1);
     return engine;
 }
 
-static bool load_list(IbfContext *context, char **list, GHashTable *sources, GError **error)
+static bool load_list(const IbfCall *call, char **list, GHashTable *sources, GError **error)
 {
     g_auto(GStrv) names = g_strsplit(*list, ",", -1);
     for (char **name = names; *name; name++) {
         if (!strchr(*name, ':'))
             continue;
-        const IbfEngine *engine = load_once(context, g_strstrip(*name), sources, error);
+        const IbfEngine *engine = load_once(call, g_strstrip(*name), sources, error);
         if (!engine)
             return false;
         g_free(*name);
@@ -53,9 +66,9 @@ bool ibf_call_load_engines(IbfCall *call, GError **error)
     for (guint i = 0; i < call->arguments->len; i++) {
         IbfArgument *argument = &g_array_index(call->arguments, IbfArgument, i);
         if (argument->option == &ibf_option_load_engine
-                ? !load_once(call->context, argument->text, sources, error)
+                ? !load_once(call, argument->text, sources, error)
                 : !strcmp(argument->option->name, "engine") &&
-                      !load_list(call->context, &argument->text, sources, error))
+                      !load_list(call, &argument->text, sources, error))
             return false;
     }
     return true;

@@ -1,5 +1,7 @@
 #include "commands/options.h"
 
+#include "ibsim/systems/catalogue.h"
+
 const IbfOption ibf_option_fabric = {
     .name = "fabric",
     .type = IBF_OPTION_FABRIC,
@@ -14,6 +16,7 @@ const IbfOption ibf_option_systems = {
     .type = IBF_OPTION_PATH,
     .value_name = "PATH",
     .help = "more system types: an .xml or .ibnl file, or a folder of them",
+    .files = IBF_SYSTEM_FILES,
     .repeated = true,
 };
 
@@ -58,6 +61,7 @@ const IbfOption ibf_option_tables = {
     .type = IBF_OPTION_TABLES,
     .value_name = "PATH",
     .help = "recorded tables, a file or a folder, in place of an engine",
+    .files = "(?<!\\.html|\\.svg)$",
     .repeated = true,
 };
 
@@ -112,4 +116,5 @@ const IbfOption ibf_option_output = {
     .type = IBF_OPTION_PATH,
     .value_name = "FILE",
     .help = "write the result to FILE",
+    .written = true,
 };

@@ -61,7 +61,7 @@ static bool cut_out_plane(Run *run, GError **error)
 
 static bool write_subnet(const Run *run, const char *path, GError **error)
 {
-    g_autoptr(IbfOutput) output = ibf_output_open(path, error);
+    g_autoptr(IbfOutput) output = ibf_output_open(path, NULL, error);
     g_autoptr(IbfFindings) losses = ibf_findings_new();
     return output &&
            ibf_format_ibnetdiscover.write(run->subnet, ibf_output_stream(output), losses, error) &&
@@ -77,7 +77,7 @@ static bool write_roots(const IbfRouteTask *task, const char *path, GError **err
         g_string_append_printf(
             text, "0x%016" PRIx64 "\n",
             task->fabric->nodes[task->plane->switches[levels.roots[i]].node].guid);
-    return ibf_write_file(path, text->str, text->len, error);
+    return ibf_write_file(path, text->str, text->len, NULL, error);
 }
 
 static GStrv set_number(GStrv environment, const char *name, unsigned value)

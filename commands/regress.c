@@ -87,7 +87,8 @@ static bool run_regress(const IbfCall *call, IbfResult *result, GError **error)
 {
     g_autofree char *junit = ibf_call_path(call, "junit");
     g_autoptr(IbfOutput) output = NULL;
-    if (!options_agree(call, error) || (junit && !(output = ibf_output_open(junit, error))))
+    if (!options_agree(call, error) ||
+        (junit && !(output = ibf_output_open(junit, call->inputs, error))))
         return false;
     ibf_result_set(result, "cases", json_array());
     g_autoptr(GString) problems = g_string_new(NULL);
@@ -105,12 +106,13 @@ static bool run_regress(const IbfCall *call, IbfResult *result, GError **error)
 
 static const IbfOption *const options[] = {
     IBF_OPTION(.name = "folder", .type = IBF_OPTION_PATH, .value_name = "DIR", .positional = true,
+               .files = "\\.(case|suite|cables|topo|net|lst)$",
                .help = "the cases and their golden files (default: golden)"),
     IBF_OPTION(.name = "update", .type = IBF_OPTION_FLAG,
                .help = "write the golden files that differ or are missing"),
     IBF_OPTION(.name = "only", .type = IBF_OPTION_TEXT, .value_name = "PATTERN",
                .help = "run only the cases whose names match, with * and ?"),
-    IBF_OPTION(.name = "junit", .type = IBF_OPTION_PATH, .value_name = "FILE",
+    IBF_OPTION(.name = "junit", .type = IBF_OPTION_PATH, .written = true, .value_name = "FILE",
                .help = "also write the results as JUnit XML"),
     IBF_OPTION(.name = "engine", .type = IBF_OPTION_TEXT, .value_name = "NAME", .repeated = true,
                .help = "the engine to fuzz, or to run in place of those that suites name"),
@@ -118,7 +120,7 @@ static const IbfOption *const options[] = {
                .help = "try the engine on random and damaged fabrics, and shrink what fails"),
     IBF_OPTION(.name = "trials", .type = IBF_OPTION_INTEGER, .value_name = "N", .min = 1,
                .max = INT32_MAX, .help = "with --fuzz: so many fabrics (default: 500)"),
-    IBF_OPTION(.name = "save", .type = IBF_OPTION_PATH, .value_name = "DIR",
+    IBF_OPTION(.name = "save", .type = IBF_OPTION_PATH, .written = true, .value_name = "DIR",
                .help = "with --fuzz: write each shrunk fabric and its roots here"),
     &ibf_option_load_engine,
     &ibf_option_seed,

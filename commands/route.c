@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "analysis/loadable.h"
-#include "commands/subject.h"
+#include "commands/defaults.h"
 #include "commands/table.h"
 #include "commands/verdict.h"
 #include "ibsim/base/error.h"
@@ -84,8 +84,8 @@ static IbfRouting *obtain_routing(Task *task, GError **error)
     const IbfCall *call = task->subject->call;
     if (ibf_call_has(call, "tables"))
         return ibf_subject_routing(task->subject, NULL, error);
-    task->engine =
-        ibf_context_find_engine(call->context, ibf_call_text(call, "engine", "balanced"), error);
+    task->engine = ibf_context_find_engine(
+        call->context, ibf_call_text(call, "engine", IBF_ENGINE_FOR_NEW_TABLES), error);
     task->route_options.lanes = (unsigned)ibf_call_integer(call, "lanes", 1);
     IbfRouting *routing =
         task->engine ? ibf_route(task->subject->fabric, task->engine, &task->route_options, error)
@@ -151,7 +151,8 @@ static bool write_if_safe(const Task *task, const IbfRouting *routing, const cha
         return true;
     }
     g_autoptr(GArray) host_order = order_hosts(task, routing->graph);
-    const IbfTableExtras extras = {verdict == IBF_VERDICT_SOUND && routing->lanes == 1, host_order};
+    const IbfTableExtras extras = {verdict == IBF_VERDICT_SOUND && routing->lanes == 1, host_order,
+                                   subject->call->inputs};
     json_t *files = ibf_write_tables(folder, subject->fabric, routing, subject->min_hops, &extras,
                                      result->findings, error);
     if (!files)
@@ -163,16 +164,6 @@ static bool write_if_safe(const Task *task, const IbfRouting *routing, const cha
     return true;
 }
 
-/* --lmc holds for routers and aggregation nodes too, even if all hosts have that LMC already. */
-static bool even_out_lmc(IbfSubject *subject, GError **error)
-{
-    const IbfCall *call = subject->call;
-    return !ibf_call_has(call, "lmc") || ibf_call_has(call, "tables") ||
-           !ibf_lmc_is_mixed(subject->fabric) ||
-           ibf_fabric_assign_lids(ibf_subject_edit(subject), subject->sm,
-                                  (unsigned)ibf_call_integer(call, "lmc", 0), error);
-}
-
 static bool run_route(const IbfCall *call, IbfResult *result, GError **error)
 {
     g_autofree char *folder = ibf_call_path(call, "output");
@@ -182,7 +173,7 @@ static bool run_route(const IbfCall *call, IbfResult *result, GError **error)
                         "%s is not a folder, and route writes several files", folder);
     g_auto(IbfSubject) subject = {0};
     Task task = {.subject = &subject};
-    if (!ibf_subject_load(&subject, call, result, error) || !even_out_lmc(&subject, error) ||
+    if (!ibf_subject_load(&subject, call, result, error) ||
         !ibf_subject_route_options(&subject, &task.route_options, error) ||
         !ibf_subject_check_options(&subject, &task.check_options, error))
         return false;
@@ -218,8 +209,8 @@ static void write_route(const json_t *data, GString *out)
 static const IbfOption *const options[] = {
     IBF_FABRIC_OPTIONS,
     IBF_OPTION(.name = "output", .letter = 'o', .type = IBF_OPTION_PATH, .value_name = "DIR",
-               .help = "the folder to write to", .required = true),
-    IBF_ENGINE_OPTION("balanced"),
+               .help = "the folder to write to", .required = true, .written = true),
+    IBF_ENGINE_OPTION(IBF_ENGINE_FOR_NEW_TABLES),
     &ibf_option_tables,
     &ibf_option_roots,
     IBF_OPTION(.name = "lanes", .type = IBF_OPTION_INTEGER, .value_name = "N",

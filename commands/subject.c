@@ -2,6 +2,7 @@
 
 #include <ibfab/lids.h>
 
+#include "analysis/loadable.h"
 #include "ibsim/base/error.h"
 #include "ibsim/base/json.h"
 #include "ibsim/base/source.h"
@@ -126,15 +127,6 @@ static bool read_record(IbfSubject *subject, GError **error)
                                   (int)ibf_call_integer(call, "lmc", -1), error);
 }
 
-static bool all_hosts_have(const IbfFabric *fabric, unsigned lmc)
-{
-    for (IbfPortId port = 0; port < fabric->port_count; port++)
-        if (fabric->ports[port].lid && fabric->ports[port].lmc != lmc &&
-            ibf_fabric_is_host(fabric, port))
-            return false;
-    return ibf_fabric_lmc(fabric) == lmc;
-}
-
 static bool assign_lids(IbfSubject *subject, GError **error)
 {
     const char *sm = ibf_call_text(subject->call, "sm", NULL);
@@ -146,7 +138,8 @@ static bool assign_lids(IbfSubject *subject, GError **error)
         ibf_call_argument(subject->call, "tables", 1))
         return read_record(subject, error);
     const unsigned lmc = (unsigned)ibf_call_integer(subject->call, "lmc", 0);
-    if (ibf_call_has(subject->call, "lmc") && !all_hosts_have(subject->fabric, lmc)) {
+    if (ibf_call_has(subject->call, "lmc") &&
+        (lmc != ibf_fabric_lmc(subject->fabric) || ibf_lmc_is_mixed(subject->fabric))) {
         if (ibf_call_has(subject->call, "tables"))
             return ibf_fail(error, IBF_ERROR_USAGE,
                             "--lmc %u would change the LIDs that the tables refer to", lmc);
@@ -262,8 +255,7 @@ void ibf_describe_routing(json_t *object, const IbfRouting *routing)
     json_object_set_new(object, "engine", json_string(ibf_routing_engine(routing)));
     json_object_set_new(object, "lanes", json_integer(ibf_routing_lanes(routing)));
     const IbfEngine *engine = ibf_engine_find(ibf_routing_engine(routing), NULL);
-    json_object_set_new(object, "predicted",
-                        json_boolean(!g_str_equal(ibf_routing_engine(routing), "recorded")));
+    json_object_set_new(object, "predicted", json_boolean(!routing->recorded));
     json_object_set_new(object, "manager",
                         ibf_json_text(engine && engine->predicts_opensm ? "stock OpenSM" : NULL));
     json_object_set_new(object, "stock_opensm", json_boolean(loadable));

@@ -21,6 +21,7 @@ bool ibf_subject_check_options(IbfSubject *subject, IbfCheckOptions *options, GE
         .require_up_down = ibf_call_flag(call, "up-down"),
         .roots = route.roots,
         .root_count = route.root_count,
+        .sm = &subject->sm,
         .monitor = route.monitor,
     };
     return true;
@@ -83,6 +84,13 @@ bool ibf_subject_judge(IbfSubject *subject, const IbfRouting *routing, json_t *d
             ? ibf_subject_verdict(subject, routing, &options, true, data, error)
             : NULL;
     return check != NULL;
+}
+
+IbfSeverity ibf_subject_severity(const IbfSubject *subject)
+{
+    return subject->record && ibf_findings_verdict(subject->findings) == IBF_VERDICT_UNDETERMINED
+               ? IBF_SEVERITY_UNDETERMINED
+               : IBF_SEVERITY_FAULT;
 }
 
 /* Takes the value's reference. */

@@ -18,6 +18,9 @@ IbfCheck *ibf_subject_verdict(IbfSubject *subject, const IbfRouting *routing,
 bool ibf_subject_judge(IbfSubject *subject, const IbfRouting *routing, json_t *data,
                        GError **error);
 
+/* After the verdict, the severity of a further loss or loop: it is no surer than the tables are. */
+IbfSeverity ibf_subject_severity(const IbfSubject *subject);
+
 /* After the verdict, these two add to data's "ar_updn", with a note, if the tables are only the
  * default guess and ar_updn gives something else. at_least is a verdict that no tables can better.
  */

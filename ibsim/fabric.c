@@ -55,6 +55,7 @@ IbfFabric *ibf_fabric_copy(const IbfFabric *fabric)
     copy->ports = g_memdup2(fabric->ports, fabric->port_count * sizeof(IbfPort));
     copy->source = fabric->source;
     copy->format = fabric->format;
+    copy->manager_guid = fabric->manager_guid;
     copy->undamaged = fabric->undamaged ? g_atomic_rc_box_acquire(fabric->undamaged) : NULL;
     ibf_findings_extend(copy->findings, fabric->findings);
     for (IbfSystemId id = 0; id < copy->system_count; id++)

@@ -20,6 +20,7 @@ struct IbfFabric {
     const char *source;
     const char *format;
     IbfFindings *findings;
+    uint64_t manager_guid; /* of the port that its file marks as the subnet manager's, or 0 */
 
     GHashTable *system_index, *node_index;
     GHashTable *made_up_guids;

@@ -434,7 +434,9 @@ json_t *ibf_write_tables(const char *folder, const IbfFabric *fabric, const IbfR
                          IbfFindings *findings, GError **error)
 {
     g_autoptr(IbfFileSet) set =
-        ibf_routing_fits(routing, fabric, error) ? ibf_file_set_new(folder, error) : NULL;
+        ibf_routing_fits(routing, fabric, error)
+            ? ibf_file_set_new(folder, extras ? extras->inputs : NULL, error)
+            : NULL;
     if (!set)
         return NULL;
     g_autoptr(IbfFindings) losses = ibf_findings_new();
@@ -456,9 +458,9 @@ json_t *ibf_write_tables(const char *folder, const IbfFabric *fabric, const IbfR
 }
 
 bool ibf_write_lfts(const char *path, const IbfFabric *fabric, const IbfRouting *routing,
-                    GError **error)
+                    IbfInputs *inputs, GError **error)
 {
-    g_autoptr(IbfOutput) output = ibf_output_open(path, error);
+    g_autoptr(IbfOutput) output = ibf_output_open(path, inputs, error);
     g_autoptr(IbfFindings) losses = ibf_findings_new();
     g_autoptr(GPtrArray) descriptions = ibf_descriptions_new(fabric, "{}", losses);
     const Writer writer = {.fabric = fabric, .routing = routing, .descriptions = descriptions};

@@ -1,6 +1,7 @@
 /* A routing as the files that OpenSM and ibdmchk read. */
 #pragma once
 
+#include "ibsim/base/inputs.h"
 #include "routing/distances.h"
 
 /* Hidden, since whatever reads a folder of dumps would take it for a damaged one. */
@@ -9,6 +10,7 @@
 typedef struct {
     bool loadable;            /* write IBF_LOAD_FILE, for OpenSM's file engine */
     const GArray *host_order; /* of IbfPortId, for opensm-ftree-ca-order.dump; or NULL */
+    IbfInputs *inputs;        /* which no file may replace; or NULL */
 } IbfTableExtras;
 
 /* Writes opensm-lfts.dump, guid2lid, opensm-subnet.lst and opensm.fdbs; and opensm.psl and
@@ -23,4 +25,4 @@ json_t *ibf_write_tables(const char *folder, const IbfFabric *fabric, const IbfR
 
 /* Only the forwarding tables, as one file in the form of opensm-lfts.dump. The routing must fit. */
 bool ibf_write_lfts(const char *path, const IbfFabric *fabric, const IbfRouting *routing,
-                    GError **error);
+                    IbfInputs *inputs, GError **error);

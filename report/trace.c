@@ -26,9 +26,11 @@ static json_t *path_json(const IbfFabric *fabric, guint number, const IbfTrace *
                   trace->lid ? json_integer(trace->lid) : json_null(), "arrives", !trace->fault,
                   "hops", (int)trace->hops, "steps", steps);
     if (trace->fault)
-        json_object_set_new(ibf_findings_add(findings, IBF_SEVERITY_FAULT, "unreachable",
-                                             "path %u does not arrive: %s", number, trace->fault),
-                            "path", json_integer(number));
+        json_object_set_new(
+            ibf_findings_add(findings,
+                             trace->in_doubt ? IBF_SEVERITY_UNDETERMINED : IBF_SEVERITY_FAULT,
+                             "unreachable", "path %u does not arrive: %s", number, trace->fault),
+            "path", json_integer(number));
     return path;
 }
 

@@ -113,13 +113,13 @@ void ibf_traffic_describe(json_t *object, const IbfTraffic *traffic,
 }
 
 void ibf_traffic_add_findings(IbfFindings *findings, const IbfTraffic *traffic,
-                              const IbfFabric *fabric)
+                              const IbfFabric *fabric, IbfSeverity of_lost_flows)
 {
     if (traffic->all.unrouted) {
         json_t *from = ibf_port_json(fabric, traffic->unrouted_from);
         json_t *to = ibf_port_json(fabric, traffic->unrouted_to);
         json_t *evidence = ibf_findings_add(
-            findings, IBF_SEVERITY_FAULT, "no-path",
+            findings, of_lost_flows, "no-path",
             "flows with no path, which count as throughput 0: %s of %s, such as from %s to %s",
             ibf_digits((long long)traffic->all.unrouted).text,
             ibf_digits((long long)traffic->all.flows).text, json_string_value(from),

@@ -72,8 +72,10 @@ static bool run_connect(IbfRequest *request, GError **error)
         return false;
     g_autofree char *text = optional_text(request, 2);
     IbfRate rate = {0};
-    if (text && !ibf_rate_parse(text, &rate))
-        return ibf_fail(error, IBF_ERROR_USAGE, "'%s' is not a rate such as 4xNDR", text);
+    if (text &&
+        !ibf_rate_parse_link(
+            text, ibf_fabric_cable_rate(ibf_request_fabric(request), a, b, rate).speed, &rate))
+        return ibf_fail(error, IBF_ERROR_USAGE, "'%s' is not a rate such as 4xNDR or 400G", text);
     IbfFabric *fabric = ibf_fabric_handle_edit(request->fabric);
     if (!ibf_fabric_connect(fabric, a, b, ibf_fabric_cable_rate(fabric, a, b, rate), error))
         return false;

@@ -198,8 +198,8 @@ bool ibf_damage_remove(GArray *damage, const IbfFabric *fabric, const char *name
     return words != NULL;
 }
 
-bool ibf_damage_degrade(GArray *damage, const IbfFabric *fabric, const char *name, IbfRate rate,
-                        GError **error)
+bool ibf_damage_degrade(GArray *damage, const IbfFabric *fabric, const char *name,
+                        const char *rate_text, GError **error)
 {
     const guint first = damage->len;
     if (!ibf_damage_remove(damage, fabric, name, error))
@@ -207,6 +207,8 @@ bool ibf_damage_degrade(GArray *damage, const IbfFabric *fabric, const char *nam
     for (guint i = first; i < damage->len; i++) {
         IbfLinkChange *change = &g_array_index(damage, IbfLinkChange, i);
         const IbfRate was = fabric->ports[change->port].rate;
+        IbfRate rate;
+        ibf_rate_parse_link(rate_text, was.speed, &rate);
         change->down = false;
         change->rate = (IbfRate){.width = rate.width ? rate.width : was.width,
                                  .speed = rate.speed ? rate.speed : was.speed};

@@ -30,8 +30,8 @@ GArray *ibf_parts_new(const IbfFabric *fabric, IbfPartKind kind);
 bool ibf_damage_remove(GArray *damage, const IbfFabric *fabric, const char *name, GError **error);
 
 /* The same links get a lower rate. A part of the rate that is unknown stays as it is. */
-bool ibf_damage_degrade(GArray *damage, const IbfFabric *fabric, const char *name, IbfRate rate,
-                        GError **error);
+bool ibf_damage_degrade(GArray *damage, const IbfFabric *fabric, const char *name,
+                        const char *rate_text, GError **error);
 
 /* A copy of the fabric that has suffered it. The caller frees the result. */
 IbfFabric *ibf_damage_apply(const GArray *damage, const IbfFabric *fabric);

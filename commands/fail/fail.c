@@ -33,7 +33,7 @@ static const Use modes[] = {
 
 /* An option would otherwise be ignored in silence. */
 static const Use uses[] = {
-    {"reroute", REMOVE | SWEEPS},
+    {"reroute", REMOVE | SWEEPS | TRACE | RATES},
     {"of", RANDOM | WORST},
     {"trials", RANDOM | RATES},
     {"store", SWEEPS},
@@ -159,8 +159,8 @@ static bool run_fail(const IbfCall *call, IbfResult *result, GError **error)
 
 #define TEXT(option, value, ...)                                                                   \
     IBF_OPTION(.name = (option), .type = IBF_OPTION_TEXT, .value_name = (value), __VA_ARGS__)
-#define PATH(option, value, text)                                                                  \
-    IBF_OPTION(.name = (option), .type = IBF_OPTION_PATH, .value_name = (value), .help = (text))
+#define FOLDER(option, ...)                                                                        \
+    IBF_OPTION(.name = (option), .type = IBF_OPTION_PATH, .value_name = "DIR", __VA_ARGS__)
 #define COUNT(option, most, text)                                                                  \
     IBF_OPTION(.name = (option), .type = IBF_OPTION_INTEGER, .value_name = "N", .min = 1,          \
                .max = (most), .help = (text))
@@ -173,7 +173,7 @@ static const IbfOption *const options[] = {
     TEXT("remove", "NAME", .repeated = true,
          .help = "a port's cable, a chip, board, chassis or server, or rail:N"),
     TEXT("degrade", "NAME=RATE", .repeated = true, .help = "slow its links, as in L1/P3=1x"),
-    PATH("save", "DIR", "write the new tables there, as `route` does"),
+    FOLDER("save", .written = true, .help = "write the new tables there, as `route` does"),
     TEXT("each", "KIND", .help = "try each link, switch, board or system, and rank them"),
     TEXT("random", "RATES", .help = "fail random parts: shares or counts, as in 1%,2%,5%"),
     COUNT("worst", IBF_MAX_WORST, "search for the N parts that do most harm together"),
@@ -187,9 +187,10 @@ static const IbfOption *const options[] = {
     COUNT("samples", IBF_MAX_SCENARIOS, "random stages of the pattern to run"),
     &ibf_option_model,
     IBF_TIMELINE_OPTIONS,
-    PATH("store", "DIR", "keep finished scenarios there, and resume from them"),
+    FOLDER("store", .files = "\\.jsonl$",
+           .help = "keep finished scenarios there, and resume from them"),
     TEXT("shard", "I/N", .help = "run only the Ith of N equal shares of the sweep"),
-    PATH("merge", "DIR", "give the result of a stored sweep"),
+    FOLDER("merge", .files = "\\.jsonl$", .help = "give the result of a stored sweep"),
     COUNT("slurm", IBF_MAX_SCENARIOS, "run N shards as a Slurm job array, and merge them"),
     TEXT("sbatch", "OPTION", .repeated = true, .help = "for sbatch, as in --sbatch=--time=30"),
     IBF_READING_OPTIONS,

@@ -11,12 +11,14 @@ static bool degrade(GArray *damage, const IbfFabric *fabric, const char *text, G
 {
     const char *equals = strrchr(text, '=');
     IbfRate rate = {0};
-    if (!equals || !ibf_rate_parse(equals + 1, &rate) || !(rate.width || rate.speed))
-        return ibf_fail(error, IBF_ERROR_USAGE,
-                        "--degrade takes NAME=RATE, with a rate such as 1x, QDR or 2xHDR, not '%s'",
-                        text);
+    if (!equals || !ibf_rate_parse_link(equals + 1, IBF_SPEED_UNKNOWN, &rate) ||
+        !(rate.width || rate.speed))
+        return ibf_fail(
+            error, IBF_ERROR_USAGE,
+            "--degrade takes NAME=RATE, with a rate such as 1x, QDR, 2xHDR or 100G, not '%s'",
+            text);
     g_autofree char *name = g_strndup(text, (size_t)(equals - text));
-    return ibf_damage_degrade(damage, fabric, name, rate, error);
+    return ibf_damage_degrade(damage, fabric, name, equals + 1, error);
 }
 
 static bool read_damage(const IbfFailTask *task, GArray *damage, GString *name, GError **error)
@@ -58,6 +60,7 @@ static void judge(const IbfFailTask *task, const IbfImpact *impact, const IbfFai
                   const IbfFabric *damaged)
 {
     IbfFindings *findings = task->result->findings;
+    const IbfSeverity of_tables = ibf_subject_severity(task->subject);
     g_autoptr(GArray) hosts = g_array_new(FALSE, FALSE, sizeof(IbfPortId));
     ibf_damage_cut_off(NULL, damaged, hosts);
     json_t *names = json_array();
@@ -72,12 +75,10 @@ static void judge(const IbfFailTask *task, const IbfImpact *impact, const IbfFai
                                          json_string_value(json_array_get(names, 0))),
                         "hosts", names);
     else if (impact->rerouted.pairs_lost > before->pairs_lost)
-        ibf_findings_add(findings, IBF_SEVERITY_FAULT, "unreachable",
-                         "the new tables lose %s of hosts",
+        ibf_findings_add(findings, of_tables, "unreachable", "the new tables lose %s of hosts",
                          ibf_counted(impact->rerouted.pairs_lost, "pair").text);
     if (impact->rerouted.credit_loop)
-        ibf_findings_add(findings, IBF_SEVERITY_FAULT, "loop-after",
-                         "the new tables have a credit loop");
+        ibf_findings_add(findings, of_tables, "loop-after", "the new tables have a credit loop");
     else if (impact->changeover == IBF_CHANGEOVER_UNSAFE)
         ibf_findings_add(
             findings, IBF_SEVERITY_WARNING, "changeover",
@@ -108,6 +109,15 @@ static bool offer_ar_updn(const IbfFailTask *task, const IbfImpact *impact,
 /* `route` checks the tables again, and refuses any that are not sound. */
 static bool save(const IbfFailTask *task, const IbfAftermath *aftermath, GError **error)
 {
+    IbfFindings *findings = task->result->findings;
+    for (uint32_t i = 0; i < ibf_findings_count(findings); i++) {
+        if (ibf_findings_get(findings, i)->severity == IBF_SEVERITY_UNDETERMINED) {
+            ibf_findings_add(findings, IBF_SEVERITY_UNDETERMINED, "tables-refused",
+                             "nothing is written, because some input could not be used");
+            ibf_result_set(task->result, "files", json_array());
+            return true;
+        }
+    }
     g_autoptr(IbfCall) call = ibf_call_derive(task->call, &ibf_command_route);
     g_autoptr(IbfResult) result =
         ibf_call_set_fabric(call, "fabric", aftermath->fabric, error) &&

@@ -68,7 +68,7 @@ static bool write_script(const IbfCall *call, const char *path, uint32_t shards,
     add_word(script, "", ibf_call_text(call, "fabric", ""));
     g_string_append(script,
                     "\n# Status 1 is a fault in the fabric, not in the job.\n[ $? -le 1 ]\n");
-    return ibf_write_file(path, script->str, script->len, error);
+    return ibf_write_file(path, script->str, script->len, call->inputs, error);
 }
 
 /* With --parsable, the first line that starts with a digit is the job's number. */

@@ -2,6 +2,7 @@
 
 #include <ibfab/lids.h>
 
+#include "commands/defaults.h"
 #include "commands/field/bed.h"
 #include "commands/field/results.h"
 #include "commands/table.h"
@@ -73,7 +74,7 @@ static const IbfOption *const options[] = {
     IBF_OPTION(.name = "results", .type = IBF_OPTION_PATH, .value_name = "RESULTS",
                .positional = true, .required = true, .repeated = true,
                .help = "a plan filled in, perftest's output or tping's lines; or a folder of such"),
-    IBF_ENGINE_OPTION("minhop"),
+    IBF_ENGINE_OPTION(IBF_ENGINE_FOR_ONE_FABRIC),
     IBF_ROUTING_OPTIONS,
     IBF_OPTION(.name = "plan", .type = IBF_OPTION_PATH, .value_name = "FILE",
                .help = "the plan that tping ran"),

@@ -1,6 +1,7 @@
 #include "report/testplan.h"
 #include "analysis/testplan/plan.h"
 #include "analysis/traffic/placement.h"
+#include "commands/defaults.h"
 #include "commands/field/bed.h"
 #include "commands/field/results.h"
 #include "commands/table.h"
@@ -143,7 +144,7 @@ static void write_testplan(const json_t *data, GString *out)
 
 static const IbfOption *const options[] = {
     IBF_FABRIC_OPTIONS,
-    IBF_ENGINE_OPTION("minhop"),
+    IBF_ENGINE_OPTION(IBF_ENGINE_FOR_ONE_FABRIC),
     IBF_ROUTING_OPTIONS,
     IBF_OPTION(.name = "level", .type = IBF_OPTION_INTEGER, .value_name = "N", .min = 1,
                .max = MOST_LEVELS,

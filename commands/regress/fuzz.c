@@ -96,7 +96,7 @@ static bool save(const Fuzzer *fuzzer, json_t *row, GError **error)
             g_strdup_printf("%s/%s.%s", folder, ibf_get_text(row, "name"), *kind);
         g_autofree char *quoted = g_shell_quote(path);
         if (!ibf_write_file(path, ibf_get_text(row, *kind), strlen(ibf_get_text(row, *kind)),
-                            error))
+                            call->inputs, error))
             return false;
         g_string_append_printf(command, "%s %s", **kind == 'r' ? " --roots" : "", quoted);
     }

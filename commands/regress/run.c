@@ -25,6 +25,7 @@ typedef struct {
     json_t *differences;
     GString *message;
     bool failed, updated;
+    IbfInputs *inputs;
 } Run;
 
 static G_GNUC_PRINTF(2, 3) void fail_case(Run *run, const char *format, ...)
@@ -46,7 +47,10 @@ static void add_difference(const Run *run, const char *where, const char *bin, j
 
 static char *golden_path(const Run *run, const char *extension)
 {
-    return g_strconcat(run->folder, "/", run->each->name, extension, NULL);
+    char *path = g_strconcat(run->folder, "/", run->each->name, extension, NULL);
+    if (!run->update)
+        ibf_inputs_add(run->inputs, path, NULL);
+    return path;
 }
 
 /* With --update it makes way for the file. Otherwise a file that is missing fails the case. */
@@ -93,7 +97,7 @@ static bool compare_stat(Run *run, const IbfCall *sim, GError **error)
         (exists && !diff_stat(run, path, text, error)))
         return false;
     return !settle(run, "the .stat file", exists, json_array_size(run->differences)) ||
-           ibf_write_file(path, text, strlen(text), error);
+           ibf_write_file(path, text, strlen(text), run->inputs, error);
 }
 
 static uint64_t diff_row(const Run *run, const IbfFabric *fabric, const IbfPlane *plane,
@@ -141,7 +145,7 @@ static bool compare_tables(Run *run, const IbfFabric *fabric, const IbfRouting *
         count = 1;
     }
     return !settle(run, "the tables", exists, count) ||
-           ibf_write_lfts(path, fabric, routing, error);
+           ibf_write_lfts(path, fabric, routing, run->inputs, error);
 }
 
 static bool limits_losses(const IbfCase *each)
@@ -182,8 +186,11 @@ static json_t *measure(Run *run, const IbfSubject *subject, const IbfRouting *ro
 
 static json_t *read_figures(const char *path, GError **error)
 {
+    g_autoptr(IbfSource) source = ibf_source_open(NULL, path, error);
+    if (!source)
+        return NULL;
     json_error_t problem;
-    g_autoptr(json_t) file = json_load_file(path, 0, &problem);
+    g_autoptr(json_t) file = json_loadb(source->data, source->size, 0, &problem);
     if (!file)
         g_set_error(error, IBF_ERROR, IBF_ERROR_INPUT, "%s:%d: %s", path, MAX(problem.line, 1),
                     problem.text);
@@ -204,7 +211,7 @@ static bool write_figures(Run *run, const char *path, json_t *figures, GError **
     if (g_file_get_contents(path, &old, NULL, NULL) && !strcmp(old, text->str))
         return true;
     run->updated = true;
-    return ibf_write_file(path, text->str, text->len, error);
+    return ibf_write_file(path, text->str, text->len, run->inputs, error);
 }
 
 static void apply_limit(Run *run, const IbfLimit *limit, json_t *found, json_t *golden)
@@ -297,7 +304,8 @@ bool ibf_case_run(const IbfCase *each, const IbfCall *call, const char *folder, 
                   GError **error)
 {
     g_autoptr(GString) message = g_string_new(NULL);
-    Run run = {each, folder, ibf_call_flag(call, "update"), json_array(), message, false, false};
+    Run run = {each,  folder,      ibf_call_flag(call, "update"), json_array(), message, false,
+               false, call->inputs};
     g_autoptr(GError) cause = NULL;
     if (!each->file)
         fail_case(&run, "no case or fabric goes with %s.stat", each->name);

@@ -132,7 +132,7 @@ typedef struct {
 static IbfOutput *add_file(Files *files, const char *name, GError **error)
 {
     g_autofree char *path = ibf_path_in(files->call->directory, name);
-    IbfOutput *output = ibf_output_open(path, error);
+    IbfOutput *output = ibf_output_open(path, files->call->inputs, error);
     if (output) {
         g_ptr_array_add(files->outputs, output);
         json_array_append_new(files->names, ibf_json_text(name));
@@ -266,9 +266,10 @@ static bool run_report(const IbfCall *call, IbfResult *result, GError **error)
 
 static const IbfOption *const options[] = {
     &ibf_option_fabrics,
-    IBF_OPTION(.name = "output", .letter = 'o', .type = IBF_OPTION_PATH, .value_name = "FILE",
+    IBF_OPTION(.name = "output", .letter = 'o', .type = IBF_OPTION_PATH, .written = true,
+               .value_name = "FILE",
                .help = "the page to write; if its name ends in .svg, the picture alone"),
-    IBF_OPTION(.name = "svg", .type = IBF_OPTION_PATH, .value_name = "DIR",
+    IBF_OPTION(.name = "svg", .type = IBF_OPTION_PATH, .written = true, .value_name = "DIR",
                .help = "write each picture and chart as an SVG file in this folder"),
     IBF_OPTION(.name = "colour", .type = IBF_OPTION_TEXT, .value_name = "BY",
                .help = "colour links by load (default) or by rate"),

@@ -116,7 +116,7 @@ static bool run_traffic(const IbfCall *call, IbfResult *result, GError **error)
     ibf_result_set(result, "placement", json_string(list.placement));
     ibf_traffic_describe(result->data, traffic, &options, subject.fabric);
     g_autoptr(IbfFindings) of_flows = ibf_findings_new();
-    ibf_traffic_add_findings(of_flows, traffic, subject.fabric);
+    ibf_traffic_add_findings(of_flows, traffic, subject.fabric, ibf_subject_severity(&subject));
     ibf_findings_extend(result->findings, of_flows);
     ibf_subject_offer_verdict(&subject, routing, ibf_findings_verdict(of_flows), result->data);
     return ibf_subject_offer_traffic(&subject, routing, options, traffic->all.throughput,

@@ -23,6 +23,7 @@ struct IbfFileSet {
     char *folder;
     int at; /* the folder, locked */
     bool made;
+    IbfInputs *inputs;
     GPtrArray *names;   /* of the new files */
     GPtrArray *outputs; /* in the same order */
     GPtrArray *dropped;
@@ -74,11 +75,12 @@ static bool settle(const IbfFileSet *set, GError **error)
     return true;
 }
 
-IbfFileSet *ibf_file_set_new(const char *folder, GError **error)
+IbfFileSet *ibf_file_set_new(const char *folder, IbfInputs *inputs, GError **error)
 {
     g_autoptr(IbfFileSet) set = g_new(IbfFileSet, 1);
     *set = (IbfFileSet){
         .folder = g_strdup(folder),
+        .inputs = inputs,
         .at = -1,
         .made = !g_file_test(folder, G_FILE_TEST_EXISTS),
         .names = g_ptr_array_new_with_free_func(g_free),
@@ -109,7 +111,8 @@ static bool can_replace(const IbfFileSet *set, const char *name, GError **error)
 IbfOutput *ibf_file_set_open(IbfFileSet *set, const char *name, GError **error)
 {
     g_autofree char *path = g_build_filename(set->folder, name, NULL);
-    IbfOutput *output = can_replace(set, name, error) ? ibf_output_open(path, error) : NULL;
+    IbfOutput *output =
+        can_replace(set, name, error) ? ibf_output_open(path, set->inputs, error) : NULL;
     if (output) {
         g_ptr_array_add(set->names, g_strdup(name));
         g_ptr_array_add(set->outputs, output);
@@ -119,7 +122,8 @@ IbfOutput *ibf_file_set_open(IbfFileSet *set, const char *name, GError **error)
 
 bool ibf_file_set_drop(IbfFileSet *set, const char *name, GError **error)
 {
-    if (!can_replace(set, name, error))
+    g_autofree char *path = g_build_filename(set->folder, name, NULL);
+    if (!can_replace(set, name, error) || !ibf_inputs_spare(set->inputs, path, error))
         return false;
     g_ptr_array_add(set->dropped, g_strdup(name));
     return true;

@@ -7,8 +7,9 @@
  * files of the folder, and the folder itself, are not touched. */
 typedef struct IbfFileSet IbfFileSet;
 
-/* Makes the folder if it is missing, and waits for any other writer of a set there. */
-IbfFileSet *ibf_file_set_new(const char *folder, GError **error);
+/* Makes the folder if it is missing, and waits for any other writer of a set there. It replaces or
+ * drops none of the inputs, which may be NULL. */
+IbfFileSet *ibf_file_set_new(const char *folder, IbfInputs *inputs, GError **error);
 
 /* Opens a new file, which the set keeps and commits. */
 IbfOutput *ibf_file_set_open(IbfFileSet *set, const char *name, GError **error);

@@ -14,6 +14,8 @@ struct IbfOutput {
     char *temporary; /* the name that the file has until the commit, if any */
     int nameless;    /* a descriptor of the file while it has no name, else -1 */
     FILE *stream;
+    IbfInputs *inputs;
+    char *claim; /* its file among the inputs' claims, or NULL */
 };
 
 static bool fail_write(const IbfOutput *output, GError **error)
@@ -61,10 +63,24 @@ static bool names_descriptor(const char *path)
            g_str_has_prefix(path, "/proc/self/fd/");
 }
 
-IbfOutput *ibf_output_open(const char *path, GError **error)
+static bool claim(IbfOutput *output, GError **error)
 {
+    g_autofree char *folder = g_path_get_dirname(output->target);
+    g_autofree char *name = g_path_get_basename(output->target);
+    char *resolved = realpath(folder, NULL);
+    g_autofree char *target = g_build_filename(resolved ? resolved : folder, name, NULL);
+    free(resolved);
+    if (ibf_inputs_claim(output->inputs, target, error))
+        output->claim = g_steal_pointer(&target);
+    return output->claim != NULL;
+}
+
+IbfOutput *ibf_output_open(const char *path, IbfInputs *inputs, GError **error)
+{
+    if (!ibf_inputs_spare(inputs, path, error))
+        return NULL;
     g_autoptr(IbfOutput) output = g_new(IbfOutput, 1);
-    *output = (IbfOutput){.name = g_strdup(path), .nameless = -1};
+    *output = (IbfOutput){.name = g_strdup(path), .nameless = -1, .inputs = inputs};
     struct stat status;
     const bool exists = stat(path, &status) == 0;
     output->stream = exists && (!S_ISREG(status.st_mode) || names_descriptor(path))
@@ -74,7 +90,7 @@ IbfOutput *ibf_output_open(const char *path, GError **error)
         fail_write(output, error);
         return NULL;
     }
-    return g_steal_pointer(&output);
+    return !inputs || !output->target || claim(output, error) ? g_steal_pointer(&output) : NULL;
 }
 
 /* A link cannot replace a file, so one that does takes a temporary name first. */
@@ -104,6 +120,11 @@ bool ibf_output_flush(IbfOutput *output, GError **error)
 
 bool ibf_output_commit(IbfOutput *output, GError **error)
 {
+    /* Some inputs are known only once others, which name them, have been read. */
+    const int cause = errno;
+    if (!ibf_inputs_spare(output->inputs, output->name, error))
+        return false;
+    errno = cause;
     const bool damaged = ferror(output->stream);
     if (fclose(g_steal_pointer(&output->stream)) != 0 || damaged ||
         (output->nameless >= 0 && !give_name(output)) ||
@@ -130,15 +151,19 @@ void ibf_output_free(IbfOutput *output)
         close(output->nameless);
     if (output->temporary)
         unlink(output->temporary);
+    if (output->claim)
+        ibf_inputs_release(output->inputs, output->claim);
+    g_free(output->claim);
     g_free(output->temporary);
     g_free(output->target);
     g_free(output->name);
     g_free(output);
 }
 
-bool ibf_write_file(const char *path, const void *bytes, size_t size, GError **error)
+bool ibf_write_file(const char *path, const void *bytes, size_t size, IbfInputs *inputs,
+                    GError **error)
 {
-    g_autoptr(IbfOutput) output = ibf_output_open(path, error);
+    g_autoptr(IbfOutput) output = ibf_output_open(path, inputs, error);
     if (!output)
         return false;
     fwrite(bytes, 1, size, output->stream);

@@ -71,10 +71,11 @@ static void append_chip(GString *out, const IbfTemplate *template, const IbfTemp
 }
 
 /* Returns the new type's name. Its prefix keeps it from hiding or replacing any of the user's. */
-static const char *define(const IbfBoxes *boxes, const IbfBox *box, IbfCatalogue *catalogue,
-                          const char *folder, GError **error)
+static const char *define(const IbfBoxes *boxes, const IbfBox *box, const IbfWriteOptions *options,
+                          GError **error)
 {
-    const IbfTemplate *template = ibf_catalogue_template(catalogue, box->type, box->config, error);
+    const IbfTemplate *template =
+        ibf_catalogue_template(options->catalogue, box->type, box->config, error);
     if (!template)
         return NULL;
     g_autoptr(GString) name = g_string_new("ibfab_");
@@ -86,15 +87,16 @@ static const char *define(const IbfBoxes *boxes, const IbfBox *box, IbfCatalogue
     g_string_printf(text, "TOPSYSTEM %s\n", name->str);
     for (guint i = 0; i < template->nodes->len; i++)
         append_chip(text, template, &g_array_index(template->nodes, IbfTemplateNode, i));
-    g_autofree char *path = g_strdup_printf("%s/%s.ibnl", folder, name->str);
-    return ibf_write_file(path, text->str, text->len, error)
+    g_autofree char *path = g_strdup_printf("%s/%s.ibnl", options->ibnl_folder, name->str);
+    return ibf_write_file(path, text->str, text->len, options->inputs, error)
                ? g_string_chunk_insert(boxes->strings, name->str)
                : NULL;
 }
 
-bool ibf_ibdm_write(const IbfFabric *fabric, IbfCatalogue *catalogue, const char *folder,
-                    FILE *stream, IbfFindings *losses, GError **error)
+bool ibf_ibdm_write(const IbfFabric *fabric, const IbfWriteOptions *options, FILE *stream,
+                    IbfFindings *losses, GError **error)
 {
+    const char *folder = options->ibnl_folder;
     if (g_mkdir_with_parents(folder, 0777) != 0)
         return ibf_fail(error, IBF_ERROR_IO, "%s: %s", folder, g_strerror(errno));
     g_auto(IbfBoxes) boxes;
@@ -103,7 +105,7 @@ bool ibf_ibdm_write(const IbfFabric *fabric, IbfCatalogue *catalogue, const char
     for (guint i = 0; i < boxes.boxes->len; i++) {
         IbfBox *box = ibf_box(&boxes, i);
         const char *type = g_hash_table_lookup(defined, box->full_type);
-        if (!type && !(type = define(&boxes, box, catalogue, folder, error)))
+        if (!type && !(type = define(&boxes, box, options, error)))
             return false;
         g_hash_table_insert(defined, (char *)box->full_type, (char *)type);
         box->type = type;

@@ -3,6 +3,8 @@
 
 #include <stdio.h>
 
+#include "ibsim/formats/write.h"
+
 #include "ibsim/formats/boxes.h"
 #include "ibsim/systems/catalogue.h"
 
@@ -10,5 +12,5 @@
 void ibf_ibdm_advise(const IbfBoxes *boxes, IbfFindings *losses);
 
 /* Writes a .topo whose types are all defined by the .ibnl files that it puts in folder. */
-bool ibf_ibdm_write(const IbfFabric *fabric, IbfCatalogue *catalogue, const char *folder,
-                    FILE *stream, IbfFindings *losses, GError **error);
+bool ibf_ibdm_write(const IbfFabric *fabric, const IbfWriteOptions *options, FILE *stream,
+                    IbfFindings *losses, GError **error);

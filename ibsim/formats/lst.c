@@ -18,6 +18,7 @@ typedef struct {
     const char *description;
     uint64_t ports, system_guid, node_guid, port_guid, vendor_id, device_id, revision, lid, number;
     IbfNodeKind kind;
+    bool is_manager;
 } Group;
 
 /* Inlined, so that the usual spelling is compared as a constant. */
@@ -42,13 +43,15 @@ static bool scan_kind(char **at, IbfNodeKind *kind)
         *kind = IBF_NODE_ROUTER;
     else
         return false;
-    ibf_scan(at, "-SM");
     return true;
 }
 
 static bool scan_group(char **at, Group *group)
 {
-    if (!scan_kind(at, &group->kind) || !scan_field(at, "Ports:", &group->ports) ||
+    if (!scan_kind(at, &group->kind))
+        return false;
+    group->is_manager = ibf_scan(at, "-SM");
+    if (!scan_field(at, "Ports:", &group->ports) ||
         !scan_field(at, "SystemGUID:", &group->system_guid) ||
         !scan_field(at, "NodeGUID:", &group->node_guid) ||
         !scan_field(at, "PortGUID:", &group->port_guid) ||
@@ -78,7 +81,7 @@ static unsigned recognise(IbfText *head, const IbfSource *source G_GNUC_UNUSED)
     unsigned score = 0;
     IbfNodeKind kind;
     for (char *line; (line = ibf_text_line(head));)
-        score += scan_kind(&line, &kind) && ibf_scan(&line, "Ports:");
+        score += scan_kind(&line, &kind) && (ibf_scan(&line, "Ports:") || ibf_scan(&line, "-SM"));
     return score;
 }
 
@@ -86,6 +89,8 @@ static IbfDumpEnd take_group(IbfDump *dump, const Group *group, bool is_near)
 {
     const uint32_t index = ibf_dump_node_by_guid(dump, group->node_guid, group->kind);
     IbfDumpNode *node = ibf_dump_node(dump, index);
+    if (group->is_manager)
+        dump->fabric->manager_guid = group->port_guid;
     if (!node->listed && (is_near || !node->description)) {
         node->description = group->description;
         node->system_guid = group->system_guid;

@@ -88,7 +88,6 @@ bool ibf_fabric_write(const IbfFabric *fabric, const IbfFormat *format,
     check_types(copy, options->catalogue);
     if (options->plane)
         return ibf_slurm_write(copy, options->plane, stream, losses, error);
-    return options->ibnl_folder ? ibf_ibdm_write(copy, options->catalogue, options->ibnl_folder,
-                                                 stream, losses, error)
+    return options->ibnl_folder ? ibf_ibdm_write(copy, options, stream, losses, error)
                                 : format->write(copy, stream, losses, error);
 }

@@ -1,12 +1,14 @@
 /* Writing a fabric in any format. */
 #pragma once
 
+#include "ibsim/base/inputs.h"
 #include "ibsim/formats/format.h"
 
 typedef struct {
     IbfCatalogue *catalogue; /* that the fabric's types come from */
     const char *ibnl_folder; /* or NULL; see ibf_ibdm_write() */
     const char *plane;       /* or NULL; see ibf_slurm_write() */
+    IbfInputs *inputs;       /* which no file of ibnl_folder may replace; or NULL */
 } IbfWriteOptions;
 
 /* The format of this name or, if that is NULL, the one that path's extension stands for. */

@@ -284,3 +284,8 @@ IbfSystemId ibf_fabric_build_system(IbfFabric *fabric, IbfCatalogue *catalogue, 
     fabric->systems[system].config = ibf_fabric_keep(fabric, config);
     return system;
 }
+
+const char *ibf_catalogue_path_at(const IbfCatalogue *catalogue, unsigned index)
+{
+    return index < catalogue->paths->len ? catalogue->paths->pdata[index] : NULL;
+}

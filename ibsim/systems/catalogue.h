@@ -18,3 +18,9 @@ bool ibf_catalogue_has_type(IbfCatalogue *catalogue, const char *type);
 
 /* Are these two names of one type? */
 bool ibf_catalogue_same_type(IbfCatalogue *catalogue, const char *a, const char *b);
+
+/* The files of a folder that hold system types, as a regular expression. */
+#define IBF_SYSTEM_FILES "\\.(xml|ibnl)$"
+
+/* The files and folders that were added to it; NULL past the last. */
+const char *ibf_catalogue_path_at(const IbfCatalogue *catalogue, unsigned index);

@@ -193,8 +193,9 @@ static bool read_tables(IbfRecord *record, const IbfFabric *fabric, const char *
                          "%s is about private tables (PLFT), and the tables that were read do not "
                          "say which of those they are",
                          record->signs.private_tables);
-    if (record->signs.manager)
-        record->manager = ibf_record_port(record, record->signs.manager);
+    const uint64_t manager = fabric->manager_guid ? fabric->manager_guid : record->signs.manager;
+    if (manager)
+        record->manager = ibf_record_port(record, manager);
     const IbfNode *sw = fabric->nodes, *end = sw + fabric->node_count;
     while (sw < end && sw->kind != IBF_NODE_SWITCH)
         sw++;

@@ -27,6 +27,10 @@ typedef struct {
     bool positional; /* given by its place, not by its name */
     bool required;
     bool repeated; /* may be given several times */
+    bool written;  /* a path that the command writes, and does not read */
+    /* Of a folder that is read, a regular expression for the files that count. With NULL, all files
+     * in it and below it do. No output may replace one. */
+    const char *files;
 } IbfOption;
 
 typedef struct IbfCall IbfCall;

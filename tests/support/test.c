@@ -94,7 +94,7 @@ const char *test_file(const char *name, const char *text)
     g_ptr_array_add(paths, path);
     g_autofree char *parent = g_path_get_dirname(path);
     REQUIRE(g_mkdir_with_parents(parent, 0700) == 0);
-    REQUIRE(!text || ibf_write_file(path, text, strlen(text), MUST));
+    REQUIRE(!text || ibf_write_file(path, text, strlen(text), NULL, MUST));
     return path;
 }
 
