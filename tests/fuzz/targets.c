@@ -319,7 +319,7 @@ const FuzzTarget fuzz_targets[] = {
     {"results", "input", try_command, "locate " SMALL " engine minhop results @"},
     {"tping", "input", try_command,
      "locate " SMALL " engine minhop plan " CORPUS "results/plan.csv results @"},
-    {"faults", "input", try_command, "fail " SMALL " engine minhop trace @"},
+    {"faults", "input", try_command, "fail " SMALL " engine minhop servers 16 trace @"},
     {"fault-rates", "input", try_command,
      "fail " SMALL " engine minhop rates @ servers 100 days 100 repair-days 1"},
     {"sweep", "input.jsonl", try_sweep, NULL},
