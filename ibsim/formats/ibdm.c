@@ -88,7 +88,10 @@ static const char *define(const IbfBoxes *boxes, const IbfBox *box, const IbfWri
     for (guint i = 0; i < template->nodes->len; i++)
         append_chip(text, template, &g_array_index(template->nodes, IbfTemplateNode, i));
     g_autofree char *path = g_strdup_printf("%s/%s.ibnl", options->ibnl_folder, name->str);
-    return ibf_write_file(path, text->str, text->len, options->inputs, error)
+    /* The folder is usually on IBDM_IBNL_PATH, which makes its files inputs of the next run. */
+    g_autofree char *old = NULL;
+    return (g_file_get_contents(path, &old, NULL, NULL) && g_str_equal(old, text->str)) ||
+                   ibf_write_file(path, text->str, text->len, options->inputs, error)
                ? g_string_chunk_insert(boxes->strings, name->str)
                : NULL;
 }

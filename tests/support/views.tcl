@@ -11,7 +11,8 @@ proc ibdmView {file} {
 # The same facts, from the GraphML that ibfab writes, which has an element on each line.
 proc ibfabView {args} {
     set run [cli convert {*}$args - --to graphml]
-    if {[dict get $run status] != 0} {
+    # One of ibdm's own types has wires that lead nowhere, which leaves a verdict undetermined.
+    if {[dict get $run status] != 0 && ![regexp {^undetermined: [^\n]*\[loose-wire\]\n$} [dict get $run err]]} {
         error [dict get $run err]
     }
     set facts {}
