@@ -151,6 +151,7 @@ bool ibf_compare_routing(json_t *entry, const IbfFabric *fabric, const IbfRoutin
         .min_hops = options->min_hops,
         .partial_planes = options->partial_planes,
         .bound = !options->skip_bounds,
+        .sm = options->sm,
         .monitor = options->monitor,
     };
     g_autoptr(IbfCheck) own =

@@ -18,6 +18,7 @@ typedef struct {
     bool skip_bounds;      /* leave out the bisection width and the bound on link load */
     IbfMinHops *min_hops;  /* NULL: computed */
     const IbfCheck *check; /* of the routing; NULL: computed */
+    const IbfPortId *sm;   /* as in IbfCheckOptions */
     unsigned threads;
     IbfMonitor *monitor;
 } IbfCompareOptions;

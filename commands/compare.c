@@ -126,6 +126,7 @@ bool ibf_subject_compare(IbfSubject *subject, char **engines, const IbfCriteria 
         return false;
     IbfCompareOptions options = criteria->options;
     options.min_hops = route_options.min_hops;
+    options.sm = &subject->sm;
     const IbfObserver *observer = criteria->observer;
     const char *source = ibf_fabric_source(subject->fabric);
     g_autoptr(json_t) cabling =
@@ -244,7 +245,7 @@ const IbfCommand ibf_command_compare = {
     .summary = "set fabrics or engines side by side: cost, bisection, load and throughput",
     .description = "Routes each fabric with each engine, and gives each result a column.\n"
                    "With one fabric, --tables adds a column for recorded tables.\n"
-                   "The exit status is 1 if any column has a credit loop or unreachable pairs.",
+                   "The exit status is 1 if `check` would not call a column's tables sound.",
     .example = "clusters/FullCbbTwoSpines.cables clusters/FullCbbReindeer.cables",
     .options = options,
     .run = run_compare,

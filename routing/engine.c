@@ -80,7 +80,8 @@ IbfRouting *ibf_route(const IbfFabric *fabric, const IbfEngine *engine,
                                    routing,
                                    &routing->graph->planes[p],
                                    &hops->planes[p],
-                                   &routing->tables[p]};
+                                   &routing->tables[p],
+                                   options && options->lanes};
         if (task.plane->switch_count &&
             !(engine->route(&task, error) && ibf_monitor_check(settled.monitor, error)))
             return NULL;

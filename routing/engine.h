@@ -12,6 +12,7 @@ typedef struct {
     const IbfPlane *plane;
     const IbfDistances *distances;
     IbfTables *tables; /* the engine writes every entry */
+    bool lanes_given;  /* the caller set options->lanes */
 } IbfRouteTask;
 
 struct IbfEngine {

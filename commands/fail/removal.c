@@ -90,6 +90,26 @@ static void judge(const IbfFailTask *task, const IbfImpact *impact, const IbfFai
                          impact->method);
 }
 
+/* The figures are of paths between hosts, which may all arrive while those to the manager do not.
+ */
+static bool judge_manager(const IbfFailTask *task, const IbfAftermath *aftermath, GError **error)
+{
+    IbfFindings *findings = task->result->findings;
+    const IbfPortId sm = task->subject->sm != IBF_NONE ? task->subject->sm : task->routing->manager;
+    if (sm == IBF_NONE || ibf_fabric_is_host(task->fabric, sm))
+        return true;
+    const IbfCheckOptions options = {.threads = task->options.route.threads, .sm = &sm};
+    g_autoptr(IbfCheck) check =
+        ibf_check_new(aftermath->fabric, aftermath->rerouted, &options, error);
+    const IbfFinding *cut =
+        check ? ibf_findings_find(check->findings, "manager-unreachable") : NULL;
+    if (cut)
+        json_object_update(ibf_findings_add(findings, ibf_subject_severity(task->subject),
+                                            cut->code, "with the new tables, %s", cut->message),
+                           cut->evidence);
+    return check != NULL;
+}
+
 static bool offer_ar_updn(const IbfFailTask *task, const IbfImpact *impact,
                           const IbfFailState *before, const IbfFabric *damaged, GError **error)
 {
@@ -161,7 +181,13 @@ bool ibf_fail_run_removal(const IbfFailTask *task, GError **error)
     json_t *routing = json_object();
     ibf_describe_routing(routing, aftermath.rerouted);
     ibf_result_set(task->result, "new_routing", routing);
+    const IbfFinding *lanes =
+        ibf_findings_find(ibf_routing_findings(aftermath.rerouted), "own-lanes");
+    if (lanes && !ibf_findings_find(task->result->findings, lanes->code))
+        ibf_findings_add(task->result->findings, lanes->severity, lanes->code,
+                         "after the failure, %s", lanes->message);
     judge(task, &impact, ibf_fail_before(study), aftermath.fabric);
-    return offer_ar_updn(task, &impact, ibf_fail_before(study), aftermath.fabric, error) &&
+    return judge_manager(task, &aftermath, error) &&
+           offer_ar_updn(task, &impact, ibf_fail_before(study), aftermath.fabric, error) &&
            (!ibf_call_has(task->call, "save") || save(task, &aftermath, error));
 }

@@ -72,17 +72,28 @@ static void put_verdict(GString *out, const json_t *entry)
     const char initial[] = {g_ascii_toupper(*verdict), '\0'};
     put(out, "<div class=\"verdict %s\"><strong>%s%s</strong><p>", ibf_entry_verdict(entry),
         initial, verdict + 1);
+    const bool sound = g_str_equal(verdict, "sound");
+    const bool in_doubt = g_str_equal(verdict, "undetermined");
+    const long long doubted = ibf_get_integer(check, "paths_in_doubt");
     if (lost)
-        put(out, "%s of %s pairs of hosts are unreachable. ", ibf_digits(lost).text,
-            ibf_get_digits(check, "pairs").text);
+        put(out, "%s of %s pairs of hosts %s. ", ibf_digits(lost).text,
+            ibf_get_digits(check, "pairs").text,
+            !doubted ? "are unreachable"
+            : doubted == ibf_get_integer(check, "missing_paths")
+                ? "cannot be followed"
+                : "are unreachable or cannot be followed");
     else
-        put(out, "All %s pairs of hosts are reachable. ", ibf_get_digits(check, "pairs").text);
+        put(out, "All %s pairs of hosts %s. ", ibf_get_digits(check, "pairs").text,
+            in_doubt ? "have a path in what was read" : "are reachable");
     if (loops)
-        put(out, "%s credit loop%s can deadlock the fabric.", ibf_digits(loops).text,
-            loops == 1 ? "" : "s");
+        put(out, "%s credit loop%s %s.", ibf_digits(loops).text, loops == 1 ? "" : "s",
+            ibf_get_flag(check, "loops_assume_one_lane") ? "would form if all paths shared one lane"
+            : in_doubt                                   ? "may exist"
+                                                         : "can deadlock the fabric");
     else
-        put(out, "There is no credit loop.%s",
-            lost || g_str_equal(verdict, "sound") ? "" : " The reason is among the findings.");
+        put(out, "%s", in_doubt || lost ? "No credit loop was found." : "There is no credit loop.");
+    if (in_doubt || !(sound || lost || loops))
+        put(out, " The reason for the verdict is among the findings.");
     put(out, "<small>Routing: %s, on %s lane%s%s%s%s.%s</small></p></div>\n",
         ibf_get_text(entry, "engine"), ibf_digits(lanes).text, lanes == 1 ? "" : "s",
         ibf_get_flag(entry, "predicted") ? ", predicted" : "", *manager ? " for " : "", manager,

@@ -120,7 +120,7 @@ static void leave_unrouted(const IbfRouteTask *task, const IbfDestination *route
                ibf_lid_count(router));
     g_autofree char *name = ibf_fabric_port_name(task->fabric, router->port);
     json_t *evidence =
-        ibf_findings_add(task->routing->findings, IBF_SEVERITY_WARNING, "router-unrouted",
+        ibf_findings_add(task->routing->findings, IBF_SEVERITY_FAULT, "router-unrouted",
                          "%s makes no routes to the router port %s", task->engine->name, name);
     json_object_set_new(evidence, "port", json_string(name));
 }
@@ -152,10 +152,14 @@ static bool route_in_layers(const IbfRouteTask *task, GError **error)
 {
     if (!route_by_weights(task, error) || !ibf_assign_layers(task, error))
         return false;
+    /* OpenSM runs out of 8 lanes on an 8x8 torus that takes 4 here, so no count is safe. */
     if (task->routing->lanes > 1 && !ibf_findings_find(task->routing->findings, "own-lanes"))
-        ibf_findings_add(task->routing->findings, IBF_SEVERITY_NOTE, "own-lanes",
+        ibf_findings_add(task->routing->findings,
+                         task->lanes_given ? IBF_SEVERITY_NOTE : IBF_SEVERITY_UNDETERMINED,
+                         "own-lanes",
                          "OpenSM's dfsssp makes these tables but other lanes: it may need more, "
-                         "and declines if the fabric has too few");
+                         "and falls back to minhop if the fabric has too few%s",
+                         task->lanes_given ? "" : "; --lanes N judges ibfab's own lanes");
     return true;
 }
 
