@@ -11,6 +11,7 @@ enum {
     UNSET = UINT16_MAX,
     MAX_MANAGERS = 4, /* hosts that may be on the spines of a tree that has hardly any others */
     STARTS = 3,
+    SAMPLED_LEAVES = 8,
 };
 
 typedef struct {
@@ -107,9 +108,8 @@ static void inherit(const Ranking *ranking, uint32_t sw, int step)
     }
 }
 
-static void grow(Ranking *ranking)
+static void gather_seeds(Ranking *ranking)
 {
-    spread_from_seeds(ranking);
     ranking->words = (ranking->seed_count + 63) / 64;
     g_free(ranking->below);
     ranking->below = g_new0(uint64_t, ranking->plane->switch_count * ranking->words);
@@ -117,6 +117,12 @@ static void grow(Ranking *ranking)
         seeds_below(ranking, ranking->order[i])[i / 64] = UINT64_C(1) << i % 64;
     for (uint32_t i = ranking->seed_count; i < ranking->plane->switch_count; i++)
         inherit(ranking, ranking->order[i], -1);
+}
+
+static void grow(Ranking *ranking)
+{
+    spread_from_seeds(ranking);
+    gather_seeds(ranking);
 }
 
 /* The links of sw to switches of this level that lead to other seeds than the widest of them does.
@@ -196,6 +202,25 @@ static bool seeds_meet(const Ranking *ranking)
     return 4 * pairs >= UINT64_C(3) * ranking->seed_count * (ranking->seed_count - 1);
 }
 
+/* Folding adds switches to the bottom, and these must meet too. */
+static bool bottom_meets(const Ranking *ranking)
+{
+    const uint32_t count = ranking->plane->switch_count;
+    g_autofree uint64_t *keys = g_new(uint64_t, count);
+    g_auto(Ranking) whole = {ranking->plane, ranking->level, .order = g_new0(uint16_t, count)};
+    for (uint32_t s = 0; s < count; s++) {
+        keys[s] = (uint64_t)ranking->level[s] << 16 | s;
+        whole.seed_count += ranking->level[s] == 0;
+    }
+    if (whole.seed_count == ranking->seed_count)
+        return true;
+    ibf_sort_keys(keys, count);
+    for (uint32_t i = 0; i < count; i++)
+        whole.order[i] = (uint16_t)keys[i];
+    gather_seeds(&whole);
+    return seeds_meet(&whole);
+}
+
 typedef struct {
     uint32_t hosts, switches, empty; /* at the bottom */
     uint32_t flat;                   /* links within a level */
@@ -266,6 +291,27 @@ static bool leads_up(const IbfPlane *plane, const uint16_t *level, uint32_t top)
     return 20 * stranded <= plane->switch_count;
 }
 
+/* The leaves of a pod share their spines; no two corners of a hypercube or a mesh share as much. */
+static bool has_a_pod(const Ranking *ranking)
+{
+    const IbfPlane *plane = ranking->plane;
+    for (uint32_t i = 0; i < MIN(ranking->seed_count, SAMPLED_LEAVES); i++) {
+        const uint16_t leaf = ranking->order[i];
+        g_autofree bool *spine = g_new0(bool, plane->switch_count);
+        IBF_EACH_LINK (link, plane, leaf)
+            spine[link->to] = true;
+        for (uint32_t s = 0; s < plane->switch_count; s++) {
+            unsigned shared = 0;
+            IBF_EACH_LINK (link, plane, s)
+                shared += spine[link->to];
+            if (s != leaf && ranking->level[s] == 0 &&
+                3 * shared > 2U * plane->switches[s].link_count)
+                return true;
+        }
+    }
+    return false;
+}
+
 /* Its hosts are at the bottom, but for the managers; or they are only managers, and it tapers. */
 static bool is_being_filled(const IbfPlane *plane, Census census)
 {
@@ -318,10 +364,11 @@ static bool find_tree_by_cables(Ranking *ranking, bool found)
         rank_from_seeds(&trial);
         const Census census = take_census(plane, level);
         /* Two opposite corners of a torus or a mesh pass for the leaves of a tall tree. */
-        if (trial.seed_count <= 2 && census.top > 1)
+        if (census.top > 1 && (trial.seed_count <= 2 || !has_a_pod(&trial)))
             continue;
         if (!is_being_filled(plane, census) || !leads_up(plane, level, census.top) ||
-            !seeds_meet(&trial) || (found && !is_better(plane, level, ranking->level)))
+            !seeds_meet(&trial) || !bottom_meets(&trial) ||
+            (found && !is_better(plane, level, ranking->level)))
             continue;
         memcpy(ranking->level, level, plane->switch_count * sizeof *level);
         found = true;
@@ -336,7 +383,7 @@ static bool find_tree(Ranking *ranking)
     if (plane->leaf_count) {
         choose_seeds(ranking);
         rank_from_seeds(ranking);
-        found = is_layered(ranking) && seeds_meet(ranking);
+        found = is_layered(ranking) && seeds_meet(ranking) && bottom_meets(ranking);
     }
     const Census census = take_census(plane, ranking->level);
     const bool sparse =

@@ -114,20 +114,27 @@ static void other_shapes_are_no_trees(void)
     }
 }
 
-static void a_torus_with_one_host_is_no_tree(void)
+static void check_no_tree(const char *shape, unsigned hosts)
 {
-    g_autoptr(IbfFabric) fabric = shape_new("torus:dims=4x4", 0);
-    bool first = true;
-    for (IbfPortId port = 0; port < fabric->port_count; port++) {
-        if (!ibf_fabric_is_host(fabric, port))
-            continue;
-        if (!first)
+    test_context("%s with %u hosts", shape, hosts);
+    g_autoptr(IbfFabric) fabric = shape_new(shape, 0);
+    unsigned seen = 0;
+    for (IbfPortId port = 0; port < fabric->port_count; port++)
+        if (ibf_fabric_is_host(fabric, port) && ++seen > hosts)
             ibf_fabric_disconnect(fabric, port);
-        first = false;
-    }
     g_auto(IbfLevels) levels;
     ibf_levels_init(&levels, shape_plane(fabric), NULL, 0);
     CHECK(!levels.is_tree);
+}
+
+static void few_hosts_make_no_tree(void)
+{
+    check_no_tree("torus:dims=4x4", 1);
+    for (unsigned hosts = 1; hosts <= 3; hosts++) {
+        check_no_tree("hypercube:dims=5", hosts);
+        check_no_tree("hypercube:dims=7", hosts);
+        check_no_tree("torus:dims=6x6", hosts);
+    }
 }
 
 static void given_roots_stand(void)
@@ -149,7 +156,7 @@ const TestCase levels_tests[] = {
     TEST(empty_leaves_and_pods_stay_at_the_bottom),
     TEST(trees_being_brought_up),
     TEST(other_shapes_are_no_trees),
-    TEST(a_torus_with_one_host_is_no_tree),
+    TEST(few_hosts_make_no_tree),
     TEST(given_roots_stand),
     {0},
 };
