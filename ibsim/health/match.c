@@ -148,6 +148,24 @@ bool ibf_observed_wants_match(const IbfObservedPort *port)
             (port->state > IBF_PORT_STATE_DOWN && port->kind != IBF_NODE_AGGREGATION));
 }
 
+/* A server that is down writes no report, but reports may also cover only a part of the fabric. */
+static void find_silent(const IbfFabric *fabric, const bool *seen, IbfFindings *findings)
+{
+    g_autofree bool *known = g_new0(bool, fabric->system_count + 1);
+    for (IbfPortId id = 0; id < fabric->port_count; id++)
+        known[ibf_port_node(fabric, id)->system] |= seen[id];
+    g_autoptr(json_t) names = json_array();
+    for (IbfPortId id = 0; id < fabric->port_count; id++) {
+        const IbfSystemId system = ibf_port_node(fabric, id)->system;
+        if (known[system] || !ibf_fabric_is_host(fabric, id))
+            continue;
+        known[system] = true;
+        json_array_append_new(names, json_string(fabric->systems[system].name));
+    }
+    ibf_note_names(findings, IBF_SEVERITY_WARNING, "no-report", "server", names,
+                   "of the fabric without a report, and so not judged");
+}
+
 /* An adapter that has dropped off its bus is in no report at all. */
 static void find_unreported(const Matcher *matcher, IbfFindings *findings)
 {
@@ -174,6 +192,8 @@ static void find_unreported(const Matcher *matcher, IbfFindings *findings)
             json_pack("{s:o, s:o, s:s}", "host", ibf_json_text(report->host), "file",
                       ibf_json_text(report->file), "port", name));
     }
+    if (matcher->observed->reports->len)
+        find_silent(fabric, seen, findings);
 }
 
 /* A host that has other ports in the fabric may well have this one in another, as for storage. */
