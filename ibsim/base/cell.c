@@ -104,13 +104,16 @@ static bool ends_date(const char *rest)
     return !*rest || (strchr(" T", *rest) && g_ascii_isdigit(rest[1]) && strchr(rest, ':'));
 }
 
-/* "2027-01-02", "1/2/2027", "02.01.27" or "1:02:00". The label "1/2/27" is a director's. */
+/* "2027-01-02", "1/2/2027", "02.01.27", "02.01." or "1:02:00". The label "1/2/27" is a director's.
+ */
 static bool is_date_in_figures(const char *text)
 {
     size_t lengths[3];
     const char mark = text[strspn(text, DIGITS)];
     const char *at = text;
     for (int i = 0; i < 3; i++) {
+        if (i == 2 && mark == '.' && at - text == 5 && text[2] == '.' && strcmp(at, ".") == 0)
+            return true;
         if (i && (!mark || !strchr("-/.:", mark) || *at++ != mark))
             return false;
         at += i && *at == ' ';

@@ -479,6 +479,43 @@ static void workbooks(void)
     CHECK_ERROR(&error, IBF_ERROR_INPUT, "damaged or cut short");
 }
 
+static void the_chips_of_a_q3400_are_one_switch(void)
+{
+    g_autoptr(GString) text = g_string_new("System,Port,Peer Node,Peer Port,Rate\n");
+    for (int plane = 1; plane <= 4; plane++)
+        for (int host = 1; host <= (plane <= 2 ? 2 : 1); host++)
+            g_string_append_printf(text, "MF0;sw:Q3400_RA/U%d,%d,n%d mlx5_0,%d,1x XDR\n", plane,
+                                   host, host, plane);
+    check_links(text->str, "n1/mlx5_0/P1 sw/P1 4x XDR\nn2/mlx5_0/P1 sw/P2 2x XDR\n");
+}
+
+static void check_hosts(const char *rows, unsigned hosts, IbfVerdict verdict)
+{
+    test_context("%s", rows);
+    g_autofree char *text = g_strconcat("Device A,Port A,Device B,Port B\n", rows, NULL);
+    g_autoptr(IbfFabric) fabric = test_fabric(text);
+    unsigned found = 0;
+    for (IbfPortId port = 0; port < fabric->port_count; port++)
+        found += ibf_fabric_is_host(fabric, port);
+    CHECK_INT(found, hosts);
+    CHECK_INT(ibf_findings_verdict(fabric->findings), verdict);
+}
+
+static void a_kind_in_doubt_is_undetermined(void)
+{
+    check_hosts("a,21,n1,1\nb,21,n2,1\na,22,x1,1\nb,22,x1,2\n", 4, IBF_VERDICT_UNDETERMINED);
+    check_hosts("a,21,n1,1\nb,21,n2,1\na,22,n3,1\nb,22,n3,2\n", 4, IBF_VERDICT_SOUND);
+    check_hosts("a,21,n1,1\nb,21,n1,2\na,22,n2,1\nb,22,n2,2\n", 4, IBF_VERDICT_SOUND);
+    check_hosts("a,21,n1/U1,1\nb,21,n2/U1,1\na,22,spine1/U1,1\nb,22,spine1/U1,2\n", 2,
+                IBF_VERDICT_SOUND);
+}
+
+static void a_date_may_lack_its_year(void)
+{
+    CHECK(!ibf_cell_is_sound("02.01.", IBF_CELL_NAME));
+    CHECK(ibf_cell_is_sound("02.01", IBF_CELL_NAME));
+}
+
 const TestCase sheets_tests[] = {
     TEST(fields_come_back),
     TEST(any_header_and_any_save),
@@ -494,5 +531,8 @@ const TestCase sheets_tests[] = {
     TEST(the_order_of_rows_changes_nothing),
     TEST(a_drawing_has_its_labels),
     TEST(workbooks),
+    TEST(the_chips_of_a_q3400_are_one_switch),
+    TEST(a_kind_in_doubt_is_undetermined),
+    TEST(a_date_may_lack_its_year),
     {0},
 };

@@ -105,6 +105,33 @@ static void report(const IbfSheet *sheet, IbfSeverity severity, const char *code
                     lines ? "lines" : "names", list);
 }
 
+static char *name_stem(const char *name)
+{
+    return g_strndup(name, strcspn(name, "0123456789"));
+}
+
+/* Two cables and a neutral name fit a small switch as well as a server, and only a switch carries
+ * traffic. It is a server if a sure one is named like it, or if the sheet has no others. */
+static void report_doubtful(IbfSheet *sheet, const bool *doubtful)
+{
+    const IbfSystem *systems = sheet->plan.fabric->systems;
+    g_autoptr(GHashTable) stems = ibf_name_table_new(g_free, NULL);
+    for (IbfSystemId system = 0; system < sheet->devices->len; system++) {
+        const IbfDevice *device = ibf_sheet_device(sheet, system);
+        if (!doubtful[system] &&
+            (device->role ? device->role : device->labelled) == IBF_ROLE_SERVER)
+            g_hash_table_add(stems, name_stem(systems[system].name));
+    }
+    g_autoptr(json_t) names = json_array();
+    for (IbfSystemId system = 0; system < sheet->devices->len; system++) {
+        g_autofree char *stem = doubtful[system] ? name_stem(systems[system].name) : NULL;
+        if (stem && g_hash_table_size(stems) && !g_hash_table_contains(stems, stem))
+            json_array_append_new(names, json_string(systems[system].name));
+    }
+    report(sheet, IBF_SEVERITY_UNDETERMINED, "guessed-kind",
+           "these may be switches as well as servers; say which in a Type column", names);
+}
+
 /* Gives each device a catalogue type, or else a role. */
 static void classify_devices(IbfSheet *sheet)
 {
@@ -115,6 +142,7 @@ static void classify_devices(IbfSheet *sheet)
                 ibf_sheet_device(sheet, cable->ends[!side].system)->labelled == IBF_ROLE_SERVER;
     g_autoptr(GHashTable) strange = ibf_name_table_new(NULL, NULL);
     g_autoptr(json_t) switches = json_array(), servers = json_array(), unknown = json_array();
+    g_autofree bool *doubtful = g_new0(bool, sheet->devices->len + 1);
     for (IbfSystemId system = 0; system < sheet->devices->len; system++) {
         IbfDevice *device = ibf_sheet_device(sheet, system);
         const char *name = plan->fabric->systems[system].name;
@@ -125,6 +153,8 @@ static void classify_devices(IbfSheet *sheet)
             json_array_append_new(unknown, json_string(device->type));
         bool guessed = false;
         device->role = choose_role(device, name, &guessed);
+        doubtful[system] = guessed && device->role == IBF_ROLE_SERVER && !ibf_role_of_name(name) &&
+                           g_hash_table_size(device->labels) > 1;
         if (guessed)
             json_array_append_new(device->role == IBF_ROLE_SWITCH ? switches : servers,
                                   json_string(name));
@@ -135,6 +165,7 @@ static void classify_devices(IbfSheet *sheet)
            "no Type column tells, so these are taken for switches", switches);
     report(sheet, IBF_SEVERITY_WARNING, "guessed-kind",
            "no Type column tells, so these are taken for servers", servers);
+    report_doubtful(sheet, doubtful);
 }
 
 /* The label of the plug that this end gets. `plugs` holds it by the names of both ends, and the

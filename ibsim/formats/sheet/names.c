@@ -7,7 +7,8 @@
 #include "ibsim/formats/sheet/reader.h"
 
 enum {
-    MOST_ADAPTER_PORTS = 4
+    MOST_ADAPTER_PORTS = 4,
+    PLANES = 4, /* of a Q3400 */
 };
 
 /* What one text in the device cells stands for, in whatever letter case. */
@@ -28,6 +29,7 @@ typedef struct {
 typedef struct {
     const char *device, *label, *model;
     IbfRole role;
+    uint32_t plane; /* from 1, on one of several chips of a Q3400 */
 } Place;
 
 /* UFM writes an adapter's port as its node description, "host ibp1s0f0". */
@@ -60,8 +62,11 @@ static void meet(const Naming *naming, const IbfRowEnd *end)
     if (!name->text || strcmp(end->device, name->text) > 0) {
         const IbfDescription parts =
             ibf_description_parse(end->device, IBF_NODE_ADAPTER, naming->strings);
-        const bool may_be =
-            !parts.model && (!parts.system || (parts.chip && !strchr(parts.chip, '/')));
+        /* "spine1/U1" and "n1/U1" differ only in their names. */
+        const bool switch_path =
+            !strchr(end->device, ' ') && ibf_role_of_name(end->device) == IBF_ROLE_SWITCH;
+        const bool may_be = !parts.model && !switch_path &&
+                            (!parts.system || (parts.chip && !strchr(parts.chip, '/')));
         *name = (Name){end->device, parts, name->text ? name->is_adapter : may_be};
     }
     /* "rack1 ibsw2" has the shape of an adapter's description too. */
@@ -109,6 +114,23 @@ static const char *plain_label(const Naming *naming, const IbfRowEnd *end)
     return *end->adapter && *end->port ? print(naming, "%s/%s", end->adapter, label) : label;
 }
 
+static bool is_q3400(const IbfDescription *parts)
+{
+    return parts->model && g_str_has_prefix(parts->model, "Q34");
+}
+
+static uint32_t plane_of(const Naming *naming, const IbfRowEnd *end)
+{
+    const Name *name = g_hash_table_lookup(naming->names, end->device);
+    const IbfDescription *parts = &name->parts;
+    uint32_t plane;
+    return is_q3400(parts) && parts->chip && *parts->chip == 'U' &&
+                   ibf_parse_decimal(parts->chip + 1, PLANES, &plane) &&
+                   !*(const char *)g_hash_table_lookup(naming->chips, parts->system)
+               ? plane
+               : 0;
+}
+
 static Place find_place(const Naming *naming, const IbfRowEnd *end, const IbfRowEnd *far)
 {
     const Name *name = g_hash_table_lookup(naming->names, end->device);
@@ -120,22 +142,58 @@ static Place find_place(const Naming *naming, const IbfRowEnd *end, const IbfRow
                                            : print(naming, "adapter-%016" G_GINT64_MODIFIER "x",
                                                    ibf_name_hash(print(naming, "%s %s", far->device,
                                                                        plain_label(naming, far))));
-        return (Place){server,
-                       print(naming, "%s/P%u", parts->chip ? parts->chip : "U1", adapter_port(end)),
-                       NULL, IBF_ROLE_SERVER};
+        /* An adapter shows each plane of its port as a port. */
+        const uint32_t port = adapter_port(end) == plane_of(naming, far) ? 1 : adapter_port(end);
+        return (Place){server, print(naming, "%s/P%u", parts->chip ? parts->chip : "U1", port),
+                       NULL, IBF_ROLE_SERVER, 0};
     }
     Place place = {parts->system && parts->groups ? parts->system : name->text,
-                   plain_label(naming, end), parts->model,
+                   plain_label(naming, end), is_q3400(parts) ? "Q3400" : parts->model,
                    parts->model    ? IBF_ROLE_SWITCH
                    : *end->adapter ? IBF_ROLE_SERVER
-                                   : ibf_role_of_label(label_of(end))};
+                                   : ibf_role_of_label(label_of(end)),
+                   plane_of(naming, end)};
     /* Each chip of a chassis is a device, as its ports are numbered by themselves. */
-    if (parts->system && parts->chip &&
+    if (parts->system && parts->chip && !place.plane &&
         !*(const char *)g_hash_table_lookup(naming->chips, parts->system)) {
         place.device = print(naming, "%s/%s", parts->system, parts->chip);
         place.model = NULL;
     }
     return place;
+}
+
+/* The plug of a Q3400 that a row of one lane belongs to, or NULL. */
+static const char *lane_plug(const Naming *naming, const IbfRowCable *row, const Place *ends)
+{
+    if (row->rate.width != 1 || (!ends[0].plane && !ends[1].plane))
+        return NULL;
+    const Place *end =
+        &ends[!ends[0].plane ||
+              (ends[1].plane && g_ascii_strcasecmp(ends[1].device, ends[0].device) < 0)];
+    return print(naming, "%s %s", end->device, end->label);
+}
+
+/* Gives the rows of a cable's planes the width of them all. Three count as two, as in a dump. */
+static void join_planes(const Naming *naming, const Place *places)
+{
+    IbfRowCable *rows = (IbfRowCable *)naming->sheet->rows->data;
+    g_autoptr(GHashTable) masks = ibf_name_table_new(NULL, NULL);
+    for (size_t i = 0; i < naming->sheet->rows->len; i++) {
+        const Place *ends = &places[2 * i];
+        const char *plug = lane_plug(naming, &rows[i], ends);
+        if (plug)
+            g_hash_table_insert(
+                masks, (char *)plug,
+                GUINT_TO_POINTER(GPOINTER_TO_UINT(g_hash_table_lookup(masks, plug)) |
+                                 1U << MAX(ends[0].plane, ends[1].plane)));
+    }
+    for (size_t i = 0; i < naming->sheet->rows->len; i++) {
+        const char *plug = lane_plug(naming, &rows[i], &places[2 * i]);
+        if (!plug)
+            continue;
+        const int lanes = __builtin_popcount(GPOINTER_TO_UINT(g_hash_table_lookup(masks, plug)));
+        rows[i].rate.width = (uint8_t)(lanes == 3 ? 2 : lanes);
+    }
 }
 
 static void clear_engines(IbfSheet *sheet)
@@ -237,9 +295,13 @@ void ibf_sheet_name_devices(IbfSheet *sheet)
     g_autofree Place *places = g_new0(Place, 2 * count + 1);
     for (size_t i = 0; i < 2 * count; i++)
         places[i] = find_place(&naming, &rows[i / 2].ends[i % 2], &rows[i / 2].ends[1 - i % 2]);
+    join_planes(&naming, places);
     add_devices(sheet, places);
     for (size_t i = 0; i < count; i++) {
         const Place *ends = &places[2 * i];
+        if (ends[0].plane && ends[1].plane && ends[0].plane != ends[1].plane &&
+            ibf_name_equal(ends[0].device, ends[1].device))
+            continue; /* a link inside the box */
         sheet->plan.text.line = rows[i].line;
         const IbfSystemId a = add_end(sheet, &rows[i].ends[0], &ends[0]);
         const IbfSystemId b = add_end(sheet, &rows[i].ends[1], &ends[1]);
