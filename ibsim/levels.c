@@ -386,6 +386,9 @@ static bool find_tree(Ranking *ranking)
         found = is_layered(ranking) && seeds_meet(ranking) && bottom_meets(ranking);
     }
     const Census census = take_census(plane, ranking->level);
+    /* A few hosts make a tall tree of any shape that surrounds them. */
+    if (found && census.top > 1 && plane->host_count < plane->switch_count)
+        found = has_a_pod(ranking);
     const bool sparse =
         2 * census.empty >= census.switches || plane->host_count < plane->switch_count;
     if (found ? !sparse : plane->leaf_count == plane->switch_count)

@@ -114,13 +114,13 @@ static void other_shapes_are_no_trees(void)
     }
 }
 
-static void check_no_tree(const char *shape, unsigned hosts)
+static void check_no_tree(const char *shape, unsigned hosts, unsigned stride)
 {
     test_context("%s with %u hosts", shape, hosts);
     g_autoptr(IbfFabric) fabric = shape_new(shape, 0);
     unsigned seen = 0;
     for (IbfPortId port = 0; port < fabric->port_count; port++)
-        if (ibf_fabric_is_host(fabric, port) && ++seen > hosts)
+        if (ibf_fabric_is_host(fabric, port) && (++seen > hosts * stride || seen % stride))
             ibf_fabric_disconnect(fabric, port);
     g_auto(IbfLevels) levels;
     ibf_levels_init(&levels, shape_plane(fabric), NULL, 0);
@@ -129,11 +129,12 @@ static void check_no_tree(const char *shape, unsigned hosts)
 
 static void few_hosts_make_no_tree(void)
 {
-    check_no_tree("torus:dims=4x4", 1);
+    check_no_tree("torus:dims=4x4", 1, 1);
     for (unsigned hosts = 1; hosts <= 3; hosts++) {
-        check_no_tree("hypercube:dims=5", hosts);
-        check_no_tree("hypercube:dims=7", hosts);
-        check_no_tree("torus:dims=6x6", hosts);
+        check_no_tree("hypercube:dims=5", hosts, 1);
+        check_no_tree("hypercube:dims=7", hosts, 1);
+        for (unsigned stride = 1; stride <= 8; stride++)
+            check_no_tree("torus:dims=6x6", hosts, stride);
     }
 }
 
