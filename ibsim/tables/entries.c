@@ -181,6 +181,21 @@ static void mark_gaps(const IbfRecord *record, const IbfPlane *plane, IbfTables 
         *ibf_tables_gap(tables, plane, sw) = gap;
 }
 
+/* If a heading is among the lines that a table has lost, its later rows are another switch's. */
+static void suspect_joined_tables(const IbfPlane *plane, IbfTables *tables, const Row *rows)
+{
+    bool lacks_heading = false;
+    for (uint32_t sw = 0; sw < plane->switch_count; sw++)
+        lacks_heading |= !rows[plane->switches[sw].node].tables;
+    for (uint32_t sw = 0; lacks_heading && sw < plane->switch_count; sw++) {
+        for (const GSList *each = rows[plane->switches[sw].node].tables; each; each = each->next) {
+            const IbfRecordTable *table = each->data;
+            if (table->entries < table->counted)
+                ibf_tables_gap(tables, plane, sw)->suspect = true;
+        }
+    }
+}
+
 static bool fill_plane(const IbfRecord *record, const IbfPlane *plane, IbfTables *tables, Row *rows,
                        Verdicts *verdicts, GError **error)
 {
@@ -197,6 +212,7 @@ static bool fill_plane(const IbfRecord *record, const IbfPlane *plane, IbfTables
         judge_row(verdicts, node, &rows[node], ibf_tables_row(tables, sw), lids, count);
         mark_gaps(record, plane, tables, sw, &rows[node], verdicts);
     }
+    suspect_joined_tables(plane, tables, rows);
     return true;
 }
 
