@@ -71,6 +71,14 @@ IbfLossKind ibf_path_loss_kind(const IbfPlane *plane, const IbfTables *tables, u
         return IBF_LOSS_EXPLAINED;
     if (!tables->gaps.tables)
         return IBF_LOSS_CERTAIN;
+    /* Any switch of a circle may be the one whose entry is wrong. */
+    for (uint32_t at = sw, steps = 0; end == IBF_PATH_CIRCLES && steps < plane->switch_count;
+         steps++) {
+        at = plane->neighbour[at][ibf_tables_row(tables, at)[column]];
+        if (at == sw || at == IBF_NO_SWITCH || tables->gaps.tables[sw].suspect)
+            break;
+        sw = tables->gaps.tables[at].suspect ? at : sw;
+    }
     const IbfTableGap gap = tables->gaps.tables[sw];
     const IbfDestination *to = &plane->destinations[destination];
     const uint32_t lid = to->lid + column - to->column;

@@ -28,6 +28,10 @@ json_t *ibf_findings_to_json(const IbfFindings *findings)
 
 void ibf_describe_findings(json_t *object, const IbfFindings *findings, bool with_verdict)
 {
+    json_t *under_ar_updn = json_incref(json_object_get(object, "ar_updn"));
+    json_object_del(object, "ar_updn");
+    if (under_ar_updn)
+        json_object_set_new(object, "ar_updn", under_ar_updn);
     if (with_verdict)
         json_object_set_new(object, "verdict",
                             json_string(ibf_verdict_name(ibf_findings_verdict(findings))));
