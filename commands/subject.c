@@ -3,6 +3,7 @@
 #include <ibfab/lids.h>
 
 #include "analysis/loadable.h"
+#include "analysis/oddities.h"
 #include "ibsim/base/error.h"
 #include "ibsim/base/json.h"
 #include "ibsim/base/source.h"
@@ -151,6 +152,11 @@ static bool assign_lids(IbfSubject *subject, GError **error)
 
 bool ibf_subject_assign_lids(IbfSubject *subject, GError **error)
 {
+    /* First, because a port that shares its LID is about to get another. */
+    const IbfGraph *graph =
+        ibf_fabric_has_lids(subject->fabric) ? ibf_fabric_graph(subject->fabric, NULL) : NULL;
+    if (graph)
+        ibf_find_oddities(subject->fabric, graph, subject->findings);
     if (!subject->changes)
         return assign_lids(subject, error);
     /* LIDs are those of the whole fabric, so that its tables fit and both can be compared. A lent

@@ -152,14 +152,14 @@ static bool route_in_layers(const IbfRouteTask *task, GError **error)
 {
     if (!route_by_weights(task, error) || !ibf_assign_layers(task, error))
         return false;
-    /* OpenSM runs out of 8 lanes on an 8x8 torus that takes 4 here, so no count is safe. */
+    /* Where 2 lanes do here, OpenSM has taken at most 5 of its 8. Where 4 do, it can run out. */
+    const bool sure = task->lanes_given || task->routing->lanes <= 2;
     if (task->routing->lanes > 1 && !ibf_findings_find(task->routing->findings, "own-lanes"))
         ibf_findings_add(task->routing->findings,
-                         task->lanes_given ? IBF_SEVERITY_NOTE : IBF_SEVERITY_UNDETERMINED,
-                         "own-lanes",
+                         sure ? IBF_SEVERITY_NOTE : IBF_SEVERITY_UNDETERMINED, "own-lanes",
                          "OpenSM's dfsssp makes these tables but other lanes: it may need more, "
                          "and falls back to minhop if the fabric has too few%s",
-                         task->lanes_given ? "" : "; --lanes N judges ibfab's own lanes");
+                         sure ? "" : "; --lanes N judges ibfab's own lanes");
     return true;
 }
 
