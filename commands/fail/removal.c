@@ -183,7 +183,8 @@ bool ibf_fail_run_removal(const IbfFailTask *task, GError **error)
     ibf_result_set(task->result, "new_routing", routing);
     const IbfFinding *lanes =
         ibf_findings_find(ibf_routing_findings(aftermath.rerouted), "own-lanes");
-    if (lanes && !ibf_findings_find(task->result->findings, lanes->code))
+    const IbfFinding *earlier = ibf_findings_find(task->result->findings, "own-lanes");
+    if (lanes && (!earlier || earlier->severity != lanes->severity))
         ibf_findings_add(task->result->findings, lanes->severity, lanes->code,
                          "after the failure, %s", lanes->message);
     judge(task, &impact, ibf_fail_before(study), aftermath.fabric);
