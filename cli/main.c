@@ -9,8 +9,8 @@
 #include "cli/memory.h"
 #include "cli/progress.h"
 #include "cli/terminal.h"
-#include "commands/engines.h"
-#include "ibsim/base/text.h"
+#include "commands/call/engines.h"
+#include "ibsim/base/text/text.h"
 #include "tcl/shell.h"
 
 enum {

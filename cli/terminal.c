@@ -4,9 +4,9 @@
 #include <locale.h>
 #include <unistd.h>
 
-#include "commands/call.h"
-#include "ibsim/base/text.h"
-#include "report/terminal.h"
+#include "commands/call/call.h"
+#include "ibsim/base/text/text.h"
+#include "report/text/terminal.h"
 
 static bool is_terminal(FILE *stream)
 {

@@ -1,11 +1,11 @@
 #include "commands/check.h"
 
-#include "analysis/rates.h"
-#include "commands/defaults.h"
+#include "analysis/info/rates.h"
+#include "commands/call/defaults.h"
+#include "commands/call/verdict.h"
 #include "commands/table.h"
-#include "commands/verdict.h"
-#include "ibsim/base/json.h"
 #include "ibsim/base/monitor.h"
+#include "ibsim/base/text/json.h"
 #include "report/check.h"
 
 enum {

@@ -1,8 +1,8 @@
 /* The work of `check`, for commands that have their tables already. */
 #pragma once
 
-#include "analysis/check.h"
-#include "commands/subject.h"
+#include "analysis/check/check.h"
+#include "commands/call/loaded.h"
 
 /* Takes the options of `check` from the subject's call, and fills the result as `check` does. */
 bool ibf_subject_check(IbfSubject *subject, const IbfRouting *routing, IbfResult *result,

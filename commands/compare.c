@@ -1,9 +1,9 @@
 #include "commands/compare.h"
 
-#include "commands/defaults.h"
+#include "commands/call/defaults.h"
 #include "commands/table.h"
 #include "ibsim/base/error.h"
-#include "ibsim/base/names.h"
+#include "ibsim/base/text/names.h"
 #include "report/compare.h"
 
 const IbfOption ibf_option_fabrics = {

@@ -1,9 +1,9 @@
 /* What the commands that compare share. */
 #pragma once
 
-#include "analysis/compare.h"
-#include "commands/model.h"
-#include "commands/subject.h"
+#include "analysis/compare/compare.h"
+#include "commands/call/loaded.h"
+#include "commands/call/model.h"
 
 #define IBF_CRITERIA_OPTIONS                                                                       \
     &ibf_option_prices, &ibf_option_model,                                                         \

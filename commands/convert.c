@@ -1,10 +1,10 @@
 #include <string.h>
 
-#include "commands/subject.h"
+#include "commands/call/loaded.h"
 #include "commands/table.h"
 #include "ibsim/base/error.h"
-#include "ibsim/base/json.h"
-#include "ibsim/base/output.h"
+#include "ibsim/base/files/output.h"
+#include "ibsim/base/text/json.h"
 #include "ibsim/formats/write.h"
 
 static bool write_to_file(const IbfSubject *subject, const IbfFormat *format,

@@ -1,9 +1,9 @@
-#include "analysis/design.h"
+#include "analysis/compare/design.h"
 
 #include <string.h>
 
+#include "commands/call/defaults.h"
 #include "commands/compare.h"
-#include "commands/defaults.h"
 #include "commands/table.h"
 #include "ibsim/base/error.h"
 #include "ibsim/base/machine.h"

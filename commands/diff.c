@@ -1,9 +1,9 @@
 #include <string.h>
 
-#include "commands/subject.h"
+#include "commands/call/loaded.h"
 #include "commands/table.h"
 #include "ibsim/base/error.h"
-#include "ibsim/base/output.h"
+#include "ibsim/base/files/output.h"
 #include "report/diff.h"
 
 static IbfNodeId resolve_node(const IbfFabric *fabric, const char *text, const char *side,

@@ -1,6 +1,6 @@
-#include "analysis/health.h"
+#include "analysis/health/health.h"
 
-#include "commands/subject.h"
+#include "commands/call/loaded.h"
 #include "commands/table.h"
 #include "report/health.h"
 

@@ -1,11 +1,11 @@
 #include "report/info.h"
 
-#include "analysis/inventory.h"
-#include "analysis/oddities.h"
-#include "analysis/pairs.h"
-#include "analysis/rates.h"
-#include "analysis/structure.h"
-#include "commands/subject.h"
+#include "analysis/info/inventory.h"
+#include "analysis/info/oddities.h"
+#include "analysis/info/rates.h"
+#include "analysis/info/structure.h"
+#include "analysis/path/pairs.h"
+#include "commands/call/loaded.h"
 #include "commands/table.h"
 #include "ibsim/base/error.h"
 

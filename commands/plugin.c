@@ -6,12 +6,12 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "commands/engines.h"
+#include "commands/call/engines.h"
 #include "ibsim/base/error.h"
 #include "ibsim/base/machine.h"
 #include "ibsim/base/monitor.h"
-#include "ibsim/levels.h"
-#include "ibsim/path_levels.h"
+#include "ibsim/path_sls.h"
+#include "ibsim/shape/tiers.h"
 
 typedef struct {
     void *library;

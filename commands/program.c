@@ -9,13 +9,13 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "commands/engines.h"
+#include "commands/call/engines.h"
 #include "ibsim/base/error.h"
+#include "ibsim/base/files/output.h"
 #include "ibsim/base/monitor.h"
-#include "ibsim/base/output.h"
 #include "ibsim/carry.h"
 #include "ibsim/formats/format.h"
-#include "ibsim/levels.h"
+#include "ibsim/shape/tiers.h"
 #include "ibsim/tables/record.h"
 
 enum {

@@ -2,14 +2,14 @@
 
 #include <string.h>
 
-#include "commands/engines.h"
+#include "commands/call/engines.h"
 #include "commands/regress/fuzz.h"
 #include "commands/regress/run.h"
 #include "commands/table.h"
 #include "ibsim/base/error.h"
+#include "ibsim/base/files/output.h"
+#include "ibsim/base/files/source.h"
 #include "ibsim/base/monitor.h"
-#include "ibsim/base/output.h"
-#include "ibsim/base/source.h"
 
 static GArray *read_cases(const IbfCall *call, const char *folder, GError **error)
 {

@@ -1,17 +1,17 @@
 #include <ibfab/lids.h>
 #include <stdlib.h>
 
-#include "analysis/loadable.h"
-#include "commands/defaults.h"
+#include "analysis/route/loadable.h"
+#include "commands/call/defaults.h"
+#include "commands/call/verdict.h"
 #include "commands/table.h"
-#include "commands/verdict.h"
 #include "ibsim/base/error.h"
 #include "ibsim/base/monitor.h"
 #include "report/check.h"
 #include "report/loading.h"
 #include "report/tables.h"
-#include "report/text.h"
-#include "routing/ftree/ftree.h"
+#include "report/text/text.h"
+#include "routing/engines/dmodk/ftree.h"
 
 enum {
     USUAL_LANES = 8

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "analysis/check.h"
-#include "commands/defaults.h"
+#include "analysis/check/check.h"
+#include "commands/call/defaults.h"
 #include "commands/table.h"
 #include "ibsim/base/error.h"
 #include "report/stat.h"

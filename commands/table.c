@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "ibsim/base/names.h"
+#include "ibsim/base/text/names.h"
 
 static const IbfCommand *const commands[] = {
     &ibf_command_sim,     &ibf_command_info,    &ibf_command_check,      &ibf_command_trace,

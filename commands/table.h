@@ -1,8 +1,8 @@
 /* The commands. A new one is one file, a line here and a row in table.c. */
 #pragma once
 
-#include "commands/call.h"
-#include "commands/options.h"
+#include "commands/call/call.h"
+#include "commands/call/options.h"
 
 extern const IbfCommand ibf_command_sim;
 extern const IbfCommand ibf_command_info;

@@ -2,11 +2,11 @@
 
 #include <string.h>
 
-#include "commands/defaults.h"
+#include "commands/call/defaults.h"
+#include "commands/call/verdict.h"
 #include "commands/table.h"
-#include "commands/verdict.h"
 #include "ibsim/base/error.h"
-#include "ibsim/base/text.h"
+#include "ibsim/base/text/text.h"
 #include "ibsim/ends.h"
 
 /* What a user gave for one end of a path. */

@@ -1,6 +1,6 @@
 #include "ibsim/ends.h"
 
-#include "ibsim/base/text.h"
+#include "ibsim/base/text/text.h"
 
 static bool is_node(const IbfFabric *fabric, IbfEnd end)
 {

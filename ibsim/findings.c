@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "ibsim/base/text.h"
+#include "ibsim/base/text/text.h"
 
 struct IbfFindings {
     GArray *list;

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "ibsim/base/error.h"
-#include "ibsim/base/names.h"
-#include "ibsim/base/text.h"
+#include "ibsim/base/text/names.h"
+#include "ibsim/base/text/text.h"
 #include "ibsim/fabric.h"
 
 IbfSystemId ibf_fabric_find_system(const IbfFabric *fabric, const char *name)

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "ibsim/base/names.h"
+#include "ibsim/base/text/names.h"
 
 static const struct {
     const char *name;

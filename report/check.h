@@ -1,7 +1,7 @@
 /* The result of `check`. */
 #pragma once
 
-#include "analysis/check.h"
+#include "analysis/check/check.h"
 
 /* Sets the check's figures as members of an object. */
 void ibf_check_describe(json_t *object, const IbfCheck *check, const IbfFabric *fabric);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/fail/fail.h"
-#include "ibsim/base/json.h"
+#include "ibsim/base/text/json.h"
 
 json_t *ibf_fail_state_json(const IbfFailState *state, bool throughput);
 

@@ -1,5 +1,5 @@
 #pragma once
 
-#include "ibsim/base/json.h"
+#include "ibsim/base/text/json.h"
 
 void ibf_write_health(const json_t *data, GString *out);

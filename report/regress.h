@@ -1,7 +1,7 @@
 /* The result of `regress`. */
 #pragma once
 
-#include "ibsim/base/json.h"
+#include "ibsim/base/text/json.h"
 
 void ibf_write_regress(const json_t *data, GString *out);
 

@@ -1,7 +1,7 @@
 /* The .stat file. */
 #pragma once
 
-#include "ibsim/base/json.h"
+#include "ibsim/base/text/json.h"
 
 /* One report, from what ibf_stat_to_json() gives. */
 void ibf_write_stat(GString *out, const json_t *report);

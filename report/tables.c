@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "ibsim/base/file_set.h"
-#include "ibsim/base/json.h"
+#include "ibsim/base/files/file_set.h"
+#include "ibsim/base/text/json.h"
 #include "ibsim/formats/dump/description.h"
 #include "ibsim/formats/format.h"
 

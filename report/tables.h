@@ -1,8 +1,8 @@
 /* A routing as the files that OpenSM and ibdmchk read. */
 #pragma once
 
-#include "ibsim/base/inputs.h"
-#include "routing/distances.h"
+#include "ibsim/base/files/inputs.h"
+#include "routing/paths/distances.h"
 
 /* Hidden, since whatever reads a folder of dumps would take it for a damaged one. */
 #define IBF_LOAD_FILE ".opensm-lfts.load"

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/testplan/test.h"
-#include "ibsim/base/json.h"
+#include "ibsim/base/text/json.h"
 
 /* A row for each IbfTest: "round", "from", "to", "lid", "expected_gbps", "route", and
  * "measured_gbps" left null. */

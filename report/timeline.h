@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/fail/timeline.h"
-#include "ibsim/base/json.h"
+#include "ibsim/base/text/json.h"
 
 /* The totals of one timeline, for a job of so many servers. */
 json_t *ibf_timeline_totals(const IbfTimeline *timeline, uint32_t servers, uint32_t job);

@@ -1,7 +1,7 @@
 /* The result of `trace`. */
 #pragma once
 
-#include "analysis/trace.h"
+#include "analysis/path/trace.h"
 
 /* Sets "paths", "steps" and "shared_links" in an object, for an array of IbfTrace. Paths are
  * numbered from 1. Adds a finding for each that fails and for each link that several share. */

@@ -1,8 +1,8 @@
 /* Traffic as data and as text. */
 #pragma once
 
-#include "analysis/traffic/traffic.h"
-#include "ibsim/base/json.h"
+#include "analysis/flows/traffic.h"
+#include "ibsim/base/text/json.h"
 
 /* Sets the keys of `traffic` in an object. options are those of the run, and list its jobs. */
 void ibf_traffic_describe(json_t *object, const IbfTraffic *traffic,

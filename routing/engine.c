@@ -2,7 +2,7 @@
 
 #include "ibsim/base/error.h"
 #include "ibsim/base/monitor.h"
-#include "ibsim/base/names.h"
+#include "ibsim/base/text/names.h"
 
 enum {
     DEFAULT_LANES = 8

@@ -1,7 +1,7 @@
 /* The table of routing engines. A new engine is one file, and a row in engine.c. */
 #pragma once
 
-#include "routing/distances.h"
+#include "routing/paths/distances.h"
 
 /* The routing of one plane, which has at least one switch. */
 typedef struct {

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "commands/engines.h"
+#include "commands/call/engines.h"
 
 void ibf_tcl_call_clear(IbfTclCall *call)
 {

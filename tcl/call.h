@@ -1,7 +1,7 @@
 /* The commands of the table, called with Tcl's words. */
 #pragma once
 
-#include "commands/call.h"
+#include "commands/call/call.h"
 #include "tcl/handles.h"
 
 /* A call, and the references that keep its handles' values alive while it runs. */

@@ -1,7 +1,7 @@
 /* Finding a subcommand, and reporting its failure. */
 #include <string.h>
 
-#include "ibsim/base/names.h"
+#include "ibsim/base/text/names.h"
 #include "tcl/call.h"
 
 static int raise_error(Tcl_Interp *interp, const GError *error)

@@ -2,7 +2,7 @@
  * `COMMAND fabric routing options`, and fills the routing. */
 #include <string.h>
 
-#include "commands/engines.h"
+#include "commands/call/engines.h"
 #include "ibsim/base/monitor.h"
 #include "tcl/handles.h"
 #include "tcl/interpreter.h"

@@ -1,8 +1,8 @@
 /* From a script's words to the parts of a fabric. */
 #include <string.h>
 
-#include "ibsim/base/names.h"
-#include "ibsim/base/text.h"
+#include "ibsim/base/text/names.h"
+#include "ibsim/base/text/text.h"
 #include "tcl/parts.h"
 
 IbfSystemId ibf_tcl_find_system(const IbfFabric *fabric, Tcl_Obj *name, GError **error)

@@ -1,8 +1,8 @@
 /* `package require ibfab`: the session, and the command `ibfab`. */
 #include <string.h>
 
-#include "commands/options.h"
-#include "commands/subject.h"
+#include "commands/call/loaded.h"
+#include "commands/call/options.h"
 #include "tcl/call.h"
 #include "tcl/package.h"
 #include "tcl/scripts.h"

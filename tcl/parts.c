@@ -3,9 +3,9 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "ibsim/base/names.h"
-#include "ibsim/base/text.h"
-#include "ibsim/levels.h"
+#include "ibsim/base/text/names.h"
+#include "ibsim/base/text/text.h"
+#include "ibsim/shape/tiers.h"
 
 static Tcl_Obj *guid_text(uint64_t guid)
 {

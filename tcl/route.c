@@ -1,8 +1,8 @@
 /* Giving a fabric LIDs and tables. These take the options of the command table, and its code. */
 #include <ibfab/lids.h>
 
-#include "commands/defaults.h"
-#include "commands/options.h"
+#include "commands/call/defaults.h"
+#include "commands/call/options.h"
 #include "ibsim/carry.h"
 #include "tcl/call.h"
 #include "tcl/parts.h"

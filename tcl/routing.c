@@ -1,13 +1,13 @@
 /* The subcommands of a routing. */
 #include <string.h>
 
-#include "analysis/path.h"
-#include "ibsim/base/json.h"
+#include "analysis/path/path.h"
+#include "ibsim/base/text/json.h"
 #include "ibsim/carry.h"
 #include "ibsim/ends.h"
-#include "ibsim/path_levels.h"
+#include "ibsim/path_sls.h"
 #include "report/findings.h"
-#include "routing/load.h"
+#include "routing/paths/load.h"
 #include "tcl/call.h"
 #include "tcl/parts.h"
 

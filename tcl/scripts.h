@@ -1,7 +1,7 @@
 /* The parts of the front that are written in Tcl: the .tcl files of tcl/ and tcl/ibdm/. */
 #pragma once
 
-#include "ibsim/base/builtin.h"
+#include "ibsim/base/files/builtin.h"
 #include "tcl/values.h"
 
 /* In the order of their paths. */

@@ -1,7 +1,7 @@
 /* Questions about a fabric's distances and shape. */
 #include "analysis/diff/diff.h"
 #include "ibsim/ends.h"
-#include "routing/ftree/ftree.h"
+#include "routing/engines/dmodk/ftree.h"
 #include "tcl/handles.h"
 #include "tcl/parts.h"
 

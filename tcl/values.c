@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "ibsim/base/error.h"
-#include "ibsim/base/text.h"
+#include "ibsim/base/text/text.h"
 
 /* Tcl's own form is UTF-8 but for NUL and, before Tcl 9, characters past U+FFFF. */
 static char *recode(const char *text, bool to_tcl)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/check/scope.h"
-#include "routing/dependencies.h"
+#include "routing/deadlock/dependencies.h"
 
 /* Comes after the survey of the plane's static entries, which found so many pairs unreachable.
  * Adds the dependencies and the losses of all other choices, and replaces load, by link, with that

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/check/scope.h"
-#include "routing/dependencies.h"
+#include "routing/deadlock/dependencies.h"
 
 /* Adds a finding for each independent loop, and keeps the shortest as the check's credit_loop. */
 void ibf_report_loops(const IbfScope *scope, const IbfDependencies *dependencies, IbfCheck *check);

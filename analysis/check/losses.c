@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "ibsim/base/json.h"
+#include "ibsim/base/text/json.h"
 
 enum {
     MAX_ENTRIES = 10 /* listed for one cause */

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/check/scope.h"
-#include "analysis/path.h"
+#include "analysis/path/path.h"
 
 typedef struct IbfLosses IbfLosses;
 

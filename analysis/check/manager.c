@@ -1,7 +1,7 @@
 #include "analysis/check/manager.h"
 
-#include "analysis/path.h"
-#include "ibsim/base/json.h"
+#include "analysis/path/path.h"
+#include "ibsim/base/text/json.h"
 
 /* The hosts whose way to the manager or back is lost, and the first such way. */
 typedef struct {

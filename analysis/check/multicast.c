@@ -1,6 +1,6 @@
 #include "analysis/check/multicast.h"
 
-#include "ibsim/base/json.h"
+#include "ibsim/base/text/json.h"
 
 typedef struct {
     const IbfScope *scope;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/check/scope.h"
-#include "routing/dependencies.h"
+#include "routing/deadlock/dependencies.h"
 
 /* entries, of IbfMulticastEntry, are this plane's; they are put in order. Adds the trees'
  * dependencies, on level 0, if the options ask for that. O(entries x links of a switch). */

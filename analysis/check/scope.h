@@ -1,8 +1,8 @@
 /* What the parts of a check share about the plane that is being checked. */
 #pragma once
 
-#include "analysis/check.h"
-#include "routing/distances.h"
+#include "analysis/check/check.h"
+#include "routing/paths/distances.h"
 
 typedef struct {
     const IbfFabric *fabric;

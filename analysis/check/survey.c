@@ -1,10 +1,10 @@
 #include "analysis/check/survey.h"
 
 #include "analysis/check/losses.h"
-#include "analysis/path.h"
-#include "ibsim/base/json.h"
+#include "analysis/path/path.h"
 #include "ibsim/base/monitor.h"
-#include "routing/load.h"
+#include "ibsim/base/text/json.h"
+#include "routing/paths/load.h"
 
 typedef struct {
     const IbfScope *scope;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/check/scope.h"
-#include "routing/dependencies.h"
+#include "routing/deadlock/dependencies.h"
 
 /* Adds hops, losses and detours to the check, with their findings; the paths between hosts to
  * load, by link; and the dependencies of all paths that arrive. */

@@ -1,7 +1,7 @@
 #include "analysis/check/turns.h"
 
-#include "ibsim/base/json.h"
-#include "ibsim/levels.h"
+#include "ibsim/base/text/json.h"
+#include "ibsim/shape/tiers.h"
 
 /* Does a packet on a link that does not go up wait for one that does? Mostly none does, which
  * saves following the paths again. */

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/check/scope.h"
-#include "routing/dependencies.h"
+#include "routing/deadlock/dependencies.h"
 
 /* Counts the paths between hosts that break it. A step within a level is neither up nor down. */
 void ibf_check_turns(const IbfScope *scope, const IbfDependencies *dependencies, IbfCheck *check);

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "analysis/diff/match.h"
-#include "ibsim/base/json.h"
-#include "ibsim/base/names.h"
+#include "ibsim/base/text/json.h"
+#include "ibsim/base/text/names.h"
 
 /* The nodes of one system that the other side lacks, and that are told as one. */
 typedef struct {

@@ -1,7 +1,7 @@
 /* Differences of cables, each told as the least work that puts it right. */
 #include "analysis/diff/match.h"
-#include "ibsim/base/json.h"
-#include "ibsim/base/names.h"
+#include "ibsim/base/text/json.h"
+#include "ibsim/base/text/names.h"
 #include "ibsim/formats/dump/dump.h"
 
 enum {

@@ -2,7 +2,7 @@
 
 #include "analysis/diff/match.h"
 #include "ibsim/base/error.h"
-#include "ibsim/base/names.h"
+#include "ibsim/base/text/names.h"
 
 static uint32_t *new_ids(uint32_t count)
 {

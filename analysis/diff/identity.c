@@ -3,7 +3,7 @@
 
 #include "analysis/diff/match.h"
 #include "ibsim/base/error.h"
-#include "ibsim/base/names.h"
+#include "ibsim/base/text/names.h"
 #include "ibsim/formats/dump/dump.h"
 #include "ibsim/systems/adapters.h"
 

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "analysis/diff/match.h"
-#include "ibsim/base/json.h"
-#include "ibsim/base/names.h"
+#include "ibsim/base/text/json.h"
+#include "ibsim/base/text/names.h"
 #include "ibsim/formats/sheet/devices.h"
 
 bool ibf_system_is_loose(const IbfSide *side, IbfSystemId system)

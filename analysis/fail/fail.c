@@ -1,6 +1,6 @@
 #include "analysis/fail/fail.h"
 
-#include "analysis/check.h"
+#include "analysis/check/check.h"
 #include "ibsim/base/monitor.h"
 #include "ibsim/base/numbers.h"
 #include "ibsim/carry.h"

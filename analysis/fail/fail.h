@@ -6,7 +6,7 @@
 #pragma once
 
 #include "analysis/fail/parts.h"
-#include "analysis/traffic/traffic.h"
+#include "analysis/flows/traffic.h"
 #include "routing/repair/changeover.h"
 
 /* All zero is the default: a repair, and no throughput. What it points to must outlive the study.

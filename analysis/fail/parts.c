@@ -2,11 +2,11 @@
 
 #include "ibsim/base/error.h"
 #include "ibsim/base/keys.h"
-#include "ibsim/base/names.h"
-#include "ibsim/base/text.h"
+#include "ibsim/base/text/hostlist.h"
+#include "ibsim/base/text/names.h"
+#include "ibsim/base/text/text.h"
 #include "ibsim/graph.h"
-#include "ibsim/hostlist.h"
-#include "ibsim/rails.h"
+#include "ibsim/shape/rails.h"
 
 const char *const ibf_part_kinds[] = {"link", "switch", "board", "system", NULL};
 

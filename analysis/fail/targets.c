@@ -3,10 +3,10 @@
 #include <math.h>
 
 #include "analysis/fail/parts.h"
-#include "analysis/traffic/placement.h"
-#include "ibsim/base/names.h"
+#include "analysis/workload/placement.h"
 #include "ibsim/base/random.h"
-#include "ibsim/levels.h"
+#include "ibsim/base/text/names.h"
+#include "ibsim/shape/tiers.h"
 
 static void list_servers(IbfFaultTargets *targets)
 {

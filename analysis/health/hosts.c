@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "analysis/health/judge.h"
-#include "ibsim/base/names.h"
+#include "ibsim/base/text/names.h"
 
 enum {
     RARE = 4 /* a kind of host is odd if the commonest kind is more than so many times as many */

@@ -1,7 +1,7 @@
 /* What the parts of the health analysis share. */
 #pragma once
 
-#include "ibsim/base/json.h"
+#include "ibsim/base/text/json.h"
 #include "ibsim/health/observed.h"
 
 enum {

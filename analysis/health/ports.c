@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "analysis/health/judge.h"
-#include "ibsim/base/names.h"
 #include "ibsim/base/numbers.h"
+#include "ibsim/base/text/names.h"
 
 enum {
     MAX_WIDTH = 12,

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "analysis/health/judge.h"
-#include "ibsim/base/names.h"
+#include "ibsim/base/text/names.h"
 
 /* Of the median of like hosts. */
 #define LOW_BANDWIDTH 0.8

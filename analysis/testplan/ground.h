@@ -3,7 +3,7 @@
 #pragma once
 
 #include "analysis/testplan/plan.h"
-#include "ibsim/levels.h"
+#include "ibsim/shape/tiers.h"
 
 typedef struct {
     const IbfTestPlanOptions *options;

@@ -5,7 +5,7 @@
 
 #include "analysis/testplan/ground.h"
 #include "ibsim/base/machine.h"
-#include "routing/tree.h"
+#include "routing/paths/tree.h"
 
 /* What comes before or after a link on all paths over it: one link's index, or one of these. */
 #define NOTHING UINT32_MAX

@@ -1,6 +1,6 @@
 #include "analysis/testplan/test.h"
 
-#include "analysis/path.h"
+#include "analysis/path/path.h"
 #include "ibsim/base/error.h"
 #include "ibsim/base/random.h"
 

@@ -2,7 +2,7 @@
  * that of the port that sends on it. */
 #pragma once
 
-#include "analysis/traffic/network.h"
+#include "analysis/flows/network.h"
 
 typedef struct {
     IbfPortId from, to; /* two different hosts */

@@ -1,13 +1,13 @@
 #include "report/fail.h"
 
 #include "analysis/fail/worst.h"
-#include "commands/defaults.h"
+#include "commands/call/defaults.h"
+#include "commands/call/model.h"
+#include "commands/call/verdict.h"
 #include "commands/fail/modes.h"
 #include "commands/fail/store.h"
 #include "commands/fail/timelines.h"
-#include "commands/model.h"
 #include "commands/table.h"
-#include "commands/verdict.h"
 #include "ibsim/base/error.h"
 
 enum {

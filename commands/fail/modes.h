@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/fail/fail.h"
-#include "commands/subject.h"
+#include "commands/call/loaded.h"
 
 /* The routed fabric that a mode works on. */
 typedef struct {

@@ -1,10 +1,10 @@
 /* --remove and --degrade: one scenario, in three states. */
-#include "commands/defaults.h"
+#include "commands/call/defaults.h"
+#include "commands/call/verdict.h"
 #include "commands/fail/modes.h"
 #include "commands/table.h"
-#include "commands/verdict.h"
 #include "ibsim/base/error.h"
-#include "ibsim/base/names.h"
+#include "ibsim/base/text/names.h"
 #include "report/fail.h"
 
 static bool degrade(GArray *damage, const IbfFabric *fabric, const char *text, GError **error)

@@ -6,8 +6,8 @@
 
 #include "commands/fail/modes.h"
 #include "ibsim/base/error.h"
+#include "ibsim/base/files/output.h"
 #include "ibsim/base/monitor.h"
-#include "ibsim/base/output.h"
 
 enum {
     POLL_MILLISECONDS = 200

@@ -4,7 +4,7 @@
 #include <fcntl.h>
 
 #include "ibsim/base/error.h"
-#include "ibsim/base/text.h"
+#include "ibsim/base/text/text.h"
 #include "report/fail.h"
 
 static const char format_name[] = "ibfab-sweep";

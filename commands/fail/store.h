@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "ibsim/base/json.h"
+#include "ibsim/base/text/json.h"
 
 enum {
     IBF_STORE_VERSION = 1,

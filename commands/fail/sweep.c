@@ -5,9 +5,9 @@
 #include "commands/fail/modes.h"
 #include "commands/fail/store.h"
 #include "ibsim/base/error.h"
-#include "ibsim/base/names.h"
 #include "ibsim/base/random.h"
-#include "ibsim/base/text.h"
+#include "ibsim/base/text/names.h"
+#include "ibsim/base/text/text.h"
 #include "report/fail.h"
 #include "report/findings.h"
 

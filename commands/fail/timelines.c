@@ -4,7 +4,7 @@
 #include "commands/fail/modes.h"
 #include "ibsim/base/error.h"
 #include "ibsim/base/monitor.h"
-#include "ibsim/base/names.h"
+#include "ibsim/base/text/names.h"
 #include "report/timeline.h"
 
 enum {

@@ -1,7 +1,7 @@
 /* The options of `fail` that replay or draw faults over time. */
 #pragma once
 
-#include "commands/subject.h"
+#include "commands/call/loaded.h"
 
 extern const IbfOption ibf_option_trace, ibf_option_rates, ibf_option_servers, ibf_option_days,
     ibf_option_repair_days, ibf_option_duration, ibf_option_job_size, ibf_option_takes;

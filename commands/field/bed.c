@@ -1,6 +1,6 @@
 #include "commands/field/bed.h"
 
-#include "commands/defaults.h"
+#include "commands/call/defaults.h"
 #include "report/testplan.h"
 
 IbfRouting *ibf_subject_test_bed(IbfSubject *subject, IbfTestBed *bed, IbfResult *result,

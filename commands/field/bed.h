@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/testplan/test.h"
-#include "commands/subject.h"
+#include "commands/call/loaded.h"
 
 /* Takes the subject's tables, and describes them in the result. The caller unrefs them. */
 IbfRouting *ibf_subject_test_bed(IbfSubject *subject, IbfTestBed *bed, IbfResult *result,

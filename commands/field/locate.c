@@ -2,7 +2,7 @@
 
 #include <ibfab/lids.h>
 
-#include "commands/defaults.h"
+#include "commands/call/defaults.h"
 #include "commands/field/bed.h"
 #include "commands/field/results.h"
 #include "commands/table.h"

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "analysis/testplan/test.h"
-#include "commands/call.h"
+#include "commands/call/call.h"
 #include "ibsim/base/error.h"
-#include "ibsim/base/text.h"
+#include "ibsim/base/text/text.h"
 
 /* Start with the first three set, and the rest zero. It needs clearing even after a failure. */
 typedef struct {

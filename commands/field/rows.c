@@ -1,10 +1,10 @@
 /* Tests as CSV. Columns are found by their titles. */
 #include <string.h>
 
-#include "analysis/traffic/placement.h"
+#include "analysis/workload/placement.h"
 #include "commands/field/results.h"
-#include "ibsim/base/field.h"
-#include "ibsim/base/names.h"
+#include "ibsim/base/text/csv.h"
+#include "ibsim/base/text/names.h"
 #include "report/testplan.h"
 
 typedef enum {

@@ -1,14 +1,14 @@
 #include "report/testplan.h"
 #include "analysis/testplan/plan.h"
-#include "analysis/traffic/placement.h"
-#include "commands/defaults.h"
+#include "analysis/workload/placement.h"
+#include "commands/call/defaults.h"
 #include "commands/field/bed.h"
 #include "commands/field/results.h"
 #include "commands/table.h"
 #include "ibsim/base/error.h"
-#include "ibsim/hostlist.h"
-#include "report/csv.h"
-#include "report/text.h"
+#include "ibsim/base/text/hostlist.h"
+#include "report/text/csv.h"
+#include "report/text/text.h"
 
 enum {
     LINKS_NAMED = 3,

@@ -3,12 +3,12 @@
 #include <errno.h>
 #include <string.h>
 
-#include "analysis/check.h"
-#include "analysis/sketch.h"
+#include "analysis/check/check.h"
+#include "analysis/regress/sketch.h"
 #include "ibsim/base/error.h"
-#include "ibsim/base/json.h"
+#include "ibsim/base/files/output.h"
 #include "ibsim/base/monitor.h"
-#include "ibsim/base/output.h"
+#include "ibsim/base/text/json.h"
 
 enum {
     DEFAULT_TRIALS = 500

@@ -3,15 +3,15 @@
 #include <errno.h>
 #include <string.h>
 
-#include "commands/defaults.h"
+#include "analysis/regress/stat_diff.h"
+#include "commands/call/defaults.h"
 #include "commands/table.h"
 #include "ibsim/base/error.h"
-#include "ibsim/base/names.h"
-#include "ibsim/base/output.h"
+#include "ibsim/base/files/output.h"
+#include "ibsim/base/text/names.h"
 #include "report/check.h"
-#include "report/stat_diff.h"
 #include "report/tables.h"
-#include "report/text.h"
+#include "report/text/text.h"
 
 enum {
     FIGURES_VERSION = 1,

@@ -1,7 +1,7 @@
 /* Running one regression case. */
 #pragma once
 
-#include "commands/call.h"
+#include "commands/call/call.h"
 #include "commands/regress/cases.h"
 
 /* Fills a row with "name", "status", "message" and "differences". The status is "passed", "failed"

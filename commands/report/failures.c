@@ -1,10 +1,10 @@
 #include "commands/report/failures.h"
 
-#include "commands/defaults.h"
+#include "commands/call/defaults.h"
 #include "ibsim/base/error.h"
 #include "ibsim/base/keys.h"
 #include "report/fail.h"
-#include "report/ranking.h"
+#include "report/page/ranking.h"
 
 /* Unless all parts are asked for, each kind gets so much effort. A repair counts as the entries of
  * the tables, or more if it must keep several lanes free of loops, and a run of an engine as

@@ -1,22 +1,22 @@
 #include <errno.h>
 #include <string.h>
 
-#include "analysis/rates.h"
-#include "analysis/structure.h"
+#include "analysis/info/rates.h"
+#include "analysis/info/structure.h"
+#include "commands/call/defaults.h"
+#include "commands/call/verdict.h"
 #include "commands/check.h"
 #include "commands/compare.h"
-#include "commands/defaults.h"
 #include "commands/report/failures.h"
 #include "commands/table.h"
-#include "commands/verdict.h"
 #include "ibsim/base/error.h"
-#include "ibsim/base/output.h"
-#include "ibsim/base/source.h"
-#include "report/charts.h"
+#include "ibsim/base/files/output.h"
+#include "ibsim/base/files/source.h"
 #include "report/findings.h"
+#include "report/page/charts.h"
 #include "report/page/packets.h"
 #include "report/page/page.h"
-#include "report/ranking.h"
+#include "report/page/ranking.h"
 
 enum {
     TABLE_ROOM = 3000000, /* bytes of a page, for the tables of all its entries */

@@ -3,10 +3,10 @@
 #include <math.h>
 #include <string.h>
 
-#include "ibsim/base/cell.h"
-#include "ibsim/base/field.h"
-#include "ibsim/base/names.h"
-#include "ibsim/base/text.h"
+#include "ibsim/base/text/cell.h"
+#include "ibsim/base/text/csv.h"
+#include "ibsim/base/text/names.h"
+#include "ibsim/base/text/text.h"
 #include "ibsim/ends.h"
 
 enum {

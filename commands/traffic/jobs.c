@@ -2,12 +2,12 @@
 
 #include <string.h>
 
-#include "analysis/traffic/placement.h"
+#include "analysis/workload/placement.h"
 #include "commands/traffic/flows.h"
 #include "ibsim/base/error.h"
-#include "ibsim/base/names.h"
-#include "ibsim/base/text.h"
-#include "ibsim/hostlist.h"
+#include "ibsim/base/text/hostlist.h"
+#include "ibsim/base/text/names.h"
+#include "ibsim/base/text/text.h"
 
 typedef struct {
     IbfJobList *list;

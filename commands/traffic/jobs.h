@@ -1,8 +1,8 @@
 /* The jobs that the options of `traffic` ask for. */
 #pragma once
 
-#include "analysis/traffic/traffic.h"
-#include "commands/call.h"
+#include "analysis/flows/traffic.h"
+#include "commands/call/call.h"
 
 /* Start with all zero. It needs clearing even after a failure. */
 typedef struct {

@@ -1,14 +1,14 @@
 #include "report/traffic.h"
 
-#include "commands/defaults.h"
-#include "commands/model.h"
+#include "commands/call/defaults.h"
+#include "commands/call/model.h"
+#include "commands/call/verdict.h"
 #include "commands/table.h"
 #include "commands/traffic/flows.h"
 #include "commands/traffic/jobs.h"
-#include "commands/verdict.h"
 #include "ibsim/base/error.h"
 #include "ibsim/base/monitor.h"
-#include "ibsim/base/text.h"
+#include "ibsim/base/text/text.h"
 
 enum {
     DEFAULT_BOTTLENECKS = 5,

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "ibsim/base/text.h"
+#include "ibsim/base/text/text.h"
 
 typedef struct {
     uint32_t line;

@@ -3,8 +3,8 @@
 #include <math.h>
 
 #include "ibsim/base/error.h"
-#include "ibsim/base/json.h"
-#include "ibsim/base/names.h"
+#include "ibsim/base/text/json.h"
+#include "ibsim/base/text/names.h"
 
 enum {
     MAX_FILE_SIZE = 256 << 20,

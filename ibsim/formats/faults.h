@@ -3,7 +3,7 @@
 
 #include <ibfab/findings.h>
 
-#include "ibsim/base/source.h"
+#include "ibsim/base/files/source.h"
 
 enum {
     IBF_MAX_FAULTS = 500000

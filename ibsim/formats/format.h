@@ -4,7 +4,7 @@
 #include <ibfab/read.h>
 #include <stdio.h>
 
-#include "ibsim/base/text.h"
+#include "ibsim/base/text/text.h"
 #include "ibsim/fabric.h"
 
 typedef struct {

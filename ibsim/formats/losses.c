@@ -1,6 +1,6 @@
 #include "ibsim/formats/losses.h"
 
-#include "ibsim/base/names.h"
+#include "ibsim/base/text/names.h"
 
 void ibf_loss(IbfFindings *losses, IbfSeverity severity, const char *what, size_t count,
               const char *unit)

@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "ibsim/base/error.h"
-#include "ibsim/base/json.h"
 #include "ibsim/base/numbers.h"
-#include "ibsim/base/text.h"
+#include "ibsim/base/text/json.h"
+#include "ibsim/base/text/text.h"
 
 enum {
     OPENSM_LINE = 255, /* it reads the rest of a longer line as a new one */

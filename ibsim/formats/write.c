@@ -4,9 +4,9 @@
 #include <string.h>
 
 #include "ibsim/base/error.h"
-#include "ibsim/base/names.h"
-#include "ibsim/formats/ibdm.h"
-#include "ibsim/formats/slurm.h"
+#include "ibsim/base/text/names.h"
+#include "ibsim/formats/plan/ibdm.h"
+#include "ibsim/formats/slurm/slurm.h"
 #include "ibsim/systems/config.h"
 
 const IbfFormat *ibf_format_for_writing(const char *name, const char *path, GError **error)

@@ -1,7 +1,7 @@
 /* Writing a fabric in any format. */
 #pragma once
 
-#include "ibsim/base/inputs.h"
+#include "ibsim/base/files/inputs.h"
 #include "ibsim/formats/format.h"
 
 typedef struct {

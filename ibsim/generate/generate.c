@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "ibsim/base/names.h"
-#include "ibsim/base/source.h"
+#include "ibsim/base/files/source.h"
+#include "ibsim/base/text/names.h"
 #include "ibsim/generate/recipe.h"
 
 static const IbfFamily *const families[] = {

@@ -3,8 +3,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "ibsim/base/names.h"
-#include "ibsim/base/text.h"
+#include "ibsim/base/text/names.h"
+#include "ibsim/base/text/text.h"
 
 static const char *const rate_names[] = {"rate", "hostrate"};
 

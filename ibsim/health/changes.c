@@ -1,6 +1,6 @@
 /* Making a fabric what it was observed to be. */
 #include "ibsim/base/error.h"
-#include "ibsim/base/json.h"
+#include "ibsim/base/text/json.h"
 #include "ibsim/health/match.h"
 
 static bool rates_differ(IbfRate a, IbfRate b)

@@ -3,8 +3,8 @@
 
 #include <string.h>
 
-#include "ibsim/base/names.h"
-#include "ibsim/base/text.h"
+#include "ibsim/base/text/names.h"
+#include "ibsim/base/text/text.h"
 
 static IbfHostReport *report_of(const IbfReportFile *file)
 {

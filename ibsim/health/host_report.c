@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "ibsim/base/error.h"
-#include "ibsim/base/json.h"
-#include "ibsim/base/names.h"
+#include "ibsim/base/text/json.h"
+#include "ibsim/base/text/names.h"
 #include "ibsim/health/observed.h"
 
 enum {

@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-#include "ibsim/base/json.h"
-#include "ibsim/base/names.h"
 #include "ibsim/base/numbers.h"
+#include "ibsim/base/text/json.h"
+#include "ibsim/base/text/names.h"
 
 enum {
     AMBIGUOUS = IBF_NONE - 1

@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "ibsim/base/error.h"
-#include "ibsim/base/json.h"
 #include "ibsim/base/machine.h"
+#include "ibsim/base/text/json.h"
 #include "ibsim/health/files.h"
 
 enum {

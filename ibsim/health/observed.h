@@ -3,8 +3,8 @@
 
 #include <ibfab/read.h>
 
-#include "ibsim/base/source.h"
-#include "ibsim/formats/db_csv.h"
+#include "ibsim/base/files/source.h"
+#include "ibsim/formats/discovery/db_csv.h"
 
 enum {
     IBF_MAX_REPORT_SIZE = 16 << 20, /* of one host's JSON */

@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "ibsim/base/error.h"
-#include "ibsim/base/names.h"
-#include "ibsim/base/text.h"
+#include "ibsim/base/text/names.h"
+#include "ibsim/base/text/text.h"
 #include "ibsim/systems/definition.h"
 #include "ibsim/systems/ibnl.h"
 

@@ -3,7 +3,7 @@
 
 #include <ibfab/catalogue.h>
 
-#include "ibsim/base/builtin.h"
+#include "ibsim/base/files/builtin.h"
 #include "ibsim/systems/template.h"
 
 /* The files of clusters/systems/. */

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "ibsim/base/error.h"
-#include "ibsim/base/names.h"
+#include "ibsim/base/text/names.h"
 
 enum {
     MAX_LENGTH = 8192,

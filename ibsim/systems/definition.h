@@ -1,7 +1,7 @@
 /* System definitions in XML. docs/plans.md has the format. */
 #pragma once
 
-#include "ibsim/base/xml.h"
+#include "ibsim/base/text/xml.h"
 #include "ibsim/systems/netlist.h"
 
 /* Stands in a family's name, and in its definition, for the member's size. */

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "ibsim/base/error.h"
-#include "ibsim/base/names.h"
-#include "ibsim/base/text.h"
+#include "ibsim/base/text/names.h"
+#include "ibsim/base/text/text.h"
 #include "ibsim/systems/arrow.h"
 #include "ibsim/systems/config.h"
 #include "ibsim/systems/template.h"

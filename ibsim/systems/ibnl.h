@@ -1,7 +1,7 @@
 /* ibdm's .ibnl system definitions. */
 #pragma once
 
-#include "ibsim/base/source.h"
+#include "ibsim/base/files/source.h"
 #include "ibsim/systems/netlist.h"
 
 /* Fills a new netlist. After an error the netlist still has the type's names, if it reached them.

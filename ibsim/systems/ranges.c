@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "ibsim/base/error.h"
-#include "ibsim/base/text.h"
+#include "ibsim/base/text/text.h"
 
 enum {
     MAX_RANGES = 8,   /* in one word */

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "ibsim/base/names.h"
-#include "ibsim/base/text.h"
+#include "ibsim/base/text/names.h"
+#include "ibsim/base/text/text.h"
 
 IbfTemplate *ibf_template_new_empty(IbfPool *pool)
 {

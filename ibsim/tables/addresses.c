@@ -1,8 +1,8 @@
 /* The LIDs that recorded tables were made for. */
 #include <ibfab/lids.h>
 
-#include "ibsim/base/json.h"
 #include "ibsim/base/machine.h"
+#include "ibsim/base/text/json.h"
 #include "ibsim/tables/parts.h"
 
 typedef struct {

@@ -1,6 +1,6 @@
 /* From the recorded unicast tables to a routing's entries, and what is wrong with those tables. */
-#include "ibsim/base/json.h"
 #include "ibsim/base/machine.h"
+#include "ibsim/base/text/json.h"
 #include "ibsim/tables/parts.h"
 
 enum {

@@ -1,8 +1,8 @@
 #include "ibsim/tables/record.h"
 
-#include "ibsim/base/json.h"
 #include "ibsim/base/machine.h"
-#include "ibsim/base/text.h"
+#include "ibsim/base/text/json.h"
+#include "ibsim/base/text/text.h"
 #include "ibsim/tables/parts.h"
 
 enum {

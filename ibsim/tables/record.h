@@ -4,7 +4,7 @@
  * settle the LIDs, and make the routing. */
 #pragma once
 
-#include "ibsim/base/source.h"
+#include "ibsim/base/files/source.h"
 #include "ibsim/routing.h"
 
 typedef struct IbfRecord IbfRecord;

@@ -1,6 +1,6 @@
 #include <inttypes.h>
 
-#include "ibsim/base/json.h"
+#include "ibsim/base/text/json.h"
 #include "ibsim/tables/parts.h"
 
 void ibf_remarks_stray(IbfRemarks *remarks, uint32_t line)

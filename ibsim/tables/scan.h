@@ -1,5 +1,5 @@
-/* Lines and numbers, read in place. Table dumps run to gigabytes, so unlike ibsim/base/text.h this
- * copies nothing, and several threads can share a file. */
+/* Lines and numbers, read in place. Table dumps run to gigabytes, so unlike ibsim/base/text/text.h
+ * this copies nothing, and several threads can share a file. */
 #pragma once
 
 #include <string.h>
@@ -7,7 +7,7 @@
 #include <emmintrin.h>
 #endif
 
-#include "ibsim/base/source.h"
+#include "ibsim/base/files/source.h"
 
 /* What is left of one line. A call that is false leaves it as it was, but for blanks. */
 typedef struct {

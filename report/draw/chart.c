@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "ibsim/base/text.h"
+#include "ibsim/base/text/text.h"
 #include "report/draw/canvas.h"
 
 enum {

@@ -8,7 +8,7 @@
  *   "harm": true if long bars are bad news */
 #pragma once
 
-#include "ibsim/base/json.h"
+#include "ibsim/base/text/json.h"
 
 /* series ends with NULL. The caller frees the chart. */
 json_t *ibf_chart_new(const char *name, const char *title, const char *subtitle,

@@ -4,7 +4,7 @@
 
 #include "ibsim/base/keys.h"
 #include "report/draw/sheet.h"
-#include "routing/balanced/shapes.h"
+#include "routing/engines/balanced/shapes.h"
 
 enum {
     AXES = 3,

@@ -3,7 +3,7 @@
 
 #include "ibsim/base/keys.h"
 #include "report/draw/sheet.h"
-#include "report/text.h"
+#include "report/text/text.h"
 
 enum {
     LEFT = 124,

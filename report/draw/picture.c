@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "ibsim/base/keys.h"
-#include "report/text.h"
+#include "report/text/text.h"
 
 #define WITHOUT_HOSTS "#6f7f96"
 

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "report/draw/canvas.h"
-#include "report/text.h"
+#include "report/text/text.h"
 
 static void start(IbfShades *shades, const IbfFabric *fabric, const char *meaning, const char *unit,
                   const char *worst)

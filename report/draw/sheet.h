@@ -2,8 +2,8 @@
  * the rest of the fields. One that does not suit the plane is false, and changes nothing. */
 #pragma once
 
-#include "ibsim/levels.h"
-#include "ibsim/rails.h"
+#include "ibsim/shape/rails.h"
+#include "ibsim/shape/tiers.h"
 #include "report/draw/map.h"
 
 enum {

@@ -2,7 +2,7 @@
  * frees each. */
 #pragma once
 
-#include "ibsim/base/json.h"
+#include "ibsim/base/text/json.h"
 #include "ibsim/routing.h"
 #include "report/draw/map.h"
 

@@ -2,13 +2,13 @@
 
 #include <string.h>
 
-#include "ibsim/base/builtin.h"
-#include "report/charts.h"
+#include "ibsim/base/files/builtin.h"
 #include "report/compare.h"
 #include "report/findings.h"
+#include "report/page/charts.h"
 #include "report/page/packets.h"
-#include "report/ranking.h"
-#include "report/text.h"
+#include "report/page/ranking.h"
+#include "report/text/text.h"
 
 enum {
     ALWAYS_SHOWN = 3, /* findings of one kind; the rest open on a click */

@@ -1,7 +1,7 @@
 /* The report as one HTML page, which needs nothing else. */
 #pragma once
 
-#include "report/exhibit.h"
+#include "report/page/exhibit.h"
 
 /* exhibits has one for each of the entries that was not declined. title may be NULL. The caller
  * frees the text. */

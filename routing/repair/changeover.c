@@ -1,6 +1,6 @@
 #include "routing/repair/changeover.h"
 
-#include "routing/groups.h"
+#include "routing/paths/groups.h"
 
 typedef struct IbfBlendItem {
     IbfChannel channel;

@@ -2,7 +2,7 @@
  * either entry for a LID, so a packet can take turns that neither set of tables has. */
 #pragma once
 
-#include "routing/dependencies.h"
+#include "routing/deadlock/dependencies.h"
 
 /* In rising order of risk. */
 typedef enum {

@@ -1,6 +1,6 @@
 #include "routing/repair/guard.h"
 
-#include "routing/groups.h"
+#include "routing/paths/groups.h"
 
 typedef struct {
     uint64_t *word, bit;

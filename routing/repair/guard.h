@@ -1,7 +1,7 @@
 /* Adding a few dependencies to a large set that has no loop, and taking them back. */
 #pragma once
 
-#include "routing/dependencies.h"
+#include "routing/deadlock/dependencies.h"
 
 /* What the guards of all threads share. A channel's index is lane * links + link. */
 typedef struct {

@@ -5,10 +5,10 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "analysis/regress/stat_diff.h"
 #include "commands/regress/cases.h"
 #include "ibsim/formats/write.h"
 #include "ibsim/generate/generate.h"
-#include "report/stat_diff.h"
 
 #define CORPUS "tests/fuzz/corpus/"
 #define SMALL "fabric " CORPUS "ibnetdiscover/small.net"

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "ibsim/base/names.h"
+#include "ibsim/base/text/names.h"
 #include "ibsim/formats/write.h"
 
 char *test_links(const IbfFabric *fabric)

@@ -1,6 +1,6 @@
 #include "tests/support/shapes.h"
 
-#include "analysis/check.h"
+#include "analysis/check/check.h"
 #include "ibsim/base/random.h"
 #include "ibsim/generate/generate.h"
 

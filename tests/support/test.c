@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "ibsim/base/output.h"
+#include "ibsim/base/files/output.h"
 
 static char context[256];
 static GError *slot;

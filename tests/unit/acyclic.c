@@ -1,4 +1,4 @@
-#include "routing/acyclic.h"
+#include "routing/deadlock/acyclic.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 #include <math.h>
 
-#include "analysis/check.h"
-#include "routing/groups.h"
+#include "analysis/check/check.h"
+#include "routing/paths/groups.h"
 #include "tests/support/sharing.h"
 
 /* By pair of ports: can a packet that left by the first leave the next switch by the second? */

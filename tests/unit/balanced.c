@@ -1,6 +1,6 @@
 #include <string.h>
 
-#include "analysis/check.h"
+#include "analysis/check/check.h"
 #include "routing/engine.h"
 #include "tests/support/shapes.h"
 

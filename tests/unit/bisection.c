@@ -1,6 +1,6 @@
 #include <math.h>
 
-#include "analysis/bisection.h"
+#include "analysis/compare/bisection.h"
 #include "tests/support/fabrics.h"
 
 static IbfBisection bisect(const IbfFabric *fabric, unsigned threads)

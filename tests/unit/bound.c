@@ -1,4 +1,4 @@
-#include "routing/bound.h"
+#include "routing/bound/bound.h"
 
 #include "tests/support/plain.h"
 

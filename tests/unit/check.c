@@ -1,7 +1,7 @@
-#include "analysis/check.h"
+#include "analysis/check/check.h"
 
-#include "analysis/path.h"
-#include "ibsim/base/json.h"
+#include "analysis/path/path.h"
+#include "ibsim/base/text/json.h"
 #include "report/findings.h"
 #include "tests/support/shapes.h"
 
@@ -89,7 +89,8 @@ static void agrees_with_a_walk_of_each_pair(void)
     CHECK(loops > 20 && loops < 180);
 }
 
-/* Switches with many columns or over 64 links, and hosts in several blocks; see routing/sheaf.h. */
+/* Switches with many columns or over 64 links, and hosts in several blocks; see
+ * routing/paths/tree_batch.h. */
 static void agrees_on_wide_switches(void)
 {
     static const char *const shapes[] = {"torus:dims=4,hosts=50,parallel=40",

@@ -1,7 +1,7 @@
 /* The writers, and that what they write reads back. */
 #include <string.h>
 
-#include "ibsim/base/names.h"
+#include "ibsim/base/text/names.h"
 #include "ibsim/fabric.h"
 #include "tests/support/cabling.h"
 

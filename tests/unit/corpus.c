@@ -1,7 +1,7 @@
 /* Replays the fuzzers' seeds, and the inputs that once showed a fault. */
 #include <string.h>
 
-#include "ibsim/base/source.h"
+#include "ibsim/base/files/source.h"
 #include "tests/fuzz/targets.h"
 #include "tests/support/test.h"
 

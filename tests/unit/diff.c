@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "ibsim/base/json.h"
+#include "ibsim/base/text/json.h"
 #include "tests/support/cabling.h"
 
 enum {

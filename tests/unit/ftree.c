@@ -1,4 +1,4 @@
-#include "routing/ftree/ftree.h"
+#include "routing/engines/dmodk/ftree.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 #include <string.h>
 
 #include "ibsim/generate/generate.h"
-#include "routing/distances.h"
+#include "routing/paths/distances.h"
 #include "tests/support/fabrics.h"
 
 typedef struct {

@@ -1,4 +1,4 @@
-#include "ibsim/levels.h"
+#include "ibsim/shape/tiers.h"
 
 #include "tests/support/shapes.h"
 

@@ -1,6 +1,6 @@
 #include <math.h>
 
-#include "ibsim/base/xml.h"
+#include "ibsim/base/text/xml.h"
 #include "report/draw/picture.h"
 #include "tests/support/fabrics.h"
 

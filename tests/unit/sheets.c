@@ -6,8 +6,8 @@
 #include <ibfab/lids.h>
 
 #include "analysis/diff/diff.h"
-#include "ibsim/base/cell.h"
-#include "ibsim/base/field.h"
+#include "ibsim/base/text/cell.h"
+#include "ibsim/base/text/csv.h"
 #include "ibsim/fabric.h"
 #include "tests/support/cabling.h"
 

@@ -1,12 +1,12 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "analysis/check.h"
+#include "analysis/check/check.h"
 #include "ibsim/formats/format.h"
-#include "ibsim/path_levels.h"
+#include "ibsim/path_sls.h"
 #include "ibsim/tables/record.h"
 #include "report/tables.h"
-#include "routing/groups.h"
+#include "routing/paths/groups.h"
 #include "tests/support/plain.h"
 
 /* h1 (LID 4) - a (LID 1) - b (LID 2) - h2 (LID 8) */

@@ -1,8 +1,8 @@
-#include "analysis/traffic/traffic.h"
+#include "analysis/flows/traffic.h"
 
 #include <math.h>
 
-#include "analysis/traffic/placement.h"
+#include "analysis/workload/placement.h"
 #include "tests/support/sharing.h"
 
 static IbfTraffic *run(const IbfFabric *fabric, const IbfRouting *routing,

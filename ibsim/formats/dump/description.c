@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "ibsim/base/names.h"
+#include "ibsim/base/text/names.h"
 
 #define AGGREGATION_TEXT "Mellanox Technologies Aggregation Node"
 #define DIGITS "0123456789"

@@ -6,7 +6,7 @@
 
 #include "ibsim/base/error.h"
 #include "ibsim/base/numbers.h"
-#include "ibsim/base/text.h"
+#include "ibsim/base/text/text.h"
 #include "ibsim/fabric.h"
 
 /* Strings are not copied: they must last until the dump is built. */

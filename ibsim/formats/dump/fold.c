@@ -2,7 +2,7 @@
  * They route as one, so they are folded into one switch with whole cables. */
 #include <string.h>
 
-#include "ibsim/base/names.h"
+#include "ibsim/base/text/names.h"
 #include "ibsim/formats/dump/description.h"
 #include "ibsim/formats/dump/steps.h"
 

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "ibsim/base/text.h"
+#include "ibsim/base/text/text.h"
 
 /* "P7" or "chip/P7" for port 7, which a reader makes again. */
 static bool is_plain_label(const IbfFabric *fabric, const IbfPort *port)

@@ -1,7 +1,7 @@
 /* Which records of a dump stand for one node, and which for two nodes with one GUID. */
 #include <string.h>
 
-#include "ibsim/base/names.h"
+#include "ibsim/base/text/names.h"
 #include "ibsim/formats/dump/description.h"
 #include "ibsim/formats/dump/steps.h"
 

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "ibsim/base/names.h"
+#include "ibsim/base/text/names.h"
 #include "ibsim/formats/dump/description.h"
 #include "ibsim/formats/dump/steps.h"
 

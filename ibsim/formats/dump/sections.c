@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-#include "ibsim/base/field.h"
-#include "ibsim/base/names.h"
-#include "ibsim/base/text.h"
+#include "ibsim/base/text/csv.h"
+#include "ibsim/base/text/names.h"
+#include "ibsim/base/text/text.h"
 
 enum {
     RELEASE_STEP = 8 << 20,

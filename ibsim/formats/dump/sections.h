@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ibsim/base/error.h"
-#include "ibsim/base/source.h"
+#include "ibsim/base/files/source.h"
 
 enum {
     IBF_MAX_SECTION_COLUMNS = 32,

@@ -1,8 +1,8 @@
 /* From a sheet's devices and cables to its fabric, once all their labels are known. */
 #include <string.h>
 
-#include "ibsim/base/json.h"
-#include "ibsim/base/names.h"
+#include "ibsim/base/text/json.h"
+#include "ibsim/base/text/names.h"
 #include "ibsim/formats/dump/description.h"
 #include "ibsim/formats/sheet/reader.h"
 

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "ibsim/base/names.h"
-#include "ibsim/base/text.h"
+#include "ibsim/base/text/names.h"
+#include "ibsim/base/text/text.h"
 #include "ibsim/formats/dump/scan.h"
 
 enum {

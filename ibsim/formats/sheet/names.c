@@ -2,7 +2,7 @@
  * a node description, such as "n1 mlx5_0" or "MF0;leaf1:MQM9700/U1". */
 #include <string.h>
 
-#include "ibsim/base/names.h"
+#include "ibsim/base/text/names.h"
 #include "ibsim/formats/dump/description.h"
 #include "ibsim/formats/sheet/reader.h"
 

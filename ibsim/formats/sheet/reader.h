@@ -1,7 +1,7 @@
 /* What reading a sheet's rows leaves for building its fabric. */
 #pragma once
 
-#include "ibsim/formats/plan.h"
+#include "ibsim/formats/plan/plan.h"
 #include "ibsim/formats/sheet/columns.h"
 #include "ibsim/formats/sheet/sheet.h"
 

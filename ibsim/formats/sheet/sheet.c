@@ -3,10 +3,10 @@
 
 #include <string.h>
 
-#include "ibsim/base/cell.h"
-#include "ibsim/base/field.h"
-#include "ibsim/base/json.h"
-#include "ibsim/base/names.h"
+#include "ibsim/base/text/cell.h"
+#include "ibsim/base/text/csv.h"
+#include "ibsim/base/text/json.h"
+#include "ibsim/base/text/names.h"
 #include "ibsim/formats/sheet/reader.h"
 #include "ibsim/formats/sheet/speeds.h"
 

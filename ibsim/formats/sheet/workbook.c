@@ -6,9 +6,9 @@
 #include <archive_entry.h>
 #include <string.h>
 
-#include "ibsim/base/cell.h"
-#include "ibsim/base/text.h"
-#include "ibsim/base/xml.h"
+#include "ibsim/base/text/cell.h"
+#include "ibsim/base/text/text.h"
+#include "ibsim/base/text/xml.h"
 #include "ibsim/formats/sheet/columns.h"
 
 enum {

@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "ibsim/base/source.h"
+#include "ibsim/base/files/source.h"
 
 enum {
     IBF_MAX_WORKSHEETS = 400,

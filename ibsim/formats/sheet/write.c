@@ -1,5 +1,5 @@
 /* The rows of a cabling sheet. The titles are those of UFM's NDT files. */
-#include "ibsim/formats/boxes.h"
+#include "ibsim/formats/plan/boxes.h"
 #include "ibsim/formats/sheet/sheet.h"
 #include "ibsim/formats/sheet/speeds.h"
 

@@ -1,0 +1,132 @@
+#include "analysis/flows/network.h"
+
+static bool is_link(const IbfFabric *fabric, IbfPortId port)
+{
+    return fabric->ports[port].peer != IBF_NONE && port < fabric->ports[port].peer;
+}
+
+static double commonest_gbps(const IbfFabric *fabric)
+{
+    uint32_t links[IBF_SPEED_XDR + 1][13] = {{0}}, most = 0;
+    IbfRate commonest = {0};
+    for (IbfPortId port = 0; port < fabric->port_count; port++) {
+        const IbfRate rate = fabric->ports[port].rate;
+        if (is_link(fabric, port) && rate.speed && rate.width &&
+            rate.width < G_N_ELEMENTS(links[0]) && ++links[rate.speed][rate.width] > most) {
+            most++;
+            commonest = rate;
+        }
+    }
+    return ibf_rate_gbps(commonest);
+}
+
+static double capacity_at(const IbfNetwork *network, IbfRate rate)
+{
+    const double gbps = ibf_rate_gbps(rate);
+    return gbps > 0 ? gbps : network->assumed_gbps > 0 ? network->assumed_gbps : 1;
+}
+
+static uint16_t onward_from(const IbfFabric *fabric, const IbfGraph *graph, IbfPortId port)
+{
+    const IbfPortId peer = fabric->ports[port].peer;
+    return peer != IBF_NONE && ibf_port_node(fabric, peer)->kind == IBF_NODE_SWITCH
+               ? ibf_graph_destination(graph, peer)->sw
+               : IBF_NO_SWITCH;
+}
+
+static void join_alike_links(IbfNetwork *network, IbfNetworkPlane *own, bool apart)
+{
+    const IbfPlane *plane = own->plane;
+    own->gbps = g_new(double, plane->link_count + 1);
+    for (uint32_t link = 0; link < plane->link_count; link++)
+        own->gbps[link] =
+            network->capacity[own->port0[plane->links[link].from] + plane->links[link].port];
+    ibf_alike_init(&own->alike, plane, own->tables, apart ? NULL : own->gbps);
+    for (uint32_t link = 0; link < plane->link_count; link++) {
+        if (own->alike.link[link] != link) {
+            network->capacity[ibf_link_channel(own, link)] += own->gbps[link];
+            network->width[ibf_link_channel(own, link)]++;
+        }
+    }
+    own->outlets = g_new(IbfOutlet, plane->link_count + 1);
+    for (uint32_t link = 0; link < plane->link_count; link++) {
+        const uint32_t channel = ibf_link_channel(own, link);
+        own->outlets[link] =
+            (IbfOutlet){network->capacity[channel], channel, own->alike.sw[plane->links[link].to]};
+    }
+    network->adaptive = true;
+    network->uniform = false;
+}
+
+void ibf_network_init(IbfNetwork *network, const IbfFabric *fabric, const IbfFabric *intact,
+                      const IbfRouting *routing, bool apart)
+{
+    const IbfGraph *graph = routing->graph;
+    *network = (IbfNetwork){
+        .fabric = fabric,
+        .intact = intact,
+        .graph = graph,
+        .planes = g_new0(IbfNetworkPlane, graph->plane_count),
+        .onward = g_new(uint16_t, fabric->port_count),
+        .capacity = g_new(double, fabric->port_count),
+        .width = g_new(uint32_t, fabric->port_count),
+        .assumed_gbps = commonest_gbps(intact),
+        .uniform = true,
+    };
+    const double usual = capacity_at(network, (IbfRate){0});
+    for (IbfPortId port = 0; port < fabric->port_count; port++) {
+        const IbfRate rate = fabric->ports[port].rate;
+        network->capacity[port] = capacity_at(network, rate);
+        network->width[port] = 1;
+        network->uniform &= !is_link(fabric, port) || network->capacity[port] == usual;
+        network->onward[port] = onward_from(fabric, graph, port);
+        network->unrated_links += is_link(fabric, port) && !(rate.speed && rate.width);
+    }
+    for (uint32_t p = 0; p < graph->plane_count; p++) {
+        const IbfPlane *plane = &graph->planes[p];
+        IbfNetworkPlane *own = &network->planes[p];
+        own->plane = plane;
+        own->tables = &routing->tables[p];
+        own->port0 = g_new(IbfPortId, plane->switch_count);
+        own->port_count = g_new(uint8_t, plane->switch_count);
+        for (uint32_t sw = 0; sw < plane->switch_count; sw++) {
+            own->port0[sw] = ibf_switch_port(fabric, plane, sw, 0);
+            own->port_count[sw] = plane->switches[sw].port_count;
+        }
+        network->most_switches = MAX(network->most_switches, plane->switch_count);
+        if (ibf_plane_is_adaptive(own))
+            join_alike_links(network, own, apart);
+    }
+}
+
+void ibf_network_clear(IbfNetwork *network)
+{
+    for (uint32_t p = 0; p < network->graph->plane_count; p++) {
+        g_free(network->planes[p].port0);
+        g_free(network->planes[p].port_count);
+        g_free(network->planes[p].gbps);
+        g_free(network->planes[p].outlets);
+        ibf_alike_clear(&network->planes[p].alike);
+    }
+    g_free(network->planes);
+    g_free(network->onward);
+    g_free(network->capacity);
+    g_free(network->width);
+}
+
+IbfEnd ibf_network_end(const IbfNetwork *network, IbfPortId host)
+{
+    IbfEnd end = {
+        .port = host,
+        .peer = network->fabric->ports[host].peer,
+        .plane = network->graph->places[host].plane,
+        .line_rate = capacity_at(network, network->intact->ports[host].rate),
+    };
+    if (end.plane != IBF_NONE) {
+        const IbfDestination *destination = ibf_graph_destination(network->graph, host);
+        end.column = destination->column;
+        end.sw = destination->sw;
+        end.sw_port = destination->sw_port;
+    }
+    return end;
+}

@@ -1,0 +1,226 @@
+#include "analysis/flows/traffic.h"
+
+#include <math.h>
+
+#include "analysis/flows/rounds.h"
+#include "analysis/workload/placement.h"
+#include "analysis/workload/teams.h"
+
+enum {
+    DEFAULT_BYTES = 1 << 20,
+};
+
+static bool is_sampled(const IbfTeam *team)
+{
+    return team->pattern->random || team->drawn;
+}
+
+static double longest_nanoseconds(const IbfTeam *teams, const IbfTeamSum *sums, uint32_t count)
+{
+    double longest = 0;
+    for (uint32_t t = 0; t < count; t++)
+        longest = MAX(longest, sums[t].stage_nanoseconds * teams[t].stage_count);
+    return longest;
+}
+
+static uint32_t count_senders(const IbfJob *job)
+{
+    g_autoptr(GHashTable) senders = g_hash_table_new(NULL, NULL);
+    for (uint32_t i = 0; i < job->flow_count; i++)
+        g_hash_table_add(senders, GUINT_TO_POINTER(job->flows[i].from + 1));
+    return g_hash_table_size(senders);
+}
+
+/* The bits that a rank sends, or for an all-reduce would send round a ring. */
+static double bus_bits(const IbfTeam *team, const IbfTeamSum *sum)
+{
+    if (team->pattern->reduces)
+        return 8 * team->options->bytes * 2 * (team->size - 1) / team->size;
+    return sum->stage_bits * team->stage_count /
+           (team->job->flows ? count_senders(team->job) : team->size);
+}
+
+/* Sums up some teams, which may be none. */
+static void sum_up(IbfJobResult *result, const IbfTeam *teams, const IbfTeamSum *sums,
+                   uint32_t count)
+{
+    double transfers = 0, throughput = 0;
+    for (uint32_t t = 0; t < count; t++) {
+        const IbfTeam *team = &teams[t];
+        const double nanoseconds = longest_nanoseconds(team, &sums[t], 1);
+        const double gbps = bus_bits(team, &sums[t]) / nanoseconds;
+        result->stages = MAX(result->stages, team->run_count);
+        result->sampled |= is_sampled(team);
+        result->flows += sums[t].flows;
+        result->unrouted += sums[t].unrouted;
+        result->transfers += sums[t].transfers;
+        result->min_throughput = t ? MIN(result->min_throughput, sums[t].least) : sums[t].least;
+        transfers += sums[t].stage_transfers;
+        throughput += sums[t].stage_throughput;
+        if (team->network->assumed_gbps > 0) {
+            result->seconds = MAX(result->seconds, nanoseconds / 1e9);
+            result->bus_gbps = t ? MIN(result->bus_gbps, gbps) : gbps;
+        }
+    }
+    result->throughput = count ? throughput / transfers : 0;
+}
+
+/* Student's t for 95%: a table, and then the first terms of its series. */
+static double t_quantile(uint32_t freedom)
+{
+    static const double few[] = {12.706, 4.303, 3.182, 2.776};
+    const double x = 1.0 / freedom;
+    return freedom <= G_N_ELEMENTS(few) ? few[freedom - 1]
+                                        : 1.96 + x * (2.372 + x * (2.823 + x * 2.556));
+}
+
+/* A team that starts again repeats its samples, so the fewest that any team has are what counts. */
+static double confidence_of(const IbfRounds *rounds)
+{
+    uint32_t samples = UINT32_MAX;
+    for (uint32_t t = 0; t < rounds->team_count; t++)
+        if (is_sampled(&rounds->teams[t]))
+            samples = MIN(samples, rounds->teams[t].run_count);
+    if (samples == UINT32_MAX || samples < 2)
+        return 0;
+    const double mean = rounds->mean_sum / rounds->count;
+    const double variance = rounds->mean_squares / rounds->count - mean * mean;
+    return variance < 1e-12 * mean * mean
+               ? 0
+               : t_quantile(samples - 1) * sqrt(variance / (samples - 1));
+}
+
+static bool find_slowdown(IbfJobResult *result, const IbfRounds *together, uint32_t first,
+                          uint32_t count, GError **error)
+{
+    const IbfTeam *teams = together->teams + first;
+    const double shared = longest_nanoseconds(teams, together->sums + first, count);
+    if (!count || !isfinite(shared))
+        return true;
+    result->slowdown = 1;
+    if (count == together->team_count)
+        return true;
+    g_auto(IbfRounds) alone = {.teams = teams, .team_count = count};
+    if (!ibf_rounds_run(&alone, error))
+        return false;
+    result->slowdown = shared / longest_nanoseconds(teams, alone.sums, count);
+    return true;
+}
+
+static bool report_jobs(IbfTraffic *traffic, const IbfTrafficOptions *options,
+                        const IbfRounds *rounds, GError **error)
+{
+    for (uint32_t j = 0, first = 0; j < options->job_count; j++) {
+        uint32_t count = 0;
+        while (first + count < rounds->team_count &&
+               rounds->teams[first + count].job == &options->jobs[j])
+            count++;
+        IbfJobResult *result = &traffic->jobs[j];
+        sum_up(result, rounds->teams + first, rounds->sums + first, count);
+        if (!find_slowdown(result, rounds, first, count, error))
+            return false;
+        traffic->all.slowdown = MAX(traffic->all.slowdown, result->slowdown);
+        first += count;
+    }
+    return true;
+}
+
+static bool run_teams(IbfTraffic *traffic, const IbfNetwork *network,
+                      const IbfTrafficOptions *options, GArray *teams, GError **error)
+{
+    size_t listed = 0;
+    for (uint32_t j = 0; j < options->job_count; j++)
+        listed += options->jobs[j].flow_count;
+    IbfFlowResult *results = traffic->flows = g_new0(IbfFlowResult, listed);
+    for (uint32_t t = 0; t < teams->len; t++) {
+        IbfTeam *team = &g_array_index(teams, IbfTeam, t);
+        if (team->job->flows) {
+            team->results = results;
+            results += team->job->flow_count;
+        }
+    }
+    g_auto(IbfTally) tally;
+    ibf_tally_init(&tally, network);
+    g_auto(IbfRounds)
+        rounds = {.teams = (void *)teams->data, .team_count = teams->len, .tally = &tally};
+    if (!ibf_rounds_run(&rounds, error))
+        return false;
+    ibf_tally_report(&tally, options->bottlenecks, traffic);
+    sum_up(&traffic->all, rounds.teams, rounds.sums, rounds.team_count);
+    traffic->confidence = confidence_of(&rounds);
+    traffic->unrouted_from = rounds.lost_from;
+    traffic->unrouted_to = rounds.lost_to;
+    return report_jobs(traffic, options, &rounds, error);
+}
+
+static IbfTraffic *run_jobs(const IbfFabric *fabric, const IbfRouting *routing,
+                            const IbfTrafficOptions *options, GError **error)
+{
+    bool apart = false;
+    for (uint32_t j = 0; j < options->job_count; j++)
+        apart |= options->jobs[j].pattern && options->jobs[j].pattern->picks_links;
+    g_auto(IbfNetwork) network;
+    ibf_network_init(&network, fabric, options->intact, routing, apart);
+    g_autoptr(GArray) teams = ibf_teams_new(&network, options, error);
+    if (!teams)
+        return NULL;
+    g_autoptr(IbfTraffic) traffic = g_new(IbfTraffic, 1);
+    *traffic = (IbfTraffic){
+        .jobs = g_new0(IbfJobResult, options->job_count),
+        .job_count = options->job_count,
+        .unrouted_from = IBF_NONE,
+        .unrouted_to = IBF_NONE,
+        .unrated_links = network.unrated_links,
+        .assumed_gbps = network.assumed_gbps,
+    };
+    for (uint32_t j = 0; j < options->job_count; j++) {
+        const IbfJob *job = &options->jobs[j];
+        traffic->jobs[j].ranks = job->pattern ? job->host_count : count_senders(job);
+        traffic->jobs[j].idle = job->host_count;
+        traffic->all.idle += job->host_count;
+        traffic->all.ranks += traffic->jobs[j].ranks;
+    }
+    for (uint32_t t = 0; t < teams->len; t++) {
+        const IbfTeam *team = &g_array_index(teams, IbfTeam, t);
+        const uint32_t busy = team->job->pattern ? team->size : 0;
+        traffic->jobs[team->job - options->jobs].idle -= busy;
+        traffic->all.idle -= busy;
+    }
+    if (teams->len && !run_teams(traffic, &network, options, teams, error))
+        return NULL;
+    return g_steal_pointer(&traffic);
+}
+
+IbfTraffic *ibf_traffic_new(const IbfFabric *fabric, const IbfRouting *routing,
+                            const IbfTrafficOptions *options, GError **error)
+{
+    IbfTrafficOptions settled = *options;
+    settled.intact = options->intact ? options->intact : fabric;
+    settled.bytes = options->bytes > 0 ? options->bytes : DEFAULT_BYTES;
+    if (settled.intact->port_count != fabric->port_count) {
+        g_set_error(error, IBF_ERROR, IBF_ERROR_USAGE, "the fabric is no copy of the intact one");
+        return NULL;
+    }
+    const IbfGraph *graph =
+        ibf_routing_fits(routing, fabric, error) ? ibf_fabric_graph(settled.intact, error) : NULL;
+    if (!graph)
+        return NULL;
+    if (!options->pattern)
+        return run_jobs(fabric, routing, &settled, error);
+    g_autoptr(GArray) hosts = ibf_hosts_packed(settled.intact, graph);
+    const IbfJob job = {
+        .pattern = options->pattern, .hosts = (void *)hosts->data, .host_count = hosts->len};
+    settled.jobs = &job;
+    settled.job_count = 1;
+    return run_jobs(fabric, routing, &settled, error);
+}
+
+void ibf_traffic_free(IbfTraffic *traffic)
+{
+    if (!traffic)
+        return;
+    g_free(traffic->jobs);
+    g_free(traffic->bottlenecks);
+    g_free(traffic->flows);
+    g_free(traffic);
+}

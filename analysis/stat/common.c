@@ -1,0 +1,173 @@
+#include "analysis/stat/common.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static IbfHistogram *row_for(IbfCommonTally *tally, uint32_t hops)
+{
+    if (hops >= tally->size) {
+        const uint32_t size = 2 * hops + 1;
+        tally->by_hops = g_renew(IbfHistogram, tally->by_hops, size);
+        memset(tally->by_hops + tally->size, 0, (size - tally->size) * sizeof(IbfHistogram));
+        tally->size = size;
+    }
+    return &tally->by_hops[hops];
+}
+
+void ibf_common_tally_add(IbfCommonTally *tally, uint32_t common, uint32_t hops, uint64_t paths)
+{
+    ibf_histogram_add(row_for(tally, hops), hops - common, paths);
+}
+
+static void clear_tally(IbfCommonTally *tally)
+{
+    for (uint32_t hops = 0; hops < tally->size; hops++)
+        ibf_histogram_clear(&tally->by_hops[hops]);
+    g_free(tally->by_hops);
+    *tally = (IbfCommonTally){0};
+}
+
+void ibf_common_tally_merge(IbfCommonTally *tally, IbfCommonTally *other)
+{
+    for (uint32_t hops = 0; hops < other->size; hops++)
+        ibf_histogram_merge(row_for(tally, hops), &other->by_hops[hops]);
+    clear_tally(other);
+}
+
+static int compare_cells(const void *left, const void *right)
+{
+    const IbfCommonCell *a = left, *b = right;
+    return a->common != b->common ? (int)a->common - (int)b->common : (int)a->hops - (int)b->hops;
+}
+
+IbfCommonTable ibf_common_tally_finish(IbfCommonTally *tally)
+{
+    GArray *cells = g_array_new(FALSE, FALSE, sizeof(IbfCommonCell));
+    for (uint32_t hops = 0; hops < tally->size; hops++) {
+        for (uint32_t fewer = 0; fewer < tally->by_hops[hops].size; fewer++) {
+            const IbfCommonCell cell = {hops - fewer, hops, tally->by_hops[hops].count[fewer]};
+            if (cell.paths)
+                g_array_append_val(cells, cell);
+        }
+    }
+    clear_tally(tally);
+    g_array_sort(cells, compare_cells);
+    const size_t count = cells->len;
+    return (IbfCommonTable){(IbfCommonCell *)g_array_free(cells, FALSE), count};
+}
+
+typedef struct {
+    uint16_t nodes, systems;
+} Shared;
+
+struct IbfCommonCounter {
+    const IbfPlane *plane;
+    uint16_t *first_next, *further_next; /* by switch */
+    Shared *shared;                      /* by switch */
+    uint16_t *system_of;                 /* by switch: one switch that stands for its system */
+    uint64_t *node_mark, *system_mark;
+    uint64_t mark;
+};
+
+IbfCommonCounter *ibf_common_counter_new(const IbfPlane *plane)
+{
+    const uint32_t count = plane->switch_count;
+    IbfCommonCounter *counter = g_new(IbfCommonCounter, 1);
+    *counter = (IbfCommonCounter){
+        .plane = plane,
+        .first_next = g_new(uint16_t, count),
+        .further_next = g_new(uint16_t, count),
+        .shared = g_new(Shared, count),
+        .system_of = g_new(uint16_t, count),
+        .node_mark = g_new0(uint64_t, count),
+        .system_mark = g_new0(uint64_t, count),
+    };
+    g_autoptr(GHashTable) last_met = g_hash_table_new(NULL, NULL);
+    for (uint32_t s = 0; s < count; s++)
+        g_hash_table_insert(last_met, GUINT_TO_POINTER(plane->switches[s].system),
+                            GUINT_TO_POINTER(s));
+    for (uint32_t s = 0; s < count; s++)
+        counter->system_of[s] = (uint16_t)GPOINTER_TO_UINT(
+            g_hash_table_lookup(last_met, GUINT_TO_POINTER(plane->switches[s].system)));
+    return counter;
+}
+
+void ibf_common_counter_free(IbfCommonCounter *counter)
+{
+    if (!counter)
+        return;
+    g_free(counter->first_next);
+    g_free(counter->further_next);
+    g_free(counter->shared);
+    g_free(counter->system_of);
+    g_free(counter->node_mark);
+    g_free(counter->system_mark);
+    g_free(counter);
+}
+
+static Shared walk_both(IbfCommonCounter *counter, uint16_t start)
+{
+    const uint64_t mark = ++counter->mark;
+    for (uint16_t sw = start; sw != IBF_NO_SWITCH; sw = counter->first_next[sw])
+        counter->node_mark[sw] = counter->system_mark[counter->system_of[sw]] = mark;
+    unsigned nodes = 0, systems = 0;
+    for (uint16_t sw = start; sw != IBF_NO_SWITCH; sw = counter->further_next[sw]) {
+        nodes += counter->node_mark[sw] == mark;
+        systems += counter->system_mark[counter->system_of[sw]] == mark;
+        counter->system_mark[counter->system_of[sw]] = 0;
+    }
+    return (Shared){(uint16_t)nodes, (uint16_t)systems};
+}
+
+/* Neighbouring sources mostly agree, so their paths are tallied together. */
+typedef struct {
+    Shared shared;
+    uint32_t hops, paths;
+} Batch;
+
+static void tally_batch(const Batch *batch, IbfCommonTally *nodes, IbfCommonTally *systems)
+{
+    if (batch->paths) {
+        ibf_common_tally_add(nodes, batch->shared.nodes, batch->hops, batch->paths);
+        ibf_common_tally_add(systems, batch->shared.systems, batch->hops, batch->paths);
+    }
+}
+
+void ibf_common_count(IbfCommonCounter *counter, const IbfTree *first, const IbfTree *further,
+                      uint32_t destination, IbfCommonTally *nodes, IbfCommonTally *systems)
+{
+    for (uint32_t i = 0; i < further->count; i++)
+        counter->further_next[further->steps[i].sw] = further->steps[i].next;
+    Batch batch = {0};
+    /* A switch that is a system of its own adds one of each to what lies beyond it, so the answer
+     * for its two next switches holds for every such switch that has the same two. */
+    uint32_t known_nexts = UINT32_MAX;
+    Shared known = {1, 1};
+    for (const IbfTreeStep *step = first->steps; step < first->steps + first->count; step++) {
+        counter->first_next[step->sw] = step->next;
+        if (!ibf_tree_arrives(further, step->sw))
+            continue;
+        const uint16_t other = counter->further_next[step->sw];
+        const uint32_t nexts = (uint32_t)step->next << 16 | other;
+        const bool alone = counter->plane->switches[step->sw].alone;
+        Shared shared;
+        if (alone && nexts == known_nexts) {
+            shared = known;
+        } else if (alone && other == step->next) {
+            shared = counter->shared[other];
+            shared = (Shared){(uint16_t)(shared.nodes + 1), (uint16_t)(shared.systems + 1)};
+        } else {
+            shared = walk_both(counter, step->sw);
+            known = shared;
+            known_nexts = alone ? nexts : UINT32_MAX;
+        }
+        counter->shared[step->sw] = shared;
+        if (first->hops[step->sw] != batch.hops || shared.nodes != batch.shared.nodes ||
+            shared.systems != batch.shared.systems) {
+            tally_batch(&batch, nodes, systems);
+            batch = (Batch){shared, first->hops[step->sw], 0};
+        }
+        batch.paths += ibf_senders(counter->plane, step->sw, destination);
+    }
+    tally_batch(&batch, nodes, systems);
+}

@@ -1,9 +1,0 @@
-/* The planes of a fabric, and the levels of those that are trees. */
-#pragma once
-
-#include "routing/distances.h"
-
-/* Sets "plane_list", "levels", "roots" (GUIDs) and "root_names" in an object, and adds a finding
- * for each switch with fewer uplinks than most of its level. roots may be NULL. */
-void ibf_structure_describe(json_t *object, const IbfFabric *fabric, const IbfMinHops *hops,
-                            const IbfNodeId *roots, uint32_t root_count, IbfFindings *findings);

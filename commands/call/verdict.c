@@ -1,0 +1,143 @@
+#include "commands/call/verdict.h"
+
+#include <math.h>
+
+#include "commands/call/defaults.h"
+#include "ibsim/base/monitor.h"
+#include "ibsim/base/text/json.h"
+
+bool ibf_subject_check_options(IbfSubject *subject, IbfCheckOptions *options, GError **error)
+{
+    const IbfCall *call = subject->call;
+    IbfRouteOptions route;
+    if (!ibf_subject_route_options(subject, &route, error))
+        return false;
+    *options = (IbfCheckOptions){
+        .threads = route.threads,
+        .min_hops = route.min_hops,
+        .partial_planes = ibf_call_flag(call, "partial-planes"),
+        .switch_paths = ibf_call_flag(call, "switch-paths"),
+        .multicast_loops = ibf_call_flag(call, "multicast-loops"),
+        .require_up_down = ibf_call_flag(call, "up-down"),
+        .roots = route.roots,
+        .root_count = route.root_count,
+        .sm = &subject->sm,
+        .monitor = route.monitor,
+    };
+    return true;
+}
+
+static gboolean is_same_kind(const void *first, const void *second)
+{
+    const IbfFinding *a = first, *b = second;
+    return a->severity == b->severity && g_str_equal(a->code, b->code);
+}
+
+static void add_first_of_each_kind(IbfFindings *findings, const IbfFindings *from)
+{
+    g_autoptr(GPtrArray) firsts = g_ptr_array_new();
+    for (uint32_t i = 0; i < ibf_findings_count(from); i++) {
+        const IbfFinding *first = ibf_findings_get(from, i);
+        if (g_ptr_array_find_with_equal_func(firsts, first, is_same_kind, NULL))
+            continue;
+        g_ptr_array_add(firsts, (void *)first);
+        uint32_t more = 0;
+        for (uint32_t k = i + 1; k < ibf_findings_count(from); k++)
+            more += is_same_kind(first, ibf_findings_get(from, k)) != 0;
+        g_autofree char *rest =
+            more ? g_strdup_printf(" (`ibfab check` lists %u more)", more) : g_strdup("");
+        json_object_update(
+            ibf_findings_add(findings, first->severity, first->code, "%s%s", first->message, rest),
+            first->evidence);
+    }
+}
+
+IbfCheck *ibf_subject_verdict(IbfSubject *subject, const IbfRouting *routing,
+                              const IbfCheckOptions *options, bool brief, json_t *data,
+                              GError **error)
+{
+    g_autoptr(IbfCheck) check = ibf_check_new(subject->fabric, routing, options, error);
+    if (!check)
+        return NULL;
+    ibf_describe_routing(data, routing);
+    const IbfVerdict of_input = ibf_findings_verdict(subject->findings);
+    const IbfVerdict of_tables = ibf_findings_verdict(check->findings);
+    (brief ? add_first_of_each_kind : ibf_findings_extend)(subject->findings, check->findings);
+
+    /* ar_updn joins all that cables join, with no loop, so it can only improve the verdict. */
+    const IbfRouting *adaptive =
+        of_tables > of_input ? ibf_subject_ar_updn(subject, routing) : NULL;
+    IbfCheckOptions plain = *options;
+    plain.bound = plain.count_up_down = false;
+    g_autoptr(IbfCheck) other =
+        adaptive ? ibf_check_new(subject->fabric, adaptive, &plain, NULL) : NULL;
+    subject->under_ar_updn =
+        MAX(of_input, other ? ibf_findings_verdict(other->findings) : of_tables);
+    return ibf_monitor_check(options->monitor, error) ? g_steal_pointer(&check) : NULL;
+}
+
+bool ibf_subject_judge(IbfSubject *subject, const IbfRouting *routing, json_t *data, GError **error)
+{
+    IbfCheckOptions options;
+    g_autoptr(IbfCheck) check =
+        ibf_subject_check_options(subject, &options, error)
+            ? ibf_subject_verdict(subject, routing, &options, true, data, error)
+            : NULL;
+    return check != NULL;
+}
+
+IbfSeverity ibf_subject_severity(const IbfSubject *subject)
+{
+    return subject->record && ibf_findings_verdict(subject->findings) == IBF_VERDICT_UNDETERMINED
+               ? IBF_SEVERITY_UNDETERMINED
+               : IBF_SEVERITY_FAULT;
+}
+
+/* Takes the value's reference. */
+static void offer(const IbfSubject *subject, json_t *data, const char *key, json_t *value,
+                  const char *text)
+{
+    if (!json_object_get(data, "ar_updn"))
+        json_object_set_new(data, "ar_updn", json_object());
+    json_object_set_new(json_object_get(data, "ar_updn"), key, value);
+    json_object_set(ibf_findings_add(subject->findings, IBF_SEVERITY_NOTE, "ar-updn",
+                                     "this is the prediction for stock OpenSM; under ar_updn, the "
+                                     "default of NVIDIA's subnet manager, the %s is %s; say what "
+                                     "the fabric runs with --tables or --engine",
+                                     key, text),
+                    key, value);
+}
+
+void ibf_subject_offer_verdict(IbfSubject *subject, const IbfRouting *routing, IbfVerdict at_least,
+                               json_t *data)
+{
+    const IbfVerdict verdict = MAX(subject->under_ar_updn, at_least);
+    const char *name = ibf_verdict_name(verdict);
+    if (verdict < ibf_findings_verdict(subject->findings) && ibf_subject_ar_updn(subject, routing))
+        offer(subject, data, "verdict", json_string(name), name);
+}
+
+void ibf_subject_offer_throughput(const IbfSubject *subject, json_t *data, double own,
+                                  double under_ar_updn)
+{
+    g_autofree char *text = g_strdup_printf("%.1f%%", 100 * under_ar_updn);
+    /* Shares are shown to a tenth of a percent. */
+    if (round(1000 * own) != round(1000 * under_ar_updn))
+        offer(subject, data, "throughput", json_real(under_ar_updn), text);
+}
+
+bool ibf_subject_offer_traffic(IbfSubject *subject, const IbfRouting *routing,
+                               IbfTrafficOptions options, double own, json_t *data, GError **error)
+{
+    const IbfRouting *adaptive = ibf_subject_ar_updn(subject, routing);
+    options.bottlenecks = 0;
+    g_autoptr(GError) cause = NULL;
+    g_autoptr(IbfTraffic) traffic =
+        adaptive ? ibf_traffic_new(subject->fabric, adaptive, &options, &cause) : NULL;
+    if (traffic)
+        ibf_subject_offer_throughput(subject, data, own, traffic->all.throughput);
+    else if (cause)
+        ibf_findings_add(subject->findings, IBF_SEVERITY_NOTE, "ar-updn",
+                         "there is no figure for ar_updn: %s", cause->message);
+    return ibf_monitor_check(options.monitor, error);
+}

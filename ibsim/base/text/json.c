@@ -1,0 +1,22 @@
+#include "ibsim/base/text/json.h"
+
+#include "ibsim/base/text/text.h"
+
+json_t *ibf_json_read(const IbfSource *source, size_t max_size, GError **error)
+{
+    if (source->size > max_size) {
+        g_set_error(error, IBF_ERROR, IBF_ERROR_LIMIT, "%s: such a file may have at most %zu MiB",
+                    source->name, max_size >> 20);
+        return NULL;
+    }
+    g_auto(IbfText) text = {0};
+    if (!ibf_text_init(&text, source, error))
+        return NULL;
+    json_error_t cause;
+    const size_t mark = g_str_has_prefix(text.buffer, "\xEF\xBB\xBF") ? 3 : 0;
+    json_t *root = json_loads(text.buffer + mark, JSON_DECODE_INT_AS_REAL, &cause);
+    if (!root)
+        g_set_error(error, IBF_ERROR, IBF_ERROR_INPUT, "%s:%d: not valid JSON: %s", source->name,
+                    MAX(cause.line, 1), cause.text);
+    return root;
+}

@@ -1,0 +1,159 @@
+#include "ibsim/base/text/text.h"
+
+#include <string.h>
+
+#include "ibsim/base/error.h"
+
+enum {
+    HEAD_SIZE = 16 << 10
+};
+
+static bool is_ascii(const char *data, size_t size)
+{
+    unsigned char bits = 0;
+#pragma omp simd reduction(| : bits)
+    for (size_t i = 0; i < size; i++)
+        bits |= (unsigned char)data[i];
+    return bits < 0x80;
+}
+
+static void copy_text(IbfText *text, const char *data, size_t size)
+{
+    text->ascii = is_ascii(data, size);
+    text->buffer = text->next =
+        text->ascii ? g_strndup(data, size) : g_utf8_make_valid(data, (gssize)size);
+    text->line = 0;
+}
+
+bool ibf_text_init(IbfText *text, const IbfSource *source, GError **error)
+{
+    if (source->size > IBF_MAX_STREAM_SIZE)
+        return ibf_fail(error, IBF_ERROR_LIMIT, "%s: larger than the limit of %u GiB for its kind",
+                        source->name, (unsigned)(IBF_MAX_STREAM_SIZE >> 30));
+    const char *nul = memchr(source->data, 0, source->size);
+    if (nul) {
+        size_t line = 1;
+        for (const char *c = source->data; c < nul; c++)
+            line += *c == '\n';
+        return ibf_fail(error, IBF_ERROR_INPUT,
+                        "%s:%zu: a NUL byte: this is not text, or it is UTF-16 with no byte order "
+                        "mark; save it as UTF-8",
+                        source->name, line);
+    }
+    copy_text(text, source->data, source->size);
+    return true;
+}
+
+size_t ibf_text_filler(const IbfSource *source)
+{
+    const char *c = source->data, *end = c + source->size;
+    while (c < end && (*c == '#' || g_ascii_isspace(*c)))
+        if (*c++ == '#')
+            while (c < end && *c != '\n' && *c != '\r')
+                c++;
+    return (size_t)(c - source->data);
+}
+
+void ibf_text_init_head(IbfText *text, const IbfSource *source)
+{
+    const size_t size = MIN(source->size, ibf_text_filler(source) + HEAD_SIZE);
+    copy_text(text, source->data, memchr(source->data, 0, size) ? 0 : size);
+}
+
+void ibf_text_clear(IbfText *text)
+{
+    g_clear_pointer(&text->buffer, g_free);
+}
+
+static void plain_spaces(char *line)
+{
+    char *out = line;
+    for (const char *in = line; *in;) {
+        const gunichar c = g_utf8_get_char(in);
+        const char *after = g_utf8_next_char(in);
+        if (c >= 0x80 && g_unichar_isspace(c))
+            *out++ = ' ';
+        else if (c != 0xFEFF && c != 0x200B)
+            while (in < after)
+                *out++ = *in++;
+        in = after;
+    }
+    *out = '\0';
+}
+
+char *ibf_text_line(IbfText *text)
+{
+    char *line = text->next;
+    if (!*line)
+        return NULL;
+    char *end = line + strcspn(line, "\r\n");
+    text->next = end + (end[0] == '\r' && end[1] == '\n' ? 2 : end[0] != '\0');
+    *end = '\0';
+    text->line++;
+    if (!text->ascii && !is_ascii(line, (size_t)(end - line)))
+        plain_spaces(line);
+    return line;
+}
+
+size_t ibf_split_words(char *line, char **words, size_t room)
+{
+    /* Control characters count as blanks: Ctrl-Z and form feeds turn up in old files. */
+    size_t count = 0;
+    for (;;) {
+        while (*line && (unsigned char)*line <= ' ')
+            line++;
+        if (!*line || *line == '#')
+            return count;
+        if (count < room)
+            words[count] = line;
+        count++;
+        while ((unsigned char)*line > ' ')
+            line++;
+        if (*line)
+            *line++ = '\0';
+    }
+}
+
+bool ibf_parse_decimal(const char *word, uint32_t max, uint32_t *value)
+{
+    uint64_t sum = 0;
+    const char *c = word;
+    for (; g_ascii_isdigit(*c) && sum <= max; c++)
+        sum = sum * 10 + (uint64_t)(*c - '0');
+    if (c == word || *c || sum > max)
+        return false;
+    *value = (uint32_t)sum;
+    return true;
+}
+
+bool ibf_parse_hex(const char *word, uint64_t *value)
+{
+    if (word[0] == '0' && (word[1] == 'x' || word[1] == 'X'))
+        word += 2;
+    uint64_t sum = 0;
+    const char *c = word;
+    for (; g_ascii_isxdigit(*c); c++)
+        sum = sum << 4 | (uint64_t)(*c <= '9' ? *c - '0' : (*c | 0x20) - 'a' + 10);
+    if (c == word || *c || c - word > 16)
+        return false;
+    *value = sum;
+    return true;
+}
+
+char *ibf_printable(const char *text)
+{
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    GString *out = g_string_sized_new(strlen(valid));
+    const char *copied = valid;
+    for (const char *c = valid; *c; c++) {
+        const unsigned char byte = (unsigned char)*c;
+        const bool high_control = byte == 0xC2 && (unsigned char)c[1] < 0xA0;
+        if (!high_control && (!g_ascii_iscntrl(byte) || byte == '\n' || byte == '\t'))
+            continue;
+        g_string_append_len(out, copied, c - copied);
+        g_string_append(out, "\uFFFD");
+        c += high_control;
+        copied = c + 1;
+    }
+    return g_string_free(g_string_append(out, copied), FALSE);
+}

@@ -1,8 +1,0 @@
-/* Writing ibdm's .topo. */
-#pragma once
-
-#include <stdio.h>
-
-#include "ibsim/formats/boxes.h"
-
-void ibf_topo_write_boxes(const IbfBoxes *boxes, FILE *stream, IbfFindings *losses);

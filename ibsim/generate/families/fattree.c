@@ -1,0 +1,53 @@
+/* A fat tree of equal switches for a given number of hosts. */
+#include "ibsim/generate/tree.h"
+
+enum {
+    RADIX,
+    HOSTS,
+    LEVELS,
+    BLOCKING
+};
+
+static bool plan(const IbfValue *values, IbfTiers *tree, GError **error)
+{
+    const uint32_t radix = values[RADIX].number, hosts = values[HOSTS].number;
+    const uint32_t levels = values[LEVELS].number;
+    if (levels == 1 || (!levels && hosts <= radix)) {
+        *tree = (IbfTiers){.tiers = {{radix, 1, 1}}, .height = 1, .leaves = 1};
+        return hosts <= radix ||
+               ibf_fail(error, IBF_ERROR_USAGE, "one switch holds at most %u hosts", radix);
+    }
+    const double blocking = values[BLOCKING].ratio;
+    const uint32_t down = ibf_leaf_hosts(radix, blocking);
+    return ibf_tiers_plan(tree, radix, down, blocking, ibf_groups_of(hosts, down), levels, error);
+}
+
+static bool measure(const IbfValue *values, IbfSize *size, GError **error)
+{
+    IbfTiers tree;
+    if (!plan(values, &tree, error))
+        return false;
+    ibf_tiers_measure(&tree, values[HOSTS].number, size);
+    return true;
+}
+
+static void build(const IbfValue *values, IbfBuilder *builder)
+{
+    IbfTiers tree;
+    if (plan(values, &tree, &builder->error))
+        ibf_tiers_build(&tree, builder, values[HOSTS].number);
+}
+
+const IbfFamily ibf_family_fattree = {
+    .name = "fattree",
+    .example = "radix=36,hosts=648",
+    .parameters =
+        {
+            [RADIX] = IBF_RADIX_PARAMETER(.required = true),
+            [HOSTS] = IBF_HOSTS_PARAMETER(.required = true),
+            [LEVELS] = {.name = "levels", .min = 1, .max = IBF_MAX_LIST},
+            [BLOCKING] = {.name = "blocking", .type = IBF_PARAMETER_RATIO},
+        },
+    .measure = measure,
+    .build = build,
+};

@@ -1,0 +1,147 @@
+#include <math.h>
+
+#include "report/text/text.h"
+#include "report/traffic.h"
+
+/* Null for a figure that is unknown or has no end. */
+static json_t *positive(double value)
+{
+    return value > 0 && isfinite(value) ? json_real(value) : json_null();
+}
+
+static json_t *flow_count(double flows)
+{
+    return flows == floor(flows) ? ibf_json_count((uint64_t)flows) : json_real(flows);
+}
+
+static json_t *figures(const char *pattern, const IbfJobResult *result)
+{
+    return json_pack("{s:s, s:I, s:I, s:b, s:o, s:o, s:f, s:f, s:o, s:o}", "pattern", pattern,
+                     "ranks", (json_int_t)result->ranks, "stages", (json_int_t)result->stages,
+                     "sampled", result->sampled, "flows", ibf_json_count(result->flows),
+                     "unrouted_flows", ibf_json_count(result->unrouted), "throughput",
+                     result->throughput, "min_throughput", result->min_throughput, "seconds",
+                     positive(result->seconds), "bus_gbps", positive(result->bus_gbps));
+}
+
+static const char *pattern_of(const IbfJob *job)
+{
+    return job->pattern ? ibf_pattern_name(job->pattern) : "flows";
+}
+
+static json_t *jobs_json(const IbfTraffic *traffic, const IbfTrafficOptions *options,
+                         const IbfFabric *fabric)
+{
+    json_t *rows = json_array();
+    for (uint32_t j = 0; j < traffic->job_count; j++) {
+        const IbfJob *job = &options->jobs[j];
+        json_t *row =
+            json_pack("{s:I, s:o}", "job", (json_int_t)j + 1, "first_host",
+                      ibf_port_json(fabric, job->pattern ? job->hosts[0] : job->flows[0].from));
+        json_object_update_new(row, figures(pattern_of(job), &traffic->jobs[j]));
+        json_object_set_new(row, "slowdown", positive(traffic->jobs[j].slowdown));
+        json_array_append_new(rows, row);
+    }
+    return rows;
+}
+
+static json_t *bottlenecks_json(const IbfTraffic *traffic, const IbfFabric *fabric)
+{
+    json_t *rows = json_array();
+    for (uint32_t i = 0; i < traffic->bottleneck_count; i++) {
+        const IbfBottleneck *link = &traffic->bottlenecks[i];
+        json_array_append_new(rows, json_pack("{s:o, s:o, s:o, s:o, s:I, s:f}", "from",
+                                              ibf_port_json(fabric, link->port), "to",
+                                              ibf_port_json(fabric, fabric->ports[link->port].peer),
+                                              "gbps", positive(link->gbps), "flows",
+                                              flow_count(link->flows), "alike",
+                                              (json_int_t)link->alike, "loss", link->loss));
+    }
+    return rows;
+}
+
+static json_t *listed_json(const IbfTraffic *traffic, const IbfTrafficOptions *options,
+                           const IbfFabric *fabric)
+{
+    json_t *rows = json_array();
+    const IbfFlowResult *result = traffic->flows;
+    for (const IbfJob *job = options->jobs; job < options->jobs + options->job_count; job++) {
+        for (uint32_t i = 0; i < job->flow_count; i++, result++) {
+            const IbfFlow *flow = &job->flows[i];
+            const bool limited = result->limit != IBF_NONE && result->throughput < 1;
+            json_array_append_new(
+                rows,
+                json_pack("{s:I, s:o, s:o, s:o, s:f, s:o?}", "stage", (json_int_t)flow->stage + 1,
+                          "from", ibf_port_json(fabric, flow->from), "to",
+                          ibf_port_json(fabric, flow->to), "gbps", positive(result->gbps),
+                          "throughput", result->throughput, "limit",
+                          limited ? ibf_port_json(fabric, result->limit) : NULL));
+        }
+    }
+    return rows;
+}
+
+static uint32_t count_assumed_rates(const IbfFabric *fabric)
+{
+    uint32_t ends = 0;
+    for (const IbfPort *port = fabric->ports; port < fabric->ports + fabric->port_count; port++)
+        ends += port->peer != IBF_NONE && port->rate.assumed;
+    return ends / 2;
+}
+
+void ibf_traffic_describe(json_t *object, const IbfTraffic *traffic,
+                          const IbfTrafficOptions *options, const IbfFabric *fabric)
+{
+    const char *pattern = pattern_of(&options->jobs[0]);
+    for (uint32_t j = 1; j < options->job_count; j++)
+        if (options->jobs[j].pattern != options->jobs[0].pattern)
+            pattern = "mixed";
+    const bool has_interval = traffic->all.sampled && traffic->all.stages > 1;
+    json_object_update_new(object, figures(pattern, &traffic->all));
+    json_object_set_new(object, "assumed_rates", json_integer(count_assumed_rates(fabric)));
+    json_object_update_new(
+        object,
+        json_pack("{s:s, s:o, s:o?, s:{s:f, s:f, s:f, s:f}, s:o, s:o, s:o, s:o, s:o}", "model",
+                  options->model == IBF_MODEL_COUNT ? "count" : "fair", "size",
+                  ibf_json_count((uint64_t)options->bytes), "confidence",
+                  has_interval ? json_real(traffic->confidence) : NULL, "percentiles", "1",
+                  traffic->p1, "10", traffic->p10, "50", traffic->median, "90", traffic->p90,
+                  "max_link_flows", flow_count(traffic->max_link_flows), "max_switch_link_flows",
+                  flow_count(traffic->max_switch_flows), "bottlenecks",
+                  bottlenecks_json(traffic, fabric), "jobs", jobs_json(traffic, options, fabric),
+                  "listed_flows", listed_json(traffic, options, fabric)));
+}
+
+void ibf_traffic_add_findings(IbfFindings *findings, const IbfTraffic *traffic,
+                              const IbfFabric *fabric, IbfSeverity of_lost_flows)
+{
+    if (traffic->all.unrouted) {
+        json_t *from = ibf_port_json(fabric, traffic->unrouted_from);
+        json_t *to = ibf_port_json(fabric, traffic->unrouted_to);
+        json_t *evidence = ibf_findings_add(
+            findings, of_lost_flows, "no-path",
+            "flows with no path, which count as throughput 0: %s of %s, such as from %s to %s",
+            ibf_digits((long long)traffic->all.unrouted).text,
+            ibf_digits((long long)traffic->all.flows).text, json_string_value(from),
+            json_string_value(to));
+        json_object_update_new(evidence, json_pack("{s:o, s:o, s:o}", "flows",
+                                                   ibf_json_count(traffic->all.unrouted), "from",
+                                                   from, "to", to));
+    }
+    if (traffic->all.idle)
+        ibf_findings_add(findings, IBF_SEVERITY_WARNING, "idle-ranks",
+                         "hosts that are left out, since their job has no other on their plane: %u",
+                         traffic->all.idle);
+    if (!traffic->unrated_links)
+        return;
+    json_t *evidence =
+        traffic->assumed_gbps > 0
+            ? ibf_findings_add(findings, IBF_SEVERITY_WARNING, "unknown-rate",
+                               "links of unknown rate are taken to run at %.4g Gb/s, the commonest "
+                               "rate: %u",
+                               traffic->assumed_gbps, traffic->unrated_links)
+            : ibf_findings_add(
+                  findings, IBF_SEVERITY_NOTE, "unknown-rate",
+                  "no link's rate is known, so all count as equal and no time is given");
+    json_object_set_new(evidence, "links", json_integer(traffic->unrated_links));
+}

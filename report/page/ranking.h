@@ -1,0 +1,16 @@
+/* The single failures of a sweep, for people: those that do the same harm share a rank. */
+#pragma once
+
+#include "ibsim/base/text/json.h"
+
+/* From the result of `fail --each`: its "kind", "parts" and "before", how many were "tried", and
+ * the "ranking". A rank has the row of its first scenario, their "count", and the "names" of the
+ * first few hundred. The caller frees this and all below. */
+json_t *ibf_ranking_new(const json_t *sweep);
+
+/* What was tried, and what one rank's failures do. */
+char *ibf_ranking_scope(const json_t *ranking);
+char *ibf_rank_text(const json_t *ranking, const json_t *rank);
+
+/* An array of charts: of the hosts that are cut off, and of the load where none is. */
+json_t *ibf_failure_charts(const json_t *ranking);

@@ -1,0 +1,65 @@
+/* Channel dependencies. A channel is a directed link between switches, on one lane. A packet that
+ * holds one channel and waits for the next makes a dependency; a cycle of them is a credit loop. */
+#pragma once
+
+#include "routing/paths/slots.h"
+#include "routing/paths/tree.h"
+#include "routing/paths/tree_batch.h"
+
+typedef struct {
+    uint32_t link;
+    uint8_t lane;
+} IbfChannel;
+
+typedef struct {
+    const IbfPlane *plane;
+    unsigned words; /* of each set of slots */
+    /* By the two lanes, and then at [link * words]: the slots of the next switch that are waited
+     * for. NULL where no dependency joins those lanes. */
+    uint64_t *waits[IBF_SERVICE_LEVELS][IBF_SERVICE_LEVELS];
+
+    uint8_t *port;                         /* scratch, by switch */
+    uint16_t *levels;                      /* likewise */
+    uint16_t (*lanes)[IBF_SERVICE_LEVELS]; /* likewise */
+} IbfDependencies;
+
+void ibf_dependencies_init(IbfDependencies *dependencies, const IbfPlane *plane);
+void ibf_dependencies_clear(IbfDependencies *dependencies);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(IbfDependencies, ibf_dependencies_clear)
+
+/* `to` must leave the switch that `from` enters. */
+void ibf_dependencies_add(IbfDependencies *dependencies, IbfChannel from, IbfChannel to);
+
+/* Adds those of the paths that arrive by the tree of this column, on the lanes that the tables
+ * give them: the hosts' paths and, if asked, those of the switches themselves. */
+void ibf_dependencies_add_tree(IbfDependencies *dependencies, const IbfTree *tree,
+                               const IbfTables *tables, uint32_t column, bool from_switches);
+
+/* Does each column keep to one lane, whatever the source and the switch? */
+static inline bool ibf_lanes_go_by_column(const IbfTables *tables)
+{
+    return !tables->lane_maps && tables->paths.row_count <= 1;
+}
+
+/* For such tables, adds those of a sheaf's shortest columns, and adds their paths to the load. */
+void ibf_dependencies_add_sheaf(IbfDependencies *dependencies, IbfSheaf *sheaf, uint64_t *load);
+
+/* Adds those of all paths between hosts. O(switches x LIDs). */
+void ibf_dependencies_add_tables(IbfDependencies *dependencies, const IbfTables *tables,
+                                 unsigned threads);
+
+void ibf_dependencies_merge(IbfDependencies *dependencies, const IbfDependencies *other);
+
+/* O(dependencies). */
+bool ibf_dependencies_have_loop(const IbfDependencies *dependencies);
+
+/* The same, if all lanes were one. */
+bool ibf_dependencies_have_loop_on_one_lane(const IbfDependencies *dependencies);
+
+typedef struct {
+    GArray *cycle;     /* of IbfChannel: a shortest one, each waiting for the next */
+    uint32_t channels; /* that wait for each other, through this cycle or others */
+} IbfCreditLoop;
+
+/* The independent loops, shortest first, as an array of IbfCreditLoop. The caller unrefs it. */
+GArray *ibf_dependencies_find_loops(const IbfDependencies *dependencies);

@@ -1,0 +1,59 @@
+/* Ranking from all roots of a tree allows every path that goes up and then down, but may leave
+ * hosts apart, such as those on two roots. Then, and on other fabrics, the ranking starts from one
+ * switch, which joins them all. */
+#include "routing/engines/adaptive/fill.h"
+#include "routing/engines/dmodk/ftree.h"
+
+static uint16_t *rank_from_roots(const IbfPlane *plane, const IbfLevels *levels)
+{
+    g_autofree uint32_t *next = g_new0(uint32_t, levels->height + 1);
+    for (uint32_t sw = 0; sw < plane->switch_count; sw++)
+        next[levels->height - levels->level[sw]]++;
+    for (uint32_t rank = 1; rank <= levels->height; rank++)
+        next[rank] += next[rank - 1];
+    uint16_t *order = g_new(uint16_t, plane->switch_count);
+    for (uint32_t sw = 0; sw < plane->switch_count; sw++)
+        order[next[levels->height - 1 - levels->level[sw]]++] = (uint16_t)sw;
+    return order;
+}
+
+static bool joins_all_leaves(const IbfRouteTask *task)
+{
+    const IbfPlane *plane = task->plane;
+    for (uint32_t to = 0; to < plane->leaf_count; to++) {
+        for (uint32_t from = 0; from < plane->leaf_count; from++) {
+            const uint64_t *group =
+                ibf_port_group(task->tables, plane, plane->leaves[from], plane->leaves[to]);
+            uint64_t any = from == to;
+            for (unsigned w = 0; w < task->tables->groups.words; w++)
+                any |= group[w];
+            if (!any)
+                return false;
+        }
+    }
+    return true;
+}
+
+static bool route_adaptive_updn(const IbfRouteTask *task, GError **error)
+{
+    if (!ibf_tables_add_groups(task->tables, task->plane, error))
+        return false;
+    g_auto(IbfLevels) levels;
+    ibf_levels_init(&levels, task->plane, task->options->roots, task->options->root_count);
+    if (levels.is_tree) {
+        g_autofree uint16_t *ranked = rank_from_roots(task->plane, &levels);
+        ibf_groups_fill_by_ladder(task, ranked);
+    }
+    if (!levels.is_tree || !joins_all_leaves(task)) {
+        g_autofree uint16_t *ladder = ibf_ftree_ladder_new(task->plane, &levels);
+        ibf_groups_fill_by_ladder(task, ladder);
+    }
+    ibf_groups_choose_entries(task);
+    return true;
+}
+
+const IbfEngine ibf_engine_ar_updn = {
+    .name = "ar_updn",
+    .summary = "idealised adaptive routing over all shortest up/down paths",
+    .route = route_adaptive_updn,
+};

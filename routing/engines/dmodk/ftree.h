@@ -1,0 +1,18 @@
+/* Fat-tree routing: D-mod-K, on paths that keep the rule of one ladder (see ladder.h). */
+#pragma once
+
+#include "ibsim/shape/tiers.h"
+#include "routing/engine.h"
+
+/* The plane's hosts, as indexes among its destinations, in the order in which ftree routes a full
+ * fat tree without contention for every shift. roots are those given to the engine, or NULL. Is
+ * NULL if the plane is no fat tree. O(links). The caller frees it. */
+uint32_t *ibf_ftree_host_order_new(const IbfPlane *plane, const IbfNodeId *roots,
+                                   uint32_t root_count);
+
+/* A ladder that starts at a leaf and admits the paths that go up and then down the levels: all of
+ * them in a whole fat tree, and nearly all in a damaged one. The caller frees it. */
+uint16_t *ibf_ftree_ladder_new(const IbfPlane *plane, const IbfLevels *levels);
+
+/* Writes every entry. Any levels and any ladder give complete, loop-free tables. */
+void ibf_ftree_fill(const IbfRouteTask *task, const IbfLevels *levels, const uint16_t *ladder);

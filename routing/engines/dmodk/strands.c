@@ -1,0 +1,185 @@
+#include "routing/engines/dmodk/strands.h"
+
+#include <string.h>
+
+#include "ibsim/base/keys.h"
+
+static uint64_t pack(uint32_t a, uint32_t b, uint32_t c, uint32_t item)
+{
+    return (uint64_t)a << 48 | (uint64_t)b << 32 | (uint64_t)c << 16 | item;
+}
+
+/* By switch: the lowest of the switches that it is joined to through its own level and those above
+ * (its group), or those below (its pod). by_level rises. The caller frees it. */
+static uint16_t *find_parts(const IbfPlane *plane, const uint16_t *level, const uint64_t *by_level,
+                            bool above)
+{
+    const uint32_t count = plane->switch_count;
+    g_autofree uint32_t *sets = ibf_sets_new(count);
+    uint16_t *part = g_new0(uint16_t, count);
+    for (uint32_t i = 0, done = 0; i < count; i++) {
+        const uint16_t s = (uint16_t)by_level[above ? count - 1 - i : i];
+        IBF_EACH_LINK (link, plane, s)
+            if (above ? level[link->to] > level[s] : level[link->to] < level[s])
+                ibf_sets_join(sets, s, link->to);
+        if (i + 1 < count && level[(uint16_t)by_level[above ? count - 2 - i : i + 1]] == level[s])
+            continue;
+        for (; done <= i; done++) {
+            const uint16_t member = (uint16_t)by_level[above ? count - 1 - done : done];
+            part[member] = (uint16_t)ibf_sets_find(sets, member);
+        }
+    }
+    return part;
+}
+
+/* From the top down, sorts each level by the place of the first switch of the pod above. */
+static void sort_by_pod(IbfStrands *strands, const IbfPlane *plane, const uint16_t *level,
+                        const uint16_t *pod, uint64_t *by_level)
+{
+    g_autofree uint16_t *place = g_new0(uint16_t, plane->switch_count);
+    g_autofree uint16_t *hangs_at = g_new(uint16_t, plane->switch_count);
+    for (uint32_t end = plane->switch_count, start = end; end > 0; end = start) {
+        const uint16_t here = level[(uint16_t)by_level[end - 1]];
+        for (; start > 0 && level[(uint16_t)by_level[start - 1]] == here; start--)
+            hangs_at[pod[(uint16_t)by_level[start - 1]]] = UINT16_MAX;
+        for (uint32_t i = start; i < end; i++)
+            IBF_EACH_LINK (link, plane, (uint16_t)by_level[i])
+                if (level[link->to] > here)
+                    hangs_at[pod[link->from]] = MIN(hangs_at[pod[link->from]], place[link->to]);
+        for (uint32_t i = start; i < end; i++) {
+            const uint16_t s = (uint16_t)by_level[i];
+            by_level[i] = pack(0, hangs_at[pod[s]], pod[s], s);
+        }
+        ibf_sort_keys(by_level + start, end - start);
+        for (uint32_t i = start, first = start; i < end; i++) {
+            first = by_level[i] >> 16 == by_level[first] >> 16 ? first : i;
+            strands->by_pod[i] = (uint16_t)by_level[i];
+            place[strands->by_pod[i]] = (uint16_t)first;
+        }
+    }
+}
+
+/* Where a group has several switches in one pod, each is in a strand of its own. */
+static void number_strands(IbfStrands *strands, const IbfPlane *plane, const uint16_t *level)
+{
+    const uint32_t count = plane->switch_count;
+    g_autofree uint64_t *keys = g_new(uint64_t, count);
+    for (uint32_t s = 0; s < count; s++)
+        keys[s] = pack(level[s], 0, 0, s);
+    ibf_sort_keys(keys, count);
+    g_autofree uint16_t *group = find_parts(plane, level, keys, true);
+    g_autofree uint16_t *pod = find_parts(plane, level, keys, false);
+    sort_by_pod(strands, plane, level, pod, keys);
+
+    for (uint32_t s = 0; s < count; s++)
+        keys[s] = pack(level[s], level[s] ? group[s] : 0, pod[s], s);
+    ibf_sort_keys(keys, count);
+    for (uint32_t i = 0, base = 0, strand = 0; i < count; i++) {
+        if (i && keys[i] >> 32 != keys[i - 1] >> 32)
+            base = strands->count;
+        strand = i && keys[i] >> 16 == keys[i - 1] >> 16 ? strand + 1 : base;
+        strands->strand[(uint16_t)keys[i]] = (uint16_t)strand;
+        strands->count = MAX(strands->count, strand + 1);
+    }
+}
+
+static void number_cables(IbfStrands *strands, const IbfPlane *plane)
+{
+    g_autofree uint8_t *seen = g_new0(uint8_t, plane->switch_count);
+    for (uint32_t s = 0; s < plane->switch_count; s++) {
+        IBF_EACH_LINK (link, plane, s)
+            strands->cable[link - plane->links] = seen[link->to]++;
+        IBF_EACH_LINK (link, plane, s)
+            seen[link->to] = 0;
+    }
+}
+
+enum {
+    LINK_BITS = 24 /* below an uplink's strand, cable and upper strand, in its key */
+};
+
+static uint32_t run_length(const uint64_t *keys, uint32_t start, uint32_t end, unsigned shift)
+{
+    uint32_t i = start;
+    while (i < end && keys[i] >> shift == keys[start] >> shift)
+        i++;
+    return i - start;
+}
+
+/* keys are the sorted uplinks of one strand. Marks the switches that have unusual ones. */
+static void number_positions(IbfStrands *strands, const IbfPlane *plane, const uint64_t *keys,
+                             uint32_t count, bool *unusual)
+{
+    const uint32_t strand = (uint32_t)(keys[0] >> 48);
+    uint32_t most = 0, width = 0;
+    for (uint32_t i = 0, run; i < count; i += run) {
+        run = run_length(keys, i, count, LINK_BITS);
+        most = MAX(most, run);
+    }
+    for (uint32_t i = 0, run; i < count; i += run) {
+        run = run_length(keys, i, count, LINK_BITS);
+        const bool usual = 2 * run > most && width < IBF_NO_POSITION;
+        for (uint32_t j = i; j < i + run; j++) {
+            const uint32_t link = keys[j] & ((1U << LINK_BITS) - 1);
+            strands->position[link] = (uint8_t)width;
+            unusual[plane->links[link].from] |= !usual;
+        }
+        if (usual)
+            strands->above[strands->first[strand] + width++] =
+                (IbfCableEnd){(uint16_t)(keys[i] >> LINK_BITS), (uint8_t)(keys[i] >> 40)};
+    }
+    strands->first[strand + 1] += width;
+}
+
+/* Positions go round the upper strands before they take a second cable to any. */
+static void place_uplinks(IbfStrands *strands, const IbfPlane *plane, const uint16_t *level)
+{
+    g_autofree uint64_t *keys = g_new(uint64_t, plane->link_count);
+    g_autofree bool *unusual = g_new0(bool, plane->switch_count);
+    uint32_t count = 0;
+    for (uint32_t l = 0; l < plane->link_count; l++) {
+        const IbfLink *link = &plane->links[l];
+        if (level[link->to] == level[link->from] + 1)
+            keys[count++] = (uint64_t)strands->strand[link->from] << 48 |
+                            (uint64_t)strands->cable[l] << 40 |
+                            (uint64_t)strands->strand[link->to] << LINK_BITS | l;
+    }
+    ibf_sort_keys(keys, count);
+    strands->first = g_new0(uint32_t, strands->count + 1);
+    for (uint32_t strand = 0, i = 0; strand < strands->count; strand++) {
+        strands->first[strand + 1] = strands->first[strand];
+        if (i < count && keys[i] >> 48 == strand) {
+            const uint32_t run = run_length(keys, i, count, 48);
+            number_positions(strands, plane, keys + i, run, unusual);
+            i += run;
+        }
+    }
+    for (uint32_t l = 0; l < plane->link_count; l++)
+        if (unusual[plane->links[l].from])
+            strands->position[l] = IBF_NO_POSITION;
+}
+
+void ibf_strands_init(IbfStrands *strands, const IbfPlane *plane, const IbfLevels *levels)
+{
+    *strands = (IbfStrands){
+        .by_pod = g_new0(uint16_t, plane->switch_count),
+        .strand = g_new0(uint16_t, plane->switch_count),
+        .cable = g_new0(uint8_t, plane->link_count + 1),
+        .position = g_new(uint8_t, plane->link_count + 1),
+        .above = g_new(IbfCableEnd, plane->link_count + 1),
+    };
+    memset(strands->position, IBF_NO_POSITION, plane->link_count);
+    number_strands(strands, plane, levels->level);
+    number_cables(strands, plane);
+    place_uplinks(strands, plane, levels->level);
+}
+
+void ibf_strands_clear(IbfStrands *strands)
+{
+    g_free(strands->by_pod);
+    g_free(strands->strand);
+    g_free(strands->cable);
+    g_free(strands->position);
+    g_free(strands->first);
+    g_free(strands->above);
+}
