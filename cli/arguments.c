@@ -58,13 +58,13 @@ static bool fail_unknown(const IbfCommand *command, const char *word, GError **e
 {
     const IbfOption *known = find_option(command, optopt);
     if (known)
-        return ibf_fail(error, IBF_ERROR_USAGE, "--%s %s", known->name,
-                        known->type == IBF_OPTION_FLAG ? "takes no value" : "needs a value");
+        return ibf_set_error(error, IBF_ERROR_USAGE, "--%s %s", known->name,
+                             known->type == IBF_OPTION_FLAG ? "takes no value" : "needs a value");
     if (optopt)
-        return ibf_fail(error, IBF_ERROR_USAGE, "%s has no option -%c", command->name, optopt);
+        return ibf_set_error(error, IBF_ERROR_USAGE, "%s has no option -%c", command->name, optopt);
     g_autofree char *name = g_strndup(word + 2, strcspn(word + 2, "="));
     if (ibf_command_find_option(command, name, error))
-        return ibf_fail(error, IBF_ERROR_USAGE, "give the %s without %s", name, word);
+        return ibf_set_error(error, IBF_ERROR_USAGE, "give the %s without %s", name, word);
     return false;
 }
 
@@ -72,7 +72,7 @@ static bool set_positional(const Syntax *syntax, guint *place, IbfCall *call, co
                            GError **error)
 {
     if (*place >= syntax->positionals->len)
-        return ibf_fail(error, IBF_ERROR_USAGE, "'%s' is one argument too many", word);
+        return ibf_set_error(error, IBF_ERROR_USAGE, "'%s' is one argument too many", word);
     const IbfOption *option = syntax->positionals->pdata[*place];
     *place += !option->repeated;
     return ibf_call_set(call, option->name, word, error);

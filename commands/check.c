@@ -14,19 +14,19 @@ enum {
 
 /* On one lane, which is all that a stock OpenSM can be given. An engine that declines the fabric is
  * no cure, and no error. Returns the evidence of its finding, or NULL. */
-static json_t *try_cure(const IbfSubject *subject, const char *name, const char *how,
+static json_t *try_cure(const IbfLoaded *loaded, const char *name, const char *how,
                         IbfRouteOptions route_options, IbfCheckOptions options, json_t *list)
 {
     route_options.lanes = 1;
     options.bound = options.count_up_down = options.multicast_loops = false;
     const IbfEngine *engine = ibf_engine_find(name, NULL);
-    g_autoptr(IbfRouting) routing = ibf_route(subject->fabric, engine, &route_options, NULL);
+    g_autoptr(IbfRouting) routing = ibf_route(loaded->fabric, engine, &route_options, NULL);
     g_autoptr(IbfCheck) check =
-        routing ? ibf_check_new(subject->fabric, routing, &options, NULL) : NULL;
+        routing ? ibf_check_new(loaded->fabric, routing, &options, NULL) : NULL;
     if (!check || !ibf_check_passes(check))
         return NULL;
     json_t *evidence = ibf_findings_add(
-        subject->findings, IBF_SEVERITY_NOTE, "cure",
+        loaded->findings, IBF_SEVERITY_NOTE, "cure",
         "verified: %s on 1 lane has no loop, and a worst link load of %" G_GUINT64_FORMAT "; %s",
         name, check->max_link_load, how);
     ibf_describe_routing(evidence, routing);
@@ -35,10 +35,10 @@ static json_t *try_cure(const IbfSubject *subject, const char *name, const char 
     return evidence;
 }
 
-static void find_cures(const IbfSubject *subject, IbfRouteOptions route_options,
+static void find_cures(const IbfLoaded *loaded, IbfRouteOptions route_options,
                        IbfCheckOptions options, json_t *list)
 {
-    try_cure(subject, "updn", "`opensm -R updn`, with the same roots, makes these tables",
+    try_cure(loaded, "updn", "`opensm -R updn`, with the same roots, makes these tables",
              route_options, options, list);
     const IbfGraph *graph = options.min_hops->graph;
     g_autoptr(GArray) roots = g_array_new(FALSE, FALSE, sizeof(IbfNodeId));
@@ -48,7 +48,7 @@ static void find_cures(const IbfSubject *subject, IbfRouteOptions route_options,
         if (graph->planes[p].switch_count)
             g_array_append_val(roots, graph->planes[p].switches[0].node);
     }
-    if (try_cure(subject, large ? "ftree" : "balanced",
+    if (try_cure(loaded, large ? "ftree" : "balanced",
                  "`ibfab route` writes these tables for OpenSM", route_options, options, list) ||
         !large)
         return;
@@ -58,57 +58,57 @@ static void find_cures(const IbfSubject *subject, IbfRouteOptions route_options,
     json_t *names = json_array();
     for (guint i = 0; i < roots->len; i++)
         json_array_append_new(names,
-                              json_string(subject->fabric->nodes[route_options.roots[i]].name));
+                              json_string(loaded->fabric->nodes[route_options.roots[i]].name));
     g_autofree char *how = g_strdup_printf(
         "that is with --roots naming %s%s; balanced takes longer, and spreads the load better",
         json_string_value(json_array_get(names, 0)),
         roots->len > 1 ? " and a switch of each other plane" : "");
-    json_object_set_new(try_cure(subject, "ftree", how, route_options, options, list), "roots",
+    json_object_set_new(try_cure(loaded, "ftree", how, route_options, options, list), "roots",
                         names);
 }
 
-IbfCheck *ibf_subject_check_new(IbfSubject *subject, const IbfRouting *routing, json_t *data,
-                                GError **error)
+IbfCheck *ibf_loaded_check_new(IbfLoaded *loaded, const IbfRouting *routing, json_t *data,
+                               GError **error)
 {
     IbfRouteOptions route_options;
     IbfCheckOptions options;
-    if (!ibf_subject_route_options(subject, &route_options, error) ||
-        !ibf_subject_check_options(subject, &options, error))
+    if (!ibf_loaded_route_options(loaded, &route_options, error) ||
+        !ibf_loaded_check_options(loaded, &options, error))
         return NULL;
     options.count_up_down = options.bound = true;
-    g_autoptr(IbfCheck) check = ibf_subject_verdict(subject, routing, &options, false, data, error);
+    g_autoptr(IbfCheck) check = ibf_loaded_verdict(loaded, routing, &options, false, data, error);
     if (!check)
         return NULL;
-    ibf_check_describe(data, check, subject->fabric);
-    if (ibf_call_flag(subject->call, "links"))
+    ibf_check_describe(data, check, loaded->fabric);
+    if (ibf_call_flag(loaded->call, "links"))
         json_object_set_new(data, "links",
-                            ibf_check_links_json(check, subject->fabric, routing->graph));
+                            ibf_check_links_json(check, loaded->fabric, routing->graph));
     json_t *list = json_array();
     json_object_set_new(data, "cures", list);
     if (check->loop_count)
-        find_cures(subject, route_options, options, list);
+        find_cures(loaded, route_options, options, list);
     return ibf_monitor_check(options.monitor, error) ? g_steal_pointer(&check) : NULL;
 }
 
-bool ibf_subject_check(IbfSubject *subject, const IbfRouting *routing, IbfResult *result,
-                       GError **error)
+bool ibf_loaded_check(IbfLoaded *loaded, const IbfRouting *routing, IbfResult *result,
+                      GError **error)
 {
-    g_autoptr(IbfCheck) check = ibf_subject_check_new(subject, routing, result->data, error);
+    g_autoptr(IbfCheck) check = ibf_loaded_check_new(loaded, routing, result->data, error);
     if (check)
-        ibf_subject_offer_verdict(subject, routing, IBF_VERDICT_SOUND, result->data);
+        ibf_loaded_offer_verdict(loaded, routing, IBF_VERDICT_SOUND, result->data);
     return check != NULL;
 }
 
 static bool run_check(const IbfCall *call, IbfResult *result, GError **error)
 {
-    g_auto(IbfSubject) subject = {0};
-    if (!ibf_subject_load(&subject, call, result, error))
+    g_auto(IbfLoaded) loaded = {0};
+    if (!ibf_loaded_load(&loaded, call, result, error))
         return false;
-    g_autoptr(IbfRouting) routing = ibf_subject_running_tables(&subject, error);
+    g_autoptr(IbfRouting) routing = ibf_loaded_running_tables(&loaded, error);
     if (!routing)
         return false;
-    ibf_find_slow_links(subject.fabric, routing->graph, result->findings);
-    return ibf_subject_check(&subject, routing, result, error);
+    ibf_find_slow_links(loaded.fabric, routing->graph, result->findings);
+    return ibf_loaded_check(&loaded, routing, result, error);
 }
 
 static const IbfOption *const options[] = {

@@ -4,10 +4,12 @@
 #include "analysis/check/check.h"
 #include "commands/call/loaded.h"
 
-/* Takes the options of `check` from the subject's call, and fills the result as `check` does. */
-bool ibf_subject_check(IbfSubject *subject, const IbfRouting *routing, IbfResult *result,
-                       GError **error);
+/* Takes the options of `check` from the loaded fabric's call, and fills the result as `check` does.
+ */
+bool ibf_loaded_check(IbfLoaded *loaded, const IbfRouting *routing, IbfResult *result,
+                      GError **error);
 
-/* The same into any object, with the findings among the subject's. The caller frees the result. */
-IbfCheck *ibf_subject_check_new(IbfSubject *subject, const IbfRouting *routing, json_t *data,
-                                GError **error);
+/* The same into any object, with the findings among the loaded fabric's. The caller frees the
+ * result. */
+IbfCheck *ibf_loaded_check_new(IbfLoaded *loaded, const IbfRouting *routing, json_t *data,
+                               GError **error);

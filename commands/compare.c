@@ -88,24 +88,24 @@ static void attribute(IbfFindings *findings, const IbfFindings *from, const char
 }
 
 /* engine is NULL for the tables of --tables. */
-static bool fill_entry(json_t *entry, IbfSubject *subject, const char *engine,
+static bool fill_entry(json_t *entry, IbfLoaded *loaded, const char *engine,
                        const IbfCompareOptions *options, const IbfObserver *observer,
                        IbfFindings *findings, GError **error)
 {
     g_autoptr(IbfFindings) own = ibf_findings_new();
-    IbfFindings *const of_fabric = subject->findings;
-    subject->findings = own;
+    IbfFindings *const of_fabric = loaded->findings;
+    loaded->findings = own;
     g_autoptr(GError) cause = NULL;
     g_autoptr(IbfRouting) routing =
-        engine ? ibf_subject_route(subject, engine, &cause) : ibf_subject_tables(subject, &cause);
+        engine ? ibf_loaded_route(loaded, engine, &cause) : ibf_loaded_tables(loaded, &cause);
     if (routing) {
         ibf_describe_routing(entry, routing);
         if (observer)
-            observer->see_routing(observer->data, subject, routing, entry, options, &cause);
+            observer->see_routing(observer->data, loaded, routing, entry, options, &cause);
         else
-            ibf_compare_routing(entry, subject->fabric, routing, options, own, &cause);
+            ibf_compare_routing(entry, loaded->fabric, routing, options, own, &cause);
     }
-    subject->findings = of_fabric;
+    loaded->findings = of_fabric;
     if (!routing && engine && g_error_matches(cause, IBF_ERROR, IBF_ERROR_ROUTING)) {
         json_object_set_new(entry, "engine", ibf_json_text(engine));
         json_object_set_new(entry, "declined", ibf_json_text(cause->message));
@@ -118,31 +118,31 @@ static bool fill_entry(json_t *entry, IbfSubject *subject, const char *engine,
     return true;
 }
 
-bool ibf_subject_compare(IbfSubject *subject, char **engines, const IbfCriteria *criteria,
-                         json_t *entries, IbfFindings *findings, GError **error)
+bool ibf_loaded_compare(IbfLoaded *loaded, char **engines, const IbfCriteria *criteria,
+                        json_t *entries, IbfFindings *findings, GError **error)
 {
     IbfRouteOptions route_options;
-    if (!ibf_subject_route_options(subject, &route_options, error))
+    if (!ibf_loaded_route_options(loaded, &route_options, error))
         return false;
     IbfCompareOptions options = criteria->options;
     options.min_hops = route_options.min_hops;
-    options.sm = &subject->sm;
+    options.sm = &loaded->sm;
     const IbfObserver *observer = criteria->observer;
-    const char *source = ibf_fabric_source(subject->fabric);
+    const char *source = ibf_fabric_source(loaded->fabric);
     g_autoptr(json_t) cabling =
         json_pack("{s:o}", "fabric", ibf_json_text(*source ? source : "(unnamed)"));
-    if (!ibf_compare_fabric(cabling, subject->fabric, &options, subject->findings, error) ||
-        (observer && !observer->see_fabric(observer->data, subject, error)))
+    if (!ibf_compare_fabric(cabling, loaded->fabric, &options, loaded->findings, error) ||
+        (observer && !observer->see_fabric(observer->data, loaded, error)))
         return false;
-    attribute(findings, subject->findings, "fabric", ibf_get_text(cabling, "fabric"));
+    attribute(findings, loaded->findings, "fabric", ibf_get_text(cabling, "fabric"));
 
-    const size_t recorded = ibf_call_has(subject->call, "tables");
+    const size_t recorded = ibf_call_has(loaded->call, "tables");
     for (size_t i = 0; i < recorded || engines[i - recorded]; i++) {
         json_t *entry = json_pack("{s:o, s:n, s:n}", "label",
                                   ibf_entry_label(json_array_size(entries)), "fabric", "engine");
         json_array_append_new(entries, entry);
         json_object_update(entry, cabling);
-        if (!fill_entry(entry, subject, i < recorded ? NULL : engines[i - recorded], &options,
+        if (!fill_entry(entry, loaded, i < recorded ? NULL : engines[i - recorded], &options,
                         observer, findings, error))
             return false;
     }
@@ -166,14 +166,14 @@ static json_t *flatten(json_t *entry)
 }
 
 typedef struct {
-    IbfSubject subject;
+    IbfLoaded loaded;
     IbfFindings *findings;
 } Contender;
 
 static void free_contender(void *data)
 {
     Contender *contender = data;
-    ibf_subject_clear(&contender->subject);
+    ibf_loaded_clear(&contender->loaded);
     ibf_findings_free(contender->findings);
     g_free(contender);
 }
@@ -184,15 +184,15 @@ static bool read_fabrics(const IbfCall *call, GPtrArray *contenders, GError **er
     static const char *const of_one_fabric[] = {"tables", "roots", "sm"};
     for (size_t i = 0; i < G_N_ELEMENTS(of_one_fabric); i++)
         if (ibf_call_has(call, of_one_fabric[i]) && ibf_call_argument(call, "fabric", 1))
-            return ibf_fail(error, IBF_ERROR_USAGE, "--%s belongs to one fabric, so give only that",
-                            of_one_fabric[i]);
+            return ibf_set_error(error, IBF_ERROR_USAGE,
+                                 "--%s belongs to one fabric, so give only that", of_one_fabric[i]);
     const IbfArgument *argument;
     for (unsigned i = 0; (argument = ibf_call_argument(call, "fabric", i)); i++) {
         Contender *each = g_new0(Contender, 1);
         each->findings = ibf_findings_new();
         g_ptr_array_add(contenders, each);
-        if (!ibf_subject_read(&each->subject, call, argument, each->findings, error) ||
-            !ibf_subject_assign_lids(&each->subject, error))
+        if (!ibf_loaded_read(&each->loaded, call, argument, each->findings, error) ||
+            !ibf_loaded_assign_lids(&each->loaded, error))
             return false;
     }
     return true;
@@ -206,14 +206,14 @@ bool ibf_call_compare(const IbfCall *call, const IbfCriteria *criteria, const ch
     if (!engines || !read_fabrics(call, contenders, error))
         return false;
     for (; contenders->len; g_ptr_array_remove_index(contenders, 0))
-        if (!ibf_subject_compare(&((Contender *)contenders->pdata[0])->subject, engines, criteria,
-                                 entries, findings, error))
+        if (!ibf_loaded_compare(&((Contender *)contenders->pdata[0])->loaded, engines, criteria,
+                                entries, findings, error))
             return false;
     IBF_FOR_EACH (entry, entries)
         if (!json_object_get(entry, "declined"))
             return true;
-    return ibf_fail(error, IBF_ERROR_ROUTING, "%s",
-                    ibf_get_text(json_array_get(entries, 0), "declined"));
+    return ibf_set_error(error, IBF_ERROR_ROUTING, "%s",
+                         ibf_get_text(json_array_get(entries, 0), "declined"));
 }
 
 static bool run_compare(const IbfCall *call, IbfResult *result, GError **error)

@@ -20,11 +20,11 @@ extern const IbfOption ibf_option_fabrics;
 extern const IbfOption ibf_option_prices;
 
 /* For a command that wants more of each fabric and routing than their figures. What these add to
- * the subject's findings counts as the fabric's, or the entry's. */
+ * the loaded fabric's findings counts as the fabric's, or the entry's. */
 typedef struct {
-    bool (*see_fabric)(void *data, IbfSubject *subject, GError **error);
+    bool (*see_fabric)(void *data, IbfLoaded *loaded, GError **error);
     /* Takes the place of ibf_compare_routing(). */
-    bool (*see_routing)(void *data, IbfSubject *subject, const IbfRouting *routing, json_t *entry,
+    bool (*see_routing)(void *data, IbfLoaded *loaded, const IbfRouting *routing, json_t *entry,
                         const IbfCompareOptions *options, GError **error);
     void *data;
 } IbfObserver;
@@ -45,12 +45,12 @@ bool ibf_criteria_read(IbfCriteria *criteria, const IbfCall *call, const char *p
 void ibf_criteria_clear(IbfCriteria *criteria);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(IbfCriteria, ibf_criteria_clear)
 
-/* Appends an entry for each engine, after one for --tables if that is given. The subject must have
- * its LIDs. An engine that declines the fabric still gets an entry, with the reason as "declined".
- * What the subject has found so far, and all that comes up here, is copied to findings with the
- * name of the fabric or the entry before it. */
-bool ibf_subject_compare(IbfSubject *subject, char **engines, const IbfCriteria *criteria,
-                         json_t *entries, IbfFindings *findings, GError **error);
+/* Appends an entry for each engine, after one for --tables if that is given. The loaded fabric must
+ * have its LIDs. An engine that declines the fabric still gets an entry, with the reason as
+ * "declined". What the loaded fabric has found so far, and all that comes up here, is copied to
+ * findings with the name of the fabric or the entry before it. */
+bool ibf_loaded_compare(IbfLoaded *loaded, char **engines, const IbfCriteria *criteria,
+                        json_t *entries, IbfFindings *findings, GError **error);
 
 /* The same for each "fabric" argument, with the engines of --engine or else of the fallback list.
  * It fails if all decline. */

@@ -7,14 +7,14 @@
 #include "ibsim/base/text/json.h"
 #include "ibsim/formats/write.h"
 
-static bool write_to_file(const IbfSubject *subject, const IbfFormat *format,
+static bool write_to_file(const IbfLoaded *loaded, const IbfFormat *format,
                           const IbfWriteOptions *options, GError **error)
 {
-    g_autofree char *path = ibf_call_path(subject->call, "target");
+    g_autofree char *path = ibf_call_path(loaded->call, "target");
     g_autoptr(IbfOutput) output = ibf_output_open(path, options->inputs, error);
     return output &&
-           ibf_fabric_write(subject->fabric, format, options, ibf_output_stream(output),
-                            subject->findings, error) &&
+           ibf_fabric_write(loaded->fabric, format, options, ibf_output_stream(output),
+                            loaded->findings, error) &&
            ibf_output_commit(output, error);
 }
 
@@ -26,17 +26,18 @@ static ssize_t append(void *text, const char *bytes, size_t size)
 }
 
 /* The library does not print, so what goes to standard output is a part of the result. */
-static bool write_to_result(const IbfSubject *subject, const IbfFormat *format,
+static bool write_to_result(const IbfLoaded *loaded, const IbfFormat *format,
                             const IbfWriteOptions *options, IbfResult *result, GError **error)
 {
     if (strcmp(format->name, "xlsx") == 0)
-        return ibf_fail(error, IBF_ERROR_USAGE, "a workbook is not text; give it a file's name");
+        return ibf_set_error(error, IBF_ERROR_USAGE,
+                             "a workbook is not text; give it a file's name");
     g_autoptr(GString) text = g_string_new(NULL);
     FILE *stream = fopencookie(text, "w", (cookie_io_functions_t){.write = append});
     if (!stream)
-        return ibf_fail(error, IBF_ERROR_IO, "there is no memory for the output");
+        return ibf_set_error(error, IBF_ERROR_IO, "there is no memory for the output");
     const bool written =
-        ibf_fabric_write(subject->fabric, format, options, stream, subject->findings, error);
+        ibf_fabric_write(loaded->fabric, format, options, stream, loaded->findings, error);
     fclose(stream);
     if (written)
         ibf_result_set(result, "text", ibf_json_text(text->str));
@@ -52,18 +53,18 @@ static bool run_convert(const IbfCall *call, IbfResult *result, GError **error)
     g_autofree char *folder = ibf_call_path(call, "ibnl");
     const IbfWriteOptions options = {format ? ibf_call_catalogue(call, &own, error) : NULL, folder,
                                      ibf_call_text(call, "plane", NULL), call->inputs};
-    g_auto(IbfSubject) subject = {0};
+    g_auto(IbfLoaded) loaded = {0};
     if (!options.catalogue ||
-        !ibf_subject_read(&subject, call, ibf_call_argument(call, "fabric", 0), result->findings,
-                          error) ||
+        !ibf_loaded_read(&loaded, call, ibf_call_argument(call, "fabric", 0), result->findings,
+                         error) ||
         ((ibf_call_has(call, "sm") || ibf_call_has(call, "lmc")) &&
-         !ibf_subject_assign_lids(&subject, error)))
+         !ibf_loaded_assign_lids(&loaded, error)))
         return false;
-    ibf_result_set(result, "from", json_string(ibf_fabric_format(subject.fabric)));
+    ibf_result_set(result, "from", json_string(ibf_fabric_format(loaded.fabric)));
     ibf_result_set(result, "to", json_string(format->name));
     ibf_result_set(result, "file", ibf_json_text(target));
-    return strcmp(target, "-") == 0 ? write_to_result(&subject, format, &options, result, error)
-                                    : write_to_file(&subject, format, &options, error);
+    return strcmp(target, "-") == 0 ? write_to_result(&loaded, format, &options, result, error)
+                                    : write_to_file(&loaded, format, &options, error);
 }
 
 static void write_text(const json_t *data, GString *out)

@@ -54,18 +54,18 @@ static bool try_design(Trial *trial, const IbfCall *call, char *generator, char 
     trial->entries = json_array();
     trial->findings = ibf_findings_new();
     g_autoptr(IbfFindings) of_entry = ibf_findings_new();
-    g_auto(IbfSubject) subject = {0};
+    g_auto(IbfLoaded) loaded = {0};
     bool built;
     /* The context's catalogue serves one thread at a time. */
 #pragma omp critical(catalogue)
-    built = ibf_subject_read(&subject, call, &(IbfArgument){.text = generator}, trial->findings,
-                             &trial->error);
-    if (!built || !ibf_subject_assign_lids(&subject, &trial->error) ||
-        !ibf_subject_compare(&subject, engines, criteria, trial->entries, of_entry, &trial->error))
+    built = ibf_loaded_read(&loaded, call, &(IbfArgument){.text = generator}, trial->findings,
+                            &trial->error);
+    if (!built || !ibf_loaded_assign_lids(&loaded, &trial->error) ||
+        !ibf_loaded_compare(&loaded, engines, criteria, trial->entries, of_entry, &trial->error))
         return false;
     const IbfFinding *unpriced = ibf_findings_find(trial->findings, "unpriced");
-    return !unpriced || ibf_fail(&trial->error, IBF_ERROR_INPUT, "%s: %s",
-                                 ibf_call_text(call, "prices", ""), unpriced->message);
+    return !unpriced || ibf_set_error(&trial->error, IBF_ERROR_INPUT, "%s: %s",
+                                      ibf_call_text(call, "prices", ""), unpriced->message);
 }
 
 static void add_trial(IbfResult *result, const Trial *trial, const char *generator)
@@ -169,7 +169,7 @@ static bool run_design(const IbfCall *call, IbfResult *result, GError **error)
     if (!engines || !ibf_criteria_read(&criteria, call, "bisection", error))
         return false;
     if (engines[1] || criteria.options.patterns[1])
-        return ibf_fail(error, IBF_ERROR_USAGE, "design ranks by one engine and one pattern");
+        return ibf_set_error(error, IBF_ERROR_USAGE, "design ranks by one engine and one pattern");
     criteria.options.skip_bounds = true;
     /* One random matching of many hosts is already a mean over many flows. */
     if (!criteria.options.samples && criteria.options.patterns[0] == &ibf_pattern_bisection)

@@ -23,9 +23,9 @@ static bool read_anchors(const IbfCall *call, const IbfFabric *planned, const Ib
     for (unsigned i = 0; (argument = ibf_call_argument(call, "anchor", i)); i++) {
         g_auto(GStrv) ends = g_strsplit(argument->text, "=", 2);
         if (g_strv_length(ends) != 2)
-            return ibf_fail(error, IBF_ERROR_USAGE,
-                            "--anchor takes PLANNED=FOUND, each a name or a GUID, not '%s'",
-                            argument->text);
+            return ibf_set_error(error, IBF_ERROR_USAGE,
+                                 "--anchor takes PLANNED=FOUND, each a name or a GUID, not '%s'",
+                                 argument->text);
         IbfAnchor anchor = {.planned = resolve_node(planned, ends[0], "planned", error)};
         if (anchor.planned == IBF_NONE ||
             (anchor.found = resolve_node(found, ends[1], "found", error)) == IBF_NONE)
@@ -47,13 +47,14 @@ static bool run_diff(const IbfCall *call, IbfResult *result, GError **error)
 {
     if (!strcmp(ibf_call_text(call, "planned", ""), "-") &&
         !strcmp(ibf_call_text(call, "found", ""), "-"))
-        return ibf_fail(error, IBF_ERROR_USAGE, "only one of the fabrics can be standard input");
-    g_auto(IbfSubject) planned = {0}, found = {0};
+        return ibf_set_error(error, IBF_ERROR_USAGE,
+                             "only one of the fabrics can be standard input");
+    g_auto(IbfLoaded) planned = {0}, found = {0};
     g_autoptr(GArray) anchors = g_array_new(FALSE, FALSE, sizeof(IbfAnchor));
-    if (!ibf_subject_read(&planned, call, ibf_call_argument(call, "planned", 0), result->findings,
-                          error) ||
-        !ibf_subject_read(&found, call, ibf_call_argument(call, "found", 0), result->findings,
-                          error) ||
+    if (!ibf_loaded_read(&planned, call, ibf_call_argument(call, "planned", 0), result->findings,
+                         error) ||
+        !ibf_loaded_read(&found, call, ibf_call_argument(call, "found", 0), result->findings,
+                         error) ||
         !read_anchors(call, planned.fabric, found.fabric, anchors, error))
         return false;
     const IbfDiffOptions options = {

@@ -6,14 +6,14 @@
 
 static bool run_health(const IbfCall *call, IbfResult *result, GError **error)
 {
-    g_auto(IbfSubject) subject = {0};
+    g_auto(IbfLoaded) loaded = {0};
     const IbfArgument *fabric = ibf_call_argument(call, "fabric", 0);
-    if (fabric && !ibf_subject_read(&subject, call, fabric, result->findings, error))
+    if (fabric && !ibf_loaded_read(&loaded, call, fabric, result->findings, error))
         return false;
     g_autoptr(IbfObserved) observed = ibf_call_observed(call, "file", error);
     if (!observed)
         return false;
-    ibf_health_judge(observed, subject.fabric, result->data, result->findings);
+    ibf_health_judge(observed, loaded.fabric, result->data, result->findings);
     ibf_result_set(result, "healthy",
                    json_boolean(ibf_findings_verdict(result->findings) == IBF_VERDICT_SOUND));
     return true;

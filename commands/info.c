@@ -35,14 +35,14 @@ static json_t *root_rows(const json_t *data, const IbfFabric *fabric, IbfFinding
 static bool run_info(const IbfCall *call, IbfResult *result, GError **error)
 {
     unsigned list = 0;
-    g_auto(IbfSubject) subject = {0};
+    g_auto(IbfLoaded) loaded = {0};
     IbfRouteOptions options;
     if (!ibf_call_choice(call, "list", lists, &list, error) ||
-        !ibf_subject_read(&subject, call, ibf_call_argument(call, "fabric", 0), result->findings,
-                          error) ||
-        !ibf_subject_route_options(&subject, &options, error))
+        !ibf_loaded_read(&loaded, call, ibf_call_argument(call, "fabric", 0), result->findings,
+                         error) ||
+        !ibf_loaded_route_options(&loaded, &options, error))
         return false;
-    const IbfFabric *fabric = subject.fabric;
+    const IbfFabric *fabric = loaded.fabric;
     const IbfGraph *graph = options.min_hops->graph;
     ibf_inventory_describe(result->data, fabric, options.min_hops);
     ibf_pairs_count(fabric, graph, ibf_call_flag(call, "partial-planes"), result->findings);

@@ -25,21 +25,22 @@ typedef struct {
     GError **failure;
 } View;
 
-static bool set_level(const IbfPluginSubnet *subnet, uint32_t source, uint32_t lid, uint32_t level)
+static bool set_level(const IbfPluginSubnet *subnet, uint32_t source, uint32_t lid, uint32_t sl)
 {
     const View *view = (const View *)subnet;
     const IbfRouteTask *task = view->task;
     const IbfDestination *to = ibf_plane_find_lid(task->plane, lid);
     if (*view->failure)
         return false;
-    if (source >= subnet->destination_count || !to || level >= subnet->lanes)
-        return ibf_fail(view->failure, IBF_ERROR_INPUT,
-                        "set_level(%u, %u, %u) needs a source below %u, a LID in use and a level "
-                        "below %u",
-                        source, lid, level, subnet->destination_count, subnet->lanes);
-    return ibf_routing_set_level(
+    if (source >= subnet->destination_count || !to || sl >= subnet->lanes)
+        return ibf_set_error(
+            view->failure, IBF_ERROR_INPUT,
+            "set_level(%u, %u, %u) needs a source below %u, a LID in use and a level "
+            "below %u",
+            source, lid, sl, subnet->destination_count, subnet->lanes);
+    return ibf_routing_set_sl(
         task->routing, task->fabric, (uint32_t)(task->plane - task->routing->graph->planes),
-        task->plane->by_lid[source], to->column + lid - to->lid, level, view->failure);
+        task->plane->by_lid[source], to->column + lid - to->lid, sl, view->failure);
 }
 
 static bool stopped(const IbfPluginSubnet *subnet)
@@ -72,10 +73,10 @@ static IbfPluginSwitch *describe_switches(const IbfRouteTask *task, const IbfPlu
             .distance = ibf_distances_from(task->distances, sw),
         };
     }
-    g_auto(IbfLevels) levels;
-    ibf_levels_init(&levels, plane, task->options->roots, task->options->root_count);
-    for (uint32_t i = 0; i < levels.root_count; i++)
-        switches[levels.roots[i]].is_root = true;
+    g_auto(IbfTiers) sls;
+    ibf_tiers_init(&sls, plane, task->options->roots, task->options->root_count);
+    for (uint32_t i = 0; i < sls.root_count; i++)
+        switches[sls.roots[i]].is_root = true;
     return switches;
 }
 
@@ -162,14 +163,14 @@ static void unload(void *data)
 static bool is_usable(const IbfPlugin *plugin, const char *path, GError **error)
 {
     if (!plugin)
-        return ibf_fail(error, IBF_ERROR_INPUT, "%s: not a plug-in: it defines no ibf_plugin",
-                        path);
+        return ibf_set_error(error, IBF_ERROR_INPUT, "%s: not a plug-in: it defines no ibf_plugin",
+                             path);
     if (plugin->version != IBF_PLUGIN_VERSION)
-        return ibf_fail(error, IBF_ERROR_INPUT,
-                        "%s: made for version %u of ibfab/plugin.h, not %d; compile it again", path,
-                        plugin->version, IBF_PLUGIN_VERSION);
+        return ibf_set_error(error, IBF_ERROR_INPUT,
+                             "%s: made for version %u of ibfab/plugin.h, not %d; compile it again",
+                             path, plugin->version, IBF_PLUGIN_VERSION);
     return plugin->route ||
-           ibf_fail(error, IBF_ERROR_INPUT, "%s: its ibf_plugin has no route function", path);
+           ibf_set_error(error, IBF_ERROR_INPUT, "%s: its ibf_plugin has no route function", path);
 }
 
 bool ibf_load_plugin(const char *path, IbfEngineCode *code, GError **error)
@@ -179,7 +180,7 @@ bool ibf_load_plugin(const char *path, IbfEngineCode *code, GError **error)
     g_autofree char *absolute = g_canonicalize_filename(path, NULL);
     struct stat status;
     if (stat(absolute, &status) != 0)
-        return ibf_fail(error, IBF_ERROR_IO, "cannot read %s: %s", path, g_strerror(errno));
+        return ibf_set_error(error, IBF_ERROR_IO, "cannot read %s: %s", path, g_strerror(errno));
     g_autoptr(GString) spelling = g_string_new(absolute);
     for (uint64_t bits = status.st_ino; bits; bits /= 2)
         g_string_prepend(spelling, bits % 2 ? "/." : "//.");
@@ -187,8 +188,8 @@ bool ibf_load_plugin(const char *path, IbfEngineCode *code, GError **error)
     if (!library) {
         const char *cause = dlerror();
         const bool named = g_str_has_prefix(cause, spelling->str);
-        return ibf_fail(error, IBF_ERROR_INPUT, "%s%s%s", path, named ? "" : ": ",
-                        cause + (named ? spelling->len : 0));
+        return ibf_set_error(error, IBF_ERROR_INPUT, "%s%s%s", path, named ? "" : ": ",
+                             cause + (named ? spelling->len : 0));
     }
     const IbfPlugin *plugin = dlsym(library, "ibf_plugin");
     if (!is_usable(plugin, path, error)) {

@@ -70,13 +70,12 @@ static bool write_subnet(const Run *run, const char *path, GError **error)
 
 static bool write_roots(const IbfRouteTask *task, const char *path, GError **error)
 {
-    g_auto(IbfLevels) levels;
-    ibf_levels_init(&levels, task->plane, task->options->roots, task->options->root_count);
+    g_auto(IbfTiers) sls;
+    ibf_tiers_init(&sls, task->plane, task->options->roots, task->options->root_count);
     g_autoptr(GString) text = g_string_new(NULL);
-    for (uint32_t i = 0; i < levels.root_count; i++)
-        g_string_append_printf(
-            text, "0x%016" PRIx64 "\n",
-            task->fabric->nodes[task->plane->switches[levels.roots[i]].node].guid);
+    for (uint32_t i = 0; i < sls.root_count; i++)
+        g_string_append_printf(text, "0x%016" PRIx64 "\n",
+                               task->fabric->nodes[task->plane->switches[sls.roots[i]].node].guid);
     return ibf_write_file(path, text->str, text->len, NULL, error);
 }
 
@@ -99,7 +98,7 @@ static bool wait_for(GPid child, const IbfMonitor *monitor, int *status, GError 
         if (ended == child)
             return ibf_monitor_check(monitor, error);
         if (ended < 0 && errno != EINTR)
-            return ibf_fail(error, IBF_ERROR_IO, "cannot wait for it: %s", g_strerror(errno));
+            return ibf_set_error(error, IBF_ERROR_IO, "cannot wait for it: %s", g_strerror(errno));
         if (!ibf_monitor_check(monitor, error)) {
             kill(child, SIGKILL);
             waitpid(child, status, 0);
@@ -123,11 +122,12 @@ static bool spawn(Run *run, char **arguments, char **environment, int *status, G
     const int out = create_file(run, "output/stdout"), err = create_file(run, "stderr");
     g_autoptr(GError) cause = NULL;
     GPid child;
-    bool ran = (out >= 0 && err >= 0) || ibf_fail(error, IBF_ERROR_IO, "cannot write in %s: %s",
-                                                  run->folder, g_strerror(errno));
+    bool ran =
+        (out >= 0 && err >= 0) || ibf_set_error(error, IBF_ERROR_IO, "cannot write in %s: %s",
+                                                run->folder, g_strerror(errno));
     if (ran && !g_spawn_async_with_fds(NULL, arguments, environment, G_SPAWN_DO_NOT_REAP_CHILD,
                                        NULL, NULL, &child, -1, out, err, &cause))
-        ran = ibf_fail(error, IBF_ERROR_IO, "%s", cause->message);
+        ran = ibf_set_error(error, IBF_ERROR_IO, "%s", cause->message);
     ran = ran && wait_for(child, run->task->options->monitor, status, error);
     if (err >= 0) {
         run->messages = read_end(err);
@@ -142,14 +142,14 @@ static bool judge(const Run *run, int status, GError **error)
 {
     const char *colon = *run->messages ? ": " : "";
     if (WIFSIGNALED(status))
-        return ibf_fail(error, IBF_ERROR_INPUT, "the program was ended by signal %d%s%s",
-                        WTERMSIG(status), colon, run->messages);
+        return ibf_set_error(error, IBF_ERROR_INPUT, "the program was ended by signal %d%s%s",
+                             WTERMSIG(status), colon, run->messages);
     if (WEXITSTATUS(status) == STATUS_DECLINED)
-        return ibf_fail(error, IBF_ERROR_ROUTING, "%s",
-                        *run->messages ? run->messages : "it cannot route this fabric");
+        return ibf_set_error(error, IBF_ERROR_ROUTING, "%s",
+                             *run->messages ? run->messages : "it cannot route this fabric");
     if (WEXITSTATUS(status))
-        return ibf_fail(error, IBF_ERROR_INPUT, "the program exited with status %d%s%s",
-                        WEXITSTATUS(status), colon, run->messages);
+        return ibf_set_error(error, IBF_ERROR_INPUT, "the program exited with status %d%s%s",
+                             WEXITSTATUS(status), colon, run->messages);
     if (*run->messages)
         ibf_findings_add(run->task->routing->findings, IBF_SEVERITY_NOTE, "engine-message",
                          "engine %s says: %s", run->task->engine->name, run->messages);
@@ -162,7 +162,7 @@ static bool run_program(Run *run, char **command, GError **error)
     g_autofree char *roots = g_build_filename(run->folder, "roots", NULL);
     g_autofree char *output = g_build_filename(run->folder, "output", NULL);
     if (mkdir(output, 0700) != 0)
-        return ibf_fail(error, IBF_ERROR_IO, "cannot make %s: %s", output, g_strerror(errno));
+        return ibf_set_error(error, IBF_ERROR_IO, "cannot make %s: %s", output, g_strerror(errno));
     g_auto(GStrv) environment = g_get_environ();
     environment = g_environ_setenv(environment, "IBFAB_ROOTS", roots, TRUE);
     environment = g_environ_setenv(environment, "IBFAB_OUTPUT", output, TRUE);
@@ -191,7 +191,7 @@ static bool take_tables(const Run *run, GError **error)
     IbfTables *tables = &routing->tables[routing->graph->places[port].plane];
     memcpy(task->tables->entries, tables->entries, task->plane->switch_count * tables->stride);
     task->tables->paths = tables->paths;
-    tables->paths = (IbfPathLevels){0};
+    tables->paths = (IbfPathSls){0};
     task->tables->lane_maps = g_steal_pointer(&tables->lane_maps);
     task->routing->lanes = MAX(task->routing->lanes, routing->lanes);
     ibf_findings_extend(task->routing->findings, routing->findings);
@@ -208,7 +208,7 @@ static bool route_by_program(void *command, const IbfRouteTask *task, GError **e
     g_autoptr(GError) cause = NULL;
     g_auto(Run) run = {.task = task, .folder = g_dir_make_tmp("ibfab-XXXXXX", &cause)};
     if (!run.folder)
-        return ibf_fail(error, IBF_ERROR_IO, "%s", cause->message);
+        return ibf_set_error(error, IBF_ERROR_IO, "%s", cause->message);
     return cut_out_plane(&run, error) && run_program(&run, command, error) &&
            take_tables(&run, error);
 }
@@ -218,13 +218,13 @@ bool ibf_load_program(const char *command_line, IbfEngineCode *code, GError **er
     g_auto(GStrv) command = NULL;
     g_autoptr(GError) cause = NULL;
     if (!g_shell_parse_argv(command_line, NULL, &command, &cause))
-        return ibf_fail(error, IBF_ERROR_USAGE, "exec:%s: %s", command_line, cause->message);
+        return ibf_set_error(error, IBF_ERROR_USAGE, "exec:%s: %s", command_line, cause->message);
     char *program = g_find_program_in_path(command[0]);
     if (!program)
-        return ibf_fail(error, IBF_ERROR_IO, "cannot run %s: %s", command[0],
-                        strchr(command[0], '/')
-                            ? "it is no executable file"
-                            : "it is not on the PATH; for a file here, write ./ first");
+        return ibf_set_error(error, IBF_ERROR_IO, "cannot run %s: %s", command[0],
+                             strchr(command[0], '/')
+                                 ? "it is no executable file"
+                                 : "it is not on the PATH; for a file here, write ./ first");
     g_free(command[0]);
     command[0] = program;
     *code = (IbfEngineCode){.route = route_by_program,

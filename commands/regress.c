@@ -64,8 +64,8 @@ static bool run_folder(const IbfCall *call, IbfResult *result, GString *problems
     if (!ibf_monitor_check(monitor, error))
         return false;
     if (!json_array_size(rows))
-        return ibf_fail(error, IBF_ERROR_USAGE, "%s has no cases%s", folder,
-                        cases->len ? " of that name" : "");
+        return ibf_set_error(error, IBF_ERROR_USAGE, "%s has no cases%s", folder,
+                             cases->len ? " of that name" : "");
     count_cases(result);
     return true;
 }
@@ -75,10 +75,10 @@ static bool options_agree(const IbfCall *call, GError **error)
     static const char *const for_fuzz[] = {"trials", "seed", "lanes", "lmc", "save"};
     for (size_t i = 0; i < G_N_ELEMENTS(for_fuzz); i++)
         if (ibf_call_has(call, for_fuzz[i]) && !ibf_call_flag(call, "fuzz"))
-            return ibf_fail(error, IBF_ERROR_USAGE, "--%s needs --fuzz", for_fuzz[i]);
+            return ibf_set_error(error, IBF_ERROR_USAGE, "--%s needs --fuzz", for_fuzz[i]);
     if (ibf_call_flag(call, "fuzz") && ibf_call_has(call, "folder"))
-        return ibf_fail(error, IBF_ERROR_USAGE,
-                        "--fuzz takes no folder; --save names one to write");
+        return ibf_set_error(error, IBF_ERROR_USAGE,
+                             "--fuzz takes no folder; --save names one to write");
     return ibf_call_exclude(call, "fuzz", "update", error) &&
            ibf_call_exclude(call, "fuzz", "only", error);
 }
@@ -101,7 +101,7 @@ static bool run_regress(const IbfCall *call, IbfResult *result, GError **error)
         if (!ibf_output_commit(output, error))
             return false;
     }
-    return !problems->len || ibf_fail(error, IBF_ERROR_INPUT, "%s", problems->str);
+    return !problems->len || ibf_set_error(error, IBF_ERROR_INPUT, "%s", problems->str);
 }
 
 static const IbfOption *const options[] = {

@@ -18,7 +18,7 @@ enum {
 };
 
 typedef struct {
-    IbfSubject *subject;
+    IbfLoaded *loaded;
     const IbfEngine *engine; /* NULL for recorded tables */
     IbfRouteOptions route_options;
     IbfCheckOptions check_options;
@@ -28,12 +28,12 @@ typedef struct {
 static json_t *try_more_lanes(Task task, const IbfCheck *check)
 {
     const bool passes = ibf_check_passes(check);
-    if (!task.engine || ibf_call_has(task.subject->call, "lanes") ||
+    if (!task.engine || ibf_call_has(task.loaded->call, "lanes") ||
         (passes && check->max_link_load <= check->link_load_bound.load))
         return json_null();
     task.route_options.lanes = USUAL_LANES;
     task.check_options.bound = false;
-    const IbfFabric *fabric = task.subject->fabric;
+    const IbfFabric *fabric = task.loaded->fabric;
     g_autoptr(IbfRouting) routing = ibf_route(fabric, task.engine, &task.route_options, NULL);
     g_autoptr(IbfCheck) other = routing && routing->lanes > 1
                                     ? ibf_check_new(fabric, routing, &task.check_options, NULL)
@@ -54,44 +54,44 @@ static bool is_made_up(const IbfFabric *fabric)
 }
 
 /* What the files would lose of the routing is a fault, unless it was asked for by name. */
-static void judge_for_loading(const IbfSubject *subject, const IbfRouting *routing)
+static void judge_for_loading(const IbfLoaded *loaded, const IbfRouting *routing)
 {
     bool adaptive = false;
     for (uint32_t p = 0; p < routing->graph->plane_count; p++)
         adaptive |= routing->tables[p].groups.bits != NULL;
     if (adaptive)
-        ibf_findings_add(subject->findings,
-                         subject->record ? IBF_SEVERITY_FAULT : IBF_SEVERITY_WARNING,
+        ibf_findings_add(loaded->findings,
+                         loaded->record ? IBF_SEVERITY_FAULT : IBF_SEVERITY_WARNING,
                          "static-entries-only",
                          "the files hold one port for each LID, not the adaptive port groups");
-    const bool asked = ibf_call_has(subject->call, "lanes");
+    const bool asked = ibf_call_has(loaded->call, "lanes");
     if (routing->lanes > 1)
-        ibf_findings_add(subject->findings, asked ? IBF_SEVERITY_WARNING : IBF_SEVERITY_FAULT,
+        ibf_findings_add(loaded->findings, asked ? IBF_SEVERITY_WARNING : IBF_SEVERITY_FAULT,
                          "lanes-not-loadable",
                          "stock OpenSM cannot load path SLs from a file, and on one lane these "
                          "tables may deadlock%s",
                          asked ? "" : "; --lanes allows them for study");
-    ibf_find_unrouted_switches(subject->fabric, routing, subject->sm, subject->findings);
-    if (is_made_up(subject->fabric))
+    ibf_find_unrouted_switches(loaded->fabric, routing, loaded->sm, loaded->findings);
+    if (is_made_up(loaded->fabric))
         ibf_findings_add(
-            subject->findings, IBF_SEVERITY_WARNING, "made-up-guids",
+            loaded->findings, IBF_SEVERITY_WARNING, "made-up-guids",
             "GUIDs or port numbers are made up, so the tables fit a simulation of this "
             "design; for real switches, route a dump of them");
 }
 
 static IbfRouting *obtain_routing(Task *task, GError **error)
 {
-    const IbfCall *call = task->subject->call;
+    const IbfCall *call = task->loaded->call;
     if (ibf_call_has(call, "tables"))
-        return ibf_subject_routing(task->subject, NULL, error);
+        return ibf_loaded_routing(task->loaded, NULL, error);
     task->engine = ibf_context_find_engine(
         call->context, ibf_call_text(call, "engine", IBF_ENGINE_FOR_NEW_TABLES), error);
     task->route_options.lanes = (unsigned)ibf_call_integer(call, "lanes", 1);
     IbfRouting *routing =
-        task->engine ? ibf_route(task->subject->fabric, task->engine, &task->route_options, error)
+        task->engine ? ibf_route(task->loaded->fabric, task->engine, &task->route_options, error)
                      : NULL;
     if (routing)
-        ibf_findings_extend(task->subject->findings, routing->findings);
+        ibf_findings_extend(task->loaded->findings, routing->findings);
     return routing;
 }
 
@@ -135,13 +135,13 @@ static json_t *describe_loading(const char *folder, const IbfFabric *fabric, con
 static bool write_if_safe(const Task *task, const IbfRouting *routing, const char *folder,
                           IbfResult *result, GError **error)
 {
-    const IbfSubject *subject = task->subject;
-    judge_for_loading(subject, routing);
-    const bool possible = ibf_fabric_takes_tables(subject->fabric, result->findings);
+    const IbfLoaded *loaded = task->loaded;
+    judge_for_loading(loaded, routing);
+    const bool possible = ibf_fabric_takes_tables(loaded->fabric, result->findings);
     const IbfVerdict verdict = ibf_findings_verdict(result->findings);
     ibf_result_set(result, "files", json_array());
     ibf_result_set(result, "loading", json_null());
-    if (!possible || (verdict != IBF_VERDICT_SOUND && !ibf_call_flag(subject->call, "force"))) {
+    if (!possible || (verdict != IBF_VERDICT_SOUND && !ibf_call_flag(loaded->call, "force"))) {
         ibf_findings_add(result->findings,
                          verdict == IBF_VERDICT_FAULTY ? IBF_SEVERITY_FAULT
                                                        : IBF_SEVERITY_UNDETERMINED,
@@ -152,15 +152,15 @@ static bool write_if_safe(const Task *task, const IbfRouting *routing, const cha
     }
     g_autoptr(GArray) host_order = order_hosts(task, routing->graph);
     const IbfTableExtras extras = {verdict == IBF_VERDICT_SOUND && routing->lanes == 1, host_order,
-                                   subject->call->inputs};
-    json_t *files = ibf_write_tables(folder, subject->fabric, routing, subject->min_hops, &extras,
+                                   loaded->call->inputs};
+    json_t *files = ibf_write_tables(folder, loaded->fabric, routing, loaded->min_hops, &extras,
                                      result->findings, error);
     if (!files)
         return false;
     ibf_result_set(result, "files", files);
     if (extras.loadable)
         ibf_result_set(result, "loading",
-                       describe_loading(folder, subject->fabric, routing->graph, files));
+                       describe_loading(folder, loaded->fabric, routing->graph, files));
     return true;
 }
 
@@ -169,24 +169,23 @@ static bool run_route(const IbfCall *call, IbfResult *result, GError **error)
     g_autofree char *folder = ibf_call_path(call, "output");
     if (g_str_equal(ibf_call_text(call, "output", ""), "-") ||
         (g_file_test(folder, G_FILE_TEST_EXISTS) && !g_file_test(folder, G_FILE_TEST_IS_DIR)))
-        return ibf_fail(error, IBF_ERROR_USAGE,
-                        "%s is not a folder, and route writes several files", folder);
-    g_auto(IbfSubject) subject = {0};
-    Task task = {.subject = &subject};
-    if (!ibf_subject_load(&subject, call, result, error) ||
-        !ibf_subject_route_options(&subject, &task.route_options, error) ||
-        !ibf_subject_check_options(&subject, &task.check_options, error))
+        return ibf_set_error(error, IBF_ERROR_USAGE,
+                             "%s is not a folder, and route writes several files", folder);
+    g_auto(IbfLoaded) loaded = {0};
+    Task task = {.loaded = &loaded};
+    if (!ibf_loaded_load(&loaded, call, result, error) ||
+        !ibf_loaded_route_options(&loaded, &task.route_options, error) ||
+        !ibf_loaded_check_options(&loaded, &task.check_options, error))
         return false;
     task.check_options.bound = true;
     g_autoptr(IbfRouting) routing = obtain_routing(&task, error);
-    g_autoptr(IbfCheck) check = routing
-                                    ? ibf_subject_verdict(&subject, routing, &task.check_options,
-                                                          false, result->data, error)
-                                    : NULL;
+    g_autoptr(IbfCheck) check = routing ? ibf_loaded_verdict(&loaded, routing, &task.check_options,
+                                                             false, result->data, error)
+                                        : NULL;
     if (!check)
         return false;
-    ibf_check_describe(result->data, check, subject.fabric);
-    ibf_result_set(result, "lmc", json_integer(ibf_fabric_lmc(subject.fabric)));
+    ibf_check_describe(result->data, check, loaded.fabric);
+    ibf_result_set(result, "lmc", json_integer(ibf_fabric_lmc(loaded.fabric)));
     ibf_result_set(result, "folder", ibf_json_text(ibf_call_text(call, "output", NULL)));
     ibf_result_set(result, "with_more_lanes", try_more_lanes(task, check));
     return ibf_monitor_check(task.route_options.monitor, error) &&

@@ -39,14 +39,14 @@ static json_t *add_report(IbfResult *result, const IbfStat *stat, const IbfFabri
 }
 
 /* The histograms say nothing of deadlock. */
-static bool warn_of_loops(const IbfSubject *subject, const IbfRouting *routing, GError **error)
+static bool warn_of_loops(const IbfLoaded *loaded, const IbfRouting *routing, GError **error)
 {
-    const IbfCheckOptions options = {.threads = ibf_call_threads(subject->call),
-                                     .min_hops = subject->min_hops,
-                                     .monitor = ibf_context_monitor(subject->call->context)};
-    g_autoptr(IbfCheck) check = ibf_check_new(subject->fabric, routing, &options, error);
+    const IbfCheckOptions options = {.threads = ibf_call_threads(loaded->call),
+                                     .min_hops = loaded->min_hops,
+                                     .monitor = ibf_context_monitor(loaded->call->context)};
+    g_autoptr(IbfCheck) check = ibf_check_new(loaded->fabric, routing, &options, error);
     if (check && check->loop_count)
-        ibf_findings_add(subject->findings, IBF_SEVERITY_WARNING, "may-deadlock",
+        ibf_findings_add(loaded->findings, IBF_SEVERITY_WARNING, "may-deadlock",
                          "the %s tables have a credit loop, which the figures ignore; "
                          "`ibfab check` shows it",
                          ibf_routing_engine(routing));
@@ -54,32 +54,32 @@ static bool warn_of_loops(const IbfSubject *subject, const IbfRouting *routing, 
 }
 
 /* Takes the routing, which is NULL after a failure. */
-static bool report_routing(IbfSubject *subject, IbfRouting *taken, IbfResult *result,
-                           GError **error)
+static bool report_routing(IbfLoaded *loaded, IbfRouting *taken, IbfResult *result, GError **error)
 {
     g_autoptr(IbfRouting) routing = taken;
     const IbfStatOptions options = {
-        .sm = subject->sm,
-        .threads = ibf_call_threads(subject->call),
-        .min_hops = subject->min_hops,
-        .partial_planes = ibf_call_flag(subject->call, "partial-planes"),
-        .monitor = ibf_context_monitor(subject->call->context),
+        .sm = loaded->sm,
+        .threads = ibf_call_threads(loaded->call),
+        .min_hops = loaded->min_hops,
+        .partial_planes = ibf_call_flag(loaded->call, "partial-planes"),
+        .monitor = ibf_context_monitor(loaded->call->context),
     };
     g_autoptr(IbfStat) stat =
-        routing ? ibf_stat_new(subject->fabric, routing, &options, error) : NULL;
+        routing ? ibf_stat_new(loaded->fabric, routing, &options, error) : NULL;
     if (!stat)
         return false;
-    ibf_describe_routing(add_report(result, stat, subject->fabric), routing);
+    ibf_describe_routing(add_report(result, stat, loaded->fabric), routing);
     /* No subnet manager runs ibdm's two engines; any other tables may reach a real fabric. */
     return !strcmp(stat->engine, "standard") || !strcmp(stat->engine, "enhanced") ||
-           warn_of_loops(subject, routing, error);
+           warn_of_loops(loaded, routing, error);
 }
 
 static bool report_2004(const IbfCall *call, const char *name, IbfResult *result, GError **error)
 {
     const char *path = ibf_call_text(call, "fabric", NULL);
     if (!path)
-        return ibf_fail(error, IBF_ERROR_USAGE, "--ibdm-2004 needs the path of a .cables file");
+        return ibf_set_error(error, IBF_ERROR_USAGE,
+                             "--ibdm-2004 needs the path of a .cables file");
     g_autoptr(IbfCatalogue) own = NULL;
     const IbfReadOptions options = {.catalogue = ibf_call_catalogue(call, &own, error),
                                     .directory = call->directory};
@@ -102,15 +102,15 @@ static bool run_sim(const IbfCall *call, IbfResult *result, GError **error)
     if (!engines)
         return false;
     const bool as_in_2004 = ibf_call_flag(call, "ibdm-2004");
-    g_auto(IbfSubject) subject = {0};
-    if (!as_in_2004 && !ibf_subject_load(&subject, call, result, error))
+    g_auto(IbfLoaded) loaded = {0};
+    if (!as_in_2004 && !ibf_loaded_load(&loaded, call, result, error))
         return false;
     if (!as_in_2004 && ibf_call_has(call, "tables"))
-        return report_routing(&subject, ibf_subject_routing(&subject, NULL, error), result, error);
+        return report_routing(&loaded, ibf_loaded_routing(&loaded, NULL, error), result, error);
     for (char **engine = engines; *engine; engine++)
         if (as_in_2004 ? !report_2004(call, *engine, result, error)
-                       : !report_routing(&subject, ibf_subject_route(&subject, *engine, error),
-                                         result, error))
+                       : !report_routing(&loaded, ibf_loaded_route(&loaded, *engine, error), result,
+                                         error))
             return false;
     return true;
 }

@@ -42,12 +42,12 @@ static unsigned parse_lid(const IbfFabric *fabric, const char *text)
 }
 
 /* The port at the end of a directed route from the subnet manager. */
-static IbfPortId follow_from_sm(const IbfSubject *subject, const IbfGraph *graph, const char *route,
+static IbfPortId follow_from_sm(const IbfLoaded *loaded, const IbfGraph *graph, const char *route,
                                 GError **error)
 {
     const IbfPortId sm =
-        subject->sm != IBF_NONE ? subject->sm : graph->planes[0].destinations[0].port;
-    g_auto(IbfTrace) trace = ibf_trace_directed(subject->fabric, sm, route);
+        loaded->sm != IBF_NONE ? loaded->sm : graph->planes[0].destinations[0].port;
+    g_auto(IbfTrace) trace = ibf_trace_directed(loaded->fabric, sm, route);
     if (trace.fault)
         g_set_error(error, IBF_ERROR, IBF_ERROR_USAGE, "route %s: %s", route, trace.fault);
     return trace.fault ? IBF_NONE : trace.to;
@@ -61,16 +61,16 @@ static IbfPortId resolve(const IbfFabric *fabric, const char *text, GError **err
     return port == IBF_NONE && whole ? ibf_fabric_resolve(whole, text, error) : port;
 }
 
-static bool parse_end(const IbfSubject *subject, const IbfGraph *graph, const char *text, End *end,
+static bool parse_end(const IbfLoaded *loaded, const IbfGraph *graph, const char *text, End *end,
                       GError **error)
 {
-    const IbfFabric *fabric = subject->fabric;
+    const IbfFabric *fabric = loaded->fabric;
     *end = (End){IBF_NONE, parse_lid(fabric, text), NULL};
     if (end->lid)
         return true;
     end->name = is_directed(fabric, text) ? NULL : text;
     const IbfPortId port =
-        end->name ? resolve(fabric, text, error) : follow_from_sm(subject, graph, text, error);
+        end->name ? resolve(fabric, text, error) : follow_from_sm(loaded, graph, text, error);
     if (port == IBF_NONE)
         return false;
     end->port = ibf_lid_port(fabric, port);
@@ -92,21 +92,21 @@ static bool find_lid(const IbfGraph *graph, End *end, IbfPortId other, GError **
             return true;
         matches++;
     }
-    return matches == 1 ||
-           ibf_fail(error, IBF_ERROR_USAGE,
-                    matches ? "several planes have a LID %u; name one end" : "nothing has LID %u",
-                    end->lid);
+    return matches == 1 || ibf_set_error(error, IBF_ERROR_USAGE,
+                                         matches ? "several planes have a LID %u; name one end"
+                                                 : "nothing has LID %u",
+                                         end->lid);
 }
 
 typedef struct {
-    IbfSubject subject;
+    IbfLoaded loaded;
     IbfRouting *routing; /* made for the first path that needs it */
     GArray *traces;
 } Tracer;
 
 static void clear_tracer(Tracer *tracer)
 {
-    ibf_subject_clear(&tracer->subject);
+    ibf_loaded_clear(&tracer->loaded);
     ibf_routing_unref(tracer->routing);
     g_array_unref(tracer->traces);
 }
@@ -114,19 +114,19 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Tracer, clear_tracer)
 
 static bool add_directed(Tracer *tracer, End from, const char *route, GError **error)
 {
-    const IbfFabric *fabric = tracer->subject.fabric;
+    const IbfFabric *fabric = tracer->loaded.fabric;
     const IbfTrace trace = ibf_trace_directed(fabric, from.port, route);
     g_array_append_val(tracer->traces, trace);
     if (trace.from == from.port || ibf_end_is_whole_node(fabric, (IbfEnd){from.name, from.port}))
         return true;
     g_autofree char *name = ibf_fabric_port_name(fabric, from.port);
-    return ibf_fail(error, IBF_ERROR_USAGE, "a route from %s starts with 0,%u, unlike %s", name,
-                    fabric->ports[from.port].number, route);
+    return ibf_set_error(error, IBF_ERROR_USAGE, "a route from %s starts with 0,%u, unlike %s",
+                         name, fabric->ports[from.port].number, route);
 }
 
 static void add_routed(Tracer *tracer, End from, End to)
 {
-    const IbfFabric *fabric = tracer->subject.fabric;
+    const IbfFabric *fabric = tracer->loaded.fabric;
     IbfEnd source = {from.name, from.port}, target = {to.name, to.port};
     ibf_ends_meet(fabric, &source, &target);
     const IbfTrace trace = ibf_trace_tables(fabric, tracer->routing, source.port, target.port,
@@ -136,20 +136,20 @@ static void add_routed(Tracer *tracer, End from, End to)
 
 static bool add_trace(Tracer *tracer, const char *source, const char *target, GError **error)
 {
-    IbfSubject *subject = &tracer->subject;
+    IbfLoaded *loaded = &tracer->loaded;
     const bool by_cables =
-        is_directed(subject->fabric, target) && !is_directed(subject->fabric, source);
+        is_directed(loaded->fabric, target) && !is_directed(loaded->fabric, source);
     if (!by_cables && !tracer->routing &&
-        !(tracer->routing = ibf_subject_running_tables(subject, error)))
+        !(tracer->routing = ibf_loaded_running_tables(loaded, error)))
         return false;
-    const IbfFabric *fabric = subject->fabric;
+    const IbfFabric *fabric = loaded->fabric;
     const IbfFabric *whole = ibf_fabric_undamaged(fabric);
     const IbfGraph *graph = ibf_fabric_routable_graph(whole ? whole : fabric, error);
     if (graph && !graph->plane_count)
-        return ibf_fail(error, IBF_ERROR_USAGE, "the fabric has no links");
+        return ibf_set_error(error, IBF_ERROR_USAGE, "the fabric has no links");
     End from, to = {.port = IBF_NONE};
-    if (!graph || !parse_end(subject, graph, source, &from, error) ||
-        (!by_cables && !parse_end(subject, graph, target, &to, error)) ||
+    if (!graph || !parse_end(loaded, graph, source, &from, error) ||
+        (!by_cables && !parse_end(loaded, graph, target, &to, error)) ||
         !find_lid(graph, &from, to.port, error) ||
         (!by_cables && !find_lid(graph, &to, from.port, error)))
         return false;
@@ -163,28 +163,28 @@ static bool run_trace(const IbfCall *call, IbfResult *result, GError **error)
 {
     g_auto(Tracer) tracer = {.traces = g_array_new(FALSE, FALSE, sizeof(IbfTrace))};
     g_array_set_clear_func(tracer.traces, (GDestroyNotify)ibf_trace_clear);
-    if (!ibf_subject_load(&tracer.subject, call, result, error))
+    if (!ibf_loaded_load(&tracer.loaded, call, result, error))
         return false;
     const IbfArgument *source;
     for (unsigned i = 0; (source = ibf_call_argument(call, "ends", i)); i += 2) {
         const IbfArgument *target = ibf_call_argument(call, "ends", i + 1);
         if (!target)
-            return ibf_fail(error, IBF_ERROR_USAGE, "'%s' has no destination after it",
-                            source->text);
+            return ibf_set_error(error, IBF_ERROR_USAGE, "'%s' has no destination after it",
+                                 source->text);
         if (!add_trace(&tracer, source->text, target->text, error))
             return false;
     }
-    if (tracer.routing && !ibf_subject_judge(&tracer.subject, tracer.routing, result->data, error))
+    if (tracer.routing && !ibf_loaded_judge(&tracer.loaded, tracer.routing, result->data, error))
         return false;
     if (tracer.routing && tracer.routing->tables[0].groups.bits)
         ibf_findings_add(result->findings, IBF_SEVERITY_NOTE, "adaptive",
                          "the routing is adaptive, so each path shown is one of several");
     g_autoptr(IbfFindings) of_paths = ibf_findings_new();
-    ibf_traces_describe(result->data, tracer.traces, tracer.subject.fabric, of_paths);
+    ibf_traces_describe(result->data, tracer.traces, tracer.loaded.fabric, of_paths);
     ibf_findings_extend(result->findings, of_paths);
     if (tracer.routing)
-        ibf_subject_offer_verdict(&tracer.subject, tracer.routing, ibf_findings_verdict(of_paths),
-                                  result->data);
+        ibf_loaded_offer_verdict(&tracer.loaded, tracer.routing, ibf_findings_verdict(of_paths),
+                                 result->data);
     return true;
 }
 

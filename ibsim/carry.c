@@ -129,14 +129,14 @@ static void copy_lane_map(const Carry *carry, uint32_t sw)
 }
 
 /* Sources that shared a row still do. Row 0 is for sources that are new. */
-static void copy_levels(const Carry *carry, const IbfPlace *places, uint32_t old_plane,
-                        uint32_t first_row)
+static void copy_sls(const Carry *carry, const IbfPlace *places, uint32_t old_plane,
+                     uint32_t first_row)
 {
-    const IbfPathLevels *before = &carry->old_tables->paths;
-    IbfPathLevels *paths = &carry->tables->paths;
+    const IbfPathSls *before = &carry->old_tables->paths;
+    IbfPathSls *paths = &carry->tables->paths;
     for (uint32_t row = 0; row < before->row_count; row++)
-        copy_row(carry, paths->levels + (first_row + row) * carry->tables->stride,
-                 before->levels + row * carry->old_tables->stride);
+        copy_row(carry, paths->sls + (first_row + row) * carry->tables->stride,
+                 before->sls + row * carry->old_tables->stride);
     for (uint32_t d = 0; d < carry->plane->destination_count; d++)
         if (places[d].plane == old_plane)
             paths->row_of[d] = first_row + before->row_of[places[d].destination];
@@ -147,13 +147,13 @@ static void copy_ends(const Carry *carry, const IbfPlace *places, uint32_t old_p
     const IbfTables *old = carry->old_tables;
     IbfTables *tables = carry->tables;
     const uint32_t count = carry->plane->destination_count;
-    if (old->unsent_levels && !tables->unsent_levels)
-        tables->unsent_levels = g_new0(uint16_t, count);
+    if (old->unsent_sls && !tables->unsent_sls)
+        tables->unsent_sls = g_new0(uint16_t, count);
     if (old->gaps.guessed_lids && !tables->gaps.guessed_lids)
         tables->gaps.guessed_lids = g_new0(bool, count);
     for (uint32_t d = 0; d < count; d++) {
-        if (places[d].plane == old_plane && old->unsent_levels)
-            tables->unsent_levels[d] = old->unsent_levels[places[d].destination];
+        if (places[d].plane == old_plane && old->unsent_sls)
+            tables->unsent_sls[d] = old->unsent_sls[places[d].destination];
         if (places[d].plane == old_plane && old->gaps.guessed_lids)
             tables->gaps.guessed_lids[d] = old->gaps.guessed_lids[places[d].destination];
     }
@@ -214,7 +214,7 @@ static bool carry_plane(Carry carry, const IbfRouting *routing, GError **error)
             rows += routing->tables[places[d].plane].paths.row_count;
         }
     }
-    if (rows > 1 && !ibf_tables_add_levels(carry.tables, carry.plane, rows, error))
+    if (rows > 1 && !ibf_tables_add_sls(carry.tables, carry.plane, rows, error))
         return false;
     g_autofree uint32_t *columns = carry.columns = g_new0(uint32_t, carry.plane->column_count);
     g_autofree uint32_t *switches = carry.switches = g_new0(uint32_t, carry.plane->switch_count);
@@ -225,8 +225,8 @@ static bool carry_plane(Carry carry, const IbfRouting *routing, GError **error)
         carry.old_tables = &routing->tables[old];
         if (!carry_switches(&carry, places, old, error))
             return false;
-        if (carry.old_tables->paths.levels)
-            copy_levels(&carry, places, old, rows);
+        if (carry.old_tables->paths.sls)
+            copy_sls(&carry, places, old, rows);
         rows += carry.old_tables->paths.row_count;
     }
     return true;
@@ -260,9 +260,8 @@ IbfRouting *ibf_routing_carry(const IbfRouting *routing, const IbfFabric *from, 
     copy->lanes = routing->lanes;
     copy->recorded = routing->recorded;
     /* Which paths had no SL is not carried, so none counts as having one. */
-    copy->lane_knowledge = routing->lane_knowledge == IBF_LANES_SOME_LEVELS
-                               ? IBF_LANES_NO_LEVELS
-                               : routing->lane_knowledge;
+    copy->lane_knowledge =
+        routing->lane_knowledge == IBF_LANES_SOME_SLS ? IBF_LANES_NO_SLS : routing->lane_knowledge;
     if (routing->multicast)
         copy->multicast = carry_multicast(routing->multicast, from, to);
     if (copy->graph == routing->graph) {

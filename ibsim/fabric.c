@@ -183,17 +183,19 @@ static void *make_room(void *records, size_t record_size, uint32_t needed, uint3
 static bool check_name(const char *name, GError **error)
 {
     if (!*name || !g_utf8_validate(name, -1, NULL))
-        return ibf_fail(error, IBF_ERROR_USAGE, "a name must be UTF-8 text, and not empty");
+        return ibf_set_error(error, IBF_ERROR_USAGE, "a name must be UTF-8 text, and not empty");
     if (strlen(name) > IBF_MAX_NAME)
-        return ibf_fail(error, IBF_ERROR_LIMIT, "a name may have at most %d bytes", IBF_MAX_NAME);
+        return ibf_set_error(error, IBF_ERROR_LIMIT, "a name may have at most %d bytes",
+                             IBF_MAX_NAME);
     return true;
 }
 
 bool ibf_fabric_has_room(const IbfFabric *fabric, uint64_t nodes, uint64_t ports, GError **error)
 {
     if (fabric->node_count + nodes > IBF_MAX_NODES || fabric->port_count + ports > IBF_MAX_PORTS)
-        return ibf_fail(error, IBF_ERROR_LIMIT, "a fabric may have at most %d nodes and %d ports",
-                        IBF_MAX_NODES, IBF_MAX_PORTS);
+        return ibf_set_error(error, IBF_ERROR_LIMIT,
+                             "a fabric may have at most %d nodes and %d ports", IBF_MAX_NODES,
+                             IBF_MAX_PORTS);
     return true;
 }
 
@@ -254,10 +256,10 @@ static void add_ports(IbfFabric *fabric, IbfNodeId id)
 static bool check_node(const IbfFabric *fabric, const char *name, unsigned ports, GError **error)
 {
     if (ports < 1 || ports > IBF_MAX_NODE_PORTS)
-        return ibf_fail(error, IBF_ERROR_LIMIT, "'%s' has %u ports; a node may have 1 to %d", name,
-                        ports, IBF_MAX_NODE_PORTS);
+        return ibf_set_error(error, IBF_ERROR_LIMIT, "'%s' has %u ports; a node may have 1 to %d",
+                             name, ports, IBF_MAX_NODE_PORTS);
     if (ibf_fabric_find_node(fabric, name) != IBF_NONE)
-        return ibf_fail(error, IBF_ERROR_USAGE, "there is a node '%s' already", name);
+        return ibf_set_error(error, IBF_ERROR_USAGE, "there is a node '%s' already", name);
     return ibf_fabric_has_room(fabric, 1, ports + 1, error);
 }
 
@@ -306,9 +308,9 @@ static bool check_free(const IbfFabric *fabric, IbfPortId port, GError **error)
         return true;
     g_autofree char *name = ibf_fabric_port_name(fabric, port);
     if (peer == IBF_NONE)
-        return ibf_fail(error, IBF_ERROR_USAGE, "port 0 of %s cannot take a cable", name);
+        return ibf_set_error(error, IBF_ERROR_USAGE, "port 0 of %s cannot take a cable", name);
     g_autofree char *other = ibf_fabric_port_name(fabric, peer);
-    return ibf_fail(error, IBF_ERROR_USAGE, "%s is already linked to %s", name, other);
+    return ibf_set_error(error, IBF_ERROR_USAGE, "%s is already linked to %s", name, other);
 }
 
 static uint8_t lower_known(uint8_t a, uint8_t b)
@@ -330,7 +332,7 @@ bool ibf_fabric_connect(IbfFabric *fabric, IbfPortId a, IbfPortId b, IbfRate rat
 {
     if (a == b) {
         g_autofree char *name = ibf_fabric_port_name(fabric, a);
-        return ibf_fail(error, IBF_ERROR_USAGE, "%s is cabled to itself", name);
+        return ibf_set_error(error, IBF_ERROR_USAGE, "%s is cabled to itself", name);
     }
     if (!check_free(fabric, a, error) || !check_free(fabric, b, error))
         return false;
@@ -381,10 +383,10 @@ bool ibf_fabric_verify(const IbfFabric *fabric, GError **error)
                 ibf_fabric_find_node(fabric, fabric->nodes[node].name) != node)
                 break;
         if (count != system->node_count || ibf_fabric_find_system(fabric, system->name) != id)
-            return ibf_fail(error, IBF_ERROR_USAGE, "system %s is inconsistent", system->name);
+            return ibf_set_error(error, IBF_ERROR_USAGE, "system %s is inconsistent", system->name);
     }
     for (IbfPortId id = 0; id < fabric->port_count; id++)
         if (!port_is_sound(fabric, id))
-            return ibf_fail(error, IBF_ERROR_USAGE, "the port with id %u is inconsistent", id);
+            return ibf_set_error(error, IBF_ERROR_USAGE, "the port with id %u is inconsistent", id);
     return true;
 }

@@ -178,9 +178,9 @@ static bool allocate_plane(IbfGraph *graph, const IbfFabric *fabric, const IbfWa
         switch_ports += node->kind == IBF_NODE_SWITCH ? node->port_count : 0U;
     }
     if (switches > IBF_MAX_LID)
-        return ibf_fail(error, IBF_ERROR_LIMIT,
-                        "%u switches are linked together, but a subnet has only %d LIDs", switches,
-                        IBF_MAX_LID);
+        return ibf_set_error(error, IBF_ERROR_LIMIT,
+                             "%u switches are linked together, but a subnet has only %d LIDs",
+                             switches, IBF_MAX_LID);
     graph->planes[index] = (IbfPlane){
         .switches = g_new0(IbfSwitch, switches),
         .links = g_new(IbfLink, switch_ports),
@@ -246,9 +246,9 @@ bool ibf_graph_is_current(const IbfGraph *graph, const IbfFabric *fabric, const 
                           GError **error)
 {
     if (graph != g_atomic_pointer_get(&fabric->graph))
-        return ibf_fail(error, IBF_ERROR_STALE,
-                        "%s is for another fabric, or the fabric's links or LIDs have changed",
-                        what);
+        return ibf_set_error(error, IBF_ERROR_STALE,
+                             "%s is for another fabric, or the fabric's links or LIDs have changed",
+                             what);
     return true;
 }
 

@@ -72,11 +72,11 @@ static bool fail_too_many(const Assignment *assignment, uint32_t first, uint32_t
                     IBF_NODE_SWITCH;
     const uint32_t others = end - first - switches;
     const uint64_t needed = switches + ((uint64_t)others << assignment->lmc);
-    return ibf_fail(error, IBF_ERROR_LIMIT,
-                    "%u switches and %u hosts need %" G_GUINT64_FORMAT
-                    " LIDs at LMC %u%s, but a subnet has only %d",
-                    switches, others, needed, assignment->lmc,
-                    needed <= IBF_MAX_LID ? " and more to align them" : "", IBF_MAX_LID);
+    return ibf_set_error(error, IBF_ERROR_LIMIT,
+                         "%u switches and %u hosts need %" G_GUINT64_FORMAT
+                         " LIDs at LMC %u%s, but a subnet has only %d",
+                         switches, others, needed, assignment->lmc,
+                         needed <= IBF_MAX_LID ? " and more to align them" : "", IBF_MAX_LID);
 }
 
 static bool any_lid(const IbfFabric *fabric)
@@ -103,7 +103,7 @@ static bool number_planes(Assignment *assignment, GError **error)
 static bool assign(IbfFabric *fabric, IbfPortId sm, unsigned lmc, bool keep, GError **error)
 {
     if (lmc > IBF_MAX_LMC)
-        return ibf_fail(error, IBF_ERROR_LIMIT, "LMC is at most %d, not %u", IBF_MAX_LMC, lmc);
+        return ibf_set_error(error, IBF_ERROR_LIMIT, "LMC is at most %d, not %u", IBF_MAX_LMC, lmc);
     if (!ibf_walk_can_start(fabric, sm, error))
         return false;
     g_auto(IbfWalk) walk;

@@ -1,4 +1,4 @@
-/* Setting the service level of single paths. */
+/* Setting the SL of single paths. */
 #pragma once
 
 #include "ibsim/routing.h"
@@ -6,5 +6,5 @@
 /* Sets it for the paths from a source, and from its adapter's other ports in the plane, to a
  * column. The first call gives each source a row of its own, which takes destinations x LIDs bytes.
  */
-bool ibf_routing_set_level(IbfRouting *routing, const IbfFabric *fabric, uint32_t plane,
-                           uint32_t source, uint32_t column, unsigned level, GError **error);
+bool ibf_routing_set_sl(IbfRouting *routing, const IbfFabric *fabric, uint32_t plane,
+                        uint32_t source, uint32_t column, unsigned sl, GError **error);

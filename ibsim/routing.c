@@ -51,14 +51,14 @@ void ibf_routing_clear_entries(IbfRouting *routing)
     memset(routing->storage, IBF_NO_ROUTE, routing->storage_size);
 }
 
-bool ibf_tables_add_levels(IbfTables *tables, const IbfPlane *plane, uint32_t row_count,
-                           GError **error)
+bool ibf_tables_add_sls(IbfTables *tables, const IbfPlane *plane, uint32_t row_count,
+                        GError **error)
 {
-    uint8_t *levels = ibf_block_new(row_count * tables->stride, "path service levels", error);
-    if (levels)
+    uint8_t *sls = ibf_block_new(row_count * tables->stride, "path service levels", error);
+    if (sls)
         tables->paths =
-            (IbfPathLevels){levels, g_new0(uint32_t, plane->destination_count), row_count, false};
-    return levels != NULL;
+            (IbfPathSls){sls, g_new0(uint32_t, plane->destination_count), row_count, false};
+    return sls != NULL;
 }
 
 bool ibf_tables_add_groups(IbfTables *tables, const IbfPlane *plane, GError **error)
@@ -75,11 +75,11 @@ void ibf_tables_drop_groups(IbfTables *tables)
     tables->groups = (IbfPortGroups){0};
 }
 
-void ibf_tables_drop_levels(IbfTables *tables)
+void ibf_tables_drop_sls(IbfTables *tables)
 {
-    ibf_block_free(tables->paths.levels, tables->paths.row_count * tables->stride);
+    ibf_block_free(tables->paths.sls, tables->paths.row_count * tables->stride);
     g_free(tables->paths.row_of);
-    tables->paths = (IbfPathLevels){0};
+    tables->paths = (IbfPathSls){0};
 }
 
 void ibf_tables_drop_lane_maps(IbfTables *tables, const IbfPlane *plane)
@@ -110,9 +110,9 @@ uint16_t *ibf_plane_column_lids(const IbfPlane *plane)
 static void clear_tables(IbfTables *tables, const IbfPlane *plane)
 {
     ibf_tables_drop_groups(tables);
-    ibf_tables_drop_levels(tables);
+    ibf_tables_drop_sls(tables);
     ibf_tables_drop_lane_maps(tables, plane);
-    g_free(tables->unsent_levels);
+    g_free(tables->unsent_sls);
     g_free(tables->gaps.tables);
     g_free(tables->gaps.guessed_lids);
     g_free(tables->gaps.unlisted);
@@ -199,8 +199,8 @@ bool ibf_routing_set(IbfRouting *routing, const IbfFabric *fabric, IbfNodeId nod
         return false;
     const IbfDestination *destination = ibf_plane_find_lid(plane, lid);
     if (!destination)
-        return ibf_fail(error, IBF_ERROR_USAGE, "nothing that %s can reach has LID %u",
-                        fabric->nodes[node].name, lid);
+        return ibf_set_error(error, IBF_ERROR_USAGE, "nothing that %s can reach has LID %u",
+                             fabric->nodes[node].name, lid);
     row[destination->column + lid - destination->lid] = port;
     return true;
 }

@@ -6,17 +6,17 @@
 #include "ibsim/graph.h"
 
 enum {
-    IBF_SERVICE_LEVELS = 16,
+    IBF_SL_COUNT = 16,
 };
 
-/* The service level of each path, by source and column. Sources that always agree share a row:
+/* The SL of each path, by source and column. Sources that always agree share a row:
  * there may be one row, one for each switch, or one for each adapter. */
 typedef struct {
-    uint8_t *levels;  /* row_count rows of the tables' stride; NULL: every path has level 0 */
+    uint8_t *sls;     /* row_count rows of the tables' stride; NULL: every path has SL 0 */
     uint32_t *row_of; /* by the source's index among the destinations */
     uint32_t row_count;
-    bool one_each; /* source n has row n, so a path's level can be set alone */
-} IbfPathLevels;
+    bool one_each; /* source n has row n, so a path's SL can be set alone */
+} IbfPathSls;
 
 /* Adaptive routing: the links that a switch may use towards each target switch, a bit for each
  * slot, at [(target * switches + switch) * words]. Its entry in the tables is one of them. */
@@ -50,9 +50,9 @@ typedef struct {
 typedef enum {
     IBF_LANES_KNOWN,
     IBF_LANES_ONE_ASSUMED, /* nothing was recorded of lanes, and nothing hints at several */
-    IBF_LANES_SOME_LEVELS, /* the path SLs leave out some paths between hosts */
+    IBF_LANES_SOME_SLS,    /* the path SLs leave out some paths between hosts */
     IBF_LANES_NO_MAPS,     /* SL-to-VL tables are missing, and SL n may well not use lane n */
-    IBF_LANES_NO_LEVELS,   /* there are signs of several lanes, but no path SLs */
+    IBF_LANES_NO_SLS,      /* there are signs of several lanes, but no path SLs */
 } IbfLaneKnowledge;
 
 /* One port of one switch in a multicast group's tree. */
@@ -65,15 +65,15 @@ typedef struct {
 typedef struct {
     uint8_t *entries;
     size_t stride;
-    IbfPathLevels paths;
+    IbfPathSls paths;
 
-    /* A switch's SL-to-VL table is at [in * (port count + 1) + out], with the lane of level n in
-     * bits 4n to 4n + 3. Where the list or a switch's table is NULL, level n uses lane n. */
+    /* A switch's SL-to-VL table is at [in * (port count + 1) + out], with the lane of SL n in
+     * bits 4n to 4n + 3. Where the list or a switch's table is NULL, SL n uses lane n. */
     uint64_t **lane_maps;
 
-    /* By destination: a bit for each level that an adapter's own SL-to-VL table puts on lane 15.
+    /* By destination: a bit for each SL that an adapter's own SL-to-VL table puts on lane 15.
      * NULL if there is none. No credit loop includes a host's cable, so other lanes are all one. */
-    uint16_t *unsent_levels;
+    uint16_t *unsent_sls;
 
     IbfPortGroups groups;
     IbfGaps gaps;
@@ -109,12 +109,12 @@ IbfRouting *ibf_routing_new(const IbfFabric *fabric, const char *engine, GError 
 /* Sets every entry to IBF_NO_ROUTE. */
 void ibf_routing_clear_entries(IbfRouting *routing);
 
-/* Gives a plane's tables so many rows of path levels. Levels and row_of start at 0. */
-bool ibf_tables_add_levels(IbfTables *tables, const IbfPlane *plane, uint32_t row_count,
-                           GError **error);
+/* Gives a plane's tables so many rows of path SLs. SLs and row_of start at 0. */
+bool ibf_tables_add_sls(IbfTables *tables, const IbfPlane *plane, uint32_t row_count,
+                        GError **error);
 
-/* Puts every path on level 0, and level n on lane n. */
-void ibf_tables_drop_levels(IbfTables *tables);
+/* Puts every path on SL 0, and SL n on lane n. */
+void ibf_tables_drop_sls(IbfTables *tables);
 void ibf_tables_drop_lane_maps(IbfTables *tables, const IbfPlane *plane);
 
 /* The gap of a switch's table, to be written. */
@@ -133,20 +133,19 @@ static inline uint64_t *ibf_port_group(const IbfTables *tables, const IbfPlane *
     return &tables->groups.bits[((size_t)target * plane->switch_count + sw) * tables->groups.words];
 }
 
-static inline unsigned ibf_path_level(const IbfTables *tables, uint32_t source, uint32_t column)
+static inline unsigned ibf_path_sl(const IbfTables *tables, uint32_t source, uint32_t column)
 {
-    const IbfPathLevels *paths = &tables->paths;
-    return paths->levels ? paths->levels[paths->row_of[source] * tables->stride + column] : 0U;
+    const IbfPathSls *paths = &tables->paths;
+    return paths->sls ? paths->sls[paths->row_of[source] * tables->stride + column] : 0U;
 }
 
-/* The lane on which a packet of this level leaves a switch. Lane 15 drops it. */
+/* The lane on which a packet of this SL leaves a switch. Lane 15 drops it. */
 static inline unsigned ibf_lane_of(const IbfTables *tables, const IbfPlane *plane, uint32_t sw,
-                                   unsigned in, unsigned out, unsigned level)
+                                   unsigned in, unsigned out, unsigned sl)
 {
     const uint64_t *map = tables->lane_maps ? tables->lane_maps[sw] : NULL;
-    return map ? (unsigned)(map[in * (plane->switches[sw].port_count + 1U) + out] >> 4 * level &
-                            0xF)
-               : level;
+    return map ? (unsigned)(map[in * (plane->switches[sw].port_count + 1U) + out] >> 4 * sl & 0xF)
+               : sl;
 }
 
 static inline bool ibf_path_is_unlisted(const IbfTables *tables, const IbfPlane *plane,

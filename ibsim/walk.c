@@ -35,7 +35,7 @@ bool ibf_walk_can_start(const IbfFabric *fabric, IbfPortId sm, GError **error)
 {
     if (sm != IBF_NONE &&
         (sm >= fabric->port_count || !ibf_port_needs_lid(fabric, ibf_lid_port(fabric, sm))))
-        return ibf_fail(error, IBF_ERROR_USAGE, "the subnet manager's port has no cable");
+        return ibf_set_error(error, IBF_ERROR_USAGE, "the subnet manager's port has no cable");
     return true;
 }
 

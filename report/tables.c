@@ -211,7 +211,7 @@ static void write_guid2lid(const Writer *writer, uint32_t index, FILE *stream)
 }
 
 /* In ibdmchk's form a row names a node. In OpenSM's form a heading names a port. */
-static void write_levels(const Writer *writer, uint32_t index, bool by_port, FILE *stream)
+static void write_sls(const Writer *writer, uint32_t index, bool by_port, FILE *stream)
 {
     enum {
         GUID_SIZE = sizeof "0x0000000000000000 " - 1,
@@ -234,50 +234,50 @@ static void write_levels(const Writer *writer, uint32_t index, bool by_port, FIL
         char guid[GUID_SIZE + 1], *out = text;
         g_snprintf(guid, sizeof guid, "0x%016" PRIx64 " ", node->guid);
         for (uint32_t column = 0; column < plane->column_count; column++) {
-            const unsigned level = ibf_path_level(&writer->routing->tables[index], source, column);
+            const unsigned sl = ibf_path_sl(&writer->routing->tables[index], source, column);
             out = stpcpy(by_port ? out : mempcpy(out, guid, GUID_SIZE),
                          lid_texts + column * LID_ROOM);
-            put_digits(out, level, 1 + (level > 9));
-            out += 1 + (level > 9);
+            put_digits(out, sl, 1 + (sl > 9));
+            out += 1 + (sl > 9);
             *out++ = '\n';
         }
         fwrite(text, 1, (size_t)(out - text), stream);
     }
 }
 
-static void write_levels_by_node(const Writer *writer, uint32_t index, FILE *stream)
+static void write_sls_by_node(const Writer *writer, uint32_t index, FILE *stream)
 {
-    write_levels(writer, index, false, stream);
+    write_sls(writer, index, false, stream);
 }
 
-static void write_levels_by_port(const Writer *writer, uint32_t index, FILE *stream)
+static void write_sls_by_port(const Writer *writer, uint32_t index, FILE *stream)
 {
-    write_levels(writer, index, true, stream);
+    write_sls(writer, index, true, stream);
 }
 
-static unsigned highest_level(const IbfPlane *plane, const IbfTables *tables)
+static unsigned highest_sl(const IbfPlane *plane, const IbfTables *tables)
 {
     uint8_t highest = 0;
     for (uint32_t row = 0; row < tables->paths.row_count; row++)
         for (uint32_t column = 0; column < plane->column_count; column++)
-            highest = MAX(highest, tables->paths.levels[row * tables->stride + column]);
+            highest = MAX(highest, tables->paths.sls[row * tables->stride + column]);
     return highest;
 }
 
-/* Levels that no path has go to lane 0, or ibdmchk would count 16 lanes. */
+/* SLs that no path has go to lane 0, or ibdmchk would count 16 lanes. */
 static void write_lane_maps(const Writer *writer, uint32_t index, FILE *stream)
 {
     const IbfPlane *plane = &writer->routing->graph->planes[index];
     const IbfTables *tables = &writer->routing->tables[index];
-    const unsigned highest = highest_level(plane, tables);
+    const unsigned highest = highest_sl(plane, tables);
     for (uint32_t sw = 0; sw < plane->switch_count; sw++) {
         const IbfNode *node = &writer->fabric->nodes[plane->switches[sw].node];
         const unsigned side = node->port_count + 1U;
         for (unsigned in = 0, out = 0; in < side; out = (out + 1) % side, in += !out) {
             char lanes[] = " 0x00 0x00 0x00 0x00 0x00 0x00 0x00 0x00";
-            for (unsigned level = 0; level <= highest; level++)
-                lanes[level / 2 * 5 + 3 + level % 2] =
-                    "0123456789abcdef"[ibf_lane_of(tables, plane, sw, in, out, level)];
+            for (unsigned sl = 0; sl <= highest; sl++)
+                lanes[sl / 2 * 5 + 3 + sl % 2] =
+                    "0123456789abcdef"[ibf_lane_of(tables, plane, sw, in, out, sl)];
             fprintf(stream, "0x%016" PRIx64 " %u %u%s\n", node->guid, in, out, lanes);
         }
     }
@@ -309,7 +309,7 @@ static bool planes_share_lids(const IbfGraph *graph)
     return false;
 }
 
-/* Do two ports of one adapter send to one LID on different levels? ibdmchk's form cannot say so. */
+/* Do two ports of one adapter send to one LID on different SLs? ibdmchk's form cannot say so. */
 static bool ports_differ(const Writer *writer)
 {
     const IbfGraph *graph = writer->routing->graph;
@@ -325,8 +325,8 @@ static bool ports_differ(const Writer *writer)
             const IbfTables *tables = &writer->routing->tables[places[a].plane];
             for (uint32_t column = 0; column < graph->planes[places[a].plane].column_count;
                  column++)
-                if (ibf_path_level(tables, places[a].destination, column) !=
-                    ibf_path_level(tables, places[b].destination, column))
+                if (ibf_path_sl(tables, places[a].destination, column) !=
+                    ibf_path_sl(tables, places[b].destination, column))
                     return true;
         }
     }
@@ -365,7 +365,7 @@ static bool write_lanes(Writer *writer, bool apart, IbfFindings *findings, GErro
                          "adapter and LID, and would misjudge it",
                          apart ? "the planes use the same LIDs" : "the ports of an adapter differ");
     return write_planes(writer, "opensm.psl", "each path's SL, for ibdmchk -c",
-                        by_port ? write_levels_by_port : write_levels_by_node, error) &&
+                        by_port ? write_sls_by_port : write_sls_by_node, error) &&
            write_planes(writer, "opensm.slvl", "SL-to-VL tables, for ibdmchk -d", write_lane_maps,
                         error);
 }

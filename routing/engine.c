@@ -49,12 +49,12 @@ const char *ibf_engine_summary(const IbfEngine *engine)
 static bool check_options(const IbfFabric *fabric, const IbfRouteOptions *options, GError **error)
 {
     if (options->lanes > IBF_MAX_LANES)
-        return ibf_fail(error, IBF_ERROR_LIMIT, "a link has at most %d data lanes, not %u",
-                        IBF_MAX_LANES, options->lanes);
+        return ibf_set_error(error, IBF_ERROR_LIMIT, "a link has at most %d data lanes, not %u",
+                             IBF_MAX_LANES, options->lanes);
     for (uint32_t i = 0; i < options->root_count; i++)
         if (options->roots[i] >= fabric->node_count ||
             fabric->nodes[options->roots[i]].kind != IBF_NODE_SWITCH)
-            return ibf_fail(error, IBF_ERROR_USAGE, "a root must be a switch");
+            return ibf_set_error(error, IBF_ERROR_USAGE, "a root must be a switch");
     return true;
 }
 

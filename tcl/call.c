@@ -81,7 +81,7 @@ static bool set_option(IbfTclCall *call, const IbfRequest *request, Tcl_Size *pl
     if (option->type == IBF_OPTION_FLAG)
         return ibf_call_set(call->call, option->name, "true", error);
     if (++*place == request->count)
-        return ibf_fail(error, IBF_ERROR_USAGE, "%s needs a value", word);
+        return ibf_set_error(error, IBF_ERROR_USAGE, "%s needs a value", word);
     return set_value(call, option, request->words[*place], error);
 }
 
@@ -98,7 +98,7 @@ static bool set_words(IbfTclCall *call, const IbfRequest *request, GError **erro
         } else {
             const IbfOption *option = next_place(call->call);
             if (!option)
-                return ibf_fail(error, IBF_ERROR_USAGE, "'%s' is one argument too many", word);
+                return ibf_set_error(error, IBF_ERROR_USAGE, "'%s' is one argument too many", word);
             if (!set_value(call, option, request->words[i], error))
                 return false;
         }

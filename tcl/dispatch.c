@@ -25,8 +25,8 @@ bool ibf_request_misused(const IbfRequest *request, GError **error)
     const IbfClass *class = request->routing  ? &ibf_routing_class
                             : request->fabric ? &ibf_fabric_class
                                               : &ibf_package_class;
-    return ibf_fail(error, IBF_ERROR_USAGE, "wrong # args: should be \"%s %s%s%s\"", class->title,
-                    method->name, *method->usage ? " " : "", method->usage);
+    return ibf_set_error(error, IBF_ERROR_USAGE, "wrong # args: should be \"%s %s%s%s\"",
+                         class->title, method->name, *method->usage ? " " : "", method->usage);
 }
 
 static const IbfMethod *find_method(const IbfClass *class, const char *name)
@@ -49,8 +49,8 @@ static bool fail_unknown(const IbfClass *class, const char *name, GError **error
         if (class->offers(command))
             ibf_suggestion_offer(&suggestion, command->name);
     const IbfHint hint = ibf_suggestion_hint(&suggestion);
-    return ibf_fail(error, IBF_ERROR_USAGE, "%s has no subcommand '%s'%s", class->title, name,
-                    *hint.text ? hint.text : "; `ibfab help` lists them");
+    return ibf_set_error(error, IBF_ERROR_USAGE, "%s has no subcommand '%s'%s", class->title, name,
+                         *hint.text ? hint.text : "; `ibfab help` lists them");
 }
 
 static bool run(const IbfClass *class, IbfRequest *request, const char *name, GError **error)

@@ -35,8 +35,9 @@ static bool run_add_node(IbfRequest *request, GError **error)
     IbfNodeKind kind = IBF_NODE_SWITCH;
     while (strcmp(word, ibf_node_kind_name(kind)) != 0)
         if (kind++ == IBF_NODE_ROUTER)
-            return ibf_fail(error, IBF_ERROR_USAGE,
-                            "a node is a switch, adapter, aggregation or router, not '%s'", word);
+            return ibf_set_error(error, IBF_ERROR_USAGE,
+                                 "a node is a switch, adapter, aggregation or router, not '%s'",
+                                 word);
     g_autofree char *name = ibf_tcl_utf8(request->words[1]);
     IbfFabric *fabric = ibf_fabric_handle_edit(request->fabric);
     const IbfNodeId node = ibf_fabric_add_node(fabric, system, name, kind, ports, error);
@@ -75,7 +76,8 @@ static bool run_connect(IbfRequest *request, GError **error)
     if (text &&
         !ibf_rate_parse_link(
             text, ibf_fabric_cable_rate(ibf_request_fabric(request), a, b, rate).speed, &rate))
-        return ibf_fail(error, IBF_ERROR_USAGE, "'%s' is not a rate such as 4xNDR or 400G", text);
+        return ibf_set_error(error, IBF_ERROR_USAGE, "'%s' is not a rate such as 4xNDR or 400G",
+                             text);
     IbfFabric *fabric = ibf_fabric_handle_edit(request->fabric);
     if (!ibf_fabric_connect(fabric, a, b, ibf_fabric_cable_rate(fabric, a, b, rate), error))
         return false;
@@ -120,7 +122,7 @@ static bool run_remove(IbfRequest *request, GError **error)
         const bool whole = chosen[ibf_port_node(fabric, port)->port0];
         keep[fabric->ports[port].node] = !whole;
         if (chosen[port] && !whole)
-            return ibf_fail(error, IBF_ERROR_USAGE, "a port cannot be removed; disconnect it");
+            return ibf_set_error(error, IBF_ERROR_USAGE, "a port cannot be removed; disconnect it");
     }
     g_autoptr(IbfFabric) rest = ibf_fabric_new();
     if (!ibf_fabric_carry(rest, fabric, keep, error))

@@ -37,7 +37,7 @@ static bool fail_as_script(Tcl_Interp *interp, int code, GError **error)
     Tcl_Obj *trace = ibf_tcl_get(options, "-errorinfo");
     const bool declines = error_code && !strcmp(Tcl_GetString(error_code), "IBFAB ROUTING");
     g_autofree char *text = ibf_tcl_utf8(trace && !declines ? trace : Tcl_GetObjResult(interp));
-    return ibf_fail(error, declines ? IBF_ERROR_ROUTING : IBF_ERROR_INPUT, "%s", text);
+    return ibf_set_error(error, declines ? IBF_ERROR_ROUTING : IBF_ERROR_INPUT, "%s", text);
 }
 
 /* Puts off the time limit, unless the user has asked to stop. */
@@ -120,8 +120,8 @@ static bool source_engine(Tcl_Interp *interp, const char *path, GError **error)
     if (code != TCL_OK)
         return fail_as_script(interp, code, error);
     return Tcl_FindCommand(interp, "::route", NULL, 0) ||
-           ibf_fail(error, IBF_ERROR_INPUT,
-                    "%s: it must define `proc route {fabric routing options}`", path);
+           ibf_set_error(error, IBF_ERROR_INPUT,
+                         "%s: it must define `proc route {fabric routing options}`", path);
 }
 
 static bool load_script(const char *path, IbfEngineCode *code, GError **error)
@@ -161,8 +161,8 @@ static bool run_engine(IbfRequest *request, GError **error)
         return false;
     Tcl_Command command = count ? Tcl_GetCommandFromObj(request->session->interp, words[0]) : NULL;
     if (!command)
-        return ibf_fail(error, IBF_ERROR_USAGE, "there is no command '%s'",
-                        count ? Tcl_GetString(words[0]) : "");
+        return ibf_set_error(error, IBF_ERROR_USAGE, "there is no command '%s'",
+                             count ? Tcl_GetString(words[0]) : "");
     /* It is called from the global namespace, which need not be the one that named it. */
     Tcl_Obj *prefix = Tcl_NewListObj(count, words);
     Tcl_Obj *full_name = ibf_handle_name(request->session, command);

@@ -198,8 +198,8 @@ Tcl_Obj *ibf_handle_name(const IbfSession *session, Tcl_Command token)
 static bool fail_kind(Tcl_Obj *word, Tcl_ObjCmdProc *call, GError **error)
 {
     g_autofree char *name = ibf_tcl_utf8(word);
-    return ibf_fail(error, IBF_ERROR_USAGE, "%s is not a %s", name,
-                    call == call_fabric ? "fabric" : "routing");
+    return ibf_set_error(error, IBF_ERROR_USAGE, "%s is not a %s", name,
+                         call == call_fabric ? "fabric" : "routing");
 }
 
 static bool find_handle(const IbfSession *session, Tcl_Obj *word, Tcl_ObjCmdProc *call,
@@ -214,7 +214,7 @@ static bool find_handle(const IbfSession *session, Tcl_Obj *word, Tcl_ObjCmdProc
         return true;
     if (exists)
         return fail_kind(word, call, error);
-    return ibf_fail(error, IBF_ERROR_STALE, "%s has been destroyed", name);
+    return ibf_set_error(error, IBF_ERROR_STALE, "%s has been destroyed", name);
 }
 
 bool ibf_find_fabric_handle(IbfSession *session, Tcl_Obj *word, IbfFabricHandle **handle,

@@ -108,5 +108,5 @@ bool ibf_tcl_choose_ports(const IbfFabric *fabric, Tcl_Obj *name, bool *chosen, 
             any = true;
         }
     }
-    return any || ibf_fail(error, IBF_ERROR_USAGE, "no system or node matches '%s'", text);
+    return any || ibf_set_error(error, IBF_ERROR_USAGE, "no system or node matches '%s'", text);
 }

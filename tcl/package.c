@@ -33,13 +33,13 @@ static bool run_load(IbfRequest *request, GError **error)
     if (!argument)
         return ibf_request_misused(request, error);
     g_autoptr(IbfFindings) findings = ibf_findings_new();
-    g_auto(IbfSubject) subject = {0};
+    g_auto(IbfLoaded) loaded = {0};
     const bool wants_lids = ibf_call_has(call.call, "sm") || ibf_call_has(call.call, "lmc");
-    if (!ibf_subject_read(&subject, call.call, argument, findings, error) ||
-        (wants_lids && !ibf_subject_assign_lids(&subject, error)))
+    if (!ibf_loaded_read(&loaded, call.call, argument, findings, error) ||
+        (wants_lids && !ibf_loaded_assign_lids(&loaded, error)))
         return false;
-    ibf_subject_edit(&subject);
-    return reply_fabric(request, g_steal_pointer(&subject.own));
+    ibf_loaded_edit(&loaded);
+    return reply_fabric(request, g_steal_pointer(&loaded.own));
 }
 
 static bool run_parse(IbfRequest *request, GError **error)

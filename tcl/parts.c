@@ -107,7 +107,7 @@ static bool set_text(IbfFabric *fabric, const char **field, Tcl_Obj *value, GErr
 {
     g_autofree char *text = ibf_tcl_utf8(value);
     if (!g_utf8_validate(text, -1, NULL))
-        return ibf_fail(error, IBF_ERROR_USAGE, "a text may not hold a NUL");
+        return ibf_set_error(error, IBF_ERROR_USAGE, "a text may not hold a NUL");
     *field = *text ? ibf_fabric_keep(fabric, text) : NULL;
     return true;
 }
@@ -116,7 +116,8 @@ static bool read_guid(Tcl_Obj *value, uint64_t *guid, GError **error)
 {
     const char *text = Tcl_GetString(value);
     return (g_ascii_strncasecmp(text, "0x", 2) == 0 && ibf_parse_hex(text, guid)) ||
-           ibf_fail(error, IBF_ERROR_USAGE, "a GUID is 0x and up to 16 hex digits, not '%s'", text);
+           ibf_set_error(error, IBF_ERROR_USAGE, "a GUID is 0x and up to 16 hex digits, not '%s'",
+                         text);
 }
 
 #define SETTER(part, field)                                                                        \
@@ -125,7 +126,7 @@ static bool read_guid(Tcl_Obj *value, uint64_t *guid, GError **error)
 SETTER(system, type)
 {
     return *Tcl_GetString(value) ? set_text(fabric, &fabric->systems[id].type, value, error)
-                                 : ibf_fail(error, IBF_ERROR_USAGE, "a type may not be empty");
+                                 : ibf_set_error(error, IBF_ERROR_USAGE, "a type may not be empty");
 }
 
 SETTER(system, guid)
@@ -188,9 +189,9 @@ SETTER(port, plug)
         g_strconcat(fabric->systems[ibf_port_node(fabric, id)->system].name, "/", label, NULL);
     const IbfPortId holder = ibf_fabric_find_port(fabric, name);
     if (holder != IBF_NONE && holder != id)
-        return ibf_fail(error, IBF_ERROR_USAGE, "there is a port %s already", name);
+        return ibf_set_error(error, IBF_ERROR_USAGE, "there is a port %s already", name);
     if (!fabric->ports[id].number)
-        return ibf_fail(error, IBF_ERROR_USAGE, "port 0 of a switch has no plug");
+        return ibf_set_error(error, IBF_ERROR_USAGE, "port 0 of a switch has no plug");
     return set_text(fabric, &fabric->ports[id].plug, value, error);
 }
 
@@ -202,10 +203,10 @@ SETTER(port, guid)
 static bool set_lids(IbfFabric *fabric, IbfPortId id, uint32_t lid, uint32_t lmc, GError **error)
 {
     if (!ibf_port_needs_lid(fabric, id))
-        return ibf_fail(error, IBF_ERROR_USAGE, "a port needs a cable before it takes a LID");
+        return ibf_set_error(error, IBF_ERROR_USAGE, "a port needs a cable before it takes a LID");
     if (lid % (1U << lmc))
-        return ibf_fail(error, IBF_ERROR_USAGE, "at LMC %u a LID is a multiple of %u, not %u", lmc,
-                        1U << lmc, lid);
+        return ibf_set_error(error, IBF_ERROR_USAGE, "at LMC %u a LID is a multiple of %u, not %u",
+                             lmc, 1U << lmc, lid);
     if (fabric->ports[id].lid != lid || fabric->ports[id].lmc != lmc)
         ibf_fabric_edited(fabric);
     fabric->ports[id].lid = (uint16_t)lid;
@@ -244,7 +245,8 @@ SETTER(port, width)
     g_autofree char *with_x = g_strconcat(text, "x", NULL);
     const uint8_t width = MAX(ibf_width_parse(text), ibf_width_parse(with_x));
     return width ? set_rate(fabric, id, width, fabric->ports[id].rate.speed)
-                 : ibf_fail(error, IBF_ERROR_USAGE, "a width is 1, 2, 4, 8 or 12, not '%s'", text);
+                 : ibf_set_error(error, IBF_ERROR_USAGE, "a width is 1, 2, 4, 8 or 12, not '%s'",
+                                 text);
 }
 
 SETTER(port, speed)
@@ -252,7 +254,7 @@ SETTER(port, speed)
     const char *text = Tcl_GetString(value);
     const IbfSpeed speed = ibf_speed_parse(text);
     return speed ? set_rate(fabric, id, fabric->ports[id].rate.width, (uint8_t)speed)
-                 : ibf_fail(error, IBF_ERROR_USAGE, "a speed is SDR to XDR, not '%s'", text);
+                 : ibf_set_error(error, IBF_ERROR_USAGE, "a speed is SDR to XDR, not '%s'", text);
 }
 
 #define READ(part, field)                                                                          \
@@ -316,10 +318,10 @@ Tcl_Obj *ibf_tcl_roots(const IbfFabric *fabric, const IbfNodeId *given, uint32_t
          plane++) {
         if (!plane->switch_count)
             continue;
-        g_auto(IbfLevels) levels;
-        ibf_levels_init(&levels, plane, given, count);
-        for (uint32_t i = 0; i < levels.root_count; i++)
-            ibf_tcl_append(list, ibf_tcl_node_name(fabric, plane->switches[levels.roots[i]].node));
+        g_auto(IbfTiers) tiers;
+        ibf_tiers_init(&tiers, plane, given, count);
+        for (uint32_t i = 0; i < tiers.root_count; i++)
+            ibf_tcl_append(list, ibf_tcl_node_name(fabric, plane->switches[tiers.roots[i]].node));
     }
     return list;
 }

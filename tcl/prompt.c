@@ -77,7 +77,7 @@ static bool load_functions(IbfPrompt *prompt, GError **error)
     void *library = dlopen(IBF_EDIT_LIBRARY, RTLD_LAZY);
 #define FIND(name) &&(prompt->name = dlsym(library, #name))
     return (library EDIT_FUNCTIONS(FIND) HISTORY_FUNCTIONS(FIND)) ||
-           ibf_fail(error, IBF_ERROR_IO, "cannot load libedit: %s", dlerror());
+           ibf_set_error(error, IBF_ERROR_IO, "cannot load libedit: %s", dlerror());
 }
 
 IbfPrompt *ibf_prompt_new(Tcl_Interp *interp, GError **error)

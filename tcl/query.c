@@ -61,7 +61,7 @@ static bool read_filters(const IbfRequest *request, const IbfTclPart *part, GArr
         const char *word = Tcl_GetString(request->words[i]);
         const bool named = word[0] == '-';
         if (named && ++i == request->count)
-            return ibf_fail(error, IBF_ERROR_USAGE, "%s needs a value", word);
+            return ibf_set_error(error, IBF_ERROR_USAGE, "%s needs a value", word);
         if (!strcmp(word, "-fields")) {
             *fields = request->words[i];
             continue;
@@ -117,8 +117,8 @@ static bool run_part(IbfRequest *request, GError **error)
     if (request->count == 2)
         return ibf_reply(request, field->get(fabric, id));
     if (!field->set)
-        return ibf_fail(error, IBF_ERROR_USAGE, "the %s of a %s cannot be set", field->name,
-                        part->name);
+        return ibf_set_error(error, IBF_ERROR_USAGE, "the %s of a %s cannot be set", field->name,
+                             part->name);
     return field->set(ibf_fabric_handle_edit(request->fabric), id, request->words[2], error);
 }
 

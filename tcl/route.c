@@ -52,19 +52,19 @@ static bool run_route(IbfRequest *request, GError **error)
     g_autoptr(IbfVersion) version = ibf_version_ref(handle->version);
     g_auto(IbfTclCall) call;
     g_autoptr(IbfFindings) findings = ibf_findings_new();
-    g_auto(IbfSubject) subject = {0};
+    g_auto(IbfLoaded) loaded = {0};
     if (!ibf_tcl_call_init(&call, request, &route, error) ||
-        !ibf_subject_read(&subject, call.call, ibf_call_argument(call.call, "fabric", 0), findings,
-                          error) ||
-        !ibf_subject_assign_lids(&subject, error))
+        !ibf_loaded_read(&loaded, call.call, ibf_call_argument(call.call, "fabric", 0), findings,
+                         error) ||
+        !ibf_loaded_assign_lids(&loaded, error))
         return false;
-    g_autoptr(IbfRouting) routing = ibf_subject_routing(&subject, IBF_ENGINE_FOR_NEW_TABLES, error);
+    g_autoptr(IbfRouting) routing = ibf_loaded_routing(&loaded, IBF_ENGINE_FOR_NEW_TABLES, error);
     if (!routing)
         return false;
     if (!handle->token || handle->version != version)
-        return ibf_fail(error, IBF_ERROR_STALE, "the fabric was changed while it was routed");
-    if (subject.own)
-        ibf_fabric_handle_replace(handle, ibf_version_new(g_steal_pointer(&subject.own)));
+        return ibf_set_error(error, IBF_ERROR_STALE, "the fabric was changed while it was routed");
+    if (loaded.own)
+        ibf_fabric_handle_replace(handle, ibf_version_new(g_steal_pointer(&loaded.own)));
     return reply_routing(request, g_steal_pointer(&routing));
 }
 

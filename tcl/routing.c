@@ -36,7 +36,7 @@ static bool read_lid(const IbfRequest *request, Tcl_Obj *word, IbfPortId from, u
         return true;
     g_autofree char *name = ibf_fabric_port_name(fabric, port);
     g_autofree char *other = ibf_fabric_port_name(fabric, from);
-    return ibf_fail(error, IBF_ERROR_USAGE, "no cables lead from %s to %s", other, name);
+    return ibf_set_error(error, IBF_ERROR_USAGE, "no cables lead from %s to %s", other, name);
 }
 
 static IbfNodeId read_switch(const IbfRequest *request, GError **error)
@@ -71,7 +71,8 @@ static bool run_set(IbfRequest *request, GError **error)
     const IbfNode *self = &fabric->nodes[node];
     const uint32_t plane = routing->graph->places[self->port0].plane;
     if (routing->tables[plane].groups.bits)
-        return ibf_fail(error, IBF_ERROR_USAGE, "the entries of adaptive tables cannot be set");
+        return ibf_set_error(error, IBF_ERROR_USAGE,
+                             "the entries of adaptive tables cannot be set");
     /* All are checked before any is written. */
     g_autofree uint32_t *values = g_new0(uint32_t, (size_t)request->count);
     for (Tcl_Size i = 1; i < request->count; i += 2) {
@@ -140,8 +141,8 @@ static bool read_pair(const IbfRequest *request, Pair *pair, GError **error)
     const IbfPlane *plane = &routing->graph->planes[place.plane];
     const IbfDestination *to = ibf_plane_find_lid(plane, lid);
     if (!to)
-        return ibf_fail(error, IBF_ERROR_USAGE, "nothing that %s can reach has LID %u",
-                        Tcl_GetString(request->words[0]), lid);
+        return ibf_set_error(error, IBF_ERROR_USAGE, "nothing that %s can reach has LID %u",
+                             Tcl_GetString(request->words[0]), lid);
     *pair = (Pair){place.plane, place.destination, (uint32_t)(to - plane->destinations),
                    to->column + lid - to->lid};
     return true;
@@ -167,8 +168,8 @@ static bool run_path(IbfRequest *request, GError **error)
         const IbfDestination *to = &plane->destinations[pair.destination];
         g_autofree char *cause = ibf_path_end_text(fabric, plane, end, last->sw, last->out,
                                                    to->lid + pair.column - to->column);
-        return ibf_fail(error, IBF_ERROR_ROUTING, "%s %s",
-                        fabric->nodes[plane->switches[last->sw].node].name, cause);
+        return ibf_set_error(error, IBF_ERROR_ROUTING, "%s %s",
+                             fabric->nodes[plane->switches[last->sw].node].name, cause);
     }
     const bool nodes = !strcmp(choice, "-nodes");
     Tcl_Obj *list = ibf_tcl_list();
@@ -181,21 +182,21 @@ static bool run_path(IbfRequest *request, GError **error)
     return ibf_reply(request, list);
 }
 
-static bool run_level(IbfRequest *request, GError **error)
+static bool run_sl(IbfRequest *request, GError **error)
 {
     Pair pair;
     if (!read_pair(request, &pair, error))
         return false;
     if (request->count == 2)
-        return ibf_reply(
-            request, ibf_tcl_count(ibf_path_level(&request->routing->routing->tables[pair.plane],
-                                                  pair.source, pair.column)));
-    uint32_t level;
+        return ibf_reply(request,
+                         ibf_tcl_count(ibf_path_sl(&request->routing->routing->tables[pair.plane],
+                                                   pair.source, pair.column)));
+    uint32_t sl;
     IbfRouting *routing = ibf_routing_handle_edit(request->routing, error);
     return routing &&
-           ibf_tcl_read_count(request->words[2], "a level", IBF_MAX_LANES - 1, &level, error) &&
-           ibf_routing_set_level(routing, ibf_request_fabric(request), pair.plane, pair.source,
-                                 pair.column, level, error);
+           ibf_tcl_read_count(request->words[2], "a level", IBF_MAX_LANES - 1, &sl, error) &&
+           ibf_routing_set_sl(routing, ibf_request_fabric(request), pair.plane, pair.source,
+                              pair.column, sl, error);
 }
 
 static bool run_loads(IbfRequest *request, GError **error)
@@ -274,7 +275,7 @@ const IbfMethod ibf_routing_methods[] = {
     {"table", "SWITCH", 1, 1, run_table, .help = "all of its entries, as a list by LID"},
     {"path", "FROM LID ?-ports|-nodes?", 2, 3, run_path,
      .help = "the ports by which a packet leaves each switch, or the switches"},
-    {"level", "FROM LID ?LEVEL?", 2, 3, run_level, .help = "get or set a path's service level"},
+    {"level", "FROM LID ?LEVEL?", 2, 3, run_sl, .help = "get or set a path's service level"},
     {"loads", "", 0, 0, run_loads, .help = "all-to-all paths by the port of each switch link"},
     {"stat", "?-o FILE? ?OPTION ...?", 0, IBF_ANY_COUNT, run_stat,
      .help = "the histograms as a dict; -o writes the .stat file"},

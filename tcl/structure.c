@@ -78,7 +78,7 @@ static bool run_shortest(IbfRequest *request, GError **error)
                                              ibf_graph_destination(graph, to.port)));
 }
 
-static bool run_levels(IbfRequest *request, GError **error)
+static bool run_tiers(IbfRequest *request, GError **error)
 {
     const IbfFabric *fabric = ibf_request_fabric(request);
     const IbfGraph *graph = ibf_fabric_graph(fabric, error);
@@ -89,11 +89,11 @@ static bool run_levels(IbfRequest *request, GError **error)
          plane++) {
         if (!plane->switch_count)
             continue;
-        g_auto(IbfLevels) levels;
-        ibf_levels_init(&levels, plane, NULL, 0);
+        g_auto(IbfTiers) tiers;
+        ibf_tiers_init(&tiers, plane, NULL, 0);
         for (uint32_t sw = 0; sw < plane->switch_count; sw++)
             Tcl_DictObjPut(NULL, dict, ibf_tcl_node_name(fabric, plane->switches[sw].node),
-                           ibf_tcl_count(levels.level[sw] + 1U));
+                           ibf_tcl_count(tiers.tier[sw] + 1U));
     }
     return ibf_reply(request, dict);
 }
@@ -157,7 +157,7 @@ static bool run_match(IbfRequest *request, GError **error)
 }
 
 const IbfMethod ibf_structure_methods[] = {
-    {"levels", "", 0, 0, run_levels, .help = "a dict of each switch's level, from 1 for a leaf"},
+    {"levels", "", 0, 0, run_tiers, .help = "a dict of each switch's level, from 1 for a leaf"},
     {"roots", "", 0, 0, run_roots, .help = "the top switches, if it is a fat tree"},
     {"tree-order", "?ROOT ...?", 0, IBF_ANY_COUNT, run_tree_order,
      .help = "the hosts, in the order in which ftree routes them"},

@@ -115,8 +115,8 @@ bool ibf_tcl_read_count(Tcl_Obj *value, const char *what, uint32_t max, uint32_t
         return true;
     }
     g_autofree char *text = ibf_tcl_utf8(value);
-    return ibf_fail(error, IBF_ERROR_USAGE, "%s is a whole number from 0 to %u, not '%s'", what,
-                    max, text);
+    return ibf_set_error(error, IBF_ERROR_USAGE, "%s is a whole number from 0 to %u, not '%s'",
+                         what, max, text);
 }
 
 bool ibf_tcl_read_list(Tcl_Obj *list, Tcl_Size *count, Tcl_Obj ***elements, GError **error)
@@ -124,5 +124,5 @@ bool ibf_tcl_read_list(Tcl_Obj *list, Tcl_Size *count, Tcl_Obj ***elements, GErr
     if (Tcl_ListObjGetElements(NULL, list, count, elements) == TCL_OK)
         return true;
     g_autofree char *text = ibf_tcl_utf8(list);
-    return ibf_fail(error, IBF_ERROR_USAGE, "'%.80s' is not a list", text);
+    return ibf_set_error(error, IBF_ERROR_USAGE, "'%.80s' is not a list", text);
 }

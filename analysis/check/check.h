@@ -11,7 +11,7 @@ typedef struct {
     IbfMinHops *min_hops;   /* NULL: computed */
     bool partial_planes;    /* a plane may serve only some of another's servers */
     bool switch_paths;      /* also the paths from switches, and to anything that has a LID */
-    bool multicast_loops;   /* recorded multicast trees, on level 0, can close a credit loop too */
+    bool multicast_loops;   /* recorded multicast trees, on SL 0, can close a credit loop too */
     bool count_up_down;     /* where a plane has roots, count the paths that go down and then up */
     bool require_up_down;   /* the same, and such a path is a fault */
     bool bound;             /* find link_load_bound */

@@ -101,13 +101,13 @@ static bool has_listed_paths(Finder *finder, const GArray *cycle)
 
 static bool uses_lanes(const IbfTables *tables)
 {
-    return tables->paths.levels || tables->lane_maps;
+    return tables->paths.sls || tables->lane_maps;
 }
 
 static const char *const lanes_in_doubt[] = {
-    [IBF_LANES_SOME_LEVELS] = "some paths have no recorded SL",
+    [IBF_LANES_SOME_SLS] = "some paths have no recorded SL",
     [IBF_LANES_NO_MAPS] = "SL-to-VL tables are missing",
-    [IBF_LANES_NO_LEVELS] = "there are signs of several lanes, but no path SLs",
+    [IBF_LANES_NO_SLS] = "there are signs of several lanes, but no path SLs",
 };
 
 /* Why a loop of the record may not be one of the fabric, or NULL. */
@@ -124,11 +124,11 @@ static const char *doubt_of(Finder *finder, const GArray *cycle)
     }
     const bool rough = tables->groups.bits && (tables->groups.merged || uses_lanes(tables));
     const bool unlisted = tables->gaps.unlisted && (scope->options->switch_paths ||
-                                                    scope->lane_knowledge == IBF_LANES_SOME_LEVELS);
+                                                    scope->lane_knowledge == IBF_LANES_SOME_SLS);
     if (!(rough || unlisted) || has_listed_paths(finder, cycle))
         return NULL;
     return rough ? "port groups are not followed by LID or by lane"
-                 : lanes_in_doubt[IBF_LANES_SOME_LEVELS];
+                 : lanes_in_doubt[IBF_LANES_SOME_SLS];
 }
 
 static void report_loop(Finder *finder, const IbfCreditLoop *loop, IbfCheck *check)
@@ -139,7 +139,7 @@ static void report_loop(Finder *finder, const IbfCreditLoop *loop, IbfCheck *che
         g_string_append_printf(names, "%s%s", i ? ", " : "",
                                ibf_get_text(json_array_get(steps, i), "from"));
     const IbfLaneKnowledge knowledge = finder->scope->lane_knowledge;
-    const bool assumed = knowledge == IBF_LANES_ONE_ASSUMED || knowledge == IBF_LANES_NO_LEVELS;
+    const bool assumed = knowledge == IBF_LANES_ONE_ASSUMED || knowledge == IBF_LANES_NO_SLS;
     check->loops_assume_one_lane |= assumed;
     const char *doubt = doubt_of(finder, loop->cycle);
     json_t *evidence = ibf_findings_add(

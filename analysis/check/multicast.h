@@ -5,6 +5,6 @@
 #include "routing/deadlock/dependencies.h"
 
 /* entries, of IbfMulticastEntry, are this plane's; they are put in order. Adds the trees'
- * dependencies, on level 0, if the options ask for that. O(entries x links of a switch). */
+ * dependencies, on SL 0, if the options ask for that. O(entries x links of a switch). */
 void ibf_check_multicast(const IbfScope *scope, const IbfGraph *graph, GArray *entries,
                          IbfDependencies *dependencies, IbfCheck *check);

@@ -9,7 +9,7 @@
 typedef struct {
     const IbfScope *scope;
     bool may_drop;
-    IbfSheaf sheaf; /* without a plane where it cannot serve */
+    IbfTreeBatch batch; /* without a plane where it cannot serve */
     IbfTree tree;
     uint32_t *flow;
     uint64_t *load;
@@ -21,7 +21,7 @@ typedef struct {
 
 static void clear_surveyor(Surveyor *surveyor)
 {
-    ibf_sheaf_clear(&surveyor->sheaf);
+    ibf_tree_batch_clear(&surveyor->batch);
     ibf_tree_clear(&surveyor->tree);
     g_free(surveyor->flow);
     g_free(surveyor->load);
@@ -42,36 +42,36 @@ static Surveyor make_surveyor(const IbfScope *scope, bool may_drop)
         .losses = ibf_losses_new(scope),
     };
     if (!may_drop && !scope->options->switch_paths && ibf_lanes_go_by_column(scope->tables))
-        ibf_sheaf_init(&surveyor.sheaf, scope->plane, scope->tables, scope->distances);
+        ibf_tree_batch_init(&surveyor.batch, scope->plane, scope->tables, scope->distances);
     ibf_tree_init(&surveyor.tree, scope->plane);
     ibf_dependencies_init(&surveyor.dependencies, scope->plane);
     return surveyor;
 }
 
-/* A bit for each service level that some path has. */
-static unsigned levels_in_use(const IbfPlane *plane, const IbfTables *tables)
+/* A bit for each SL that some path has. */
+static unsigned sls_in_use(const IbfPlane *plane, const IbfTables *tables)
 {
-    unsigned levels = !tables->paths.levels;
-    for (uint32_t row = 0; tables->paths.levels && row < tables->paths.row_count; row++)
+    unsigned sls = !tables->paths.sls;
+    for (uint32_t row = 0; tables->paths.sls && row < tables->paths.row_count; row++)
         for (uint32_t column = 0; column < plane->column_count; column++)
-            levels |= 1U << tables->paths.levels[row * tables->stride + column];
-    return levels;
+            sls |= 1U << tables->paths.sls[row * tables->stride + column];
+    return sls;
 }
 
 /* Could some path meet lane 15? */
 static bool may_drop(const IbfScope *scope)
 {
     const IbfPlane *plane = scope->plane;
-    const unsigned levels = levels_in_use(plane, scope->tables);
-    for (uint32_t d = 0; scope->tables->unsent_levels && d < plane->host_count; d++)
-        if (scope->tables->unsent_levels[d] & levels)
+    const unsigned sls = sls_in_use(plane, scope->tables);
+    for (uint32_t d = 0; scope->tables->unsent_sls && d < plane->host_count; d++)
+        if (scope->tables->unsent_sls[d] & sls)
             return true;
     if (!scope->tables->lane_maps)
-        return levels >> IBF_MAX_LANES;
+        return sls >> IBF_MAX_LANES;
     for (uint32_t sw = 0; sw < plane->switch_count; sw++)
         for (unsigned in = 0; in <= plane->switches[sw].port_count; in++)
             for (unsigned out = 1; out <= plane->switches[sw].port_count; out++)
-                for (unsigned rest = levels; rest; rest &= rest - 1)
+                for (unsigned rest = sls; rest; rest &= rest - 1)
                     if (ibf_lane_of(scope->tables, plane, sw, in, out,
                                     (unsigned)__builtin_ctz(rest)) == IBF_MAX_LANES)
                         return true;
@@ -148,24 +148,24 @@ static void add_each_path(Surveyor *surveyor, IbfHistogram *histogram, uint32_t 
     }
 }
 
-static bool is_done_by_sheaf(Surveyor *surveyor, uint32_t host, uint32_t column)
+static bool is_done_by_batch(Surveyor *surveyor, uint32_t host, uint32_t column)
 {
-    IbfSheaf *sheaf = &surveyor->sheaf;
-    if (!sheaf->plane)
+    IbfTreeBatch *batch = &surveyor->batch;
+    if (!batch->plane)
         return false;
-    if (ibf_sheaf_advance(sheaf, host, column)) {
-        ibf_dependencies_add_sheaf(&surveyor->dependencies, sheaf, surveyor->load);
-        ibf_histogram_add_sheaf(&surveyor->first_hops, sheaf, sheaf->base_lids);
-        ibf_histogram_add_sheaf(&surveyor->further_hops, sheaf, ~sheaf->base_lids);
+    if (ibf_tree_batch_advance(batch, host, column)) {
+        ibf_dependencies_add_batch(&surveyor->dependencies, batch, surveyor->load);
+        ibf_histogram_add_batch(&surveyor->first_hops, batch, batch->base_lids);
+        ibf_histogram_add_batch(&surveyor->further_hops, batch, ~batch->base_lids);
     }
-    return ibf_sheaf_is_shortest(sheaf, column);
+    return ibf_tree_batch_is_shortest(batch, column);
 }
 
 static void survey_destination(Surveyor *surveyor, uint32_t destination)
 {
     const IbfDestination *to = &surveyor->scope->plane->destinations[destination];
     for (uint32_t column = to->column; column < to->column + ibf_lid_count(to); column++) {
-        if (is_done_by_sheaf(surveyor, destination, column))
+        if (is_done_by_batch(surveyor, destination, column))
             continue;
         IbfHistogram *hops = column == to->column ? &surveyor->first_hops : &surveyor->further_hops;
         ibf_scope_follow(surveyor->scope, &surveyor->tree, destination, column);
@@ -199,7 +199,7 @@ void ibf_survey_paths(const IbfScope *scope, IbfCheck *check, uint64_t *load,
     const uint64_t steps = (uint64_t)plane->switch_count * plane->column_count;
     IBF_PARALLEL (ibf_thread_count(scope->options->threads, steps)) {
         g_auto(Surveyor) own = make_surveyor(scope, drops);
-#pragma omp for schedule(monotonic : dynamic, IBF_SHEAF_BLOCK) nowait
+#pragma omp for schedule(monotonic : dynamic, IBF_TREE_BATCH_BLOCK) nowait
         for (uint32_t to = 0; to < scope->destination_count; to++)
             if (ibf_monitor_step(scope->options->monitor, "checking paths", to,
                                  scope->destination_count))

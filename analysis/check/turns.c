@@ -5,26 +5,26 @@
 
 /* Does a packet on a link that does not go up wait for one that does? Mostly none does, which
  * saves following the paths again. */
-static bool turns_up(const IbfPlane *plane, const uint16_t *level, const uint64_t *waits,
+static bool turns_up(const IbfPlane *plane, const uint16_t *tier, const uint64_t *waits,
                      unsigned words)
 {
     for (uint32_t l = 0; l < plane->link_count; l++) {
         const IbfLink *link = &plane->links[l];
         const IbfLink *onward = &plane->links[plane->switches[link->to].first_link];
-        for (unsigned w = 0; level[link->to] <= level[link->from] && w < words; w++)
+        for (unsigned w = 0; tier[link->to] <= tier[link->from] && w < words; w++)
             for (uint64_t rest = waits[(size_t)l * words + w]; rest; rest &= rest - 1)
-                if (level[onward[64 * w + (unsigned)__builtin_ctzll(rest)].to] > level[link->to])
+                if (tier[onward[64 * w + (unsigned)__builtin_ctzll(rest)].to] > tier[link->to])
                     return true;
     }
     return false;
 }
 
-static bool may_break_rule(const IbfDependencies *dependencies, const uint16_t *level)
+static bool may_break_rule(const IbfDependencies *dependencies, const uint16_t *tier)
 {
-    for (unsigned from = 0; from < IBF_SERVICE_LEVELS; from++)
-        for (unsigned to = 0; to < IBF_SERVICE_LEVELS; to++)
+    for (unsigned from = 0; from < IBF_SL_COUNT; from++)
+        for (unsigned to = 0; to < IBF_SL_COUNT; to++)
             if (dependencies->waits[from][to] &&
-                turns_up(dependencies->plane, level, dependencies->waits[from][to],
+                turns_up(dependencies->plane, tier, dependencies->waits[from][to],
                          dependencies->words))
                 return true;
     return false;
@@ -37,14 +37,14 @@ typedef enum {
 } Course;
 
 /* course is by switch: that of the path from there on. */
-static void add_tree(IbfExample *broken, const IbfTree *tree, const uint16_t *level,
-                     uint8_t *course, IbfExample path)
+static void add_tree(IbfExample *broken, const IbfTree *tree, const uint16_t *tier, uint8_t *course,
+                     IbfExample path)
 {
     for (uint32_t i = 0; i < tree->count; i++) {
         const IbfTreeStep step = tree->steps[i];
         uint8_t own = i ? course[step.next] : NEVER_UP;
-        if (i && level[step.next] != level[step.sw] &&
-            own == (level[step.next] > level[step.sw] ? NEVER_UP : GOES_UP))
+        if (i && tier[step.next] != tier[step.sw] &&
+            own == (tier[step.next] > tier[step.sw] ? NEVER_UP : GOES_UP))
             own++;
         course[step.sw] = own;
         if (own == DOWN_THEN_UP) {
@@ -55,7 +55,7 @@ static void add_tree(IbfExample *broken, const IbfTree *tree, const uint16_t *le
     }
 }
 
-static IbfExample count_violations(const IbfScope *scope, const uint16_t *level)
+static IbfExample count_violations(const IbfScope *scope, const uint16_t *tier)
 {
     const IbfPlane *plane = scope->plane;
     IbfExample sum = {0};
@@ -70,7 +70,7 @@ static IbfExample count_violations(const IbfScope *scope, const uint16_t *level)
             const IbfDestination *to = &plane->destinations[host];
             for (uint32_t column = to->column; column < to->column + ibf_lid_count(to); column++) {
                 ibf_tree_follow_hosts(&tree, scope->tables, to, column);
-                add_tree(&own, &tree, level, course,
+                add_tree(&own, &tree, tier, course,
                          (IbfExample){.destination = host, .column = column});
             }
         }
@@ -83,9 +83,9 @@ static IbfExample count_violations(const IbfScope *scope, const uint16_t *level)
 void ibf_check_turns(const IbfScope *scope, const IbfDependencies *dependencies, IbfCheck *check)
 {
     const IbfCheckOptions *options = scope->options;
-    g_auto(IbfLevels) levels;
-    ibf_levels_init(&levels, scope->plane, options->roots, options->root_count);
-    if (!levels.root_count) {
+    g_auto(IbfTiers) tiers;
+    ibf_tiers_init(&tiers, scope->plane, options->roots, options->root_count);
+    if (!tiers.root_count) {
         if (options->require_up_down && scope->plane->host_count)
             ibf_findings_add(check->findings, IBF_SEVERITY_UNDETERMINED, "no-roots",
                              "up/down is not checked on the plane of %s, which is no tree; name "
@@ -94,8 +94,8 @@ void ibf_check_turns(const IbfScope *scope, const IbfDependencies *dependencies,
         return;
     }
     check->has_roots = true;
-    const IbfExample broken = may_break_rule(dependencies, levels.level)
-                                  ? count_violations(scope, levels.level)
+    const IbfExample broken = may_break_rule(dependencies, tiers.tier)
+                                  ? count_violations(scope, tiers.tier)
                                   : (IbfExample){0};
     if (!broken.paths)
         return;

@@ -4,5 +4,5 @@
 #include "analysis/check/scope.h"
 #include "routing/deadlock/dependencies.h"
 
-/* Counts the paths between hosts that break it. A step within a level is neither up nor down. */
+/* Counts the paths between hosts that break it. A step within a tier is neither up nor down. */
 void ibf_check_turns(const IbfScope *scope, const IbfDependencies *dependencies, IbfCheck *check);

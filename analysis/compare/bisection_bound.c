@@ -10,7 +10,7 @@
  * is at least the smaller half. This is exact for a fat tree.
  *
  * Traffic is spread over shortest paths, each getting a part in proportion to the product of its
- * links' conductances. Any conductances give a valid proof; they are tuned to level the load. */
+ * links' conductances. Any conductances give a valid proof; they are tuned to tier the load. */
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -246,14 +246,14 @@ double ibf_bisection_bound(const IbfWeightedPlane *weighted, double enough, unsi
     g_autofree uint64_t *load = g_new0(uint64_t, plane->link_count + 1);
     const Proof by_pairs = {weighted, plane->leaves, plane->leaf_count, false,
                             threads,  monitor,       conductance,       load};
-    g_auto(IbfLevels) levels;
-    ibf_levels_init(&levels, plane, NULL, 0);
+    g_auto(IbfTiers) tiers;
+    ibf_tiers_init(&tiers, plane, NULL, 0);
     Proof by_roots = by_pairs;
     by_roots.by_roots = true;
     /* Any switches will do as roots, and a lone leaf is the best. */
     if (plane->leaf_count > 1) {
-        by_roots.targets = levels.roots;
-        by_roots.target_count = levels.root_count;
+        by_roots.targets = tiers.roots;
+        by_roots.target_count = tiers.root_count;
     }
     const double bound = by_roots.target_count ? prove(&by_roots, enough) : 0;
     return bound > enough ? bound : fmax(bound, prove(&by_pairs, enough));

@@ -61,9 +61,9 @@ static void try_fat_trees(Search *search)
     const uint32_t hosts = search->brief->hosts, radix = search->brief->radix;
     for (size_t i = 0; i < G_N_ELEMENTS(blockings); i++)
         propose(search, "radix=%u,hosts=%u%s", radix, hosts, blockings[i].setting);
-    /* The least blocking that saves a level, which is often the best buy. */
+    /* The least blocking that saves a tier, which is often the best buy. */
     for (uint32_t height = 2; height <= 4; height++) {
-        const uint32_t down = (uint32_t)ceil(hosts / ibf_tiers_capacity(radix, height));
+        const uint32_t down = (uint32_t)ceil(hosts / ibf_tree_design_capacity(radix, height));
         if (2 * down > radix && down < radix)
             propose(search, "radix=%u,hosts=%u,blocking=%u:%u", radix, hosts, down, radix - down);
     }
@@ -75,17 +75,17 @@ static void try_emptier_leaves(Search *search, double blocking)
 {
     const uint32_t hosts = search->brief->hosts, radix = search->brief->radix;
     const uint32_t full = ibf_leaf_hosts(radix, blocking);
-    IbfTiers best = {.height = 0};
+    IbfTreeDesign best = {.height = 0};
     double fewest = INFINITY;
     for (uint32_t down = full; down > 0 && ibf_groups_of(hosts, down) <= radix; down--) {
-        IbfTiers tree;
+        IbfTreeDesign tree;
         IbfSize size;
         const uint32_t leaves = ibf_groups_of(hosts, down);
         if (down * leaves > hosts * most_surplus && down < full)
             continue;
-        if (!ibf_tiers_plan(&tree, radix, down, blocking, leaves, 2, NULL))
+        if (!ibf_tree_design_plan(&tree, radix, down, blocking, leaves, 2, NULL))
             return;
-        ibf_tiers_measure(&tree, hosts, &size);
+        ibf_tree_design_measure(&tree, hosts, &size);
         if (size.switches < fewest) {
             fewest = size.switches;
             best = tree;
@@ -234,8 +234,8 @@ static bool choose_family(bool *chosen, const char *name, GError **error)
             return chosen[i] = true;
         g_string_append_printf(names, "%s%s", i ? ", " : "", families[i].name);
     }
-    return ibf_fail(error, IBF_ERROR_USAGE, "'%s' is none of the families to design with: %s", name,
-                    names->str);
+    return ibf_set_error(error, IBF_ERROR_USAGE, "'%s' is none of the families to design with: %s",
+                         name, names->str);
 }
 
 GPtrArray *ibf_design_candidates(const IbfBrief *brief, GError **error)

@@ -124,13 +124,15 @@ static bool is_lined_up(const IbfMatch *match, GError **error)
     if (!planned.unmatched || !found.unmatched)
         return true;
     if (planned.without_ports > planned.matched || found.without_ports > found.matched)
-        return ibf_fail(error, IBF_ERROR_USAGE,
-                        "most switches have neither port numbers nor names that both files know, "
-                        "so they cannot be matched; --node-name-map gives names to a dump");
+        return ibf_set_error(
+            error, IBF_ERROR_USAGE,
+            "most switches have neither port numbers nor names that both files know, "
+            "so they cannot be matched; --node-name-map gives names to a dump");
     return planned.matched ||
-           ibf_fail(error, IBF_ERROR_USAGE,
-                    "no switch of the plan can be recognised by its GUID, its name or its cables; "
-                    "if these are the same fabric, give --anchor or --node-name-map");
+           ibf_set_error(
+               error, IBF_ERROR_USAGE,
+               "no switch of the plan can be recognised by its GUID, its name or its cables; "
+               "if these are the same fabric, give --anchor or --node-name-map");
 }
 
 static bool is_sheet(const IbfFabric *fabric)

@@ -346,11 +346,12 @@ bool ibf_match_identities(IbfMatch *match, const IbfDiffOptions *options, GError
     for (uint32_t i = 0; i < options->anchor_count; i++) {
         const IbfAnchor *anchor = &options->anchors[i];
         if (!are_free(match, anchor->planned, anchor->found))
-            return ibf_fail(error, IBF_ERROR_USAGE,
-                            "%s cannot be %s: they are of different kinds, or one is in another "
-                            "anchor",
-                            planned->nodes[anchor->planned].name,
-                            match->found.fabric->nodes[anchor->found].name);
+            return ibf_set_error(
+                error, IBF_ERROR_USAGE,
+                "%s cannot be %s: they are of different kinds, or one is in another "
+                "anchor",
+                planned->nodes[anchor->planned].name,
+                match->found.fabric->nodes[anchor->found].name);
         ibf_match_nodes(match, anchor->planned, anchor->found, IBF_TWIN_BY_ANCHOR);
     }
     if (!options->ignore_names) {

@@ -164,7 +164,7 @@ static bool repair(const Worker *worker, const GArray *damage, IbfImpact *impact
         state.max_link_load = MAX(state.max_link_load, own->load);
         state.credit_loop |= own->credit_loop;
         impact->entries_changed += own->entry_count;
-        impact->levels_changed += own->moved_paths;
+        impact->sls_changed += own->moved_paths;
         impact->changeover = MAX(impact->changeover, own->changeover);
     }
     if (split)
@@ -175,7 +175,7 @@ static bool repair(const Worker *worker, const GArray *damage, IbfImpact *impact
     return mended;
 }
 
-/* Parts each row of levels that hosts of several switches share. */
+/* Parts each row of SLs that hosts of several switches share. */
 static bool split_rows(IbfTables *tables, const IbfPlane *plane, GError **error)
 {
     g_autoptr(GHashTable) rows = ibf_number_table_new();
@@ -187,22 +187,21 @@ static bool split_rows(IbfTables *tables, const IbfPlane *plane, GError **error)
             ibf_number_index_put(rows, key, row_of[d] = g_hash_table_size(rows));
     }
     IbfTables old = {.stride = tables->stride, .paths = tables->paths};
-    tables->paths = (IbfPathLevels){0};
-    const bool made = ibf_tables_add_levels(tables, plane, g_hash_table_size(rows), error);
+    tables->paths = (IbfPathSls){0};
+    const bool made = ibf_tables_add_sls(tables, plane, g_hash_table_size(rows), error);
     for (uint32_t d = 0; made && d < plane->destination_count; d++)
-        memcpy(tables->paths.levels + (tables->paths.row_of[d] = row_of[d]) * tables->stride,
-               old.paths.levels + old.paths.row_of[d] * tables->stride, plane->column_count);
-    ibf_tables_drop_levels(&old);
+        memcpy(tables->paths.sls + (tables->paths.row_of[d] = row_of[d]) * tables->stride,
+               old.paths.sls + old.paths.row_of[d] * tables->stride, plane->column_count);
+    ibf_tables_drop_sls(&old);
     return made;
 }
 
-static bool apply_levels(IbfRouting *routing, const IbfPlane *whole, const IbfRepair *repair,
-                         GError **error)
+static bool apply_sls(IbfRouting *routing, const IbfPlane *whole, const IbfRepair *repair,
+                      GError **error)
 {
     g_autofree uint16_t *lids = ibf_plane_column_lids(whole);
     g_autofree bool *split = g_new0(bool, routing->graph->plane_count);
-    for (const IbfNewLevel *change = repair->levels; change < repair->levels + repair->level_count;
-         change++) {
+    for (const IbfNewSl *change = repair->sls; change < repair->sls + repair->sl_count; change++) {
         const IbfPlace place =
             routing->graph->places[whole->destinations[whole->switches[change->sw].self].port];
         const IbfPlane *plane = &routing->graph->planes[place.plane];
@@ -213,7 +212,7 @@ static bool apply_levels(IbfRouting *routing, const IbfPlane *whole, const IbfRe
         const IbfDestination *to = ibf_plane_find_lid(plane, lids[change->column]);
         const uint32_t column = to->column + lids[change->column] - to->lid;
         for (uint32_t h = sw->first_host; h < sw->first_host + sw->host_count; h++)
-            tables->paths.levels[tables->paths.row_of[h] * tables->stride + column] = change->level;
+            tables->paths.sls[tables->paths.row_of[h] * tables->stride + column] = change->sl;
     }
     return true;
 }
@@ -231,7 +230,7 @@ static IbfRouting *apply_repairs(const Worker *worker, const IbfAftermath *after
         for (uint32_t i = 0; lids && i < own->entry_count; i++)
             ibf_routing_set(routing, fabric, plane->switches[own->entries[i].sw].node,
                             lids[own->entries[i].column], own->entries[i].port, NULL);
-        if (own->level_count && !apply_levels(routing, plane, own, error))
+        if (own->sl_count && !apply_sls(routing, plane, own, error))
             return NULL;
     }
     return g_steal_pointer(&routing);
@@ -294,7 +293,7 @@ IBF_VECTORISED static uint32_t count_unequal(const uint8_t *a, const uint8_t *b,
 /* Neighbouring hosts mostly share their rows, and then their count too. */
 static uint64_t count_moved(const IbfPlane *plane, const IbfTables *old, const IbfTables *new)
 {
-    if (!old->paths.levels && !new->paths.levels)
+    if (!old->paths.sls && !new->paths.sls)
         return 0;
     g_autofree uint8_t *zeros = g_new0(uint8_t, plane->column_count);
     const uint8_t *last[2] = {NULL, NULL};
@@ -302,9 +301,9 @@ static uint64_t count_moved(const IbfPlane *plane, const IbfTables *old, const I
     for (uint32_t h = 0; h < plane->host_count; h++) {
         const IbfDestination *host = &plane->destinations[h];
         const uint8_t *was =
-            old->paths.levels ? old->paths.levels + old->paths.row_of[h] * old->stride : zeros;
+            old->paths.sls ? old->paths.sls + old->paths.row_of[h] * old->stride : zeros;
         const uint8_t *is =
-            new->paths.levels ? new->paths.levels + new->paths.row_of[h] * new->stride : zeros;
+            new->paths.sls ? new->paths.sls + new->paths.row_of[h] * new->stride : zeros;
         if (was != last[0] || is != last[1])
             in_row = count_unequal(last[0] = was, last[1] = is, plane->host_column_count);
         moved += in_row - count_unequal(was + host->column, is + host->column, ibf_lid_count(host));
@@ -334,7 +333,7 @@ static bool assess(const Worker *worker, const GArray *damage, bool mended, IbfI
         for (uint32_t sw = 0; sw < plane->switch_count; sw++)
             impact->entries_changed += count_unequal(ibf_tables_row(old, sw),
                                                      ibf_tables_row(new, sw), plane->column_count);
-        impact->levels_changed += count_moved(plane, old, new);
+        impact->sls_changed += count_moved(plane, old, new);
         if (impact->changeover != IBF_CHANGEOVER_UNSAFE) {
             const IbfChangeover own = ibf_changeover_judge(plane, old, new, worker->threads);
             impact->changeover = MAX(impact->changeover, own);

@@ -32,7 +32,7 @@ typedef struct {
     IbfFailState stale; /* with the old tables */
     IbfFailState rerouted;
     uint64_t entries_changed; /* for the LIDs that each switch can still reach */
-    uint64_t levels_changed;  /* paths that move to another service level */
+    uint64_t sls_changed;     /* paths that move to another SL */
     const char *method;       /* "repair", or the name of the engine that ran */
     IbfChangeover changeover;
 } IbfImpact;

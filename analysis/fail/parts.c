@@ -135,8 +135,8 @@ static bool add_rail(GArray *damage, const IbfFabric *fabric, const char *number
     ibf_rails_init(&rails, fabric);
     uint32_t rail;
     if (!ibf_parse_decimal(number, rails.count, &rail) || !rail)
-        return ibf_fail(error, IBF_ERROR_USAGE, "the rails are rail:1 to rail:%u, not rail:%s",
-                        rails.count, number);
+        return ibf_set_error(error, IBF_ERROR_USAGE, "the rails are rail:1 to rail:%u, not rail:%s",
+                             rails.count, number);
     for (IbfPortId port = 0; port < fabric->port_count; port++)
         if (rails.rail[port] == rail - 1)
             add_port(damage, fabric, port);
@@ -156,7 +156,8 @@ static bool add_matches(GArray *damage, const IbfFabric *fabric, const char *tex
             any = true;
         }
     }
-    return any || ibf_fail(error, IBF_ERROR_USAGE, "no system, board or node matches '%s'", text);
+    return any ||
+           ibf_set_error(error, IBF_ERROR_USAGE, "no system, board or node matches '%s'", text);
 }
 
 static bool add_guid(GArray *damage, const IbfFabric *fabric, const char *text, GError **error)
@@ -182,8 +183,8 @@ static bool add_word(GArray *damage, const IbfFabric *fabric, const char *word, 
         (!g_ascii_strncasecmp(word, "rail:", 5)
              ? add_rail(damage, fabric, word + 5, error)
              : (strpbrk(word, "*?") ? add_matches : add_guid)(damage, fabric, word, error));
-    return found &&
-           (damage->len > before || ibf_fail(error, IBF_ERROR_USAGE, "'%s' has no cable", word));
+    return found && (damage->len > before ||
+                     ibf_set_error(error, IBF_ERROR_USAGE, "'%s' has no cable", word));
 }
 
 bool ibf_damage_remove(GArray *damage, const IbfFabric *fabric, const char *name, GError **error)
@@ -214,10 +215,11 @@ bool ibf_damage_degrade(GArray *damage, const IbfFabric *fabric, const char *nam
                                  .speed = rate.speed ? rate.speed : was.speed};
         g_autofree char *end = ibf_fabric_port_name(fabric, change->port);
         if (!was.width || !was.speed)
-            return ibf_fail(error, IBF_ERROR_USAGE, "the rate of the link at %s is not known", end);
+            return ibf_set_error(error, IBF_ERROR_USAGE, "the rate of the link at %s is not known",
+                                 end);
         if (ibf_rate_gbps(change->rate) > ibf_rate_gbps(was))
-            return ibf_fail(error, IBF_ERROR_USAGE, "the link at %s runs at %s; %s is faster", end,
-                            ibf_rate_name(was).text, ibf_rate_name(change->rate).text);
+            return ibf_set_error(error, IBF_ERROR_USAGE, "the link at %s runs at %s; %s is faster",
+                                 end, ibf_rate_name(was).text, ibf_rate_name(change->rate).text);
     }
     return true;
 }

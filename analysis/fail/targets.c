@@ -35,14 +35,14 @@ static unsigned *find_kinds(const IbfFabric *fabric, const IbfGraph *graph)
          plane++) {
         if (!plane->switch_count)
             continue;
-        g_auto(IbfLevels) levels;
-        ibf_levels_init(&levels, plane, NULL, 0);
+        g_auto(IbfTiers) tiers;
+        ibf_tiers_init(&tiers, plane, NULL, 0);
         for (uint32_t sw = 0; sw < plane->switch_count; sw++) {
-            const unsigned level = levels.level[sw];
+            const unsigned tier = tiers.tier[sw];
             kinds[plane->switches[sw].node] =
-                1U << IBF_TAKES_SWITCH | (level == 0 ? 1U << IBF_TAKES_LEAF : 0) |
-                (level == 1 ? 1U << IBF_TAKES_SPINE : 0) |
-                (level && level + 1 == levels.height ? 1U << IBF_TAKES_CORE : 0);
+                1U << IBF_TAKES_SWITCH | (tier == 0 ? 1U << IBF_TAKES_LEAF : 0) |
+                (tier == 1 ? 1U << IBF_TAKES_SPINE : 0) |
+                (tier && tier + 1 == tiers.height ? 1U << IBF_TAKES_CORE : 0);
         }
     }
     return kinds;

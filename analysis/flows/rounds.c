@@ -323,9 +323,10 @@ bool ibf_rounds_run(IbfRounds *rounds, GError **error)
         ibf_rounds_clear(&blocks[b]);
     }
     if (!fitted)
-        return ibf_fail(error, IBF_ERROR_LIMIT,
-                        "the flows of one stage cross more than %d links in all; use fewer hosts",
-                        IBF_MAX_STAGE_STEPS);
+        return ibf_set_error(
+            error, IBF_ERROR_LIMIT,
+            "the flows of one stage cross more than %d links in all; use fewer hosts",
+            IBF_MAX_STAGE_STEPS);
     return ibf_monitor_check(rounds->teams->options->monitor, error);
 }
 

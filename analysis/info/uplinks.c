@@ -6,15 +6,15 @@
 typedef struct {
     const char *name;
     const char *kin; /* "" for a switch of one chip, a chip's chassis, or a chassis's type */
-    uint32_t level, uplinks;
+    uint32_t tier, uplinks;
     bool is_chassis;
     bool whole; /* a chassis whose chips are not compared */
 } Unit;
 
 static int compare_kinds(const Unit *a, const Unit *b)
 {
-    if (a->level != b->level)
-        return a->level < b->level ? -1 : 1;
+    if (a->tier != b->tier)
+        return a->tier < b->tier ? -1 : 1;
     return a->is_chassis != b->is_chassis ? a->is_chassis - b->is_chassis : strcmp(a->kin, b->kin);
 }
 
@@ -24,7 +24,7 @@ static int compare_units(const void *a, const void *b)
     return order ? order : (int)((const Unit *)a)->uplinks - (int)((const Unit *)b)->uplinks;
 }
 
-static GArray *list_units(const IbfFabric *fabric, const IbfPlane *plane, const uint16_t *level)
+static GArray *list_units(const IbfFabric *fabric, const IbfPlane *plane, const uint16_t *tier)
 {
     g_autoptr(GHashTable) boxes = g_hash_table_new_full(g_int_hash, g_int_equal, NULL, g_free);
     g_autofree Unit *chips = g_new0(Unit, plane->switch_count);
@@ -34,21 +34,21 @@ static GArray *list_units(const IbfFabric *fabric, const IbfPlane *plane, const 
         const IbfSystem *system = &fabric->systems[sw->system];
         Unit *box = g_hash_table_lookup(boxes, &sw->system);
         if (!box) {
-            box = g_memdup2(&(Unit){system->name, system->type, level[s], 0, true, false},
+            box = g_memdup2(&(Unit){system->name, system->type, tier[s], 0, true, false},
                             sizeof *box);
             g_hash_table_insert(boxes, (void *)&sw->system, box);
         }
         box_of[s] = box;
-        box->level = MIN(box->level, level[s]);
+        box->tier = MIN(box->tier, tier[s]);
         chips[s] = (Unit){
-            fabric->nodes[sw->node].name, sw->alone ? "" : system->name, level[s], 0, false, false};
+            fabric->nodes[sw->node].name, sw->alone ? "" : system->name, tier[s], 0, false, false};
     }
     for (const IbfLink *link = plane->links; link < plane->links + plane->link_count; link++) {
-        chips[link->from].uplinks += level[link->to] > level[link->from];
+        chips[link->from].uplinks += tier[link->to] > tier[link->from];
         Unit *box = box_of[link->from];
-        box->uplinks += box_of[link->to]->level > box->level;
+        box->uplinks += box_of[link->to]->tier > box->tier;
         if (box_of[link->to] != box)
-            box->whole |= level[link->from] > box->level || level[link->to] >= box->level;
+            box->whole |= tier[link->from] > box->tier || tier[link->to] >= box->tier;
     }
     GArray *units = g_array_new(FALSE, FALSE, sizeof(Unit));
     for (uint32_t s = 0; s < plane->switch_count; s++) {
@@ -79,15 +79,15 @@ static void report_kind(const Unit *first, const Unit *end, IbfFindings *finding
             ibf_findings_add(findings, IBF_SEVERITY_WARNING, "uneven-uplinks",
                              "%s %s has %u uplink%s, where most on level %u have %u",
                              unit->is_chassis ? "chassis" : "switch", unit->name, unit->uplinks,
-                             unit->uplinks == 1 ? "" : "s", unit->level + 1, usual->uplinks),
+                             unit->uplinks == 1 ? "" : "s", unit->tier + 1, usual->uplinks),
             json_pack("{s:s, s:i, s:i}", "switch", unit->name, "uplinks", (int)unit->uplinks,
                       "usual", (int)usual->uplinks));
 }
 
-void ibf_find_uneven_uplinks(const IbfFabric *fabric, const IbfPlane *plane,
-                             const IbfLevels *levels, IbfFindings *findings)
+void ibf_find_uneven_uplinks(const IbfFabric *fabric, const IbfPlane *plane, const IbfTiers *tiers,
+                             IbfFindings *findings)
 {
-    g_autoptr(GArray) units = list_units(fabric, plane, levels->level);
+    g_autoptr(GArray) units = list_units(fabric, plane, tiers->tier);
     g_array_sort(units, compare_units);
     const Unit *all = (const Unit *)units->data;
     for (guint first = 0, end = 0; first < units->len; first = end) {

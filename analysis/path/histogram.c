@@ -38,12 +38,12 @@ void ibf_histogram_add_tree(IbfHistogram *histogram, const IbfTree *tree, uint32
         ibf_histogram_add(histogram, 1, ibf_senders(plane, tree->steps[0].sw, destination));
 }
 
-void ibf_histogram_add_sheaf(IbfHistogram *histogram, const IbfSheaf *sheaf, uint64_t columns)
+void ibf_histogram_add_batch(IbfHistogram *histogram, const IbfTreeBatch *batch, uint64_t columns)
 {
-    const uint64_t trees = (uint64_t)__builtin_popcountll(columns & sheaf->shortest);
-    for (uint32_t away = 0; trees && away < sheaf->reach; away++)
-        if (sheaf->hosts_at[away])
-            ibf_histogram_add(histogram, away + 1, trees * (sheaf->hosts_at[away] - !away));
+    const uint64_t trees = (uint64_t)__builtin_popcountll(columns & batch->shortest);
+    for (uint32_t away = 0; trees && away < batch->reach; away++)
+        if (batch->hosts_at[away])
+            ibf_histogram_add(histogram, away + 1, trees * (batch->hosts_at[away] - !away));
 }
 
 void ibf_histogram_clear(IbfHistogram *histogram)

@@ -21,8 +21,8 @@ static inline void ibf_histogram_add(IbfHistogram *histogram, uint32_t bin, uint
 /* Adds the hosts whose paths arrive by a tree, by their hops. */
 void ibf_histogram_add_tree(IbfHistogram *histogram, const IbfTree *tree, uint32_t destination);
 
-/* The same for those of a sheaf's shortest columns that have a bit here. */
-void ibf_histogram_add_sheaf(IbfHistogram *histogram, const IbfSheaf *sheaf, uint64_t columns);
+/* The same for those of a batch's shortest columns that have a bit here. */
+void ibf_histogram_add_batch(IbfHistogram *histogram, const IbfTreeBatch *batch, uint64_t columns);
 
 uint64_t ibf_histogram_total(const IbfHistogram *histogram);
 

@@ -29,9 +29,9 @@ IbfPathEnd ibf_path_follow(const IbfFabric *fabric, const IbfPlane *plane, const
     g_array_set_size(hops, 0);
     if (!plane->switch_count || source == destination)
         return IBF_PATH_ARRIVES;
-    const unsigned level = ibf_path_level(tables, source, column);
+    const unsigned sl = ibf_path_sl(tables, source, column);
     IbfHop hop = {.sw = plane->destinations[source].sw, .in = plane->destinations[source].sw_port};
-    if (tables->unsent_levels && tables->unsent_levels[source] >> level & 1) {
+    if (tables->unsent_sls && tables->unsent_sls[source] >> sl & 1) {
         hop.out = hop.in;
         g_array_append_val(hops, hop);
         return IBF_PATH_UNSENT;
@@ -45,7 +45,7 @@ IbfPathEnd ibf_path_follow(const IbfFabric *fabric, const IbfPlane *plane, const
                 ? ibf_path_end(fabric, plane, hop.sw, hop.out, &plane->destinations[destination])
                 : IBF_PATH_ARRIVES;
         hop.lane = end == IBF_PATH_ARRIVES && hop.out
-                       ? (uint8_t)ibf_lane_of(tables, plane, hop.sw, hop.in, hop.out, level)
+                       ? (uint8_t)ibf_lane_of(tables, plane, hop.sw, hop.in, hop.out, sl)
                        : 0;
         g_array_append_val(hops, hop);
         if (hop.lane == IBF_MAX_LANES)

@@ -9,7 +9,7 @@ typedef enum {
     IBF_PATH_DEAD_PORT, /* the entry names a port with no cable, or one that the switch lacks */
     IBF_PATH_STRAYS,    /* it hands the packet to another host, or to the switch itself */
     IBF_PATH_CIRCLES,   /* the packet comes back to a switch that it has crossed */
-    IBF_PATH_DROPPED,   /* its service level is mapped to lane 15 */
+    IBF_PATH_DROPPED,   /* its SL is mapped to lane 15 */
     IBF_PATH_UNSENT,    /* so it is by the source's adapter; the only hop leads back to that */
     IBF_PATH_ENDS,
 } IbfPathEnd;
@@ -41,8 +41,8 @@ typedef enum {
 IbfLossKind ibf_path_loss_kind(const IbfPlane *plane, const IbfTables *tables, uint32_t source,
                                uint32_t destination, uint32_t column, uint32_t sw, IbfPathEnd end);
 
-/* "arrives", "no-entry", "dead-port", "wrong-port", "forwarding-loop", "dropped-level" or
- * "unsent-level". */
+/* "arrives", "no-entry", "dead-port", "wrong-port", "forwarding-loop", "dropped-SL" or
+ * "unsent-SL". */
 const char *ibf_path_end_name(IbfPathEnd end);
 
 /* What the last switch of such a path does with the LID, to follow the switch's name: "has no

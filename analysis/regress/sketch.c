@@ -108,9 +108,9 @@ static void draw_regular(IbfSketch *sketch, GRand *random)
         if (draw(random, 0, 99) >= percent_lost)
             g_array_append_val(sketch->cables, cable);
     }
-    g_auto(IbfLevels) levels;
-    ibf_levels_init(&levels, plane, NULL, 0);
-    g_array_append_vals(sketch->roots, levels.roots, levels.root_count);
+    g_auto(IbfTiers) tiers;
+    ibf_tiers_init(&tiers, plane, NULL, 0);
+    g_array_append_vals(sketch->roots, tiers.roots, tiers.root_count);
 }
 
 IbfSketch ibf_sketch_draw(GRand *random)

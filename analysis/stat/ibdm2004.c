@@ -335,8 +335,9 @@ static bool recompute(const IbfPlan *plan, const char *sm_name, IbfStat *stat, G
     assign_lids(&past, sm);
     const size_t cells = (size_t)fabric->port_count * past.count;
     if (fabric->node_count > MAX_NODES || cells > MAX_CELLS || past.count * span > IBF_MAX_LID)
-        return ibf_fail(error, IBF_ERROR_LIMIT, "--ibdm-2004 takes at most %d nodes and %d LIDs",
-                        MAX_NODES, IBF_MAX_LID);
+        return ibf_set_error(error, IBF_ERROR_LIMIT,
+                             "--ibdm-2004 takes at most %d nodes and %d LIDs", MAX_NODES,
+                             IBF_MAX_LID);
     g_autofree uint8_t *hops = past.hops = memset(g_malloc(cells), FAR, cells);
     g_autofree uint8_t *entries = past.entries = g_malloc0_n(fabric->node_count, past.count * span);
     sweep_min_hops(&past);

@@ -55,7 +55,7 @@ static void tally_subscriptions(Tally *tally, const IbfFabric *fabric, const Ibf
 typedef struct {
     const IbfPlane *plane;
     const IbfTables *tables;
-    IbfSheaf sheaf; /* without a plane above LMC 0, where whole trees are compared */
+    IbfTreeBatch batch; /* without a plane above LMC 0, where whole trees are compared */
     IbfTree first, further;
     IbfCommonCounter *common;
     uint32_t *lost_to; /* by switch: one more than the last destination that it failed to reach */
@@ -79,11 +79,11 @@ static void follow_column(Walker *walker, IbfTree *tree, uint32_t host, uint32_t
 
 static void follow_host(Walker *walker, uint32_t host)
 {
-    if (walker->sheaf.plane) {
+    if (walker->batch.plane) {
         const uint32_t column = walker->plane->destinations[host].column;
-        if (ibf_sheaf_advance(&walker->sheaf, host, column))
-            ibf_histogram_add_sheaf(&walker->tally.route_hops, &walker->sheaf, UINT64_MAX);
-        if (ibf_sheaf_is_shortest(&walker->sheaf, column))
+        if (ibf_tree_batch_advance(&walker->batch, host, column))
+            ibf_histogram_add_batch(&walker->tally.route_hops, &walker->batch, UINT64_MAX);
+        if (ibf_tree_batch_is_shortest(&walker->batch, column))
             return;
     }
     follow_column(walker, &walker->first, host, 0);
@@ -111,17 +111,17 @@ static void tally_plane(Tally *sum, const IbfFabric *fabric, const IbfPlane *pla
         g_autofree uint32_t *lost_to = g_new0(uint32_t, plane->switch_count);
         Walker walker = {.plane = plane, .tables = tables, .lost_to = lost_to};
         if (plane->host_column_count == plane->host_count)
-            ibf_sheaf_init(&walker.sheaf, plane, tables, distances);
+            ibf_tree_batch_init(&walker.batch, plane, tables, distances);
         ibf_tree_init(&walker.first, plane);
         ibf_tree_init(&walker.further, plane);
 #pragma omp for schedule(dynamic, 16) nowait
         for (uint32_t sw = 0; sw < plane->switch_count; sw++)
             tally_subscriptions(&walker.tally, fabric, plane, ibf_tables_row(tables, sw), sw);
-#pragma omp for schedule(dynamic, IBF_SHEAF_BLOCK) nowait
+#pragma omp for schedule(dynamic, IBF_TREE_BATCH_BLOCK) nowait
         for (uint32_t host = 0; host < plane->host_count; host++)
             if (ibf_monitor_step(options->monitor, "following paths", host, plane->host_count))
                 follow_host(&walker, host);
-        ibf_sheaf_clear(&walker.sheaf);
+        ibf_tree_batch_clear(&walker.batch);
         ibf_tree_clear(&walker.first);
         ibf_tree_clear(&walker.further);
         ibf_common_counter_free(walker.common);

@@ -9,7 +9,7 @@ typedef struct {
     const IbfTestPlanOptions *options;
     const IbfPlane *plane; /* with at least one switch */
     const IbfTables *tables;
-    IbfLevels levels;
+    IbfTiers tiers;
     bool *active;        /* by host: it may take part */
     uint32_t *active_on; /* by switch: the number of those */
     uint32_t channel_count;
@@ -32,10 +32,10 @@ static inline uint32_t ibf_channel_to(const IbfGround *ground, uint32_t host)
     return ground->plane->link_count + ground->plane->host_count + host;
 }
 
-/* May tests take a path whose highest switch is on this level, counted from 0? */
+/* May tests take a path whose highest switch is on this tier, counted from 0? */
 static inline bool ibf_ground_allows(const IbfGround *ground, unsigned top)
 {
-    return !ground->options->level || top + 1 == ground->options->level;
+    return !ground->options->tier || top + 1 == ground->options->tier;
 }
 
 /* O(switches x LIDs). */

@@ -60,8 +60,8 @@ static uint32_t walk(const Packer *packer, uint32_t from, uint32_t to, uint32_t 
     const IbfDestination *target = &packer->plane->destinations[to];
     const uint32_t column = target->column + offset % ibf_lid_count(target);
     uint32_t count = 0, sw = packer->plane->destinations[from].sw;
-    uint16_t top = ground->levels.level[sw];
-    for (; sw != target->sw; top = MAX(top, ground->levels.level[sw])) {
+    uint16_t top = ground->tiers.tier[sw];
+    for (; sw != target->sw; top = MAX(top, ground->tiers.tier[sw])) {
         const uint32_t link = link_towards(packer, sw, column);
         if (link == IBF_NONE || count == ground->longest)
             return 0;
@@ -120,7 +120,7 @@ static Way way_from(Packer *packer, uint32_t sw, uint32_t column)
     while (depth > 0 && way.gain != BLOCKED) {
         const uint32_t link = packer->trail[--depth], from = packer->plane->links[link].from;
         way.gain += packer->need[link] > 0;
-        way.top = MAX(way.top, packer->ground->levels.level[from]);
+        way.top = MAX(way.top, packer->ground->tiers.tier[from]);
         packer->ways[from] = way;
     }
     return way;
@@ -225,7 +225,7 @@ static Choice find_sender(Packer *packer, uint32_t host, bool any)
         if (ibf_tables_row(ground->tables, to->sw)[column] != to->sw_port ||
             (!any && !may_gain(packer, host, column)))
             continue;
-        packer->ways[to->sw] = (Way){++packer->stamp, own, ground->levels.level[to->sw]};
+        packer->ways[to->sw] = (Way){++packer->stamp, own, ground->tiers.tier[to->sw]};
         uint32_t at = ibf_random_below(&packer->random, MAX(packer->leaf_count, 1));
         for (uint32_t left = packer->leaf_count; left > 0 && !is_over(packer, &search); left--) {
             if (!try_leaf(packer, &search, packer->leaves[at], choice, column)) {
@@ -358,7 +358,7 @@ uint32_t ibf_ground_pack(const IbfGround *ground, uint64_t seed, uint8_t *need, 
     Packer packer = {.ground = ground,
                      .plane = plane,
                      .random = seed,
-                     .paired = ground->options->level > 0,
+                     .paired = ground->options->tier > 0,
                      .owner = owner,
                      .sent = sent,
                      .leaves = leaves,

@@ -25,7 +25,7 @@ static bool takes_part(const IbfTestPlanOptions *options, IbfPortId host)
 
 static void clear_ground(IbfGround *ground)
 {
-    ibf_levels_clear(&ground->levels);
+    ibf_tiers_clear(&ground->tiers);
     g_free(ground->active);
     g_free(ground->active_on);
     g_free(ground->used);
@@ -44,7 +44,7 @@ static void init_ground(IbfGround *ground, const IbfPlane *plane, const IbfTable
                           .active_on = g_new0(uint32_t, plane->switch_count),
                           .channel_count = channels,
                           .used = g_new0(bool, channels + 1)};
-    ibf_levels_init(&ground->levels, plane, options->roots, options->root_count);
+    ibf_tiers_init(&ground->tiers, plane, options->roots, options->root_count);
     for (uint32_t host = 0; host < plane->host_count; host++) {
         ground->active[host] = takes_part(options, plane->destinations[host].port);
         ground->active_on[plane->destinations[host].sw] += ground->active[host];
@@ -128,7 +128,7 @@ static void plan_back_to_back(IbfTestPlan *plan, const IbfPlane *plane,
                               const IbfTestPlanOptions *options)
 {
     const IbfDestination *ends = plane->destinations;
-    if (options->level || plane->host_count < 2 || !takes_part(options, ends[0].port) ||
+    if (options->tier || plane->host_count < 2 || !takes_part(options, ends[0].port) ||
         !takes_part(options, ends[1].port))
         return;
     const uint32_t rounds = MAX(options->cover, 1);
@@ -167,15 +167,15 @@ IbfTestPlan *ibf_test_plan_new(const IbfTestBed *bed, const IbfTestPlanOptions *
         }
         g_auto(IbfGround) ground;
         init_ground(&ground, plane, &bed->routing->tables[p], options);
-        const bool has_levels = ground.levels.is_tree || !plane->link_count;
-        height = MAX(height, has_levels ? ground.levels.height : 0);
-        if (!options->level || has_levels)
+        const bool has_tiers = ground.tiers.is_tree || !plane->link_count;
+        height = MAX(height, has_tiers ? ground.tiers.height : 0);
+        if (!options->tier || has_tiers)
             plan_ground(plan, &ground, bed->fabric);
     }
-    if (options->level > height) {
+    if (options->tier > height) {
         if (height)
             g_set_error(error, IBF_ERROR, IBF_ERROR_USAGE,
-                        "the tree has levels 1 to %u, and no level %u", height, options->level);
+                        "the tree has levels 1 to %u, and no level %u", height, options->tier);
         else
             g_set_error(error, IBF_ERROR, IBF_ERROR_USAGE,
                         "the fabric is not a tree, so it has no levels");

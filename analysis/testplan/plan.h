@@ -7,9 +7,9 @@
 /* All zero is the default. */
 typedef struct {
     const bool *hosts; /* by port: may it take part? NULL: all hosts */
-    /* Only paths that turn at this level of a tree, where the leaves are 1; 0: all paths. Hosts are
+    /* Only paths that turn at this tier of a tree, where the leaves are 1; 0: all paths. Hosts are
      * then paired, and each sends to the other. */
-    unsigned level;
+    unsigned tier;
     const IbfNodeId *roots; /* NULL: found */
     uint32_t root_count;
     unsigned cover; /* the tests that must cross each channel; 0 is 1 */
@@ -26,7 +26,7 @@ typedef struct {
     uint32_t hosts;    /* that may take part */
     uint32_t channels; /* that their paths use */
     GArray *unused;    /* of IbfPortId: the other channels between switches and to those hosts */
-    GArray *missed; /* likewise: used at a level, but by no pair whose way back turns there too */
+    GArray *missed;    /* likewise: used at a tier, but by no pair whose way back turns there too */
 } IbfTestPlan;
 
 /* O(rounds x switches x LIDs) at worst. The caller frees the result. */

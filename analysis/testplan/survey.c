@@ -58,13 +58,13 @@ static void meet(uint32_t *known, uint32_t met)
 static void survey_tree(Survey *survey, const IbfGround *ground, const IbfTree *tree, uint32_t host,
                         Step *steps)
 {
-    const uint16_t *level = ground->levels.level;
+    const uint16_t *tier = ground->tiers.tier;
     for (const IbfTreeStep *step = tree->steps; step < tree->steps + tree->count; step++)
         steps[step->sw] = step == tree->steps
-                              ? (Step){HOSTS, level[step->sw], false, false}
+                              ? (Step){HOSTS, tier[step->sw], false, false}
                               : (Step){ibf_plane_link(ground->plane, step->sw, step->port),
-                                       MAX(level[step->sw], steps[step->next].top),
-                                       level[step->next] > level[step->sw], false};
+                                       MAX(tier[step->sw], steps[step->next].top),
+                                       tier[step->next] > tier[step->sw], false};
     for (uint32_t i = tree->count; i-- > 0;) {
         const IbfTreeStep step = tree->steps[i];
         const Step self = steps[step.sw];
@@ -83,7 +83,7 @@ static void survey_tree(Survey *survey, const IbfGround *ground, const IbfTree *
         meet(&survey->links[self.link].after, next->link);
         if (next->link != HOSTS)
             meet(&survey->links[next->link].before, self.link);
-        survey->wanders |= level[step.next] == level[step.sw] || (!self.climbs && next->climbs);
+        survey->wanders |= tier[step.next] == tier[step.sw] || (!self.climbs && next->climbs);
     }
 }
 
@@ -137,12 +137,12 @@ static void bound_at_switch(IbfGround *ground, const Survey *survey, uint32_t sw
 {
     const IbfPlane *plane = ground->plane;
     const IbfSwitch *self = &plane->switches[sw];
-    const uint16_t *level = ground->levels.level;
+    const uint16_t *tier = ground->tiers.tier;
     /* Links in use: all, those on the upper side, and those that only its hosts use. */
     uint32_t out = 0, in = 0, out_up = 0, in_up = 0, out_hosts = 0, in_hosts = 0;
     for (uint32_t link = self->first_link; link < self->first_link + self->link_count; link++) {
         const uint32_t back = plane->links[link].back;
-        const bool upper = level[plane->links[link].to] > level[sw];
+        const bool upper = tier[plane->links[link].to] > tier[sw];
         out += ground->used[link];
         in += ground->used[back];
         out_up += ground->used[link] && upper;
@@ -163,7 +163,7 @@ static void bound_at_switch(IbfGround *ground, const Survey *survey, uint32_t sw
         offer(ground, out_up, in - in_up + hosts, sw, "has more links in use above it than below");
         offer(ground, in_up, out - out_up + hosts, sw, "has more links in use above it than below");
     }
-    if (ground->options->level > level[sw] + 1U)
+    if (ground->options->tier > tier[sw] + 1U)
         offer(ground, hosts && ground->used[ibf_channel_from(ground, self->first_host)] ? hosts : 0,
               out, sw, "has more hosts than links in use");
 }
@@ -176,13 +176,13 @@ static void bound_rounds(IbfGround *ground, const Survey *survey)
         senders += ground->used[ibf_channel_from(ground, host)];
     offer(ground, senders, senders, IBF_NONE, "a host sends one test at a time");
 
-    /* By the level that a link leaves, and by whether it goes up. */
-    g_autofree uint32_t *layers = g_new0(uint32_t, 2 * (size_t)ground->levels.height + 2);
+    /* By the tier that a link leaves, and by whether it goes up. */
+    g_autofree uint32_t *layers = g_new0(uint32_t, 2 * (size_t)ground->tiers.height + 2);
     for (uint32_t link = 0; link < plane->link_count; link++) {
-        const uint16_t from = ground->levels.level[plane->links[link].from];
+        const uint16_t from = ground->tiers.tier[plane->links[link].from];
         links += ground->used[link];
         if (ground->used[link] && !survey->wanders)
-            offer(ground, ++layers[2 * from + (ground->levels.level[plane->links[link].to] > from)],
+            offer(ground, ++layers[2 * from + (ground->tiers.tier[plane->links[link].to] > from)],
                   senders, IBF_NONE, "one level has more links in use than there are hosts");
     }
     offer(ground, links, senders * survey->longest, IBF_NONE,

@@ -15,9 +15,10 @@ bool ibf_test_bed_init(IbfTestBed *bed, const IbfFabric *fabric, const IbfRoutin
     for (uint32_t p = 0; p < routing->graph->plane_count; p++)
         adaptive |= routing->tables[p].groups.bits != NULL;
     if (adaptive)
-        return ibf_fail(error, IBF_ERROR_USAGE,
-                        "under adaptive routing a test has no fixed path; test with it switched "
-                        "off, and give the static tables");
+        return ibf_set_error(
+            error, IBF_ERROR_USAGE,
+            "under adaptive routing a test has no fixed path; test with it switched "
+            "off, and give the static tables");
     ibf_network_init(&bed->network, fabric, fabric, routing, false);
     bed->hops = g_array_new(FALSE, FALSE, sizeof(IbfHop));
     return true;

@@ -108,5 +108,5 @@ bool ibf_hosts_add_named(GArray *hosts, const IbfFabric *fabric, const char *nam
             g_array_append_val(hosts, port);
     }
     return hosts->len > before ||
-           ibf_fail(error, IBF_ERROR_USAGE, "'%s' is not a cabled host", name);
+           ibf_set_error(error, IBF_ERROR_USAGE, "'%s' is not a cabled host", name);
 }

@@ -38,7 +38,7 @@ static uint32_t *layer_planes(const IbfFabric *fabric, const IbfGraph *graph, ui
 static bool check_host(const IbfFabric *fabric, IbfPortId host, GError **error)
 {
     return (host < fabric->port_count && ibf_fabric_is_host(fabric, host)) ||
-           ibf_fail(error, IBF_ERROR_USAGE, "traffic can only start and end at hosts");
+           ibf_set_error(error, IBF_ERROR_USAGE, "traffic can only start and end at hosts");
 }
 
 static void draw_stages(IbfTeam *team)

@@ -52,8 +52,8 @@ static bool parse_flag(IbfArgument *argument, const char *text, GError **error)
             return true;
         }
     }
-    return ibf_fail(error, IBF_ERROR_USAGE, "%s is true or false, not '%s'", argument->option->name,
-                    text);
+    return ibf_set_error(error, IBF_ERROR_USAGE, "%s is true or false, not '%s'",
+                         argument->option->name, text);
 }
 
 static bool parse_number(IbfArgument *argument, const char *text, GError **error)
@@ -65,10 +65,10 @@ static bool parse_number(IbfArgument *argument, const char *text, GError **error
     if (end != text && !*end && value >= (double)option->min && value <= (double)option->max &&
         (!whole || value == floor(value)))
         return true;
-    return ibf_fail(error, IBF_ERROR_USAGE,
-                    "%s is a %s from %" G_GINT64_FORMAT " to %" G_GINT64_FORMAT ", not '%s'",
-                    option->name, whole ? "whole number" : "number", option->min, option->max,
-                    text);
+    return ibf_set_error(error, IBF_ERROR_USAGE,
+                         "%s is a %s from %" G_GINT64_FORMAT " to %" G_GINT64_FORMAT ", not '%s'",
+                         option->name, whole ? "whole number" : "number", option->min, option->max,
+                         text);
 }
 
 static void note_input(const IbfCall *call, const IbfArgument *argument)
@@ -87,7 +87,7 @@ static bool add_argument(IbfCall *call, IbfArgument argument, const char *text, 
 {
     const IbfOption *option = argument.option;
     if (!option->repeated && ibf_call_has(call, option->name))
-        return ibf_fail(error, IBF_ERROR_USAGE, "%s is given twice", option->name);
+        return ibf_set_error(error, IBF_ERROR_USAGE, "%s is given twice", option->name);
     argument.text = g_strdup(text);
     g_array_append_val(call->arguments, argument);
     /* A derived call has its directory already, and may be read without being run. */
@@ -108,7 +108,7 @@ bool ibf_call_set(IbfCall *call, const char *option, const char *value, GError *
         !parse_number(&argument, value, error))
         return false;
     if (!*value)
-        return ibf_fail(error, IBF_ERROR_USAGE, "%s is empty", option);
+        return ibf_set_error(error, IBF_ERROR_USAGE, "%s is empty", option);
     return add_argument(call, argument, value, error);
 }
 
@@ -117,8 +117,8 @@ static bool lend(IbfCall *call, const char *option, IbfOptionType type, IbfArgum
 {
     argument.option = ibf_command_find_option(call->command, option, error);
     if (argument.option && argument.option->type != type)
-        return ibf_fail(error, IBF_ERROR_USAGE, "%s does not take a %s", option,
-                        argument.fabric ? "fabric" : "routing");
+        return ibf_set_error(error, IBF_ERROR_USAGE, "%s does not take a %s", option,
+                             argument.fabric ? "fabric" : "routing");
     return argument.option && add_argument(call, argument, NULL, error);
 }
 
@@ -199,8 +199,8 @@ bool ibf_call_choice(const IbfCall *call, const char *option, const char *const 
         ibf_suggestion_offer(&suggestion, words[*index]);
     }
     g_autofree char *all = g_strjoinv(", ", (char **)words);
-    return ibf_fail(error, IBF_ERROR_USAGE, "--%s is one of %s, not '%s'%s", option, all,
-                    suggestion.word, ibf_suggestion_hint(&suggestion).text);
+    return ibf_set_error(error, IBF_ERROR_USAGE, "--%s is one of %s, not '%s'%s", option, all,
+                         suggestion.word, ibf_suggestion_hint(&suggestion).text);
 }
 
 char *ibf_call_path(const IbfCall *call, const char *option)
@@ -232,7 +232,8 @@ static bool is_in_force(const IbfCall *call, const char *option)
 bool ibf_call_exclude(const IbfCall *call, const char *option, const char *other, GError **error)
 {
     if (is_in_force(call, option) && is_in_force(call, other))
-        return ibf_fail(error, IBF_ERROR_USAGE, "--%s and --%s do not go together", option, other);
+        return ibf_set_error(error, IBF_ERROR_USAGE, "--%s and --%s do not go together", option,
+                             other);
     return true;
 }
 
@@ -253,9 +254,9 @@ static bool is_complete(const IbfCall *call, GError **error)
 {
     for (const IbfOption *const *each = call->command->options; *each; each++)
         if ((*each)->required && !ibf_call_has(call, (*each)->name))
-            return ibf_fail(error, IBF_ERROR_USAGE, "%s needs %s%s", call->command->name,
-                            (*each)->positional ? "" : "--",
-                            (*each)->positional ? (*each)->value_name : (*each)->name);
+            return ibf_set_error(error, IBF_ERROR_USAGE, "%s needs %s%s", call->command->name,
+                                 (*each)->positional ? "" : "--",
+                                 (*each)->positional ? (*each)->value_name : (*each)->name);
     return ibf_call_exclude(call, "json", "csv", error);
 }
 

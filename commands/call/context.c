@@ -121,14 +121,15 @@ static bool route_by_added(const IbfRouteTask *task, GError **error)
 {
     Added *added = task->engine->data;
     if (added->code.one_thread && added->thread != g_thread_self())
-        return ibf_fail(error, IBF_ERROR_USAGE,
-                        "engine %s cannot run on several threads; give --threads 1", added->name);
+        return ibf_set_error(error, IBF_ERROR_USAGE,
+                             "engine %s cannot run on several threads; give --threads 1",
+                             added->name);
     g_atomic_int_inc(&added->running);
     bool routed = added->code.route(added->code.data, task, error);
     g_atomic_int_add(&added->running, -1);
     if (routed && task->routing->lanes > task->options->lanes)
-        routed = ibf_fail(error, IBF_ERROR_ROUTING, "it uses %u lanes, but may use only %u",
-                          task->routing->lanes, task->options->lanes);
+        routed = ibf_set_error(error, IBF_ERROR_ROUTING, "it uses %u lanes, but may use only %u",
+                               task->routing->lanes, task->options->lanes);
     if (!routed && error && (*error)->code != IBF_ERROR_STOPPED)
         g_prefix_error(error, "engine %s: ", added->name);
     return routed;
@@ -138,15 +139,17 @@ static bool may_add(const IbfContext *context, const char *name, GError **error)
 {
     const Added *added = find_added(context, name);
     if (!*name || name[strspn(name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-.")])
-        return ibf_fail(error, IBF_ERROR_USAGE,
-                        "an engine's name has letters, digits and _-. alone, not '%s'; give it "
-                        "one with NAME=",
-                        name);
+        return ibf_set_error(
+            error, IBF_ERROR_USAGE,
+            "an engine's name has letters, digits and _-. alone, not '%s'; give it "
+            "one with NAME=",
+            name);
     if (ibf_engine_find(name, NULL))
-        return ibf_fail(error, IBF_ERROR_USAGE,
-                        "'%s' is a built-in engine; give yours another name with NAME=", name);
+        return ibf_set_error(error, IBF_ERROR_USAGE,
+                             "'%s' is a built-in engine; give yours another name with NAME=", name);
     if (added && g_atomic_int_get(&added->running))
-        return ibf_fail(error, IBF_ERROR_USAGE, "engine %s cannot be replaced while it runs", name);
+        return ibf_set_error(error, IBF_ERROR_USAGE, "engine %s cannot be replaced while it runs",
+                             name);
     return true;
 }
 

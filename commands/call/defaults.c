@@ -9,9 +9,9 @@ static bool names_tables(const IbfCall *call)
     return ibf_call_has(call, "tables") || ibf_call_has(call, "engine");
 }
 
-IbfRouting *ibf_subject_running_tables(IbfSubject *subject, GError **error)
+IbfRouting *ibf_loaded_running_tables(IbfLoaded *loaded, GError **error)
 {
-    return ibf_subject_routing(subject, IBF_ENGINE_FOR_ONE_FABRIC, error);
+    return ibf_loaded_routing(loaded, IBF_ENGINE_FOR_ONE_FABRIC, error);
 }
 
 static bool is_dump(const IbfFabric *fabric)
@@ -23,22 +23,22 @@ static bool is_dump(const IbfFabric *fabric)
     return false;
 }
 
-IbfRouting *ibf_subject_known_tables(IbfSubject *subject, GError **error)
+IbfRouting *ibf_loaded_known_tables(IbfLoaded *loaded, GError **error)
 {
-    if (names_tables(subject->call) || !is_dump(subject->fabric))
-        return ibf_subject_running_tables(subject, error);
+    if (names_tables(loaded->call) || !is_dump(loaded->fabric))
+        return ibf_loaded_running_tables(loaded, error);
     g_set_error(error, IBF_ERROR, IBF_ERROR_USAGE,
                 "%s is a dump of a running fabric, and guessed paths would blame healthy parts; "
                 "give its tables with --tables (dump_fts prints them), or name its subnet "
                 "manager's engine with --engine",
-                ibf_fabric_source(subject->fabric));
+                ibf_fabric_source(loaded->fabric));
     return NULL;
 }
 
-bool ibf_subject_rerouting(IbfSubject *subject, const IbfRouting *routing, IbfFailOptions *options,
-                           GError **error)
+bool ibf_loaded_rerouting(IbfLoaded *loaded, const IbfRouting *routing, IbfFailOptions *options,
+                          GError **error)
 {
-    const IbfCall *call = subject->call;
+    const IbfCall *call = loaded->call;
     options->engine = ibf_context_find_engine(call->context, ibf_routing_engine(routing), NULL);
     /* A report's --engine lists further entries, and says nothing of its recorded one. */
     const char *named = ibf_command_find_option(call->command, "reroute", NULL)
@@ -54,7 +54,7 @@ bool ibf_subject_rerouting(IbfSubject *subject, const IbfRouting *routing, IbfFa
                          error))
         return false;
     options->full = full;
-    return ibf_subject_route_options(subject, &options->route, error);
+    return ibf_loaded_route_options(loaded, &options->route, error);
 }
 
 static bool has_hdr_switch(const IbfFabric *fabric)
@@ -68,14 +68,14 @@ static bool has_hdr_switch(const IbfFabric *fabric)
     return false;
 }
 
-const IbfRouting *ibf_subject_ar_updn(IbfSubject *subject, const IbfRouting *routing)
+const IbfRouting *ibf_loaded_ar_updn(IbfLoaded *loaded, const IbfRouting *routing)
 {
     IbfRouteOptions options;
-    if (names_tables(subject->call) ||
+    if (names_tables(loaded->call) ||
         !g_str_equal(ibf_routing_engine(routing), IBF_ENGINE_FOR_ONE_FABRIC) ||
-        !has_hdr_switch(subject->fabric))
+        !has_hdr_switch(loaded->fabric))
         return NULL;
-    if (!subject->ar_updn && ibf_subject_route_options(subject, &options, NULL))
-        subject->ar_updn = ibf_route(subject->fabric, &ibf_engine_ar_updn, &options, NULL);
-    return subject->ar_updn;
+    if (!loaded->ar_updn && ibf_loaded_route_options(loaded, &options, NULL))
+        loaded->ar_updn = ibf_route(loaded->fabric, &ibf_engine_ar_updn, &options, NULL);
+    return loaded->ar_updn;
 }

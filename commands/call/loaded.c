@@ -11,14 +11,14 @@
 #include "ibsim/health/match.h"
 #include "routing/engine.h"
 
-void ibf_subject_clear(IbfSubject *subject)
+void ibf_loaded_clear(IbfLoaded *loaded)
 {
-    ibf_min_hops_unref(subject->min_hops);
-    ibf_routing_unref(subject->ar_updn);
-    ibf_record_free(subject->record);
-    ibf_fabric_free(subject->own);
-    g_clear_pointer(&subject->roots, g_array_unref);
-    g_clear_pointer(&subject->changes, g_array_unref);
+    ibf_min_hops_unref(loaded->min_hops);
+    ibf_routing_unref(loaded->ar_updn);
+    ibf_record_free(loaded->record);
+    ibf_fabric_free(loaded->own);
+    g_clear_pointer(&loaded->roots, g_array_unref);
+    g_clear_pointer(&loaded->changes, g_array_unref);
 }
 
 IbfCatalogue *ibf_call_catalogue(const IbfCall *call, IbfCatalogue **own, GError **error)
@@ -48,37 +48,37 @@ IbfObserved *ibf_call_observed(const IbfCall *call, const char *option, GError *
     return ibf_observed_read(paths, &options, ibf_call_threads(call), error);
 }
 
-static void damage(IbfSubject *subject)
+static void damage(IbfLoaded *loaded)
 {
-    subject->fabric = subject->own = ibf_fabric_new_damaged(ibf_subject_edit(subject));
-    ibf_changes_apply(subject->changes, subject->own);
+    loaded->fabric = loaded->own = ibf_fabric_new_damaged(ibf_loaded_edit(loaded));
+    ibf_changes_apply(loaded->changes, loaded->own);
 }
 
-static bool apply_health(IbfSubject *subject, GError **error)
+static bool apply_health(IbfLoaded *loaded, GError **error)
 {
-    g_autoptr(IbfObserved) observed = ibf_call_observed(subject->call, "health", error);
+    g_autoptr(IbfObserved) observed = ibf_call_observed(loaded->call, "health", error);
     if (observed)
-        subject->changes = ibf_changes_new(observed, subject->fabric, subject->findings, error);
-    if (subject->changes)
-        damage(subject);
-    return subject->changes != NULL;
+        loaded->changes = ibf_changes_new(observed, loaded->fabric, loaded->findings, error);
+    if (loaded->changes)
+        damage(loaded);
+    return loaded->changes != NULL;
 }
 
-bool ibf_subject_undamaged(const IbfSubject *subject, IbfSubject *design, IbfFindings *findings)
+bool ibf_loaded_undamaged(const IbfLoaded *loaded, IbfLoaded *design, IbfFindings *findings)
 {
-    *design = (IbfSubject){.call = subject->call,
-                           .findings = findings,
-                           .fabric = ibf_fabric_undamaged(subject->fabric),
-                           .sm = subject->sm};
+    *design = (IbfLoaded){.call = loaded->call,
+                          .findings = findings,
+                          .fabric = ibf_fabric_undamaged(loaded->fabric),
+                          .sm = loaded->sm};
     return design->fabric != NULL;
 }
 
-bool ibf_subject_read(IbfSubject *subject, const IbfCall *call, const IbfArgument *argument,
-                      IbfFindings *findings, GError **error)
+bool ibf_loaded_read(IbfLoaded *loaded, const IbfCall *call, const IbfArgument *argument,
+                     IbfFindings *findings, GError **error)
 {
-    *subject = (IbfSubject){
-        .call = call, .findings = findings, .fabric = argument->fabric, .sm = IBF_NONE};
-    if (!subject->fabric) {
+    *loaded =
+        (IbfLoaded){.call = call, .findings = findings, .fabric = argument->fabric, .sm = IBF_NONE};
+    if (!loaded->fabric) {
         g_autoptr(IbfCatalogue) own = NULL;
         const IbfReadOptions options = {
             .catalogue = ibf_call_catalogue(call, &own, error),
@@ -86,20 +86,20 @@ bool ibf_subject_read(IbfSubject *subject, const IbfCall *call, const IbfArgumen
             .node_names = ibf_call_text(call, "node-name-map", NULL),
         };
         if (options.catalogue)
-            subject->fabric = subject->own = ibf_fabric_read(argument->text, &options, error);
-        if (!subject->fabric)
+            loaded->fabric = loaded->own = ibf_fabric_read(argument->text, &options, error);
+        if (!loaded->fabric)
             return false;
     }
-    ibf_findings_extend(findings, ibf_fabric_findings(subject->fabric));
-    return !ibf_call_has(call, "health") || apply_health(subject, error);
+    ibf_findings_extend(findings, ibf_fabric_findings(loaded->fabric));
+    return !ibf_call_has(call, "health") || apply_health(loaded, error);
 }
 
-IbfFabric *ibf_subject_edit(IbfSubject *subject)
+IbfFabric *ibf_loaded_edit(IbfLoaded *loaded)
 {
-    if (!subject->own)
-        subject->fabric = subject->own = ibf_fabric_copy(subject->fabric);
-    g_clear_pointer(&subject->min_hops, ibf_min_hops_unref);
-    return subject->own;
+    if (!loaded->own)
+        loaded->fabric = loaded->own = ibf_fabric_copy(loaded->fabric);
+    g_clear_pointer(&loaded->min_hops, ibf_min_hops_unref);
+    return loaded->own;
 }
 
 static bool lids_are_usable(const IbfFabric *fabric)
@@ -108,139 +108,138 @@ static bool lids_are_usable(const IbfFabric *fabric)
     return graph && graph->has_lids;
 }
 
-static bool read_record(IbfSubject *subject, GError **error)
+static bool read_record(IbfLoaded *loaded, GError **error)
 {
-    const IbfCall *call = subject->call;
+    const IbfCall *call = loaded->call;
     g_autoptr(GPtrArray) paths = g_ptr_array_new();
     const IbfArgument *argument;
     for (unsigned i = 0; (argument = ibf_call_argument(call, "tables", i)); i++) {
         if (argument->routing)
-            return ibf_fail(error, IBF_ERROR_USAGE, "tables are either files or one routing");
+            return ibf_set_error(error, IBF_ERROR_USAGE, "tables are either files or one routing");
         g_ptr_array_add(paths, argument->text);
     }
     g_ptr_array_add(paths, NULL);
-    if (!subject->record)
-        subject->record =
-            ibf_record_read(subject->fabric, call->directory, (const char *const *)paths->pdata,
+    if (!loaded->record)
+        loaded->record =
+            ibf_record_read(loaded->fabric, call->directory, (const char *const *)paths->pdata,
                             ibf_call_threads(call), error);
-    return subject->record &&
-           ibf_record_settle_lids(subject->record, ibf_subject_edit(subject), subject->sm,
+    return loaded->record &&
+           ibf_record_settle_lids(loaded->record, ibf_loaded_edit(loaded), loaded->sm,
                                   (int)ibf_call_integer(call, "lmc", -1), error);
 }
 
-static bool assign_lids(IbfSubject *subject, GError **error)
+static bool assign_lids(IbfLoaded *loaded, GError **error)
 {
-    const char *sm = ibf_call_text(subject->call, "sm", NULL);
-    if (sm && (subject->sm = ibf_fabric_resolve(subject->fabric, sm, error)) == IBF_NONE) {
+    const char *sm = ibf_call_text(loaded->call, "sm", NULL);
+    if (sm && (loaded->sm = ibf_fabric_resolve(loaded->fabric, sm, error)) == IBF_NONE) {
         g_prefix_error(error, "--sm: ");
         return false;
     }
-    if (ibf_call_text(subject->call, "tables", NULL) ||
-        ibf_call_argument(subject->call, "tables", 1))
-        return read_record(subject, error);
-    const unsigned lmc = (unsigned)ibf_call_integer(subject->call, "lmc", 0);
-    if (ibf_call_has(subject->call, "lmc") &&
-        (lmc != ibf_fabric_lmc(subject->fabric) || ibf_lmc_is_mixed(subject->fabric))) {
-        if (ibf_call_has(subject->call, "tables"))
-            return ibf_fail(error, IBF_ERROR_USAGE,
-                            "--lmc %u would change the LIDs that the tables refer to", lmc);
-        return ibf_fabric_assign_lids(ibf_subject_edit(subject), subject->sm, lmc, error);
+    if (ibf_call_text(loaded->call, "tables", NULL) || ibf_call_argument(loaded->call, "tables", 1))
+        return read_record(loaded, error);
+    const unsigned lmc = (unsigned)ibf_call_integer(loaded->call, "lmc", 0);
+    if (ibf_call_has(loaded->call, "lmc") &&
+        (lmc != ibf_fabric_lmc(loaded->fabric) || ibf_lmc_is_mixed(loaded->fabric))) {
+        if (ibf_call_has(loaded->call, "tables"))
+            return ibf_set_error(error, IBF_ERROR_USAGE,
+                                 "--lmc %u would change the LIDs that the tables refer to", lmc);
+        return ibf_fabric_assign_lids(ibf_loaded_edit(loaded), loaded->sm, lmc, error);
     }
-    return lids_are_usable(subject->fabric) ||
-           ibf_fabric_complete_lids(ibf_subject_edit(subject), subject->sm, error);
+    return lids_are_usable(loaded->fabric) ||
+           ibf_fabric_complete_lids(ibf_loaded_edit(loaded), loaded->sm, error);
 }
 
-bool ibf_subject_assign_lids(IbfSubject *subject, GError **error)
+bool ibf_loaded_assign_lids(IbfLoaded *loaded, GError **error)
 {
     /* First, because a port that shares its LID is about to get another. */
     const IbfGraph *graph =
-        ibf_fabric_has_lids(subject->fabric) ? ibf_fabric_graph(subject->fabric, NULL) : NULL;
+        ibf_fabric_has_lids(loaded->fabric) ? ibf_fabric_graph(loaded->fabric, NULL) : NULL;
     if (graph)
-        ibf_find_oddities(subject->fabric, graph, subject->findings);
-    if (!subject->changes)
-        return assign_lids(subject, error);
+        ibf_find_oddities(loaded->fabric, graph, loaded->findings);
+    if (!loaded->changes)
+        return assign_lids(loaded, error);
     /* LIDs are those of the whole fabric, so that its tables fit and both can be compared. A lent
      * fabric may bring damage of its own, so all that is to be seen now is put back afterwards. */
-    g_autoptr(IbfFabric) damaged = g_steal_pointer(&subject->own);
+    g_autoptr(IbfFabric) damaged = g_steal_pointer(&loaded->own);
     const IbfFabric *whole = ibf_fabric_undamaged(damaged);
-    g_array_unref(subject->changes);
-    subject->changes = ibf_changes_between(whole, damaged);
-    subject->fabric = subject->own = ibf_fabric_copy(whole);
-    if (!assign_lids(subject, error))
+    g_array_unref(loaded->changes);
+    loaded->changes = ibf_changes_between(whole, damaged);
+    loaded->fabric = loaded->own = ibf_fabric_copy(whole);
+    if (!assign_lids(loaded, error))
         return false;
-    damage(subject);
+    damage(loaded);
     return true;
 }
 
-bool ibf_subject_load(IbfSubject *subject, const IbfCall *call, IbfResult *result, GError **error)
+bool ibf_loaded_load(IbfLoaded *loaded, const IbfCall *call, IbfResult *result, GError **error)
 {
-    return ibf_subject_read(subject, call, ibf_call_argument(call, "fabric", 0), result->findings,
-                            error) &&
-           ibf_subject_assign_lids(subject, error);
+    return ibf_loaded_read(loaded, call, ibf_call_argument(call, "fabric", 0), result->findings,
+                           error) &&
+           ibf_loaded_assign_lids(loaded, error);
 }
 
-bool ibf_subject_route_options(IbfSubject *subject, IbfRouteOptions *options, GError **error)
+bool ibf_loaded_route_options(IbfLoaded *loaded, IbfRouteOptions *options, GError **error)
 {
-    const IbfCall *call = subject->call;
+    const IbfCall *call = loaded->call;
     const char *roots = ibf_call_text(call, "roots", NULL);
-    if (roots && !subject->roots &&
-        !(subject->roots =
-              ibf_roots_read(subject->fabric, call->directory, roots, subject->findings, error)))
+    if (roots && !loaded->roots &&
+        !(loaded->roots =
+              ibf_roots_read(loaded->fabric, call->directory, roots, loaded->findings, error)))
         return false;
-    if (!subject->min_hops)
-        subject->min_hops = ibf_min_hops_new(subject->fabric, ibf_call_threads(call), error);
+    if (!loaded->min_hops)
+        loaded->min_hops = ibf_min_hops_new(loaded->fabric, ibf_call_threads(call), error);
     *options = (IbfRouteOptions){
         .threads = ibf_call_threads(call),
-        .min_hops = subject->min_hops,
-        .roots = roots ? (const IbfNodeId *)subject->roots->data : NULL,
-        .root_count = roots ? subject->roots->len : 0,
+        .min_hops = loaded->min_hops,
+        .roots = roots ? (const IbfNodeId *)loaded->roots->data : NULL,
+        .root_count = roots ? loaded->roots->len : 0,
         .lanes = (unsigned)ibf_call_integer(call, "lanes", 0),
         .seed = (uint32_t)ibf_call_integer(call, "seed", 0),
         .monitor = ibf_context_monitor(call->context),
     };
-    return subject->min_hops != NULL;
+    return loaded->min_hops != NULL;
 }
 
-static IbfRouting *with_findings(const IbfSubject *subject, IbfRouting *routing)
+static IbfRouting *with_findings(const IbfLoaded *loaded, IbfRouting *routing)
 {
     if (routing)
-        ibf_findings_extend(subject->findings, ibf_routing_findings(routing));
+        ibf_findings_extend(loaded->findings, ibf_routing_findings(routing));
     return routing;
 }
 
-IbfRouting *ibf_subject_route(IbfSubject *subject, const char *engine, GError **error)
+IbfRouting *ibf_loaded_route(IbfLoaded *loaded, const char *engine, GError **error)
 {
-    const IbfEngine *found = ibf_context_find_engine(subject->call->context, engine, error);
+    const IbfEngine *found = ibf_context_find_engine(loaded->call->context, engine, error);
     IbfRouteOptions options;
-    if (!found || !ibf_subject_route_options(subject, &options, error))
+    if (!found || !ibf_loaded_route_options(loaded, &options, error))
         return NULL;
-    return with_findings(subject, ibf_route(subject->fabric, found, &options, error));
+    return with_findings(loaded, ibf_route(loaded->fabric, found, &options, error));
 }
 
-IbfRouting *ibf_subject_tables(IbfSubject *subject, GError **error)
+IbfRouting *ibf_loaded_tables(IbfLoaded *loaded, GError **error)
 {
-    IbfRouting *lent = ibf_call_argument(subject->call, "tables", 0)->routing;
-    if (lent ? !ibf_routing_fits(lent, subject->fabric, error)
-             : !subject->record && !read_record(subject, error))
+    IbfRouting *lent = ibf_call_argument(loaded->call, "tables", 0)->routing;
+    if (lent ? !ibf_routing_fits(lent, loaded->fabric, error)
+             : !loaded->record && !read_record(loaded, error))
         return NULL;
     g_autoptr(IbfRouting) routing =
-        lent ? ibf_routing_ref(lent) : ibf_record_routing(subject->record, subject->fabric, error);
-    const unsigned most = (unsigned)ibf_call_integer(subject->call, "lanes", IBF_SERVICE_LEVELS);
+        lent ? ibf_routing_ref(lent) : ibf_record_routing(loaded->record, loaded->fabric, error);
+    const unsigned most = (unsigned)ibf_call_integer(loaded->call, "lanes", IBF_SL_COUNT);
     if (routing && ibf_routing_lanes(routing) > most) {
         g_set_error(error, IBF_ERROR, IBF_ERROR_USAGE,
                     "the tables use %u lanes, but --lanes allows %u", ibf_routing_lanes(routing),
                     most);
         return NULL;
     }
-    return with_findings(subject, g_steal_pointer(&routing));
+    return with_findings(loaded, g_steal_pointer(&routing));
 }
 
-IbfRouting *ibf_subject_routing(IbfSubject *subject, const char *fallback, GError **error)
+IbfRouting *ibf_loaded_routing(IbfLoaded *loaded, const char *fallback, GError **error)
 {
-    if (!ibf_call_has(subject->call, "tables"))
-        return ibf_subject_route(subject, ibf_call_text(subject->call, "engine", fallback), error);
-    return ibf_call_exclude(subject->call, "tables", "engine", error)
-               ? ibf_subject_tables(subject, error)
+    if (!ibf_call_has(loaded->call, "tables"))
+        return ibf_loaded_route(loaded, ibf_call_text(loaded->call, "engine", fallback), error);
+    return ibf_call_exclude(loaded->call, "tables", "engine", error)
+               ? ibf_loaded_tables(loaded, error)
                : NULL;
 }
 

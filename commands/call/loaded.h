@@ -17,48 +17,48 @@ typedef struct {
     IbfMinHops *min_hops;
     GArray *roots;            /* of IbfNodeId; NULL unless --roots names some */
     IbfRecord *record;        /* NULL unless --tables names files */
-    IbfRouting *ar_updn;      /* see ibf_subject_ar_updn() */
-    IbfVerdict under_ar_updn; /* set by ibf_subject_verdict() */
+    IbfRouting *ar_updn;      /* see ibf_loaded_ar_updn() */
+    IbfVerdict under_ar_updn; /* set by ibf_loaded_verdict() */
     GArray *changes;          /* of IbfLinkChange; NULL without --health */
-} IbfSubject;
+} IbfLoaded;
 
-void ibf_subject_clear(IbfSubject *subject);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(IbfSubject, ibf_subject_clear)
+void ibf_loaded_clear(IbfLoaded *loaded);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(IbfLoaded, ibf_loaded_clear)
 
 /* Takes the fabric of an argument as it stands, and adds what came up in reading to findings. With
  * --health it is the fabric as observed, and ibf_fabric_undamaged() gives the one that was read. */
-bool ibf_subject_read(IbfSubject *subject, const IbfCall *call, const IbfArgument *argument,
-                      IbfFindings *findings, GError **error);
+bool ibf_loaded_read(IbfLoaded *loaded, const IbfCall *call, const IbfArgument *argument,
+                     IbfFindings *findings, GError **error);
 
 /* The fabric, for editing: first a copy is made if it is the caller's. */
-IbfFabric *ibf_subject_edit(IbfSubject *subject);
+IbfFabric *ibf_loaded_edit(IbfLoaded *loaded);
 
 /* Keeps recorded LIDs and gives out the missing ones; all of them if --lmc differs from theirs.
  * It reads the files of --tables, which have the last word on LIDs. */
-bool ibf_subject_assign_lids(IbfSubject *subject, GError **error);
+bool ibf_loaded_assign_lids(IbfLoaded *loaded, GError **error);
 
-/* Makes `design` a subject for the undamaged fabric, to route and show beside this one. Is false
- * if there is none. Call it after the LIDs are given out. */
-bool ibf_subject_undamaged(const IbfSubject *subject, IbfSubject *design, IbfFindings *findings);
+/* Makes `design` a loaded fabric for the undamaged fabric, to route and show beside this one. Is
+ * false if there is none. Call it after the LIDs are given out. */
+bool ibf_loaded_undamaged(const IbfLoaded *loaded, IbfLoaded *design, IbfFindings *findings);
 
 /* Reads the field reports that an option names. The caller frees the result. */
 IbfObserved *ibf_call_observed(const IbfCall *call, const char *option, GError **error);
 
 /* Reads the fabric and gives out LIDs, for the argument called "fabric". */
-bool ibf_subject_load(IbfSubject *subject, const IbfCall *call, IbfResult *result, GError **error);
+bool ibf_loaded_load(IbfLoaded *loaded, const IbfCall *call, IbfResult *result, GError **error);
 
-/* --roots, --lanes, --seed, --threads and the min-hop tables, which are made once. The subject
- * keeps what options points to. */
-bool ibf_subject_route_options(IbfSubject *subject, IbfRouteOptions *options, GError **error);
+/* --roots, --lanes, --seed, --threads and the min-hop tables, which are made once. The loaded
+ * fabric keeps what options points to. */
+bool ibf_loaded_route_options(IbfLoaded *loaded, IbfRouteOptions *options, GError **error);
 
-/* Runs the named engine. This and the next add the routing's findings to the subject's. */
-IbfRouting *ibf_subject_route(IbfSubject *subject, const char *engine, GError **error);
+/* Runs the named engine. This and the next add the routing's findings to the loaded fabric's. */
+IbfRouting *ibf_loaded_route(IbfLoaded *loaded, const char *engine, GError **error);
 
 /* The tables of --tables, which must be given. */
-IbfRouting *ibf_subject_tables(IbfSubject *subject, GError **error);
+IbfRouting *ibf_loaded_tables(IbfLoaded *loaded, GError **error);
 
 /* The tables of --tables, else those of --engine, else those of the fallback engine. */
-IbfRouting *ibf_subject_routing(IbfSubject *subject, const char *fallback, GError **error);
+IbfRouting *ibf_loaded_routing(IbfLoaded *loaded, const char *fallback, GError **error);
 
 /* The context's catalogue with the types of --systems. *own is set if the caller must free it. */
 IbfCatalogue *ibf_call_catalogue(const IbfCall *call, IbfCatalogue **own, GError **error);

@@ -6,11 +6,11 @@
 #include "ibsim/base/monitor.h"
 #include "ibsim/base/text/json.h"
 
-bool ibf_subject_check_options(IbfSubject *subject, IbfCheckOptions *options, GError **error)
+bool ibf_loaded_check_options(IbfLoaded *loaded, IbfCheckOptions *options, GError **error)
 {
-    const IbfCall *call = subject->call;
+    const IbfCall *call = loaded->call;
     IbfRouteOptions route;
-    if (!ibf_subject_route_options(subject, &route, error))
+    if (!ibf_loaded_route_options(loaded, &route, error))
         return false;
     *options = (IbfCheckOptions){
         .threads = route.threads,
@@ -21,7 +21,7 @@ bool ibf_subject_check_options(IbfSubject *subject, IbfCheckOptions *options, GE
         .require_up_down = ibf_call_flag(call, "up-down"),
         .roots = route.roots,
         .root_count = route.root_count,
-        .sm = &subject->sm,
+        .sm = &loaded->sm,
         .monitor = route.monitor,
     };
     return true;
@@ -52,55 +52,54 @@ static void add_first_of_each_kind(IbfFindings *findings, const IbfFindings *fro
     }
 }
 
-IbfCheck *ibf_subject_verdict(IbfSubject *subject, const IbfRouting *routing,
-                              const IbfCheckOptions *options, bool brief, json_t *data,
-                              GError **error)
+IbfCheck *ibf_loaded_verdict(IbfLoaded *loaded, const IbfRouting *routing,
+                             const IbfCheckOptions *options, bool brief, json_t *data,
+                             GError **error)
 {
-    g_autoptr(IbfCheck) check = ibf_check_new(subject->fabric, routing, options, error);
+    g_autoptr(IbfCheck) check = ibf_check_new(loaded->fabric, routing, options, error);
     if (!check)
         return NULL;
     ibf_describe_routing(data, routing);
-    const IbfVerdict of_input = ibf_findings_verdict(subject->findings);
+    const IbfVerdict of_input = ibf_findings_verdict(loaded->findings);
     const IbfVerdict of_tables = ibf_findings_verdict(check->findings);
-    (brief ? add_first_of_each_kind : ibf_findings_extend)(subject->findings, check->findings);
+    (brief ? add_first_of_each_kind : ibf_findings_extend)(loaded->findings, check->findings);
 
     /* ar_updn joins all that cables join, with no loop, so it can only improve the verdict. */
-    const IbfRouting *adaptive =
-        of_tables > of_input ? ibf_subject_ar_updn(subject, routing) : NULL;
+    const IbfRouting *adaptive = of_tables > of_input ? ibf_loaded_ar_updn(loaded, routing) : NULL;
     IbfCheckOptions plain = *options;
     plain.bound = plain.count_up_down = false;
     g_autoptr(IbfCheck) other =
-        adaptive ? ibf_check_new(subject->fabric, adaptive, &plain, NULL) : NULL;
-    subject->under_ar_updn =
+        adaptive ? ibf_check_new(loaded->fabric, adaptive, &plain, NULL) : NULL;
+    loaded->under_ar_updn =
         MAX(of_input, other ? ibf_findings_verdict(other->findings) : of_tables);
     return ibf_monitor_check(options->monitor, error) ? g_steal_pointer(&check) : NULL;
 }
 
-bool ibf_subject_judge(IbfSubject *subject, const IbfRouting *routing, json_t *data, GError **error)
+bool ibf_loaded_judge(IbfLoaded *loaded, const IbfRouting *routing, json_t *data, GError **error)
 {
     IbfCheckOptions options;
     g_autoptr(IbfCheck) check =
-        ibf_subject_check_options(subject, &options, error)
-            ? ibf_subject_verdict(subject, routing, &options, true, data, error)
+        ibf_loaded_check_options(loaded, &options, error)
+            ? ibf_loaded_verdict(loaded, routing, &options, true, data, error)
             : NULL;
     return check != NULL;
 }
 
-IbfSeverity ibf_subject_severity(const IbfSubject *subject)
+IbfSeverity ibf_loaded_severity(const IbfLoaded *loaded)
 {
-    return subject->record && ibf_findings_verdict(subject->findings) == IBF_VERDICT_UNDETERMINED
+    return loaded->record && ibf_findings_verdict(loaded->findings) == IBF_VERDICT_UNDETERMINED
                ? IBF_SEVERITY_UNDETERMINED
                : IBF_SEVERITY_FAULT;
 }
 
 /* Takes the value's reference. */
-static void offer(const IbfSubject *subject, json_t *data, const char *key, json_t *value,
+static void offer(const IbfLoaded *loaded, json_t *data, const char *key, json_t *value,
                   const char *text)
 {
     if (!json_object_get(data, "ar_updn"))
         json_object_set_new(data, "ar_updn", json_object());
     json_object_set_new(json_object_get(data, "ar_updn"), key, value);
-    json_object_set(ibf_findings_add(subject->findings, IBF_SEVERITY_NOTE, "ar-updn",
+    json_object_set(ibf_findings_add(loaded->findings, IBF_SEVERITY_NOTE, "ar-updn",
                                      "this is the prediction for stock OpenSM; under ar_updn, the "
                                      "default of NVIDIA's subnet manager, the %s is %s; say what "
                                      "the fabric runs with --tables or --engine",
@@ -108,36 +107,36 @@ static void offer(const IbfSubject *subject, json_t *data, const char *key, json
                     key, value);
 }
 
-void ibf_subject_offer_verdict(IbfSubject *subject, const IbfRouting *routing, IbfVerdict at_least,
-                               json_t *data)
+void ibf_loaded_offer_verdict(IbfLoaded *loaded, const IbfRouting *routing, IbfVerdict at_least,
+                              json_t *data)
 {
-    const IbfVerdict verdict = MAX(subject->under_ar_updn, at_least);
+    const IbfVerdict verdict = MAX(loaded->under_ar_updn, at_least);
     const char *name = ibf_verdict_name(verdict);
-    if (verdict < ibf_findings_verdict(subject->findings) && ibf_subject_ar_updn(subject, routing))
-        offer(subject, data, "verdict", json_string(name), name);
+    if (verdict < ibf_findings_verdict(loaded->findings) && ibf_loaded_ar_updn(loaded, routing))
+        offer(loaded, data, "verdict", json_string(name), name);
 }
 
-void ibf_subject_offer_throughput(const IbfSubject *subject, json_t *data, double own,
-                                  double under_ar_updn)
+void ibf_loaded_offer_throughput(const IbfLoaded *loaded, json_t *data, double own,
+                                 double under_ar_updn)
 {
     g_autofree char *text = g_strdup_printf("%.1f%%", 100 * under_ar_updn);
     /* Shares are shown to a tenth of a percent. */
     if (round(1000 * own) != round(1000 * under_ar_updn))
-        offer(subject, data, "throughput", json_real(under_ar_updn), text);
+        offer(loaded, data, "throughput", json_real(under_ar_updn), text);
 }
 
-bool ibf_subject_offer_traffic(IbfSubject *subject, const IbfRouting *routing,
-                               IbfTrafficOptions options, double own, json_t *data, GError **error)
+bool ibf_loaded_offer_traffic(IbfLoaded *loaded, const IbfRouting *routing,
+                              IbfTrafficOptions options, double own, json_t *data, GError **error)
 {
-    const IbfRouting *adaptive = ibf_subject_ar_updn(subject, routing);
+    const IbfRouting *adaptive = ibf_loaded_ar_updn(loaded, routing);
     options.bottlenecks = 0;
     g_autoptr(GError) cause = NULL;
     g_autoptr(IbfTraffic) traffic =
-        adaptive ? ibf_traffic_new(subject->fabric, adaptive, &options, &cause) : NULL;
+        adaptive ? ibf_traffic_new(loaded->fabric, adaptive, &options, &cause) : NULL;
     if (traffic)
-        ibf_subject_offer_throughput(subject, data, own, traffic->all.throughput);
+        ibf_loaded_offer_throughput(loaded, data, own, traffic->all.throughput);
     else if (cause)
-        ibf_findings_add(subject->findings, IBF_SEVERITY_NOTE, "ar-updn",
+        ibf_findings_add(loaded->findings, IBF_SEVERITY_NOTE, "ar-updn",
                          "there is no figure for ar_updn: %s", cause->message);
     return ibf_monitor_check(options.monitor, error);
 }

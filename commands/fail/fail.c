@@ -45,7 +45,7 @@ static const Use uses[] = {
 static bool needs(const IbfCall *call, const char *option, const char *other, GError **error)
 {
     return !ibf_call_has(call, option) || ibf_call_has(call, other) ||
-           ibf_fail(error, IBF_ERROR_USAGE, "--%s needs --%s", option, other);
+           ibf_set_error(error, IBF_ERROR_USAGE, "--%s needs --%s", option, other);
 }
 
 static bool check_merge(const IbfCall *call, GError **error)
@@ -54,9 +54,9 @@ static bool check_merge(const IbfCall *call, GError **error)
     for (guint i = 0; i < call->arguments->len; i++) {
         const IbfOption *option = g_array_index(call->arguments, IbfArgument, i).option;
         if (!g_strv_contains(allowed, option->name))
-            return ibf_fail(error, IBF_ERROR_USAGE,
-                            "--merge takes all from the folder, and no %s%s",
-                            option->positional ? "" : "--", option->name);
+            return ibf_set_error(error, IBF_ERROR_USAGE,
+                                 "--merge takes all from the folder, and no %s%s",
+                                 option->positional ? "" : "--", option->name);
     }
     return true;
 }
@@ -85,10 +85,10 @@ static const Use *find_mode(const IbfCall *call, GError **error)
 static bool check_usage(const IbfCall *call, const Use *mode, GError **error)
 {
     if (!ibf_call_has(call, "fabric"))
-        return ibf_fail(error, IBF_ERROR_USAGE, "fail needs FABRIC");
+        return ibf_set_error(error, IBF_ERROR_USAGE, "fail needs FABRIC");
     if (ibf_call_has(call, "more") && !ibf_call_has(call, "remove"))
-        return ibf_fail(error, IBF_ERROR_USAGE, "'%s' is one argument too many",
-                        ibf_call_text(call, "more", NULL));
+        return ibf_set_error(error, IBF_ERROR_USAGE, "'%s' is one argument too many",
+                             ibf_call_text(call, "more", NULL));
     return needs(call, "shard", "store", error) && needs(call, "slurm", "store", error) &&
            needs(call, "sbatch", "slurm", error) &&
            ibf_call_exclude(call, "shard", "slurm", error) &&
@@ -130,25 +130,25 @@ static bool run_fail(const IbfCall *call, IbfResult *result, GError **error)
     if (mode && mode->modes == MERGE)
         return check_merge(call, error) && ibf_fail_run_merge(call, result, error);
     IbfFailTask task = {.call = call, .result = result};
-    g_auto(IbfSubject) subject = {0};
+    g_auto(IbfLoaded) loaded = {0};
     if (!mode || !check_usage(call, mode, error) ||
         !read_options(call, mode, &task.options, error) ||
-        !ibf_subject_load(&subject, call, result, error))
+        !ibf_loaded_load(&loaded, call, result, error))
         return false;
     /* Beside recorded tables, --engine names the one that reroutes. */
     g_autoptr(IbfRouting) routing = ibf_call_has(call, "tables")
-                                        ? ibf_subject_tables(&subject, error)
-                                        : ibf_subject_running_tables(&subject, error);
-    if (!routing || !ibf_subject_rerouting(&subject, routing, &task.options, error))
+                                        ? ibf_loaded_tables(&loaded, error)
+                                        : ibf_loaded_running_tables(&loaded, error);
+    if (!routing || !ibf_loaded_rerouting(&loaded, routing, &task.options, error))
         return false;
-    task.subject = &subject;
-    task.fabric = subject.fabric;
+    task.loaded = &loaded;
+    task.fabric = loaded.fabric;
     task.routing = routing;
     ibf_result_set(result, "mode", json_string(mode->modes == REMOVE ? "remove" : mode->option));
-    if (!ibf_subject_judge(&subject, routing, result->data, error))
+    if (!ibf_loaded_judge(&loaded, routing, result->data, error))
         return false;
     if (mode->modes != REMOVE)
-        ibf_subject_offer_verdict(&subject, routing, IBF_VERDICT_SOUND, result->data);
+        ibf_loaded_offer_verdict(&loaded, routing, IBF_VERDICT_SOUND, result->data);
     if (task.options.traffic.pattern)
         ibf_result_set(result, "pattern",
                        json_string(ibf_pattern_name(task.options.traffic.pattern)));

@@ -7,7 +7,7 @@
 /* The routed fabric that a mode works on. */
 typedef struct {
     const IbfCall *call;
-    IbfSubject *subject;
+    IbfLoaded *loaded;
     const IbfFabric *fabric;
     const IbfRouting *routing;
     IbfFailOptions options;

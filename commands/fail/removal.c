@@ -13,7 +13,7 @@ static bool degrade(GArray *damage, const IbfFabric *fabric, const char *text, G
     IbfRate rate = {0};
     if (!equals || !ibf_rate_parse_link(equals + 1, IBF_SPEED_UNKNOWN, &rate) ||
         !(rate.width || rate.speed))
-        return ibf_fail(
+        return ibf_set_error(
             error, IBF_ERROR_USAGE,
             "--degrade takes NAME=RATE, with a rate such as 1x, QDR, 2xHDR or 100G, not '%s'",
             text);
@@ -60,7 +60,7 @@ static void judge(const IbfFailTask *task, const IbfImpact *impact, const IbfFai
                   const IbfFabric *damaged)
 {
     IbfFindings *findings = task->result->findings;
-    const IbfSeverity of_tables = ibf_subject_severity(task->subject);
+    const IbfSeverity of_tables = ibf_loaded_severity(task->loaded);
     g_autoptr(GArray) hosts = g_array_new(FALSE, FALSE, sizeof(IbfPortId));
     ibf_damage_cut_off(NULL, damaged, hosts);
     json_t *names = json_array();
@@ -95,7 +95,7 @@ static void judge(const IbfFailTask *task, const IbfImpact *impact, const IbfFai
 static bool judge_manager(const IbfFailTask *task, const IbfAftermath *aftermath, GError **error)
 {
     IbfFindings *findings = task->result->findings;
-    const IbfPortId sm = task->subject->sm != IBF_NONE ? task->subject->sm : task->routing->manager;
+    const IbfPortId sm = task->loaded->sm != IBF_NONE ? task->loaded->sm : task->routing->manager;
     if (sm == IBF_NONE || ibf_fabric_is_host(task->fabric, sm))
         return true;
     const IbfCheckOptions options = {.threads = task->options.route.threads, .sm = &sm};
@@ -104,8 +104,8 @@ static bool judge_manager(const IbfFailTask *task, const IbfAftermath *aftermath
     const IbfFinding *cut =
         check ? ibf_findings_find(check->findings, "manager-unreachable") : NULL;
     if (cut)
-        json_object_update(ibf_findings_add(findings, ibf_subject_severity(task->subject),
-                                            cut->code, "with the new tables, %s", cut->message),
+        json_object_update(ibf_findings_add(findings, ibf_loaded_severity(task->loaded), cut->code,
+                                            "with the new tables, %s", cut->message),
                            cut->evidence);
     return check != NULL;
 }
@@ -113,17 +113,17 @@ static bool judge_manager(const IbfFailTask *task, const IbfAftermath *aftermath
 static bool offer_ar_updn(const IbfFailTask *task, const IbfImpact *impact,
                           const IbfFailState *before, const IbfFabric *damaged, GError **error)
 {
-    ibf_subject_offer_verdict(task->subject, task->routing,
-                              ibf_impact_disconnects(impact, before) ? IBF_VERDICT_FAULTY
-                                                                     : IBF_VERDICT_SOUND,
-                              task->result->data);
-    g_auto(IbfSubject) after = {
+    ibf_loaded_offer_verdict(task->loaded, task->routing,
+                             ibf_impact_disconnects(impact, before) ? IBF_VERDICT_FAULTY
+                                                                    : IBF_VERDICT_SOUND,
+                             task->result->data);
+    g_auto(IbfLoaded) after = {
         .call = task->call, .findings = task->result->findings, .fabric = damaged, .sm = IBF_NONE};
     IbfTrafficOptions traffic = task->options.traffic;
     traffic.threads = task->options.route.threads;
     traffic.intact = ibf_fabric_undamaged(damaged);
-    return ibf_subject_offer_traffic(&after, task->routing, traffic, impact->rerouted.throughput,
-                                     task->result->data, error);
+    return ibf_loaded_offer_traffic(&after, task->routing, traffic, impact->rerouted.throughput,
+                                    task->result->data, error);
 }
 
 /* `route` checks the tables again, and refuses any that are not sound. */

@@ -37,8 +37,8 @@ static bool add_options(GString *script, const IbfCall *call, GError **error)
         if (g_strv_contains(own, option->name))
             continue;
         if (!argument->text || g_str_equal(argument->text, "-"))
-            return ibf_fail(error, IBF_ERROR_USAGE,
-                            "--slurm needs the %s in a file that jobs can read", option->name);
+            return ibf_set_error(error, IBF_ERROR_USAGE,
+                                 "--slurm needs the %s in a file that jobs can read", option->name);
         g_autofree char *prefix = g_strconcat("--", option->name, "=", NULL);
         if (option->type == IBF_OPTION_FLAG && argument->number != 0)
             add_word(script, "--", option->name);
@@ -52,7 +52,7 @@ static bool write_script(const IbfCall *call, const char *path, uint32_t shards,
 {
     g_autofree char *program = find_program();
     if (!program)
-        return ibf_fail(error, IBF_ERROR_USAGE, "--slurm needs ibfab on the PATH");
+        return ibf_set_error(error, IBF_ERROR_USAGE, "--slurm needs ibfab on the PATH");
     g_autofree char *directory =
         g_canonicalize_filename(call->directory ? call->directory : ".", NULL);
     g_autoptr(GString) script = g_string_new("#!/bin/sh\ncd");
@@ -128,7 +128,7 @@ bool ibf_fail_submit(const IbfCall *call, const char *folder, uint32_t shards, c
 
     int ends[2];
     if (pipe(ends) != 0)
-        return ibf_fail(error, IBF_ERROR_IO, "cannot run sbatch: %s", g_strerror(errno));
+        return ibf_set_error(error, IBF_ERROR_IO, "cannot run sbatch: %s", g_strerror(errno));
     GPid child;
     g_autoptr(GError) cause = NULL;
     g_autoptr(GString) said = g_string_new(NULL);
@@ -140,7 +140,7 @@ bool ibf_fail_submit(const IbfCall *call, const char *folder, uint32_t shards, c
     const int status = started ? await(child, ends[0], monitor, said) : 0;
     close(ends[0]);
     if (!started)
-        return ibf_fail(error, IBF_ERROR_IO, "--slurm: %s", cause->message);
+        return ibf_set_error(error, IBF_ERROR_IO, "--slurm: %s", cause->message);
     if (status != 0)
         *trouble = g_strdup_printf(
             "the job array failed; any logs are in that folder, and sbatch said: %s",

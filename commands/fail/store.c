@@ -98,7 +98,7 @@ static bool read_file(IbfStore *store, const char *path, GError **error)
                                  : has_header ? take_row(store, value)
                                               : take_header(store, value);
         if (cause)
-            return ibf_fail(error, IBF_ERROR_INPUT, "%s:%u: %s", path, number, cause);
+            return ibf_set_error(error, IBF_ERROR_INPUT, "%s:%u: %s", path, number, cause);
         has_header = true;
     }
     return true;
@@ -107,15 +107,15 @@ static bool read_file(IbfStore *store, const char *path, GError **error)
 bool ibf_store_read(IbfStore *store, GError **error)
 {
     if (store->header && g_mkdir_with_parents(store->folder, 0777) != 0)
-        return ibf_fail(error, IBF_ERROR_IO, "cannot make %s: %s", store->folder,
-                        g_strerror(errno));
+        return ibf_set_error(error, IBF_ERROR_IO, "cannot make %s: %s", store->folder,
+                             g_strerror(errno));
     g_autoptr(GPtrArray) paths = ibf_folder_list(store->folder, error);
     for (guint i = 0; paths && i < paths->len; i++)
         if (g_str_has_suffix(paths->pdata[i], ".jsonl") &&
             !read_file(store, paths->pdata[i], error))
             return false;
-    return paths && (store->header ||
-                     ibf_fail(error, IBF_ERROR_USAGE, "%s holds no stored sweep", store->folder));
+    return paths && (store->header || ibf_set_error(error, IBF_ERROR_USAGE,
+                                                    "%s holds no stored sweep", store->folder));
 }
 
 static bool write_line(const IbfStore *store, const json_t *value)
@@ -141,5 +141,6 @@ bool ibf_store_put(IbfStore *store, uint32_t index, json_t *row, GError **error)
     if (!store->folder ||
         ((store->file ? !ferror(store->file) : start_file(store)) && write_line(store, line)))
         return true;
-    return ibf_fail(error, IBF_ERROR_IO, "cannot write %s: %s", store->path, g_strerror(errno));
+    return ibf_set_error(error, IBF_ERROR_IO, "cannot write %s: %s", store->path,
+                         g_strerror(errno));
 }

@@ -106,8 +106,8 @@ static bool finish(void *data, uint32_t index, const IbfImpact *impact, GError *
 static bool run_batch(Sweep *sweep, uint32_t count, GError **error)
 {
     if (count > IBF_MAX_SCENARIOS - sweep->first)
-        return ibf_fail(error, IBF_ERROR_LIMIT, "a sweep has at most %d scenarios",
-                        IBF_MAX_SCENARIOS);
+        return ibf_set_error(error, IBF_ERROR_LIMIT, "a sweep has at most %d scenarios",
+                             IBF_MAX_SCENARIOS);
     g_autofree bool *wanted = sweep->wanted = g_new(bool, count);
     for (uint32_t i = 0; i < count; i++)
         wanted[i] =
@@ -141,15 +141,17 @@ static bool read_rates(Sweep *sweep, const char *text, GError **error)
         if (g_str_equal(end, "%") && share > 0 && share <= 1)
             size = (uint32_t)MAX(round(share * parts), 1);
         else if (!ibf_parse_decimal(*word, parts, &size) || !size)
-            return ibf_fail(error, IBF_ERROR_USAGE,
-                            "--random takes shares up to 100%%, as in 0.5%%,1%%, or counts from 1 "
-                            "to %u, not '%s'",
-                            parts, *word);
+            return ibf_set_error(
+                error, IBF_ERROR_USAGE,
+                "--random takes shares up to 100%%, as in 0.5%%,1%%, or counts from 1 "
+                "to %u, not '%s'",
+                parts, *word);
         g_array_append_val(sweep->sizes, size);
     }
     sweep->trials = (uint32_t)ibf_call_integer(sweep->task->call, "trials", DEFAULT_TRIALS);
     return (uint64_t)sweep->trials * sweep->sizes->len <= IBF_MAX_SCENARIOS ||
-           ibf_fail(error, IBF_ERROR_LIMIT, "a sweep has at most %d scenarios", IBF_MAX_SCENARIOS);
+           ibf_set_error(error, IBF_ERROR_LIMIT, "a sweep has at most %d scenarios",
+                         IBF_MAX_SCENARIOS);
 }
 
 static bool read_shard(Sweep *sweep, const char *text, GError **error)
@@ -158,8 +160,8 @@ static bool read_shard(Sweep *sweep, const char *text, GError **error)
     if (g_strv_length(words) != 2 ||
         !ibf_parse_decimal(words[1], IBF_MAX_SCENARIOS, &sweep->shards) ||
         !ibf_parse_decimal(words[0], sweep->shards, &sweep->shard) || !sweep->shard--)
-        return ibf_fail(error, IBF_ERROR_USAGE, "--shard takes I/N, with I from 1 to N, not '%s'",
-                        text);
+        return ibf_set_error(error, IBF_ERROR_USAGE,
+                             "--shard takes I/N, with I from 1 to N, not '%s'", text);
     return true;
 }
 
@@ -175,9 +177,9 @@ static bool plan(Sweep *sweep, json_t *data, GError **error)
     sweep->parts = ibf_parts_new(sweep->task->fabric, (IbfPartKind)kind);
     const uint32_t parts = sweep->parts->len, worst = (uint32_t)ibf_call_integer(call, "worst", 0);
     if (parts < MAX(worst, 1))
-        return ibf_fail(error, IBF_ERROR_USAGE, "the fabric has %s%s",
-                        ibf_counted(parts, ibf_part_kinds[kind]).text,
-                        kind == IBF_PART_LINK ? " between switches" : "");
+        return ibf_set_error(error, IBF_ERROR_USAGE, "the fabric has %s%s",
+                             ibf_counted(parts, ibf_part_kinds[kind]).text,
+                             kind == IBF_PART_LINK ? " between switches" : "");
     if (ibf_call_has(call, "random") &&
         !read_rates(sweep, ibf_call_text(call, "random", NULL), error))
         return false;
@@ -223,8 +225,8 @@ static void hash_tables(GChecksum *sum, const IbfPlane *plane, const IbfTables *
         hash(sum, ibf_tables_row(tables, sw), plane->column_count);
         hash(sum, tables->lane_maps ? tables->lane_maps[sw] : NULL, side * side * sizeof(uint64_t));
     }
-    for (uint32_t row = 0; tables->paths.levels && row < tables->paths.row_count; row++)
-        hash(sum, tables->paths.levels + row * tables->stride, plane->column_count);
+    for (uint32_t row = 0; tables->paths.sls && row < tables->paths.row_count; row++)
+        hash(sum, tables->paths.sls + row * tables->stride, plane->column_count);
     hash(sum, tables->paths.row_of, plane->destination_count * sizeof(uint32_t));
     hash(sum, tables->groups.bits, tables->groups.size);
 }
@@ -277,9 +279,10 @@ static bool check_complete(const IbfStore *store, uint32_t count, const char *tr
 {
     const uint32_t missing = count_missing(store, count);
     return !missing ||
-           ibf_fail(error, IBF_ERROR_USAGE,
-                    "%s lacks %u of its %u scenarios; run the sweep again to finish it%s%s",
-                    store->folder, missing, count, trouble ? "\n" : "", trouble ? trouble : "");
+           ibf_set_error(error, IBF_ERROR_USAGE,
+                         "%s lacks %u of its %u scenarios; run the sweep again to finish it%s%s",
+                         store->folder, missing, count, trouble ? "\n" : "",
+                         trouble ? trouble : "");
 }
 
 static bool run_on_slurm(Sweep *sweep, uint32_t count, GError **error)
@@ -340,10 +343,11 @@ bool ibf_fail_run_merge(const IbfCall *call, IbfResult *result, GError **error)
     json_object_update(result->data, json_object_get(store.header, "sweep"));
     const long long count = ibf_get_integer(result->data, "count");
     if (count < 1 || count > IBF_MAX_SCENARIOS)
-        return ibf_fail(error, IBF_ERROR_USAGE,
-                        "%s holds no sweep with a set number of scenarios; to see the result of "
-                        "--worst, run it again with this store",
-                        store.folder);
+        return ibf_set_error(
+            error, IBF_ERROR_USAGE,
+            "%s holds no sweep with a set number of scenarios; to see the result of "
+            "--worst, run it again with this store",
+            store.folder);
     if (!check_complete(&store, (uint32_t)count, NULL, error))
         return false;
     restore_findings(json_object_get(store.header, "findings"), result->findings);

@@ -65,12 +65,13 @@ bool ibf_fail_check_timeline_options(const IbfCall *call, const char *mode, GErr
     };
     const bool trace = g_str_equal(mode, "trace"), rates = g_str_equal(mode, "rates");
     if (trace && !ibf_call_has(call, "servers"))
-        return ibf_fail(error, IBF_ERROR_USAGE,
-                        "--trace needs --servers, the size of the cluster that it was taken on; a "
-                        "trace lists only the servers that failed");
+        return ibf_set_error(
+            error, IBF_ERROR_USAGE,
+            "--trace needs --servers, the size of the cluster that it was taken on; a "
+            "trace lists only the servers that failed");
     for (size_t i = 0; i < G_N_ELEMENTS(uses); i++) {
         if (rates && uses[i].rates_need && !ibf_call_has(call, uses[i].name))
-            return ibf_fail(error, IBF_ERROR_USAGE, "--rates needs --%s", uses[i].name);
+            return ibf_set_error(error, IBF_ERROR_USAGE, "--rates needs --%s", uses[i].name);
         if (!rates && !(trace && uses[i].for_trace) &&
             !ibf_call_exclude(call, mode, uses[i].name, error))
             return false;
@@ -118,12 +119,12 @@ static bool replay(Run *run, GError **error)
                    named = ibf_trace_servers(log);
     run->days = ibf_call_number(call, "days", log->last);
     if (covered < named)
-        return ibf_fail(error, IBF_ERROR_USAGE, "--servers is %u, but the trace names %u", covered,
-                        named);
+        return ibf_set_error(error, IBF_ERROR_USAGE, "--servers is %u, but the trace names %u",
+                             covered, named);
     if (run->days < log->last || run->days <= 0)
-        return ibf_fail(error, IBF_ERROR_USAGE,
-                        "--days must be above 0, and reach the trace's last event, on day %g",
-                        log->last);
+        return ibf_set_error(error, IBF_ERROR_USAGE,
+                             "--days must be above 0, and reach the trace's last event, on day %g",
+                             log->last);
     g_autoptr(GArray) faults =
         ibf_faults_map(log, covered, run->targets, run->task->options.route.seed);
     if (servers < covered)
@@ -146,8 +147,8 @@ static bool set_repair_time(IbfFaultLog *log, const char *text, GError **error)
     char *end;
     const double days = g_ascii_strtod(number, &end);
     if (*end || !(days > 0 && days <= MAX_DAYS))
-        return ibf_fail(error, IBF_ERROR_USAGE,
-                        "--repair-days takes DAYS or CLASS=DAYS, above 0, not '%s'", text);
+        return ibf_set_error(error, IBF_ERROR_USAGE,
+                             "--repair-days takes DAYS or CLASS=DAYS, above 0, not '%s'", text);
     g_autofree char *name = g_strndup(text, equals ? (size_t)(equals - text) : 0);
     IbfSuggestion suggestion = {.word = name};
     bool found = !equals;
@@ -159,8 +160,8 @@ static bool set_repair_time(IbfFaultLog *log, const char *text, GError **error)
         found |= named;
         ibf_suggestion_offer(&suggestion, class->name);
     }
-    return found || ibf_fail(error, IBF_ERROR_USAGE, "the statistics have no class '%s'%s", name,
-                             ibf_suggestion_hint(&suggestion).text);
+    return found || ibf_set_error(error, IBF_ERROR_USAGE, "the statistics have no class '%s'%s",
+                                  name, ibf_suggestion_hint(&suggestion).text);
 }
 
 static bool draw(Run *run, GError **error)
@@ -176,19 +177,19 @@ static bool draw(Run *run, GError **error)
                    trials = (uint32_t)ibf_call_integer(call, "trials", 1);
     run->days = ibf_call_number(call, "duration", covered_days);
     if (exposure <= 0 || run->days <= 0)
-        return ibf_fail(error, IBF_ERROR_USAGE, "--days and --duration must be above 0");
+        return ibf_set_error(error, IBF_ERROR_USAGE, "--days and --duration must be above 0");
     double expected = 0;
     for (guint c = 0; c < run->log.classes->len; c++) {
         const IbfFaultClass *class = &g_array_index(run->log.classes, IbfFaultClass, c);
         if (!ibf_fault_targets_count(run->targets, class->takes))
             continue;
         if (class->count && class->repair_days == 0)
-            return ibf_fail(error, IBF_ERROR_USAGE,
-                            "--repair-days gives no time for the class '%s'", class->name);
+            return ibf_set_error(error, IBF_ERROR_USAGE,
+                                 "--repair-days gives no time for the class '%s'", class->name);
         expected += class->count / exposure * servers * (run->days + class->repair_days);
     }
     if (expected > IBF_MAX_FAULTS || expected * trials > MAX_DRAWN)
-        return ibf_fail(
+        return ibf_set_error(
             error, IBF_ERROR_LIMIT,
             "a timeline would have about %.0f faults; the limits are %d, and %d in all trials",
             expected, IBF_MAX_FAULTS, MAX_DRAWN);
@@ -224,8 +225,8 @@ static bool set_part(IbfFaultLog *log, const char *text, GError **error)
         takes++;
     if (takes == IBF_TAKES_UNKNOWN) {
         g_autofree char *all = g_strjoinv(", ", (char **)ibf_takes_names);
-        return ibf_fail(error, IBF_ERROR_USAGE, "the part in --takes is one of %s, not '%s'", all,
-                        part);
+        return ibf_set_error(error, IBF_ERROR_USAGE, "the part in --takes is one of %s, not '%s'",
+                             all, part);
     }
     IbfSuggestion suggestion = {.word = name};
     bool found = !equals;
@@ -238,8 +239,9 @@ static bool set_part(IbfFaultLog *log, const char *text, GError **error)
         found |= named;
         ibf_suggestion_offer(&suggestion, class->name);
     }
-    return found || ibf_fail(error, IBF_ERROR_USAGE, "--takes: the faults have no class '%s'%s",
-                             name, ibf_suggestion_hint(&suggestion).text);
+    return found ||
+           ibf_set_error(error, IBF_ERROR_USAGE, "--takes: the faults have no class '%s'%s", name,
+                         ibf_suggestion_hint(&suggestion).text);
 }
 
 static bool read_log(IbfFaultLog *log, const IbfCall *call, IbfFindings *findings, GError **error)
@@ -308,8 +310,8 @@ bool ibf_fail_run_timelines(const IbfFailTask *task, GError **error)
                .job = (uint32_t)ibf_call_integer(task->call, "job-size",
                                                  MAX(targets.servers * 9 / 10, 1))};
     if (run.job > targets.servers)
-        return ibf_fail(error, IBF_ERROR_USAGE, "the fabric has %s, too few for a job of %u",
-                        ibf_counted(targets.servers, "server").text, run.job);
+        return ibf_set_error(error, IBF_ERROR_USAGE, "the fabric has %s, too few for a job of %u",
+                             ibf_counted(targets.servers, "server").text, run.job);
     const bool done =
         read_log(&run.log, task->call, task->result->findings, error) && run_log(&run, error);
     ibf_fault_log_clear(&run.log);

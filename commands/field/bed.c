@@ -3,16 +3,16 @@
 #include "commands/call/defaults.h"
 #include "report/testplan.h"
 
-IbfRouting *ibf_subject_test_bed(IbfSubject *subject, IbfTestBed *bed, IbfResult *result,
-                                 GError **error)
+IbfRouting *ibf_loaded_test_bed(IbfLoaded *loaded, IbfTestBed *bed, IbfResult *result,
+                                GError **error)
 {
-    if (!ibf_call_exclude(subject->call, "script", "csv", error))
+    if (!ibf_call_exclude(loaded->call, "script", "csv", error))
         return NULL;
-    g_autoptr(IbfRouting) routing = ibf_subject_known_tables(subject, error);
-    if (!routing || !ibf_test_bed_init(bed, subject->fabric, routing, error))
+    g_autoptr(IbfRouting) routing = ibf_loaded_known_tables(loaded, error);
+    if (!routing || !ibf_test_bed_init(bed, loaded->fabric, routing, error))
         return NULL;
     ibf_describe_routing(result->data, routing);
-    if (!ibf_call_has(subject->call, "tables"))
+    if (!ibf_call_has(loaded->call, "tables"))
         ibf_findings_add(
             result->findings, IBF_SEVERITY_WARNING, "predicted-paths",
             "the paths are those of the engine %s; unless the fabric runs exactly these "

@@ -26,8 +26,9 @@ static bool read_results(IbfResults *results, const IbfCall *call, IbfFindings *
         if (!ibf_results_read(results, argument->text, error))
             return false;
     if (!results->tests || !results->tests->len)
-        return ibf_fail(error, IBF_ERROR_INPUT, "%s: no test has a result; fill in measured_gbps",
-                        ibf_call_text(call, "results", NULL));
+        return ibf_set_error(error, IBF_ERROR_INPUT,
+                             "%s: no test has a result; fill in measured_gbps",
+                             ibf_call_text(call, "results", NULL));
     const uint32_t not_run = ibf_results_missing(results);
     if (not_run)
         ibf_findings_add(findings, IBF_SEVERITY_UNDETERMINED, "tests-not-run",
@@ -42,29 +43,30 @@ static bool read_results(IbfResults *results, const IbfCall *call, IbfFindings *
 
 static bool run_locate(const IbfCall *call, IbfResult *result, GError **error)
 {
-    g_auto(IbfSubject) subject = {0};
+    g_auto(IbfLoaded) loaded = {0};
     if (!ibf_results_spare(call, error) ||
-        !ibf_subject_read(&subject, call, ibf_call_argument(call, "fabric", 0), result->findings,
-                          error))
+        !ibf_loaded_read(&loaded, call, ibf_call_argument(call, "fabric", 0), result->findings,
+                         error))
         return false;
     const bool lids_are_real = ibf_call_has(call, "tables") ||
-                               (has_any_lid(subject.fabric) &&
-                                ibf_call_integer(call, "lmc", ibf_fabric_lmc(subject.fabric)) ==
-                                    ibf_fabric_lmc(subject.fabric));
+                               (has_any_lid(loaded.fabric) &&
+                                ibf_call_integer(call, "lmc", ibf_fabric_lmc(loaded.fabric)) ==
+                                    ibf_fabric_lmc(loaded.fabric));
     g_autoptr(IbfRouting) routing = NULL;
     g_auto(IbfTestBed) bed = {0};
     g_auto(IbfResults) results = {&bed, call->directory, .lids_are_real = lids_are_real};
-    if (ibf_subject_assign_lids(&subject, error))
-        routing = ibf_subject_test_bed(&subject, &bed, result, error);
+    if (ibf_loaded_assign_lids(&loaded, error))
+        routing = ibf_loaded_test_bed(&loaded, &bed, result, error);
     if (!routing || !read_results(&results, call, result->findings, error))
         return false;
     g_autoptr(IbfDiagnosis) diagnosis =
         ibf_diagnosis_new(&bed, results.tests, ibf_call_number(call, "threshold", 0) / 100);
     if (diagnosis->unrouted + diagnosis->contended == results.tests->len)
-        return ibf_fail(error, IBF_ERROR_USAGE,
-                        "no test can be judged: %u have no path in the tables, and %u share a link "
-                        "with another of their round",
-                        diagnosis->unrouted, diagnosis->contended);
+        return ibf_set_error(
+            error, IBF_ERROR_USAGE,
+            "no test can be judged: %u have no path in the tables, and %u share a link "
+            "with another of their round",
+            diagnosis->unrouted, diagnosis->contended);
     ibf_diagnosis_describe(result->data, diagnosis, &bed, results.tests, result->findings);
     return ibf_result_set_tests(result, call, "further_tests", &bed, diagnosis->further, error);
 }

@@ -67,8 +67,8 @@ static bool read_path(IbfResults *results, const char *path, unsigned depth, GEr
     if (!g_file_test(full, G_FILE_TEST_IS_DIR))
         return read_file(results, path, error);
     if (depth > MOST_DEPTH)
-        return ibf_fail(error, IBF_ERROR_LIMIT, "%s: results lie at most %d folders deep", path,
-                        MOST_DEPTH);
+        return ibf_set_error(error, IBF_ERROR_LIMIT, "%s: results lie at most %d folders deep",
+                             path, MOST_DEPTH);
     g_autoptr(GPtrArray) paths = ibf_folder_list(full, error);
     for (guint i = 0; paths && i < paths->len; i++) {
         g_autofree char *name = g_path_get_basename(paths->pdata[i]);
@@ -123,18 +123,19 @@ bool ibf_results_spare(const IbfCall *call, GError **error)
     g_auto(IbfText) text = {0};
     /* A workbook, say. */
     if (!source || (source->size && !ibf_text_init(&text, source, NULL)))
-        return ibf_fail(error, IBF_ERROR_USAGE,
-                        "-o would overwrite %s, which cannot be read as text and may hold results; "
-                        "move it, or name another file",
-                        name);
+        return ibf_set_error(
+            error, IBF_ERROR_USAGE,
+            "-o would overwrite %s, which cannot be read as text and may hold results; "
+            "move it, or name another file",
+            name);
     if (!source->size || g_str_has_prefix(text.buffer, "#!"))
         return true;
     /* In JSON, a rate before the expected one is locate's own account of a slow test. */
     if (g_regex_match_simple("\"measured_gbps\":\\s*+(?!null|[\\d.e+-]+,\\s*\"expected_gbps\")",
                              text.buffer, G_REGEX_RAW, 0) ||
         ibf_rows_are_filled(&text))
-        return ibf_fail(error, IBF_ERROR_USAGE,
-                        "-o would overwrite the results in %s; move it, or name another file",
-                        name);
+        return ibf_set_error(error, IBF_ERROR_USAGE,
+                             "-o would overwrite the results in %s; move it, or name another file",
+                             name);
     return true;
 }

@@ -13,7 +13,7 @@
 enum {
     LINKS_NAMED = 3,
     MOST_COVER = 16,
-    MOST_LEVELS = 64,
+    MOST_TIERS = 64,
 };
 
 /* By port. */
@@ -84,28 +84,28 @@ static bool read_shard(const IbfCall *call, uint32_t *shard, uint32_t *shards, G
     g_auto(GStrv) parts = g_strsplit(text, "/", 2);
     return (parts[1] && ibf_parse_decimal(parts[0], UINT32_MAX, shard) &&
             ibf_parse_decimal(parts[1], UINT32_MAX, shards) && *shard >= 1 && *shard <= *shards) ||
-           ibf_fail(error, IBF_ERROR_USAGE, "--shard takes I/N, with I from 1 to N, not '%s'",
-                    text);
+           ibf_set_error(error, IBF_ERROR_USAGE, "--shard takes I/N, with I from 1 to N, not '%s'",
+                         text);
 }
 
 static bool run_testplan(const IbfCall *call, IbfResult *result, GError **error)
 {
-    g_auto(IbfSubject) subject = {0};
+    g_auto(IbfLoaded) loaded = {0};
     IbfRouteOptions route_options;
     uint32_t shard = 1, shards = 1;
     if (!read_shard(call, &shard, &shards, error) || !ibf_results_spare(call, error) ||
-        !ibf_subject_load(&subject, call, result, error) ||
-        !ibf_subject_route_options(&subject, &route_options, error))
+        !ibf_loaded_load(&loaded, call, result, error) ||
+        !ibf_loaded_route_options(&loaded, &route_options, error))
         return false;
     const char *list = ibf_call_text(call, "hosts", NULL);
-    g_autofree bool *hosts = list ? read_hosts(subject.fabric, list, error) : NULL;
+    g_autofree bool *hosts = list ? read_hosts(loaded.fabric, list, error) : NULL;
     if (list && !hosts)
         return false;
     g_autoptr(IbfRouting) routing = NULL;
     g_auto(IbfTestBed) bed = {0};
-    routing = ibf_subject_test_bed(&subject, &bed, result, error);
+    routing = ibf_loaded_test_bed(&loaded, &bed, result, error);
     const IbfTestPlanOptions options = {.hosts = hosts,
-                                        .level = (unsigned)ibf_call_integer(call, "level", 0),
+                                        .tier = (unsigned)ibf_call_integer(call, "level", 0),
                                         .roots = route_options.roots,
                                         .root_count = route_options.root_count,
                                         .cover = (unsigned)ibf_call_integer(call, "cover", 1),
@@ -116,15 +116,15 @@ static bool run_testplan(const IbfCall *call, IbfResult *result, GError **error)
     if (!plan)
         return false;
     if (!plan->tests->len)
-        return ibf_fail(error, IBF_ERROR_USAGE,
-                        "there is nothing to test: the tables join no two of the hosts%s",
-                        options.level ? " at this level" : "");
+        return ibf_set_error(error, IBF_ERROR_USAGE,
+                             "there is nothing to test: the tables join no two of the hosts%s",
+                             options.tier ? " at this level" : "");
     describe_plan(result, plan);
-    if (options.level)
-        report_channels(result, subject.fabric, plan->missed, "untested_links", "unpaired-links",
+    if (options.tier)
+        report_channels(result, loaded.fabric, plan->missed, "untested_links", "unpaired-links",
                         "no two hosts reach each other over them at this level");
     else
-        report_channels(result, subject.fabric, plan->unused, "untested_links", "unused-links",
+        report_channels(result, loaded.fabric, plan->unused, "untested_links", "unused-links",
                         "no route between the hosts uses them");
     g_autoptr(GArray) tests = ibf_tests_shard(plan->tests, shard - 1, shards);
     if (shards > 1)
@@ -147,7 +147,7 @@ static const IbfOption *const options[] = {
     IBF_ENGINE_OPTION(IBF_ENGINE_FOR_ONE_FABRIC),
     IBF_ROUTING_OPTIONS,
     IBF_OPTION(.name = "level", .type = IBF_OPTION_INTEGER, .value_name = "N", .min = 1,
-               .max = MOST_LEVELS,
+               .max = MOST_TIERS,
                .help = "test only paths that turn at level N of a tree; the leaves are 1"),
     IBF_OPTION(.name = "hosts", .type = IBF_OPTION_TEXT, .value_name = "LIST",
                .help = "the hosts that may take part, such as gpu[01-16] (default: all)"),

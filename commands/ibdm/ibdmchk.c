@@ -13,7 +13,7 @@ static bool map_design(IbfCall *check, const IbfCall *call, GError **error)
             return false;
     g_autofree char *sm = ibf_call_port_name(call, "node", "port");
     if (!sm && ibf_call_has(call, "port"))
-        return ibf_fail(error, IBF_ERROR_USAGE, "-p needs -n");
+        return ibf_set_error(error, IBF_ERROR_USAGE, "-p needs -n");
     const char *by_load = ibf_call_flag(call, "enh") ? "enhanced" : "standard";
     return ibf_call_pass(check, "fabric", call, "topology", error) &&
            (!sm || ibf_call_set(check, "sm", sm, error)) &&
@@ -46,19 +46,19 @@ static bool map_options(IbfCall *check, const IbfCall *call, GError **error)
 static bool run_ibdmchk(const IbfCall *call, IbfResult *result, GError **error)
 {
     g_autoptr(IbfCall) check = ibf_call_derive(call, &ibf_command_check);
-    g_auto(IbfSubject) subject = {0};
-    if (!map_options(check, call, error) || !ibf_subject_load(&subject, check, result, error))
+    g_auto(IbfLoaded) loaded = {0};
+    if (!map_options(check, call, error) || !ibf_loaded_load(&loaded, check, result, error))
         return false;
-    g_autoptr(IbfRouting) routing = ibf_subject_routing(&subject, NULL, error);
-    if (!routing || !ibf_subject_check(&subject, routing, result, error))
+    g_autoptr(IbfRouting) routing = ibf_loaded_routing(&loaded, NULL, error);
+    if (!routing || !ibf_loaded_check(&loaded, routing, result, error))
         return false;
-    const IbfStatOptions options = {.sm = subject.sm,
+    const IbfStatOptions options = {.sm = loaded.sm,
                                     .threads = ibf_call_threads(call),
-                                    .min_hops = subject.min_hops,
+                                    .min_hops = loaded.min_hops,
                                     .monitor = ibf_context_monitor(call->context)};
-    g_autoptr(IbfStat) stat = ibf_stat_new(subject.fabric, routing, &options, error);
+    g_autoptr(IbfStat) stat = ibf_stat_new(loaded.fabric, routing, &options, error);
     if (stat)
-        ibf_result_set(result, "stat", ibf_stat_to_json(stat, subject.fabric));
+        ibf_result_set(result, "stat", ibf_stat_to_json(stat, loaded.fabric));
     return stat != NULL;
 }
 

@@ -6,11 +6,11 @@
 static bool run_ibdmtr(const IbfCall *call, IbfResult *result, GError **error)
 {
     if (ibf_call_has(call, "topology") == ibf_call_has(call, "cables"))
-        return ibf_fail(error, IBF_ERROR_USAGE, "ibdmtr needs either -t or -c");
+        return ibf_set_error(error, IBF_ERROR_USAGE, "ibdmtr needs either -t or -c");
     if (!ibf_is_directed_route(ibf_call_text(call, "dr-path", "")))
-        return ibf_fail(error, IBF_ERROR_USAGE,
-                        "-d takes a directed route, such as 0,1,5, not '%s'",
-                        ibf_call_text(call, "dr-path", ""));
+        return ibf_set_error(error, IBF_ERROR_USAGE,
+                             "-d takes a directed route, such as 0,1,5, not '%s'",
+                             ibf_call_text(call, "dr-path", ""));
     g_autoptr(IbfCall) trace = ibf_call_derive(call, &ibf_command_trace);
     g_autofree char *start = ibf_call_port_name(call, "sm-node", "port-num");
     return ibf_call_pass(trace, "fabric", call, "topology", error) &&

@@ -7,7 +7,7 @@ static bool run_ibtopodiff(const IbfCall *call, IbfResult *result, GError **erro
 {
     const bool anchored = ibf_call_has(call, "start-system");
     if (anchored != ibf_call_has(call, "port-num") || anchored != ibf_call_has(call, "port-guid"))
-        return ibf_fail(error, IBF_ERROR_USAGE, "-s, -p and -g go together");
+        return ibf_set_error(error, IBF_ERROR_USAGE, "-s, -p and -g go together");
     if (!ibf_call_exclude(call, "edge", "start-system", error))
         return false;
     g_autoptr(IbfCall) diff = ibf_call_derive(call, &ibf_command_diff);

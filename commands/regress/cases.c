@@ -264,8 +264,8 @@ static bool index_cases(const GArray *cases, GHashTable *names, GHashTable *fabr
     for (guint i = 0; i < cases->len; i++) {
         const IbfCase *each = &g_array_index(cases, IbfCase, i);
         if (!g_hash_table_add(names, each->name))
-            return ibf_fail(error, IBF_ERROR_INPUT, "%s: two cases would be called %s", each->file,
-                            each->name);
+            return ibf_set_error(error, IBF_ERROR_INPUT, "%s: two cases would be called %s",
+                                 each->file, each->name);
         for (guint s = 0; s < each->settings->len; s++) {
             const IbfSetting *setting = &g_array_index(each->settings, IbfSetting, s);
             if (!strcmp(setting->key, "fabric"))
@@ -297,7 +297,8 @@ static bool add_loose(GArray *cases, const GPtrArray *paths, GError **error)
         add_setting(made.settings, "fabric", base, 0);
         g_array_append_val(cases, made);
         if (!g_hash_table_add(names, made.name))
-            return ibf_fail(error, IBF_ERROR_INPUT, "%s: two cases would be called %s", path, name);
+            return ibf_set_error(error, IBF_ERROR_INPUT, "%s: two cases would be called %s", path,
+                                 name);
     }
     return true;
 }

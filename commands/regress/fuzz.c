@@ -89,7 +89,7 @@ static bool save(const Fuzzer *fuzzer, json_t *row, GError **error)
     const IbfCall *call = fuzzer->call;
     g_autofree char *folder = ibf_call_path(call, "save");
     if (g_mkdir_with_parents(folder, 0777) != 0)
-        return ibf_fail(error, IBF_ERROR_IO, "%s: %s", folder, g_strerror(errno));
+        return ibf_set_error(error, IBF_ERROR_IO, "%s: %s", folder, g_strerror(errno));
     g_autoptr(GString) command = g_string_new("ibfab check");
     for (const char *const *kind = (const char *const[]){"topo", "roots", NULL}; *kind; kind++) {
         g_autofree char *path =
@@ -162,7 +162,7 @@ bool ibf_fuzz_engine(const IbfCall *call, IbfResult *result, GError **error)
 {
     const char *name = ibf_call_text(call, "engine", NULL);
     if (!name || ibf_call_argument(call, "engine", 1))
-        return ibf_fail(error, IBF_ERROR_USAGE, "--fuzz needs one --engine");
+        return ibf_set_error(error, IBF_ERROR_USAGE, "--fuzz needs one --engine");
     Fuzzer fuzzer = {
         .call = call,
         .engine = ibf_context_find_engine(call->context, name, error),
@@ -180,7 +180,7 @@ bool ibf_fuzz_engine(const IbfCall *call, IbfResult *result, GError **error)
     if (!ibf_monitor_check(monitor, error))
         return false;
     if (harvest.declined == trials)
-        return ibf_fail(error, IBF_ERROR_ROUTING, "%s declined every fabric", name);
+        return ibf_set_error(error, IBF_ERROR_ROUTING, "%s declined every fabric", name);
     json_object_update_new(result->data,
                            json_pack("{s:o, s:i, s:i, s:i}", "engine",
                                      ibf_json_text(ibf_engine_name(fuzzer.engine)), "trials",

@@ -61,7 +61,7 @@ static bool prepare_golden(Run *run, const char *path, bool *exists, GError **er
     if (!*exists && !run->update)
         fail_case(run, "%s is missing; --update writes it", path);
     if (!*exists && run->update && g_mkdir_with_parents(parent, 0777) != 0)
-        return ibf_fail(error, IBF_ERROR_IO, "%s: %s", parent, g_strerror(errno));
+        return ibf_set_error(error, IBF_ERROR_IO, "%s: %s", parent, g_strerror(errno));
     return true;
 }
 
@@ -159,13 +159,12 @@ static bool limits_losses(const IbfCase *each)
 }
 
 /* The numbers among the results of `check`. */
-static json_t *measure(Run *run, const IbfSubject *subject, const IbfRouting *routing,
-                       GError **error)
+static json_t *measure(Run *run, const IbfLoaded *loaded, const IbfRouting *routing, GError **error)
 {
-    const IbfCheckOptions options = {.threads = ibf_call_threads(subject->call),
-                                     .min_hops = subject->min_hops,
-                                     .monitor = ibf_context_monitor(subject->call->context)};
-    g_autoptr(IbfCheck) check = ibf_check_new(subject->fabric, routing, &options, error);
+    const IbfCheckOptions options = {.threads = ibf_call_threads(loaded->call),
+                                     .min_hops = loaded->min_hops,
+                                     .monitor = ibf_context_monitor(loaded->call->context)};
+    g_autoptr(IbfCheck) check = ibf_check_new(loaded->fabric, routing, &options, error);
     if (!check)
         return NULL;
     /* Lost paths add no load and close no loop, so empty tables would meet any other limit. */
@@ -175,7 +174,7 @@ static json_t *measure(Run *run, const IbfSubject *subject, const IbfRouting *ro
                   check->unreachable - check->pairs.apart_pairs);
     g_autoptr(json_t) all = json_object();
     ibf_describe_routing(all, routing);
-    ibf_check_describe(all, check, subject->fabric);
+    ibf_check_describe(all, check, loaded->fabric);
     json_t *figures = json_object(), *value;
     const char *key;
     json_object_foreach (all, key, value)
@@ -240,17 +239,17 @@ static bool knows_figures(const IbfCase *each, json_t *figures, bool *relative, 
         json_object_foreach (figures, key, value)
             ibf_suggestion_offer(&suggestion, key);
         if (!json_object_get(figures, limit->figure))
-            return ibf_fail(error, IBF_ERROR_INPUT, "%s:%u: no figure '%s'%s", each->file,
-                            limit->line, limit->figure, ibf_suggestion_hint(&suggestion).text);
+            return ibf_set_error(error, IBF_ERROR_INPUT, "%s:%u: no figure '%s'%s", each->file,
+                                 limit->line, limit->figure, ibf_suggestion_hint(&suggestion).text);
         *relative |= limit->relative;
     }
     return true;
 }
 
-static bool apply_limits(Run *run, const IbfSubject *subject, const IbfRouting *routing,
+static bool apply_limits(Run *run, const IbfLoaded *loaded, const IbfRouting *routing,
                          GError **error)
 {
-    g_autoptr(json_t) figures = measure(run, subject, routing, error);
+    g_autoptr(json_t) figures = measure(run, loaded, routing, error);
     g_autofree char *path = golden_path(run, ".json");
     bool relative = false, exists = false;
     if (!figures || !knows_figures(run->each, figures, &relative, error) ||
@@ -272,13 +271,13 @@ static bool apply_limits(Run *run, const IbfSubject *subject, const IbfRouting *
 static bool examine_routing(Run *run, const IbfCall *sim, GError **error)
 {
     g_autoptr(IbfFindings) findings = ibf_findings_new();
-    g_auto(IbfSubject) subject = {0};
-    if (!ibf_subject_load(&subject, sim, &(IbfResult){.findings = findings}, error))
+    g_auto(IbfLoaded) loaded = {0};
+    if (!ibf_loaded_load(&loaded, sim, &(IbfResult){.findings = findings}, error))
         return false;
-    g_autoptr(IbfRouting) routing = ibf_subject_routing(&subject, IBF_ENGINE_FOR_STAT, error);
+    g_autoptr(IbfRouting) routing = ibf_loaded_routing(&loaded, IBF_ENGINE_FOR_STAT, error);
     return routing &&
-           (!run->each->compares_tables || compare_tables(run, subject.fabric, routing, error)) &&
-           (!run->each->limits->len || apply_limits(run, &subject, routing, error));
+           (!run->each->compares_tables || compare_tables(run, loaded.fabric, routing, error)) &&
+           (!run->each->limits->len || apply_limits(run, &loaded, routing, error));
 }
 
 static bool examine(Run *run, const IbfCall *call, GError **error)
@@ -290,8 +289,8 @@ static bool examine(Run *run, const IbfCall *call, GError **error)
         const IbfSetting *setting = &g_array_index(each->settings, IbfSetting, i);
         g_autoptr(GError) cause = NULL;
         if (!ibf_call_set(sim, setting->key, setting->value, &cause))
-            return ibf_fail(error, IBF_ERROR_INPUT, "%s:%u: %s", each->file, setting->line,
-                            cause->message);
+            return ibf_set_error(error, IBF_ERROR_INPUT, "%s:%u: %s", each->file, setting->line,
+                                 cause->message);
     }
     /* In version 1 of the format, every engine may use 8 lanes unless the case says otherwise. */
     if (!ibf_call_has(sim, "lanes") && !ibf_call_has(sim, "tables"))

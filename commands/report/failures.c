@@ -28,9 +28,9 @@ bool ibf_call_part_kinds(const IbfCall *call, unsigned *kinds, GError **error)
         while (ibf_part_kinds[kind] && !g_str_equal(ibf_part_kinds[kind], g_strstrip(*word)))
             kind++;
         if (!ibf_part_kinds[kind])
-            return ibf_fail(error, IBF_ERROR_USAGE,
-                            "--each takes link, switch, board and system, or none; not '%s'",
-                            *word);
+            return ibf_set_error(error, IBF_ERROR_USAGE,
+                                 "--each takes link, switch, board and system, or none; not '%s'",
+                                 *word);
         *kinds |= 1U << kind;
     }
     return true;
@@ -106,8 +106,8 @@ static json_t *rank(const IbfFailStudy *study, IbfPartKind kind, guint parts, co
     return ibf_ranking_new(sweep);
 }
 
-bool ibf_subject_rank_failures(IbfSubject *subject, const IbfRouting *routing,
-                               const IbfCheck *check, unsigned kinds, json_t *entry, GError **error)
+bool ibf_loaded_rank_failures(IbfLoaded *loaded, const IbfRouting *routing, const IbfCheck *check,
+                              unsigned kinds, json_t *entry, GError **error)
 {
     json_t *rankings = json_array();
     json_object_set_new(entry, "failures", rankings);
@@ -115,17 +115,17 @@ bool ibf_subject_rank_failures(IbfSubject *subject, const IbfRouting *routing,
         return true;
     IbfFailOptions options = {0};
     g_autoptr(IbfFailStudy) study =
-        ibf_subject_rerouting(subject, routing, &options, error)
-            ? ibf_fail_study_new(subject->fabric, routing, &options, error)
+        ibf_loaded_rerouting(loaded, routing, &options, error)
+            ? ibf_fail_study_new(loaded->fabric, routing, &options, error)
             : NULL;
-    g_autofree uint64_t *load = ibf_check_load_by_port(check, subject->fabric, routing->graph);
+    g_autofree uint64_t *load = ibf_check_load_by_port(check, loaded->fabric, routing->graph);
     const uint64_t cost = count_entries(routing->graph) * (routing->lanes > 1 ? COST_OF_LANES : 1);
-    const uint64_t repairs = ibf_call_has(subject->call, "each") ? 0 : USUAL_EFFORT / cost + 1;
+    const uint64_t repairs = ibf_call_has(loaded->call, "each") ? 0 : USUAL_EFFORT / cost + 1;
     for (IbfPartKind kind = 0; study && ibf_part_kinds[kind]; kind++) {
-        g_autoptr(GArray) parts = kinds >> kind & 1 ? ibf_parts_new(subject->fabric, kind) : NULL;
+        g_autoptr(GArray) parts = kinds >> kind & 1 ? ibf_parts_new(loaded->fabric, kind) : NULL;
         if (!parts || !parts->len)
             continue;
-        g_autofree uint64_t *order = by_load(parts, subject->fabric, load);
+        g_autofree uint64_t *order = by_load(parts, loaded->fabric, load);
         g_autoptr(json_t) rows = json_array();
         if (!try_parts(study, parts, order, repairs, options.full, rows, error))
             return false;

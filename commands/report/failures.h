@@ -9,6 +9,5 @@ bool ibf_call_part_kinds(const IbfCall *call, unsigned *kinds, GError **error);
 
 /* Sets "failures" in the entry: a ranking (see report/page/ranking.h) for each kind that the fabric
  * has. Without --each, a large fabric has only its busiest parts tried. */
-bool ibf_subject_rank_failures(IbfSubject *subject, const IbfRouting *routing,
-                               const IbfCheck *check, unsigned kinds, json_t *entry,
-                               GError **error);
+bool ibf_loaded_rank_failures(IbfLoaded *loaded, const IbfRouting *routing, const IbfCheck *check,
+                              unsigned kinds, json_t *entry, GError **error);

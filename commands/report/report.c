@@ -44,76 +44,76 @@ static void report_clear(Report *report)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Report, report_clear)
 
-static bool see_fabric(void *data, IbfSubject *subject, GError **error)
+static bool see_fabric(void *data, IbfLoaded *loaded, GError **error)
 {
     Report *report = data;
     IbfRouteOptions options;
-    if (!ibf_subject_route_options(subject, &options, error))
+    if (!ibf_loaded_route_options(loaded, &options, error))
         return false;
     const IbfGraph *graph = options.min_hops->graph;
     g_autoptr(json_t) structure = json_object();
-    ibf_find_slow_links(subject->fabric, graph, subject->findings);
-    ibf_structure_describe(structure, subject->fabric, options.min_hops, options.roots,
-                           options.root_count, subject->findings);
+    ibf_find_slow_links(loaded->fabric, graph, loaded->findings);
+    ibf_structure_describe(structure, loaded->fabric, options.min_hops, options.roots,
+                           options.root_count, loaded->findings);
     ibf_map_free(report->map);
-    report->map = ibf_map_new(subject->fabric, graph, options.roots, options.root_count);
-    report->of_fabric = subject->findings;
+    report->map = ibf_map_new(loaded->fabric, graph, options.roots, options.root_count);
+    report->of_fabric = loaded->findings;
     report->packed = false;
     return true;
 }
 
-static bool add_stat(json_t *entry, const IbfSubject *subject, const IbfRouting *routing,
+static bool add_stat(json_t *entry, const IbfLoaded *loaded, const IbfRouting *routing,
                      const IbfCompareOptions *options, GError **error)
 {
-    const IbfStatOptions wanted = {.sm = subject->sm,
+    const IbfStatOptions wanted = {.sm = loaded->sm,
                                    .threads = options->threads,
                                    .min_hops = options->min_hops,
                                    .partial_planes = options->partial_planes,
                                    .monitor = options->monitor};
-    g_autoptr(IbfStat) stat = ibf_stat_new(subject->fabric, routing, &wanted, error);
+    g_autoptr(IbfStat) stat = ibf_stat_new(loaded->fabric, routing, &wanted, error);
     if (stat)
-        json_object_set_new(entry, "stat", ibf_stat_to_json(stat, subject->fabric));
+        json_object_set_new(entry, "stat", ibf_stat_to_json(stat, loaded->fabric));
     return stat != NULL;
 }
 
 /* The figure is that of the first pattern. */
-static bool offer_ar_updn(const Report *report, json_t *entry, IbfSubject *subject,
+static bool offer_ar_updn(const Report *report, json_t *entry, IbfLoaded *loaded,
                           const IbfRouting *routing, const IbfCompareOptions *options,
                           GError **error)
 {
-    ibf_subject_offer_verdict(subject, routing, ibf_findings_verdict(report->of_fabric), entry);
+    ibf_loaded_offer_verdict(loaded, routing, ibf_findings_verdict(report->of_fabric), entry);
     const IbfPattern *pattern = options->patterns[0];
     const double own =
         ibf_get_number(json_object_get(entry, "throughput"), ibf_pattern_name(pattern));
-    return ibf_subject_offer_traffic(
-        subject, routing, ibf_compare_traffic_options(options, pattern), own, entry, error);
+    return ibf_loaded_offer_traffic(loaded, routing, ibf_compare_traffic_options(options, pattern),
+                                    own, entry, error);
 }
 
-static bool see_routing(void *data, IbfSubject *subject, const IbfRouting *routing, json_t *entry,
+static bool see_routing(void *data, IbfLoaded *loaded, const IbfRouting *routing, json_t *entry,
                         const IbfCompareOptions *options, GError **error)
 {
     Report *report = data;
     json_t *verdict = json_object();
     json_object_set_new(entry, "check", verdict);
-    g_autoptr(IbfCheck) check = ibf_subject_check_new(subject, routing, verdict, error);
+    g_autoptr(IbfCheck) check = ibf_loaded_check_new(loaded, routing, verdict, error);
     IbfCompareOptions checked = *options;
     checked.check = check;
     if (!check ||
-        !ibf_compare_routing(entry, subject->fabric, routing, &checked, subject->findings, error) ||
-        !offer_ar_updn(report, entry, subject, routing, options, error) ||
-        !add_stat(entry, subject, routing, options, error) ||
-        !ibf_subject_rank_failures(subject, routing, check, report->kinds, entry, error))
+        !ibf_compare_routing(entry, loaded->fabric, routing, &checked, loaded->findings, error) ||
+        !offer_ar_updn(report, entry, loaded, routing, options, error) ||
+        !add_stat(entry, loaded, routing, options, error) ||
+        !ibf_loaded_rank_failures(loaded, routing, check, report->kinds, entry, error))
         return false;
     ibf_findings_free(report->last);
     report->last = ibf_findings_new();
     ibf_findings_extend(report->last, report->of_fabric);
-    ibf_findings_extend(report->last, subject->findings);
+    ibf_findings_extend(report->last, loaded->findings);
     ibf_describe_findings(entry, report->last, true);
     g_autofree char *source = ibf_short_source(ibf_get_text(entry, "fabric"));
-    const bool alone = !ibf_call_argument(subject->call, "fabric", 1);
+    const bool alone = !ibf_call_argument(loaded->call, "fabric", 1);
     json_object_set_new(
         entry, "title",
-        ibf_json_text(alone ? ibf_call_text(subject->call, "title", source) : source));
+        ibf_json_text(alone ? ibf_call_text(loaded->call, "title", source) : source));
     IbfExhibit *exhibit = ibf_exhibit_new(entry, report->map, routing, check, report->room);
     g_ptr_array_add(report->exhibits, exhibit);
     if (report->room && !report->packed)
@@ -163,8 +163,8 @@ static bool add_figures(Files *files, const json_t *entries, const GPtrArray *ex
 {
     g_autofree char *folder = ibf_call_path(files->call, "svg");
     if (g_mkdir_with_parents(folder, 0777) != 0)
-        return ibf_fail(error, IBF_ERROR_IO, "%s: cannot make the folder: %s", folder,
-                        g_strerror(errno));
+        return ibf_set_error(error, IBF_ERROR_IO, "%s: cannot make the folder: %s", folder,
+                             g_strerror(errno));
     const bool several = json_array_size(entries) > 1;
     for (guint i = 0; i < exhibits->len; i++) {
         const IbfExhibit *exhibit = exhibits->pdata[i];
@@ -220,11 +220,12 @@ static const char *usual_engine(const IbfCall *call)
 static bool check_outputs(const IbfCall *call, const char *name, bool picture, GError **error)
 {
     if (name ? g_str_equal(name, "-") : !ibf_call_has(call, "svg"))
-        return ibf_fail(error, IBF_ERROR_USAGE,
-                        "report needs -o FILE.html, -o FILE.svg or --svg DIR");
+        return ibf_set_error(error, IBF_ERROR_USAGE,
+                             "report needs -o FILE.html, -o FILE.svg or --svg DIR");
     return !picture || count_entries(call) == 1 ||
-           ibf_fail(error, IBF_ERROR_USAGE,
-                    "%s can hold one picture; for several fabrics or engines use --svg DIR", name);
+           ibf_set_error(error, IBF_ERROR_USAGE,
+                         "%s can hold one picture; for several fabrics or engines use --svg DIR",
+                         name);
 }
 
 static bool run_report(const IbfCall *call, IbfResult *result, GError **error)

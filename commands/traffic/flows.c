@@ -50,8 +50,8 @@ bool ibf_parse_size(const char *text, double *bytes, GError **error)
     /* Some write 1.500 for one thousand five hundred. */
     if (!(*bytes >= 1 && *bytes <= MAX_BYTES) ||
         (!*unit && strchr(text, '.') && !strpbrk(text, "eE") && !g_str_has_suffix(text, ".0")))
-        return ibf_fail(error, IBF_ERROR_USAGE,
-                        "'%s' is not a size, such as 4096, 64K, 1.5MiB or 1GB", text);
+        return ibf_set_error(error, IBF_ERROR_USAGE,
+                             "'%s' is not a size, such as 4096, 64K, 1.5MiB or 1GB", text);
     return true;
 }
 

@@ -30,8 +30,8 @@ static bool choose_placement(Builder *builder, GError **error)
             return true;
         }
     }
-    return ibf_fail(error, IBF_ERROR_USAGE, "--placement is packed, random or rail, not '%s'",
-                    name);
+    return ibf_set_error(error, IBF_ERROR_USAGE, "--placement is packed, random or rail, not '%s'",
+                         name);
 }
 
 static GArray *keep(const Builder *builder, GArray *array)
@@ -55,7 +55,7 @@ static bool claim(const IbfFabric *fabric, const GArray *hosts, bool *set, GErro
         const IbfPortId host = g_array_index(hosts, IbfPortId, i);
         if (set[host]) {
             g_autofree char *name = ibf_fabric_port_name(fabric, host);
-            return ibf_fail(error, IBF_ERROR_USAGE, "the host %s is listed twice", name);
+            return ibf_set_error(error, IBF_ERROR_USAGE, "the host %s is listed twice", name);
         }
         set[host] = true;
     }
@@ -154,13 +154,14 @@ static bool hand_out(const Builder *builder, const GArray *pool, GError **error)
     for (uint32_t j = 0; j < builder->list->jobs->len; j++) {
         IbfJob *job = &g_array_index(builder->list->jobs, IbfJob, j);
         if (job->pattern && job->host_count < 2)
-            return ibf_fail(error, IBF_ERROR_USAGE, "a job needs two hosts, but job %u has %u",
-                            j + 1, job->host_count);
+            return ibf_set_error(error, IBF_ERROR_USAGE, "a job needs two hosts, but job %u has %u",
+                                 j + 1, job->host_count);
         if (!job->pattern || job->hosts)
             continue;
         if (job->host_count > pool->len - next)
-            return ibf_fail(error, IBF_ERROR_USAGE, "job %u asks for %u hosts, but %u are left",
-                            j + 1, job->host_count, pool->len - next);
+            return ibf_set_error(error, IBF_ERROR_USAGE,
+                                 "job %u asks for %u hosts, but %u are left", j + 1,
+                                 job->host_count, pool->len - next);
         job->hosts = &g_array_index(pool, IbfPortId, next);
         next += job->host_count;
     }

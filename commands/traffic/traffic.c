@@ -22,9 +22,9 @@ static bool read_grid(const char *text, uint32_t *grid, GError **error)
     bool good = *sides && g_strv_length(sides) <= IBF_MAX_GRID_DIMENSIONS;
     for (size_t i = 0; good && sides[i]; i++)
         good = ibf_parse_decimal(sides[i], IBF_MAX_PORTS, &grid[i]) && grid[i] > 0;
-    return good ||
-           ibf_fail(error, IBF_ERROR_USAGE, "--grid takes up to %d sides, as in 8x8x4, not '%s'",
-                    IBF_MAX_GRID_DIMENSIONS, text);
+    return good || ibf_set_error(error, IBF_ERROR_USAGE,
+                                 "--grid takes up to %d sides, as in 8x8x4, not '%s'",
+                                 IBF_MAX_GRID_DIMENSIONS, text);
 }
 
 static bool read_options(const IbfCall *call, IbfTrafficOptions *options, GError **error)
@@ -50,33 +50,33 @@ static bool check_used(const IbfCall *call, const IbfTrafficOptions *options, co
     bool used = !ibf_call_has(call, option);
     for (uint32_t j = 0; j < options->job_count; j++)
         used |= options->jobs[j].pattern == pattern;
-    return used || ibf_fail(error, IBF_ERROR_USAGE, "--%s is for the pattern %s", option,
-                            ibf_pattern_name(pattern));
+    return used || ibf_set_error(error, IBF_ERROR_USAGE, "--%s is for the pattern %s", option,
+                                 ibf_pattern_name(pattern));
 }
 
 static bool check_anyone_sends(const IbfTraffic *traffic, GError **error)
 {
     for (uint32_t j = 0; j < traffic->job_count; j++)
         if (!traffic->jobs[j].transfers)
-            return ibf_fail(error, IBF_ERROR_USAGE,
-                            "job %u has nothing to send: each of its hosts is on another plane",
-                            j + 1);
+            return ibf_set_error(
+                error, IBF_ERROR_USAGE,
+                "job %u has nothing to send: each of its hosts is on another plane", j + 1);
     return true;
 }
 
 /* With --health, the same flows on the fabric as it was designed. Tables in memory are the damaged
  * fabric's alone, and an engine may decline one fabric of the two; neither spoils the result. */
-static bool add_design(const IbfSubject *subject, const IbfTrafficOptions *options,
-                       IbfResult *result, GError **error)
+static bool add_design(const IbfLoaded *loaded, const IbfTrafficOptions *options, IbfResult *result,
+                       GError **error)
 {
     g_autoptr(IbfFindings) ignored = ibf_findings_new();
-    g_auto(IbfSubject) design = {0};
-    if (!ibf_subject_undamaged(subject, &design, ignored))
+    g_auto(IbfLoaded) design = {0};
+    if (!ibf_loaded_undamaged(loaded, &design, ignored))
         return true;
     g_autoptr(GError) cause = NULL;
-    design.record = subject->record; /* lent, since standard input can be read only once */
-    g_autoptr(IbfRouting) routing = ibf_subject_running_tables(&design, &cause);
-    design.record = subject->record ? NULL : design.record;
+    design.record = loaded->record; /* lent, since standard input can be read only once */
+    g_autoptr(IbfRouting) routing = ibf_loaded_running_tables(&design, &cause);
+    design.record = loaded->record ? NULL : design.record;
     if (!routing) {
         ibf_findings_add(result->findings, IBF_SEVERITY_NOTE, "no-design",
                          "there are no figures for the design: %s", cause->message);
@@ -95,33 +95,33 @@ static bool add_design(const IbfSubject *subject, const IbfTrafficOptions *optio
 static bool run_traffic(const IbfCall *call, IbfResult *result, GError **error)
 {
     IbfTrafficOptions options;
-    g_auto(IbfSubject) subject = {0};
+    g_auto(IbfLoaded) loaded = {0};
     g_auto(IbfJobList) list = {0};
-    if (!read_options(call, &options, error) || !ibf_subject_load(&subject, call, result, error))
+    if (!read_options(call, &options, error) || !ibf_loaded_load(&loaded, call, result, error))
         return false;
-    options.intact = ibf_fabric_undamaged(subject.fabric);
-    if (!ibf_job_list_init(&list, call, options.intact ? options.intact : subject.fabric, error))
+    options.intact = ibf_fabric_undamaged(loaded.fabric);
+    if (!ibf_job_list_init(&list, call, options.intact ? options.intact : loaded.fabric, error))
         return false;
     options.jobs = (void *)list.jobs->data;
     options.job_count = list.jobs->len;
     if (!check_used(call, &options, "grid", &ibf_pattern_stencil, error) ||
         !check_used(call, &options, "fan-in", &ibf_pattern_incast, error))
         return false;
-    g_autoptr(IbfRouting) routing = ibf_subject_running_tables(&subject, error);
+    g_autoptr(IbfRouting) routing = ibf_loaded_running_tables(&loaded, error);
     g_autoptr(IbfTraffic) traffic =
-        routing ? ibf_traffic_new(subject.fabric, routing, &options, error) : NULL;
+        routing ? ibf_traffic_new(loaded.fabric, routing, &options, error) : NULL;
     if (!traffic || !check_anyone_sends(traffic, error) ||
-        !ibf_subject_judge(&subject, routing, result->data, error))
+        !ibf_loaded_judge(&loaded, routing, result->data, error))
         return false;
     ibf_result_set(result, "placement", json_string(list.placement));
-    ibf_traffic_describe(result->data, traffic, &options, subject.fabric);
+    ibf_traffic_describe(result->data, traffic, &options, loaded.fabric);
     g_autoptr(IbfFindings) of_flows = ibf_findings_new();
-    ibf_traffic_add_findings(of_flows, traffic, subject.fabric, ibf_subject_severity(&subject));
+    ibf_traffic_add_findings(of_flows, traffic, loaded.fabric, ibf_loaded_severity(&loaded));
     ibf_findings_extend(result->findings, of_flows);
-    ibf_subject_offer_verdict(&subject, routing, ibf_findings_verdict(of_flows), result->data);
-    return ibf_subject_offer_traffic(&subject, routing, options, traffic->all.throughput,
-                                     result->data, error) &&
-           add_design(&subject, &options, result, error);
+    ibf_loaded_offer_verdict(&loaded, routing, ibf_findings_verdict(of_flows), result->data);
+    return ibf_loaded_offer_traffic(&loaded, routing, options, traffic->all.throughput,
+                                    result->data, error) &&
+           add_design(&loaded, &options, result, error);
 }
 
 static const IbfOption *const options[] = {

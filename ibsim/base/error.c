@@ -60,7 +60,7 @@ bool ibf_problems_check(const IbfProblems *problems, GError **error)
         g_string_append_printf(text, "\n%s: and %" PRIu64 " more errors", problems->file,
                                problems->count - IBF_MAX_PROBLEMS);
     g_autofree char *printable = ibf_printable(text->str);
-    return ibf_fail(error, IBF_ERROR_INPUT, "%s", printable);
+    return ibf_set_error(error, IBF_ERROR_INPUT, "%s", printable);
 }
 
 void ibf_problems_clear(IbfProblems *problems)

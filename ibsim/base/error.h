@@ -3,8 +3,8 @@
 
 #include <ibfab/base.h>
 
-/* Sets error and is false, so that a function can end with `return ibf_fail(...)`. */
-#define ibf_fail(error, code, ...) (g_set_error(error, IBF_ERROR, code, __VA_ARGS__), false)
+/* Sets error and is false, so that a function can end with `return ibf_set_error(...)`. */
+#define ibf_set_error(error, code, ...) (g_set_error(error, IBF_ERROR, code, __VA_ARGS__), false)
 
 enum {
     IBF_MAX_PROBLEMS = 50, /* reported for one file; the rest are counted */

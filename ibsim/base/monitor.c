@@ -27,6 +27,6 @@ bool ibf_monitor_step(IbfMonitor *monitor, const char *stage, uint64_t done, uin
 bool ibf_monitor_check(const IbfMonitor *monitor, GError **error)
 {
     if (monitor && g_atomic_int_get(&monitor->stop))
-        return ibf_fail(error, IBF_ERROR_STOPPED, "interrupted");
+        return ibf_set_error(error, IBF_ERROR_STOPPED, "interrupted");
     return true;
 }

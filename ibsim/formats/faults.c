@@ -140,12 +140,12 @@ bool ibf_fault_trace_read(IbfFaultLog *log, const IbfSource *source, IbfFindings
     if (!root)
         return false;
     if (!json_array_size(root))
-        return ibf_fail(error, IBF_ERROR_INPUT,
-                        "%s: a fault trace is a list of one or more events%s", source->name,
-                        json_is_object(root) ? "; statistics go to --rates" : "");
+        return ibf_set_error(error, IBF_ERROR_INPUT,
+                             "%s: a fault trace is a list of one or more events%s", source->name,
+                             json_is_object(root) ? "; statistics go to --rates" : "");
     if (json_array_size(root) > 2 * IBF_MAX_FAULTS)
-        return ibf_fail(error, IBF_ERROR_LIMIT, "%s: a trace has at most %d events", source->name,
-                        2 * IBF_MAX_FAULTS);
+        return ibf_set_error(error, IBF_ERROR_LIMIT, "%s: a trace has at most %d events",
+                             source->name, 2 * IBF_MAX_FAULTS);
     g_auto(IbfProblems) problems = {.file = source->name};
     g_autoptr(GArray) events = g_array_new(FALSE, FALSE, sizeof(Event));
     IBF_FOR_EACH (entry, root) {

@@ -63,9 +63,10 @@ static bool guids_differ(const IbfFabric *fabric, const IbfFormat *format, GErro
     for (const IbfNode *node = fabric->nodes; node < fabric->nodes + fabric->node_count; node++) {
         const char *other = g_hash_table_lookup(names, &node->guid);
         if (other)
-            return ibf_fail(error, IBF_ERROR_USAGE,
-                            "%s and %s have the same GUID, so the %s format cannot tell them apart",
-                            other, node->name, format->name);
+            return ibf_set_error(
+                error, IBF_ERROR_USAGE,
+                "%s and %s have the same GUID, so the %s format cannot tell them apart", other,
+                node->name, format->name);
         g_hash_table_insert(names, (void *)&node->guid, (void *)node->name);
     }
     return true;
@@ -76,9 +77,10 @@ bool ibf_fabric_write(const IbfFabric *fabric, const IbfFormat *format,
                       GError **error)
 {
     if (options->ibnl_folder && format != &ibf_format_topo)
-        return ibf_fail(error, IBF_ERROR_USAGE, "--ibnl goes only with a .topo file");
+        return ibf_set_error(error, IBF_ERROR_USAGE, "--ibnl goes only with a .topo file");
     if (options->plane && format != &ibf_format_slurm)
-        return ibf_fail(error, IBF_ERROR_USAGE, "--plane goes only with Slurm's topology.conf");
+        return ibf_set_error(error, IBF_ERROR_USAGE,
+                             "--plane goes only with Slurm's topology.conf");
     if (format->keyed_by_guid && !guids_differ(fabric, format, error))
         return false;
     g_autoptr(IbfFabric) copy = ibf_fabric_copy(fabric);

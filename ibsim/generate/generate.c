@@ -51,8 +51,8 @@ static bool prepare(IbfRecipe *recipe, const char *text, IbfSize *size, GError *
     if (ibf_recipe_measure(recipe, size, &cause))
         return true;
     g_autofree char *nearest = error ? ibf_recipe_nearest(recipe) : g_strdup("");
-    return ibf_fail(error, cause->code, "%s%s%s", cause->message,
-                    *nearest ? "; nearest possible: " : "", nearest);
+    return ibf_set_error(error, cause->code, "%s%s%s", cause->message,
+                         *nearest ? "; nearest possible: " : "", nearest);
 }
 
 bool ibf_generator_size(const char *text, IbfSize *size, GError **error)

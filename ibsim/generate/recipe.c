@@ -52,8 +52,8 @@ static bool parse_choice(const IbfParameter *parameter, const char *text, IbfVal
         if (ibf_name_equal(text, parameter->choices[value->number]))
             return true;
     g_autofree char *all = g_strjoinv(", ", (char **)parameter->choices);
-    return ibf_fail(error, IBF_ERROR_USAGE, "%s must be one of %s, not '%s'", parameter->name, all,
-                    text);
+    return ibf_set_error(error, IBF_ERROR_USAGE, "%s must be one of %s, not '%s'", parameter->name,
+                         all, text);
 }
 
 static bool parse_value(const IbfParameter *parameter, const char *text, IbfValue *value,
@@ -71,8 +71,8 @@ static bool parse_value(const IbfParameter *parameter, const char *text, IbfValu
         form = "up to 15 whole numbers, as in 4x6x8";
     if (parameter->type == IBF_PARAMETER_RATIO && !parse_ratio(text, &value->ratio))
         form = "a ratio of at least 1, such as 2, 1.5 or 3:1";
-    return !form ||
-           ibf_fail(error, IBF_ERROR_USAGE, "%s must be %s, not '%s'", parameter->name, form, text);
+    return !form || ibf_set_error(error, IBF_ERROR_USAGE, "%s must be %s, not '%s'",
+                                  parameter->name, form, text);
 }
 
 static bool fail_unknown(const IbfFamily *family, const char *name, GError **error)
@@ -85,13 +85,13 @@ static bool fail_unknown(const IbfFamily *family, const char *name, GError **err
     }
     for (size_t i = 0; i < G_N_ELEMENTS(rate_names); i++)
         ibf_suggestion_offer(&suggestion, rate_names[i]);
-    return ibf_fail(error, IBF_ERROR_USAGE, "%s takes %srate and hostrate, but no '%s'%s",
-                    family->name, names->str, name, ibf_suggestion_hint(&suggestion).text);
+    return ibf_set_error(error, IBF_ERROR_USAGE, "%s takes %srate and hostrate, but no '%s'%s",
+                         family->name, names->str, name, ibf_suggestion_hint(&suggestion).text);
 }
 
 static bool fail_twice(const char *name, GError **error)
 {
-    return ibf_fail(error, IBF_ERROR_USAGE, "%s is given twice", name);
+    return ibf_set_error(error, IBF_ERROR_USAGE, "%s is given twice", name);
 }
 
 /* No link is sold as "25G" or "50G", so such a figure is a lane's. */
@@ -115,9 +115,10 @@ static bool parse_setting(IbfRecipe *recipe, const char *name, const char *text,
         if (rates[i]->width || rates[i]->speed)
             return fail_twice(name, error);
         return parse_rate(recipe, text, IBF_SPEED_UNKNOWN, rates[i]) ||
-               ibf_fail(error, IBF_ERROR_USAGE,
-                        "%s must be a speed from SDR to XDR, as in HDR, 2xNDR or 400G, not '%s'",
-                        rate_names[i], text);
+               ibf_set_error(
+                   error, IBF_ERROR_USAGE,
+                   "%s must be a speed from SDR to XDR, as in HDR, 2xNDR or 400G, not '%s'",
+                   rate_names[i], text);
     }
     const uint32_t place = ibf_family_find_parameter(recipe->family, name);
     if (place == IBF_NONE)
@@ -142,8 +143,8 @@ bool ibf_recipe_parse(IbfRecipe *recipe, const IbfFamily *family, const char *se
             continue;
         char *equals = strchr(*word, '=');
         if (!equals)
-            return ibf_fail(error, IBF_ERROR_USAGE, "'%s' is not name=value, as in %s:%s", *word,
-                            family->name, family->example);
+            return ibf_set_error(error, IBF_ERROR_USAGE, "'%s' is not name=value, as in %s:%s",
+                                 *word, family->name, family->example);
         *equals = '\0';
         if (!parse_setting(recipe, g_strstrip(*word), g_strstrip(equals + 1), error))
             return false;
@@ -155,7 +156,7 @@ bool ibf_recipe_parse(IbfRecipe *recipe, const IbfFamily *family, const char *se
         parse_rate(recipe, host_rate, recipe->rate.speed, &recipe->host_rate);
     for (size_t i = 0; i < IBF_MAX_PARAMETERS; i++)
         if (family->parameters[i].required && !recipe->values[i].given)
-            return ibf_fail(error, IBF_ERROR_USAGE, "%s is missing, as in %s:%s",
-                            family->parameters[i].name, family->name, family->example);
+            return ibf_set_error(error, IBF_ERROR_USAGE, "%s is missing, as in %s:%s",
+                                 family->parameters[i].name, family->name, family->example);
     return true;
 }

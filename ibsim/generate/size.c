@@ -9,14 +9,15 @@ enum {
 static bool check_range(const IbfParameter *parameter, uint32_t number, GError **error)
 {
     if (number < parameter->min)
-        return ibf_fail(error, IBF_ERROR_USAGE, "%s must be at least %u", parameter->name,
-                        parameter->min);
+        return ibf_set_error(error, IBF_ERROR_USAGE, "%s must be at least %u", parameter->name,
+                             parameter->min);
     if (parameter->max && number > parameter->max)
-        return ibf_fail(error, IBF_ERROR_LIMIT, "%s must be at most %u", parameter->name,
-                        parameter->max);
+        return ibf_set_error(error, IBF_ERROR_LIMIT, "%s must be at most %u", parameter->name,
+                             parameter->max);
     if (number > MAX_SIZE && parameter->type != IBF_PARAMETER_NUMBER)
-        return ibf_fail(error, IBF_ERROR_LIMIT, "%s is far too large: a subnet has only %d LIDs",
-                        parameter->name, IBF_MAX_LID);
+        return ibf_set_error(error, IBF_ERROR_LIMIT,
+                             "%s is far too large: a subnet has only %d LIDs", parameter->name,
+                             IBF_MAX_LID);
     return true;
 }
 
@@ -51,16 +52,18 @@ bool ibf_recipe_measure(const IbfRecipe *recipe, IbfSize *size, GError **error)
     if (!check_ranges(recipe, error) || !recipe->family->measure(recipe->values, size, error))
         return false;
     if (size->switches + size->hosts > IBF_MAX_LID)
-        return ibf_fail(error, IBF_ERROR_LIMIT,
-                        "%.15g switches and %.15g hosts need %.15g LIDs, but a subnet has only %d",
-                        size->switches, size->hosts, size->switches + size->hosts, IBF_MAX_LID);
+        return ibf_set_error(
+            error, IBF_ERROR_LIMIT,
+            "%.15g switches and %.15g hosts need %.15g LIDs, but a subnet has only %d",
+            size->switches, size->hosts, size->switches + size->hosts, IBF_MAX_LID);
     const unsigned radix = stated_radix(recipe);
     if (radix && size->ports > radix)
-        return ibf_fail(error, IBF_ERROR_USAGE, "a switch needs %.15g ports, but the radix is %u",
-                        size->ports, radix);
+        return ibf_set_error(error, IBF_ERROR_USAGE,
+                             "a switch needs %.15g ports, but the radix is %u", size->ports, radix);
     if (size->ports > IBF_MAX_NODE_PORTS)
-        return ibf_fail(error, IBF_ERROR_LIMIT, "a switch needs %.15g ports, but may have only %d",
-                        size->ports, IBF_MAX_NODE_PORTS);
+        return ibf_set_error(error, IBF_ERROR_LIMIT,
+                             "a switch needs %.15g ports, but may have only %d", size->ports,
+                             IBF_MAX_NODE_PORTS);
     return true;
 }
 

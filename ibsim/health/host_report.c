@@ -214,12 +214,14 @@ bool ibf_observed_read_report(IbfObserved *observed, const IbfSource *source, GE
         get_text(rdma, "error") ? get_text(rdma, "error") : get_text(root, "error");
     if (!json_is_object(rdma) || (devices && !json_is_array(devices) && !json_is_null(devices)) ||
         (rdma == root && !devices && !failure))
-        return ibf_fail(error, IBF_ERROR_INPUT,
-                        "%s:1: no RDMA report: it needs an object \"rdma\" with a list \"devices\"",
-                        source->name);
+        return ibf_set_error(
+            error, IBF_ERROR_INPUT,
+            "%s:1: no RDMA report: it needs an object \"rdma\" with a list \"devices\"",
+            source->name);
     if (count_entries(rdma) > IBF_MAX_REPORT_ENTRIES)
-        return ibf_fail(error, IBF_ERROR_LIMIT, "%s: a report may have at most %d ports and tests",
-                        source->name, IBF_MAX_REPORT_ENTRIES);
+        return ibf_set_error(error, IBF_ERROR_LIMIT,
+                             "%s: a report may have at most %d ports and tests", source->name,
+                             IBF_MAX_REPORT_ENTRIES);
     g_autofree char *host = ibf_host_from_path(source->name);
     const char *stated = get_text(root, "hostname");
     const bool unnamed = !host || *source->name == '(';

@@ -251,13 +251,13 @@ static bool check_files(const GArray *files, const char *first_path, GError **er
         const IbfReportFile *file = &g_array_index(files, IbfReportFile, i);
         any_good |= file->observed != NULL;
         if (file->error && file->error->code == IBF_ERROR_IO && !file->in_folder)
-            return ibf_fail(error, IBF_ERROR_IO, "%s", file->error->message);
+            return ibf_set_error(error, IBF_ERROR_IO, "%s", file->error->message);
         if (file->error && shown++ < IBF_MAX_PROBLEMS)
             g_string_append_printf(causes, "%s%s", causes->len ? "\n" : "", file->error->message);
     }
     if (!causes->len)
         g_string_printf(causes, "%s: holds no RDMA report and no ibdiagnet2.db_csv", first_path);
-    return any_good || ibf_fail(error, IBF_ERROR_INPUT, "%s", causes->str);
+    return any_good || ibf_set_error(error, IBF_ERROR_INPUT, "%s", causes->str);
 }
 
 IbfObserved *ibf_observed_read(const GPtrArray *paths, const IbfReadOptions *options,

@@ -16,7 +16,7 @@ enum {
 
 typedef struct {
     const IbfPlane *plane;
-    uint16_t *level;
+    uint16_t *tier;
     uint16_t *order; /* the seeds, then the other switches by their distance from them */
     uint32_t seed_count;
     uint64_t *below; /* by switch: a bit for each seed under it */
@@ -33,13 +33,13 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Ranking, ranking_clear)
 static void spread_from_seeds(const Ranking *ranking)
 {
     const IbfPlane *plane = ranking->plane;
-    memset(ranking->level, 0xFF, plane->switch_count * sizeof *ranking->level);
+    memset(ranking->tier, 0xFF, plane->switch_count * sizeof *ranking->tier);
     for (uint32_t i = 0; i < ranking->seed_count; i++)
-        ranking->level[ranking->order[i]] = 0;
+        ranking->tier[ranking->order[i]] = 0;
     for (uint32_t head = 0, tail = ranking->seed_count; head < tail; head++) {
         IBF_EACH_LINK (link, plane, ranking->order[head]) {
-            if (ranking->level[link->to] == UNSET) {
-                ranking->level[link->to] = (uint16_t)(ranking->level[link->from] + 1);
+            if (ranking->tier[link->to] == UNSET) {
+                ranking->tier[link->to] = (uint16_t)(ranking->tier[link->from] + 1);
                 ranking->order[tail++] = link->to;
             }
         }
@@ -96,13 +96,13 @@ IBF_VECTORISED static uint32_t count_common(const Ranking *ranking, uint32_t a, 
     return count;
 }
 
-/* Gives a switch the seeds of its neighbours that lie `step` levels higher. */
+/* Gives a switch the seeds of its neighbours that lie `step` tiers higher. */
 static void inherit(const Ranking *ranking, uint32_t sw, int step)
 {
     uint64_t *own = seeds_below(ranking, sw);
     IBF_EACH_LINK (link, ranking->plane, sw) {
         const uint64_t *other = seeds_below(ranking, link->to);
-        if (ranking->level[link->to] == ranking->level[sw] + step)
+        if (ranking->tier[link->to] == ranking->tier[sw] + step)
             for (size_t w = 0; w < ranking->words; w++)
                 own[w] |= other[w];
     }
@@ -125,14 +125,14 @@ static void grow(Ranking *ranking)
     gather_seeds(ranking);
 }
 
-/* The links of sw to switches of this level that lead to other seeds than the widest of them does.
+/* The links of sw to switches of this tier that lead to other seeds than the widest of them does.
  * A core has many, since it joins pods; a leaf has none, even if a few cables are missing. */
-static unsigned count_joining_links(const Ranking *ranking, uint32_t sw, unsigned level)
+static unsigned count_joining_links(const Ranking *ranking, uint32_t sw, unsigned tier)
 {
     uint32_t widest = sw, most = 0;
     IBF_EACH_LINK (link, ranking->plane, sw) {
         const uint32_t size =
-            ranking->level[link->to] == level ? count_common(ranking, link->to, link->to) : 0;
+            ranking->tier[link->to] == tier ? count_common(ranking, link->to, link->to) : 0;
         if (size > most) {
             most = size;
             widest = link->to;
@@ -140,9 +140,8 @@ static unsigned count_joining_links(const Ranking *ranking, uint32_t sw, unsigne
     }
     unsigned joining = 0;
     IBF_EACH_LINK (link, ranking->plane, sw)
-        joining +=
-            ranking->level[link->to] == level && 3 * count_common(ranking, link->to, widest) <=
-                                                     count_common(ranking, link->to, link->to);
+        joining += ranking->tier[link->to] == tier && 3 * count_common(ranking, link->to, widest) <=
+                                                          count_common(ranking, link->to, link->to);
     return joining;
 }
 
@@ -150,7 +149,7 @@ static unsigned count_joining_links(const Ranking *ranking, uint32_t sw, unsigne
 static bool drop_cores(Ranking *ranking)
 {
     const IbfPlane *plane = ranking->plane;
-    if (ranking->level[ranking->order[plane->switch_count - 1]] < 2)
+    if (ranking->tier[ranking->order[plane->switch_count - 1]] < 2)
         return false;
     g_autofree uint16_t *kept = g_new(uint16_t, ranking->seed_count);
     uint32_t count = 0;
@@ -170,24 +169,24 @@ static bool drop_cores(Ranking *ranking)
 static void fold(const Ranking *ranking)
 {
     const IbfPlane *plane = ranking->plane;
-    uint16_t *level = ranking->level;
+    uint16_t *tier = ranking->tier;
     g_autofree bool *stays = g_new0(bool, plane->switch_count);
     g_autofree uint16_t *folded = g_new(uint16_t, plane->switch_count);
     for (uint32_t i = plane->switch_count; i-- > 0;) {
         const uint16_t s = ranking->order[i];
-        stays[s] = stays[s] || level[s] == 0 || (level[s] == 1 && !plane->switches[s].host_count) ||
-                   count_joining_links(ranking, s, level[s] - 1U);
+        stays[s] = stays[s] || tier[s] == 0 || (tier[s] == 1 && !plane->switches[s].host_count) ||
+                   count_joining_links(ranking, s, tier[s] - 1U);
         IBF_EACH_LINK (link, plane, s)
-            stays[link->to] |= stays[s] && level[link->to] < level[s];
+            stays[link->to] |= stays[s] && tier[link->to] < tier[s];
     }
     for (uint32_t i = 0; i < plane->switch_count; i++) {
         const uint16_t s = ranking->order[i];
-        folded[s] = stays[s] ? level[s] : 0;
+        folded[s] = stays[s] ? tier[s] : 0;
         IBF_EACH_LINK (link, plane, s)
-            if (!stays[s] && level[link->to] < level[s] && folded[link->to] > folded[s])
+            if (!stays[s] && tier[link->to] < tier[s] && folded[link->to] > folded[s])
                 folded[s] = (uint16_t)(folded[link->to] - 1);
     }
-    memcpy(level, folded, plane->switch_count * sizeof *level);
+    memcpy(tier, folded, plane->switch_count * sizeof *tier);
 }
 
 /* Do at least three in four pairs of seeds have a switch above both? It uses up `below`. */
@@ -207,10 +206,10 @@ static bool bottom_meets(const Ranking *ranking)
 {
     const uint32_t count = ranking->plane->switch_count;
     g_autofree uint64_t *keys = g_new(uint64_t, count);
-    g_auto(Ranking) whole = {ranking->plane, ranking->level, .order = g_new0(uint16_t, count)};
+    g_auto(Ranking) whole = {ranking->plane, ranking->tier, .order = g_new0(uint16_t, count)};
     for (uint32_t s = 0; s < count; s++) {
-        keys[s] = (uint64_t)ranking->level[s] << 16 | s;
-        whole.seed_count += ranking->level[s] == 0;
+        keys[s] = (uint64_t)ranking->tier[s] << 16 | s;
+        whole.seed_count += ranking->tier[s] == 0;
     }
     if (whole.seed_count == ranking->seed_count)
         return true;
@@ -223,30 +222,30 @@ static bool bottom_meets(const Ranking *ranking)
 
 typedef struct {
     uint32_t hosts, switches, empty; /* at the bottom */
-    uint32_t flat;                   /* links within a level */
+    uint32_t flat;                   /* links within a tier */
     uint32_t top, roots;
 } Census;
 
-static Census take_census(const IbfPlane *plane, const uint16_t *level)
+static Census take_census(const IbfPlane *plane, const uint16_t *tier)
 {
     Census census = {0};
     for (uint32_t s = 0; s < plane->switch_count; s++) {
-        census.hosts += level[s] == 0 ? plane->switches[s].host_count : 0U;
-        census.switches += level[s] == 0;
-        census.empty += level[s] == 0 && !plane->switches[s].host_count;
-        census.roots = level[s] > census.top ? 1 : census.roots + (level[s] == census.top);
-        census.top = MAX(census.top, level[s]);
+        census.hosts += tier[s] == 0 ? plane->switches[s].host_count : 0U;
+        census.switches += tier[s] == 0;
+        census.empty += tier[s] == 0 && !plane->switches[s].host_count;
+        census.roots = tier[s] > census.top ? 1 : census.roots + (tier[s] == census.top);
+        census.top = MAX(census.top, tier[s]);
     }
     for (const IbfLink *link = plane->links; link < plane->links + plane->link_count; link++)
-        census.flat += link->from != link->to && level[link->from] == level[link->to];
+        census.flat += link->from != link->to && tier[link->from] == tier[link->to];
     return census;
 }
 
-/* Most hosts must be at the bottom, and few links may stay within a level. */
+/* Most hosts must be at the bottom, and few links may stay within a tier. */
 static bool is_layered(const Ranking *ranking)
 {
     const IbfPlane *plane = ranking->plane;
-    const Census census = take_census(plane, ranking->level);
+    const Census census = take_census(plane, ranking->tier);
     return 5 * census.hosts > 3 * plane->host_count && 5 * census.flat <= plane->link_count;
 }
 
@@ -265,9 +264,9 @@ static void seed_opposite(Ranking *ranking, uint16_t leaf)
     ranking->order[0] = leaf;
     ranking->seed_count = 1;
     spread_from_seeds(ranking);
-    const unsigned farthest = ranking->level[ranking->order[count - 1]] & ~1U;
+    const unsigned farthest = ranking->tier[ranking->order[count - 1]] & ~1U;
     for (uint32_t s = 0; s < count && farthest; s++)
-        if (ranking->level[s] == farthest)
+        if (ranking->tier[s] == farthest)
             ranking->order[ranking->seed_count++] = (uint16_t)s;
 }
 
@@ -279,13 +278,13 @@ static int64_t score(Census census)
 }
 
 /* Nearly every switch below the top must lead up, or the top is only a corner of the fabric. */
-static bool leads_up(const IbfPlane *plane, const uint16_t *level, uint32_t top)
+static bool leads_up(const IbfPlane *plane, const uint16_t *tier, uint32_t top)
 {
     uint32_t stranded = 0;
     for (uint32_t s = 0; s < plane->switch_count; s++) {
-        bool up = level[s] == top;
+        bool up = tier[s] == top;
         IBF_EACH_LINK (link, plane, s)
-            up |= level[link->to] > level[s];
+            up |= tier[link->to] > tier[s];
         stranded += !up;
     }
     return 20 * stranded <= plane->switch_count;
@@ -304,7 +303,7 @@ static bool has_a_pod(const Ranking *ranking)
             unsigned shared = 0;
             IBF_EACH_LINK (link, plane, s)
                 shared += spine[link->to];
-            if (s != leaf && ranking->level[s] == 0 &&
+            if (s != leaf && ranking->tier[s] == 0 &&
                 3 * shared > 2U * plane->switches[s].link_count)
                 return true;
         }
@@ -324,12 +323,12 @@ static bool is_being_filled(const IbfPlane *plane, Census census)
 
 /* More switches at the bottom alone do not make it better: they may be cores that were misplaced.
  */
-static bool is_better(const IbfPlane *plane, const uint16_t *level, const uint16_t *other)
+static bool is_better(const IbfPlane *plane, const uint16_t *tier, const uint16_t *other)
 {
-    const Census own = take_census(plane, level), theirs = take_census(plane, other);
+    const Census own = take_census(plane, tier), theirs = take_census(plane, other);
     bool share_a_root = false;
     for (uint32_t s = 0; s < plane->switch_count; s++)
-        share_a_root |= level[s] == own.top && other[s] == theirs.top;
+        share_a_root |= tier[s] == own.top && other[s] == theirs.top;
     if (!share_a_root)
         return score(own) > score(theirs);
     return own.flat < theirs.flat ? score(own) > score(theirs)
@@ -351,26 +350,26 @@ static void choose_starts(const IbfPlane *plane, uint16_t starts[STARTS])
 }
 
 /* While a tree is brought up, most leaves have no host and a spine may have the manager, so its
- * cables have to tell the leaves. `found` is whether the levels in hand are those of a tree. */
+ * cables have to tell the leaves. `found` is whether the tiers in hand are those of a tree. */
 static bool find_tree_by_cables(Ranking *ranking, bool found)
 {
     const IbfPlane *plane = ranking->plane;
-    g_autofree uint16_t *level = g_new(uint16_t, plane->switch_count);
-    g_auto(Ranking) trial = {plane, level, .order = g_new0(uint16_t, plane->switch_count)};
+    g_autofree uint16_t *tier = g_new(uint16_t, plane->switch_count);
+    g_auto(Ranking) trial = {plane, tier, .order = g_new0(uint16_t, plane->switch_count)};
     uint16_t starts[STARTS] = {0};
     choose_starts(plane, starts);
     for (int i = 0; i < STARTS; i++) {
         seed_opposite(&trial, starts[i]);
         rank_from_seeds(&trial);
-        const Census census = take_census(plane, level);
+        const Census census = take_census(plane, tier);
         /* Two opposite corners of a torus or a mesh pass for the leaves of a tall tree. */
         if (census.top > 1 && (trial.seed_count <= 2 || !has_a_pod(&trial)))
             continue;
-        if (!is_being_filled(plane, census) || !leads_up(plane, level, census.top) ||
+        if (!is_being_filled(plane, census) || !leads_up(plane, tier, census.top) ||
             !seeds_meet(&trial) || !bottom_meets(&trial) ||
-            (found && !is_better(plane, level, ranking->level)))
+            (found && !is_better(plane, tier, ranking->tier)))
             continue;
-        memcpy(ranking->level, level, plane->switch_count * sizeof *level);
+        memcpy(ranking->tier, tier, plane->switch_count * sizeof *tier);
         found = true;
     }
     return found;
@@ -385,7 +384,7 @@ static bool find_tree(Ranking *ranking)
         rank_from_seeds(ranking);
         found = is_layered(ranking) && seeds_meet(ranking) && bottom_meets(ranking);
     }
-    const Census census = take_census(plane, ranking->level);
+    const Census census = take_census(plane, ranking->tier);
     /* A few hosts make a tall tree of any shape that surrounds them. */
     if (found && census.top > 1 && plane->host_count < plane->switch_count)
         found = has_a_pod(ranking);
@@ -397,7 +396,7 @@ static bool find_tree(Ranking *ranking)
 }
 
 /* Counts down from the roots to the farthest switch with hosts. Is false if none is here. */
-static bool hang_from_roots(Ranking *ranking, IbfLevels *levels, const IbfNodeId *roots,
+static bool hang_from_roots(Ranking *ranking, IbfTiers *tiers, const IbfNodeId *roots,
                             uint32_t root_count)
 {
     const IbfPlane *plane = ranking->plane;
@@ -409,41 +408,41 @@ static bool hang_from_roots(Ranking *ranking, IbfLevels *levels, const IbfNodeId
             ranking->order[ranking->seed_count++] = (uint16_t)s;
     if (!ranking->seed_count)
         return false;
-    levels->root_count = ranking->seed_count;
-    memcpy(levels->roots, ranking->order, levels->root_count * sizeof *levels->roots);
+    tiers->root_count = ranking->seed_count;
+    memcpy(tiers->roots, ranking->order, tiers->root_count * sizeof *tiers->roots);
     spread_from_seeds(ranking);
     uint16_t top = ranking->seed_count < plane->switch_count;
     for (uint32_t i = 0; i < plane->leaf_count; i++)
-        top = MAX(top, ranking->level[plane->leaves[i]]);
+        top = MAX(top, ranking->tier[plane->leaves[i]]);
     for (uint32_t s = 0; s < plane->switch_count; s++)
-        ranking->level[s] = (uint16_t)(top - MIN(top, ranking->level[s]));
+        ranking->tier[s] = (uint16_t)(top - MIN(top, ranking->tier[s]));
     return true;
 }
 
-void ibf_levels_init(IbfLevels *levels, const IbfPlane *plane, const IbfNodeId *roots,
-                     uint32_t root_count)
+void ibf_tiers_init(IbfTiers *tiers, const IbfPlane *plane, const IbfNodeId *roots,
+                    uint32_t root_count)
 {
     const uint32_t count = plane->switch_count;
-    *levels = (IbfLevels){.level = g_new0(uint16_t, count), .roots = g_new(uint16_t, count)};
+    *tiers = (IbfTiers){.tier = g_new0(uint16_t, count), .roots = g_new(uint16_t, count)};
     if (!count)
         return;
-    g_auto(Ranking) ranking = {plane, levels->level, .order = g_new0(uint16_t, count)};
-    const bool given = hang_from_roots(&ranking, levels, roots, roots ? root_count : 0);
-    levels->is_tree = given || find_tree(&ranking);
-    if (!levels->is_tree && plane->leaf_count) {
+    g_auto(Ranking) ranking = {plane, tiers->tier, .order = g_new0(uint16_t, count)};
+    const bool given = hang_from_roots(&ranking, tiers, roots, roots ? root_count : 0);
+    tiers->is_tree = given || find_tree(&ranking);
+    if (!tiers->is_tree && plane->leaf_count) {
         ranking.seed_count = plane->leaf_count;
         memcpy(ranking.order, plane->leaves, plane->leaf_count * sizeof *plane->leaves);
         spread_from_seeds(&ranking);
     }
     for (uint32_t s = 0; s < count; s++)
-        levels->height = MAX(levels->height, levels->level[s] + 1U);
-    for (uint32_t s = 0; s < count && levels->is_tree && !given; s++)
-        if (levels->level[s] + 1U == levels->height)
-            levels->roots[levels->root_count++] = (uint16_t)s;
+        tiers->height = MAX(tiers->height, tiers->tier[s] + 1U);
+    for (uint32_t s = 0; s < count && tiers->is_tree && !given; s++)
+        if (tiers->tier[s] + 1U == tiers->height)
+            tiers->roots[tiers->root_count++] = (uint16_t)s;
 }
 
-void ibf_levels_clear(IbfLevels *levels)
+void ibf_tiers_clear(IbfTiers *tiers)
 {
-    g_free(levels->level);
-    g_free(levels->roots);
+    g_free(tiers->tier);
+    g_free(tiers->roots);
 }

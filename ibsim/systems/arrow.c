@@ -19,10 +19,11 @@ bool ibf_arrow_parse(const char *word, IbfRate *rate, GError **error)
         return true;
     g_autofree char *inside = g_strndup(word, length);
     if (!ibf_rate_parse(inside, rate))
-        return ibf_fail(error, IBF_ERROR_INPUT,
-                        "'%s' is no link rate; widths are 1x, 2x, 4x, 8x and 12x, and lane speeds "
-                        "2.5G, 5G, 10G, FDR10, 14G, 25G, 50G, 100G and 200G",
-                        inside);
+        return ibf_set_error(
+            error, IBF_ERROR_INPUT,
+            "'%s' is no link rate; widths are 1x, 2x, 4x, 8x and 12x, and lane speeds "
+            "2.5G, 5G, 10G, FDR10, 14G, 25G, 50G, 100G and 200G",
+            inside);
     return true;
 }
 

@@ -94,7 +94,7 @@ void ibf_catalogue_free(IbfCatalogue *catalogue)
 bool ibf_catalogue_add_path(IbfCatalogue *catalogue, const char *path, GError **error)
 {
     if (!g_file_test(path, G_FILE_TEST_EXISTS))
-        return ibf_fail(error, IBF_ERROR_IO, "%s: no such file or folder", path);
+        return ibf_set_error(error, IBF_ERROR_IO, "%s: no such file or folder", path);
     g_ptr_array_add(catalogue->paths, g_strdup(path));
     g_clear_pointer(&catalogue->tiers[TIER_USER], g_ptr_array_unref);
     g_hash_table_remove_all(catalogue->templates);

@@ -52,14 +52,16 @@ static bool parse_items(GHashTable *items, const char *prefix, const char *text,
         text += assigned ? 1 + strspn(text + 1, " \t") : 0;
         g_autofree char *value = take_word(&text);
         if (!*part || !assigned || !*value)
-            return ibf_fail(error, IBF_ERROR_INPUT, "CFG: expected 'BOARD=MODIFIER' at '%s'", part);
+            return ibf_set_error(error, IBF_ERROR_INPUT, "CFG: expected 'BOARD=MODIFIER' at '%s'",
+                                 part);
         IbfModifier *modifier = g_new(IbfModifier, 1);
         *modifier = (IbfModifier){g_strconcat(prefix, part, NULL), g_steal_pointer(&value), false};
         const IbfModifier *earlier = g_hash_table_lookup(items, modifier->path);
         const bool clash = earlier && !same_effect(earlier, modifier);
         g_hash_table_replace(items, modifier->path, modifier);
         if (clash)
-            return ibf_fail(error, IBF_ERROR_INPUT, "CFG: '%s' has two different modifiers", part);
+            return ibf_set_error(error, IBF_ERROR_INPUT, "CFG: '%s' has two different modifiers",
+                                 part);
     }
     return true;
 }
@@ -74,10 +76,10 @@ bool ibf_modifiers_add(GHashTable *modifiers, const char *prefix, const char *co
                        GError **error)
 {
     if (config && strnlen(config, MAX_LENGTH + 1) > MAX_LENGTH)
-        return ibf_fail(error, IBF_ERROR_LIMIT, "a CFG may have at most %d bytes", MAX_LENGTH);
+        return ibf_set_error(error, IBF_ERROR_LIMIT, "a CFG may have at most %d bytes", MAX_LENGTH);
     if (g_hash_table_size(modifiers) > MAX_MODIFIERS)
-        return ibf_fail(error, IBF_ERROR_LIMIT, "a system may have at most %d modifiers",
-                        MAX_MODIFIERS);
+        return ibf_set_error(error, IBF_ERROR_LIMIT, "a system may have at most %d modifiers",
+                             MAX_MODIFIERS);
     g_autoptr(GHashTable) items = ibf_modifiers_new();
     if (!parse_items(items, prefix, config, error))
         return false;

@@ -23,7 +23,7 @@ static bool expand_item(GString *name, char *item, const char *rest, unsigned de
     uint32_t first, last;
     if (!ibf_parse_decimal(item, UINT32_MAX, &first) ||
         !ibf_parse_decimal(dash ? dash + 1 : item, UINT32_MAX, &last))
-        return ibf_fail(error, IBF_ERROR_INPUT, "a range holds numbers, as in [1-4,9,8]");
+        return ibf_set_error(error, IBF_ERROR_INPUT, "a range holds numbers, as in [1-4,9,8]");
     const int width = item[0] == '0' ? (int)MIN(strlen(item), 10) : 0;
     const size_t length = name->len;
     for (uint32_t number = first;; number = first < last ? number + 1 : number - 1) {
@@ -42,17 +42,18 @@ static bool expand(GString *name, const char *rest, unsigned depth, GPtrArray *n
     const size_t plain = strcspn(rest, "[");
     g_string_append_len(name, rest, (gssize)plain);
     if (name->len > MAX_LENGTH)
-        return ibf_fail(error, IBF_ERROR_LIMIT, "a name may have %d bytes", MAX_LENGTH);
+        return ibf_set_error(error, IBF_ERROR_LIMIT, "a name may have %d bytes", MAX_LENGTH);
     if (!rest[plain]) {
         g_ptr_array_add(names, g_strdup(name->str));
         return names->len <= IBF_MAX_EXPANSION ||
-               ibf_fail(error, IBF_ERROR_LIMIT, "it makes more than %d names", IBF_MAX_EXPANSION);
+               ibf_set_error(error, IBF_ERROR_LIMIT, "it makes more than %d names",
+                             IBF_MAX_EXPANSION);
     }
     const char *open = rest + plain, *close = strchr(open, ']');
     if (!close || close == open + 1)
-        return ibf_fail(error, IBF_ERROR_INPUT, "a range is empty or lacks its ']'");
+        return ibf_set_error(error, IBF_ERROR_INPUT, "a range is empty or lacks its ']'");
     if (depth == MAX_RANGES)
-        return ibf_fail(error, IBF_ERROR_LIMIT, "a name may have %d ranges", MAX_RANGES);
+        return ibf_set_error(error, IBF_ERROR_LIMIT, "a name may have %d ranges", MAX_RANGES);
     g_autofree char *inside = g_strndup(open + 1, (size_t)(close - open - 1));
     g_auto(GStrv) items = g_strsplit(inside, ",", -1);
     for (char **item = items; *item; item++)

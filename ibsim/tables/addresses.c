@@ -210,10 +210,11 @@ static bool widen(Settlement *settlement, uint32_t index, bool *held, int asked,
         if (port->lid && port->lmc < asked) {
             g_autofree char *name =
                 ibf_fabric_port_name(settlement->fabric, plane->destinations[d].port);
-            return ibf_fail(error, IBF_ERROR_USAGE,
-                            "the LIDs were not given out at LMC %d: %s has LID %u, which does not "
-                            "start a free block of %u",
-                            asked, name, port->lid, 1U << lmc);
+            return ibf_set_error(
+                error, IBF_ERROR_USAGE,
+                "the LIDs were not given out at LMC %d: %s has LID %u, which does not "
+                "start a free block of %u",
+                asked, name, port->lid, 1U << lmc);
         }
     }
     if (lmc && asked < 0)
@@ -402,8 +403,8 @@ static bool complete(const Settlement *settlement, IbfPortId sm, int lmc, GError
              : json_array_size(unaddressed) && !ibf_fabric_complete_lids(fabric, sm, error))
         return false;
     if (lmc >= 0 && (unsigned)lmc != ibf_fabric_lmc(fabric))
-        return ibf_fail(error, IBF_ERROR_USAGE, "the tables were made for LMC %u, not %d",
-                        ibf_fabric_lmc(fabric), lmc);
+        return ibf_set_error(error, IBF_ERROR_USAGE, "the tables were made for LMC %u, not %d",
+                             ibf_fabric_lmc(fabric), lmc);
     if (settlement->contradicted != IBF_NONE) {
         g_autofree char *name = ibf_fabric_port_name(fabric, settlement->contradicted);
         settlement->record->misfit = true;
@@ -417,9 +418,9 @@ static bool complete(const Settlement *settlement, IbfPortId sm, int lmc, GError
     if (tables_fit_lids(settlement))
         return true;
     if (!any)
-        return ibf_fail(error, IBF_ERROR_USAGE,
-                        "neither the fabric nor the tables say which port has which LID; add "
-                        "guid2lid to the tables, or use a dump of the fabric that has LIDs");
+        return ibf_set_error(error, IBF_ERROR_USAGE,
+                             "neither the fabric nor the tables say which port has which LID; add "
+                             "guid2lid to the tables, or use a dump of the fabric that has LIDs");
     settlement->record->misfit = true;
     ibf_findings_add(settlement->record->findings, IBF_SEVERITY_UNDETERMINED, "tables-misfit",
                      "most LIDs are not delivered even by their own switch: the tables and the "

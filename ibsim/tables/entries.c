@@ -55,7 +55,7 @@ static void fill_row(Row *row, uint8_t *entries, const uint16_t *lids, uint32_t 
 
 static bool fail_disagreement(const IbfFabric *fabric, const Row *row, GError **error)
 {
-    return ibf_fail(
+    return ibf_set_error(
         error, IBF_ERROR_INPUT,
         "%s:%u: this table of %s sends LID 0x%04x to port %u, but that at %s:%u to port "
         "%u; give only one of them",
@@ -246,7 +246,7 @@ static void report_last_block(const Verdicts *verdicts)
                   (int)verdicts->blockless_count));
 }
 
-/* No dump that is read says which ports and levels use which private table. That does not matter
+/* No dump that is read says which ports and SLs use which private table. That does not matter
  * where a table agrees with table 0. */
 static void judge_private_tables(const IbfRecord *record, const IbfFabric *fabric,
                                  IbfRouting *routing)

@@ -1,11 +1,11 @@
-/* Path service levels and SL-to-VL tables, each in ibdmchk's form and in OpenSM's. */
+/* Path SLs and SL-to-VL tables, each in ibdmchk's form and in OpenSM's. */
 #include <inttypes.h>
 
 #include "ibsim/tables/parts.h"
 
 enum {
     UNLISTED = 0xFF,
-    USUAL_LANES = 8, /* the most that switches have; they fold higher levels onto these */
+    USUAL_LANES = 8, /* the most that switches have; they fold higher SLs onto these */
 };
 
 #define SAME_LANE UINT64_C(0xFEDCBA9876543210)
@@ -26,7 +26,7 @@ typedef struct {
 
     bool matched;        /* some row of the file is about the fabric */
     uint32_t bad_line;   /* its first line that has a number in hex, but is no row or heading */
-    const char *several; /* a file whose SL-to-VL tables put levels on different lanes, or NULL */
+    const char *several; /* a file whose SL-to-VL tables put SLs on different lanes, or NULL */
 } Reader;
 
 static void select_port(Reader *reader, uint64_t guid)
@@ -67,14 +67,14 @@ static bool select_node(Reader *reader, IbfScan *scan)
     return true;
 }
 
-static bool prepare_levels(Reader *reader, uint32_t index)
+static bool prepare_sls(Reader *reader, uint32_t index)
 {
     const IbfPlane *plane = &reader->routing->graph->planes[index];
     IbfTables *tables = &reader->routing->tables[index];
     if (reader->failure ||
-        !ibf_tables_add_levels(tables, plane, plane->destination_count, &reader->failure))
+        !ibf_tables_add_sls(tables, plane, plane->destination_count, &reader->failure))
         return false;
-    memset(tables->paths.levels, UNLISTED, plane->destination_count * tables->stride);
+    memset(tables->paths.sls, UNLISTED, plane->destination_count * tables->stride);
     uint32_t *columns = reader->columns[index] = g_new(uint32_t, ibf_plane_lid_end(plane) + 1);
     memset(columns, 0xFF, (ibf_plane_lid_end(plane) + 1) * sizeof *columns);
     g_autofree uint16_t *lids = ibf_plane_column_lids(plane);
@@ -84,41 +84,41 @@ static bool prepare_levels(Reader *reader, uint32_t index)
     return true;
 }
 
-static void set_level(Reader *reader, IbfPortId port, uint64_t lid, uint8_t level)
+static void set_level(Reader *reader, IbfPortId port, uint64_t lid, uint8_t sl)
 {
     const IbfPlace place = reader->routing->graph->places[port];
     if (place.plane == IBF_NONE ||
-        (!reader->columns[place.plane] && !prepare_levels(reader, place.plane)))
+        (!reader->columns[place.plane] && !prepare_sls(reader, place.plane)))
         return;
     const uint32_t *columns = reader->columns[place.plane];
     if (!lid || lid >= columns[0] || columns[lid] == IBF_NONE)
         return;
     const IbfTables *tables = &reader->routing->tables[place.plane];
-    uint8_t *cell = &tables->paths.levels[place.destination * tables->stride + columns[lid]];
-    if (*cell != UNLISTED && *cell != level)
+    uint8_t *cell = &tables->paths.sls[place.destination * tables->stride + columns[lid]];
+    if (*cell != UNLISTED && *cell != sl)
         ibf_problems_add(&reader->remarks.problems, reader->line,
                          "the path from %s to LID %u has SL %u here, and SL %u in an earlier row",
-                         ibf_port_node(reader->fabric, port)->name, (unsigned)lid, level, *cell);
-    *cell = level;
+                         ibf_port_node(reader->fabric, port)->name, (unsigned)lid, sl, *cell);
+    *cell = sl;
 }
 
-static const char *read_level(Reader *reader, IbfScan scan)
+static const char *read_sl(Reader *reader, IbfScan scan)
 {
     uint64_t lid = 0;
-    uint32_t decimal = 0, level;
+    uint32_t decimal = 0, sl;
     if (reader->under_heading) {
-        if (!ibf_take_hex(&scan, &lid) || !ibf_take_path_record(&scan, &level))
+        if (!ibf_take_hex(&scan, &lid) || !ibf_take_path_record(&scan, &sl))
             return "expected a LID in hex and an SL, as in '0x0009 : 1' or '0x0009 : 1 : 4 : 7'";
-        if (level == IBF_NONE)
+        if (sl == IBF_NONE)
             return NULL;
     } else if (!select_node(reader, &scan) || !ibf_take_decimal(&scan, &decimal) ||
-               !ibf_take_decimal(&scan, &level) || !ibf_line_is_done(&scan)) {
+               !ibf_take_decimal(&scan, &sl) || !ibf_line_is_done(&scan)) {
         return "expected a node GUID, a LID in decimal and an SL";
     }
-    if (level >= IBF_SERVICE_LEVELS)
+    if (sl >= IBF_SL_COUNT)
         return "an SL is at most 15";
     for (IbfPortId port = reader->first; port < reader->end; port++)
-        set_level(reader, port, lid + decimal, (uint8_t)level);
+        set_level(reader, port, lid + decimal, (uint8_t)sl);
     return NULL;
 }
 
@@ -140,46 +140,46 @@ static uint64_t *lane_map_of(IbfRouting *routing, IbfPortId port)
 
 static bool scan_lanes(IbfScan *scan, bool decimal, uint64_t *lanes)
 {
-    for (unsigned level = 0; level < IBF_SERVICE_LEVELS; level += decimal ? 1 : 2) {
+    for (unsigned sl = 0; sl < IBF_SL_COUNT; sl += decimal ? 1 : 2) {
         uint32_t lane;
         uint64_t two;
         if (decimal ? !ibf_take_decimal(scan, &lane) || lane > 0xF
                     : !ibf_take_hex(scan, &two) || two > 0xFF)
             return false;
-        *lanes |= (decimal ? lane : two >> 4 | (two & 0xF) << 4) << 4 * level;
+        *lanes |= (decimal ? lane : two >> 4 | (two & 0xF) << 4) << 4 * sl;
     }
     return ibf_line_is_done(scan);
 }
 
-/* A bit for each level that takes this lane. */
-static unsigned levels_on(uint64_t lanes, unsigned lane)
+/* A bit for each SL that takes this lane. */
+static unsigned sls_on(uint64_t lanes, unsigned lane)
 {
-    unsigned levels = 0;
-    for (unsigned level = 0; level < IBF_SERVICE_LEVELS; level++)
-        levels |= (unsigned)((lanes >> 4 * level & 0xF) == lane) << level;
-    return levels;
+    unsigned sls = 0;
+    for (unsigned sl = 0; sl < IBF_SL_COUNT; sl++)
+        sls |= (unsigned)((lanes >> 4 * sl & 0xF) == lane) << sl;
+    return sls;
 }
 
 static bool has_several(uint64_t lanes)
 {
-    const unsigned carried = ~levels_on(lanes, IBF_MAX_LANES) & 0xFFFF;
-    return carried && levels_on(lanes, lanes >> 4 * __builtin_ctz(carried) & 0xF) != carried;
+    const unsigned carried = ~sls_on(lanes, IBF_MAX_LANES) & 0xFFFF;
+    return carried && sls_on(lanes, lanes >> 4 * __builtin_ctz(carried) & 0xF) != carried;
 }
 
 /* A row that starts with a node's GUID is about the port `out`, or about all if that is 0. */
 static void set_adapter_lanes(Reader *reader, unsigned out, uint64_t lanes)
 {
-    const unsigned unsent = levels_on(lanes, IBF_MAX_LANES);
+    const unsigned unsent = sls_on(lanes, IBF_MAX_LANES);
     for (IbfPortId port = reader->first; unsent && port < reader->end; port++) {
         const IbfPlace place = reader->routing->graph->places[port];
         if (place.plane == IBF_NONE ||
             (!reader->under_heading && out && out != reader->fabric->ports[port].number))
             continue;
         IbfTables *tables = &reader->routing->tables[place.plane];
-        if (!tables->unsent_levels)
-            tables->unsent_levels =
+        if (!tables->unsent_sls)
+            tables->unsent_sls =
                 g_new0(uint16_t, reader->routing->graph->planes[place.plane].destination_count);
-        tables->unsent_levels[place.destination] = (uint16_t)unsent;
+        tables->unsent_sls[place.destination] = (uint16_t)unsent;
     }
 }
 
@@ -226,7 +226,7 @@ static bool read_file(Reader *reader, const IbfRecordFile *file, GError **error)
     reader->under_heading = reader->matched = false;
     reader->bad_line = 0;
     reader->guid = (IbfScan){0};
-    const bool levels = file->kind == IBF_RECORD_PATH_LEVELS;
+    const bool sls = file->kind == IBF_RECORD_PATH_SLS;
     IbfLines lines = ibf_lines_of(file->source);
     for (IbfScan scan; ibf_lines_next(&lines, &scan);) {
         reader->line = lines.line;
@@ -235,7 +235,7 @@ static bool read_file(Reader *reader, const IbfRecordFile *file, GError **error)
         if (ibf_line_is_done(&scan))
             continue;
         if (ibf_sees_hex(&scan) || (reader->under_heading && g_ascii_isdigit(*scan.at)))
-            flaw = levels ? read_level(reader, scan) : read_lane_map(reader, scan);
+            flaw = sls ? read_sl(reader, scan) : read_lane_map(reader, scan);
         else if (ibf_take_port_heading(&scan, &guid))
             select_port(reader, guid);
         else
@@ -247,31 +247,31 @@ static bool read_file(Reader *reader, const IbfRecordFile *file, GError **error)
         ibf_findings_add(
             reader->routing->findings, IBF_SEVERITY_UNDETERMINED, "file-not-read",
             "%s:%u: this line is neither a heading nor a row, so some %s are not known",
-            file->source->name, reader->bad_line, levels ? "path SLs" : "SL-to-VL tables");
+            file->source->name, reader->bad_line, sls ? "path SLs" : "SL-to-VL tables");
     /* Rows of a host that has gone do no harm, but a file of another fabric tells nothing. */
     reader->remarks.needs_all = !reader->matched;
     return ibf_remarks_finish(&reader->remarks, reader->routing->findings, error);
 }
 
-/* Puts unlisted paths on level 0 and counts those between hosts of different switches, since no
+/* Puts unlisted paths on SL 0 and counts those between hosts of different switches, since no
  * other holds a link of a loop. Neighbours that agree share a row, which the analyses then handle
- * once. Returns a bit for each level in use. */
-static unsigned settle_levels(const IbfPlane *plane, IbfTables *tables, uint64_t *unlisted)
+ * once. Returns a bit for each SL in use. */
+static unsigned settle_sls(const IbfPlane *plane, IbfTables *tables, uint64_t *unlisted)
 {
-    const IbfPathLevels *paths = &tables->paths;
+    const IbfPathSls *paths = &tables->paths;
     bool seen[UINT8_MAX + 1] = {false};
     const size_t size = (size_t)plane->destination_count * plane->column_count / 8 + 1;
     uint8_t *marks = tables->gaps.unlisted = g_malloc0(size);
-    if (!paths->levels)
+    if (!paths->sls)
         memset(marks, 0xFF, size);
     for (uint32_t source = 0; source < plane->destination_count; source++) {
         const bool host = source < plane->host_count && plane->switch_count;
         const IbfSwitch *own = host ? &plane->switches[plane->destinations[source].sw] : NULL;
-        if (!paths->levels) {
+        if (!paths->sls) {
             *unlisted += own ? plane->host_column_count - own->column_count : 0;
             continue;
         }
-        uint8_t *row = paths->levels + source * tables->stride;
+        uint8_t *row = paths->sls + source * tables->stride;
         for (uint32_t column = 0; column < plane->column_count; column++) {
             if (row[column] == UNLISTED) {
                 const size_t bit = (size_t)source * plane->column_count + column;
@@ -285,33 +285,33 @@ static unsigned settle_levels(const IbfPlane *plane, IbfTables *tables, uint64_t
         const bool shared = source && memcmp(row, row - tables->stride, plane->column_count) == 0;
         paths->row_of[source] = shared ? paths->row_of[source - 1] : source;
     }
-    unsigned levels = !paths->levels;
-    for (unsigned level = 0; level < IBF_SERVICE_LEVELS; level++)
-        levels |= (unsigned)seen[level] << level;
-    return levels;
+    unsigned sls = !paths->sls;
+    for (unsigned sl = 0; sl < IBF_SL_COUNT; sl++)
+        sls |= (unsigned)seen[sl] << sl;
+    return sls;
 }
 
-/* A bit for each lane that these levels take between switches. Drops maps that change nothing. */
-static unsigned settle_lanes(const IbfPlane *plane, IbfTables *tables, unsigned levels)
+/* A bit for each lane that these SLs take between switches. Drops maps that change nothing. */
+static unsigned settle_lanes(const IbfPlane *plane, IbfTables *tables, unsigned sls)
 {
     if (!tables->lane_maps)
-        return levels;
+        return sls;
     uint64_t mask = 0;
-    for (unsigned level = 0; level < IBF_SERVICE_LEVELS; level++)
-        mask |= (levels >> level & 1) * (UINT64_C(0xF) << 4 * level);
+    for (unsigned sl = 0; sl < IBF_SL_COUNT; sl++)
+        mask |= (sls >> sl & 1) * (UINT64_C(0xF) << 4 * sl);
     unsigned lanes = 0;
     bool needed = false;
     for (uint32_t sw = 0; sw < plane->switch_count; sw++) {
         const uint64_t *map = tables->lane_maps[sw];
         const unsigned side = plane->switches[sw].port_count + 1U;
-        lanes |= map ? 0 : levels;
+        lanes |= map ? 0 : sls;
         for (unsigned i = 0; map && i < side * side; i++) {
             const bool same = !((map[i] ^ SAME_LANE) & mask);
             needed |= !same;
             if (plane->neighbour[sw][i % side] == IBF_NO_SWITCH)
                 continue;
-            lanes |= same ? levels : 0;
-            for (unsigned rest = same ? 0 : levels; rest; rest &= rest - 1)
+            lanes |= same ? sls : 0;
+            for (unsigned rest = same ? 0 : sls; rest; rest &= rest - 1)
                 lanes |= 1U << (map[i] >> 4 * __builtin_ctz(rest) & 0xF);
         }
     }
@@ -328,8 +328,8 @@ static bool maps_every_switch(const IbfPlane *plane, const IbfTables *tables)
     return true;
 }
 
-/* Lane 15 carries no data, so OpenSM puts level 15 on lane 7 unless it is told otherwise. */
-static void map_last_level(IbfRouting *routing, const IbfFabric *fabric, uint32_t index)
+/* Lane 15 carries no data, so OpenSM puts SL 15 on lane 7 unless it is told otherwise. */
+static void map_last_sl(IbfRouting *routing, const IbfFabric *fabric, uint32_t index)
 {
     const IbfPlane *plane = &routing->graph->planes[index];
     for (uint32_t sw = 0; sw < plane->switch_count; sw++) {
@@ -342,7 +342,7 @@ static void map_last_level(IbfRouting *routing, const IbfFabric *fabric, uint32_
     }
 }
 
-static void settle_without_levels(const Reader *reader, bool all_mapped)
+static void settle_without_sls(const Reader *reader, bool all_mapped)
 {
     IbfRouting *routing = reader->routing;
     const char *engine = ibf_signs_of_lanes(&reader->record->signs);
@@ -350,13 +350,13 @@ static void settle_without_levels(const Reader *reader, bool all_mapped)
         routing->lane_knowledge = all_mapped ? IBF_LANES_KNOWN : IBF_LANES_ONE_ASSUMED;
         return;
     }
-    routing->lane_knowledge = IBF_LANES_NO_LEVELS;
+    routing->lane_knowledge = IBF_LANES_NO_SLS;
     ibf_findings_add(routing->findings, IBF_SEVERITY_NOTE, "no-path-levels",
                      "%s%s, but there are no path SLs, so every path is followed on SL 0",
                      engine ? engine : reader->several, engine ? "" : " has several lanes");
 }
 
-static void settle(const Reader *reader, bool has_levels)
+static void settle(const Reader *reader, bool has_sls)
 {
     IbfRouting *routing = reader->routing;
     uint64_t unlisted = 0;
@@ -364,24 +364,24 @@ static void settle(const Reader *reader, bool has_levels)
     for (uint32_t p = 0; p < routing->graph->plane_count; p++) {
         const IbfPlane *plane = &routing->graph->planes[p];
         IbfTables *tables = &routing->tables[p];
-        const unsigned levels = has_levels ? settle_levels(plane, tables, &unlisted) : 1;
-        if (levels == 1)
-            ibf_tables_drop_levels(tables);
+        const unsigned sls = has_sls ? settle_sls(plane, tables, &unlisted) : 1;
+        if (sls == 1)
+            ibf_tables_drop_sls(tables);
         const bool mapped = maps_every_switch(plane, tables);
-        if (levels >> IBF_MAX_LANES)
-            map_last_level(routing, reader->fabric, p);
-        const unsigned lanes = settle_lanes(plane, tables, levels) & ((1U << IBF_MAX_LANES) - 1);
+        if (sls >> IBF_MAX_LANES)
+            map_last_sl(routing, reader->fabric, p);
+        const unsigned lanes = settle_lanes(plane, tables, sls) & ((1U << IBF_MAX_LANES) - 1);
         routing->lanes = MAX(routing->lanes, (unsigned)__builtin_popcount(lanes));
         all_mapped &= mapped;
-        needs_maps |= !mapped && (tables->lane_maps || levels >> USUAL_LANES ||
+        needs_maps |= !mapped && (tables->lane_maps || sls >> USUAL_LANES ||
                                   reader->record->signs.turns_lanes);
     }
-    if (!has_levels) {
-        settle_without_levels(reader, all_mapped);
+    if (!has_sls) {
+        settle_without_sls(reader, all_mapped);
         return;
     }
     routing->lane_knowledge = needs_maps ? IBF_LANES_NO_MAPS
-                              : unlisted ? IBF_LANES_SOME_LEVELS
+                              : unlisted ? IBF_LANES_SOME_SLS
                                          : IBF_LANES_KNOWN;
     if (unlisted)
         json_object_set_new(ibf_findings_add(routing->findings, IBF_SEVERITY_WARNING,
@@ -400,11 +400,11 @@ bool ibf_record_fill_lanes(const IbfRecord *record, const IbfFabric *fabric, Ibf
 {
     g_autofree uint32_t **columns = g_new0(uint32_t *, routing->graph->plane_count + 1);
     Reader reader = {.record = record, .fabric = fabric, .routing = routing, .columns = columns};
-    bool read = true, has_levels = false;
+    bool read = true, has_sls = false;
     for (guint f = 0; read && f < record->files->len; f++) {
         const IbfRecordFile *file = &g_array_index(record->files, IbfRecordFile, f);
-        has_levels |= file->kind == IBF_RECORD_PATH_LEVELS;
-        if (file->kind == IBF_RECORD_PATH_LEVELS || file->kind == IBF_RECORD_LANE_MAPS)
+        has_sls |= file->kind == IBF_RECORD_PATH_SLS;
+        if (file->kind == IBF_RECORD_PATH_SLS || file->kind == IBF_RECORD_LANE_MAPS)
             read = read_file(&reader, file, error);
     }
     for (uint32_t p = 0; p < routing->graph->plane_count; p++)
@@ -414,6 +414,6 @@ bool ibf_record_fill_lanes(const IbfRecord *record, const IbfFabric *fabric, Ibf
         return false;
     }
     if (read)
-        settle(&reader, has_levels);
+        settle(&reader, has_sls);
     return read;
 }

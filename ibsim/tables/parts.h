@@ -9,7 +9,7 @@ typedef enum {
     IBF_RECORD_UNKNOWN,
     IBF_RECORD_EMPTY,
     IBF_RECORD_FORWARDING, /* unicast tables, multicast tables or both */
-    IBF_RECORD_PATH_LEVELS,
+    IBF_RECORD_PATH_SLS,
     IBF_RECORD_LANE_MAPS,
     IBF_RECORD_GUID2LID,
     IBF_RECORD_PORT_GROUPS, /* ibdiagnet2.far */
@@ -136,8 +136,8 @@ bool ibf_is_count_line(IbfScan scan, uint32_t *count, bool *valid_only);
 bool ibf_take_port_heading(IbfScan *scan, uint64_t *guid);
 
 /* Takes all that follows the LID in a row under such a heading: ": SL", ": SL : MTU : RATE", or
- * ": UNREACHABLE", for which level is IBF_NONE. */
-bool ibf_take_path_record(IbfScan *scan, uint32_t *level);
+ * ": UNREACHABLE", for which SL is IBF_NONE. */
+bool ibf_take_path_record(IbfScan *scan, uint32_t *sl);
 
 IbfRecordKind ibf_record_recognise(const IbfSource *source);
 

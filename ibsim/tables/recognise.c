@@ -54,14 +54,14 @@ bool ibf_take_port_heading(IbfScan *scan, uint64_t *guid)
            ibf_take_hex(&rest, guid) && ibf_take_words(&rest, ",");
 }
 
-bool ibf_take_path_record(IbfScan *scan, uint32_t *level)
+bool ibf_take_path_record(IbfScan *scan, uint32_t *sl)
 {
     uint32_t code;
     if (!ibf_take_words(scan, ":"))
         return false;
     if (ibf_take_words(scan, "unreachable"))
-        *level = IBF_NONE;
-    else if (!ibf_take_decimal(scan, level) ||
+        *sl = IBF_NONE;
+    else if (!ibf_take_decimal(scan, sl) ||
              (ibf_take_words(scan, ":") &&
               !(ibf_take_decimal(scan, &code) && ibf_take_words(scan, ":") &&
                 ibf_take_decimal(scan, &code))))
@@ -83,7 +83,7 @@ static IbfRecordKind kind_of_row(IbfScan scan)
                                                                     : IBF_RECORD_UNKNOWN;
     if (is_lid || !ibf_take_decimal(&scan, &decimal) || !ibf_take_decimal(&scan, &decimal))
         return IBF_RECORD_UNKNOWN;
-    return ibf_line_is_done(&scan) ? IBF_RECORD_PATH_LEVELS
+    return ibf_line_is_done(&scan) ? IBF_RECORD_PATH_SLS
            : ibf_sees_hex(&scan)   ? IBF_RECORD_LANE_MAPS
                                    : IBF_RECORD_UNKNOWN;
 }
@@ -94,7 +94,7 @@ static IbfRecordKind kind_under_port(IbfScan scan)
     uint64_t lid;
     uint32_t number, out;
     if (ibf_take_hex(&scan, &lid))
-        return ibf_take_path_record(&scan, &number) ? IBF_RECORD_PATH_LEVELS : IBF_RECORD_UNKNOWN;
+        return ibf_take_path_record(&scan, &number) ? IBF_RECORD_PATH_SLS : IBF_RECORD_UNKNOWN;
     return ibf_take_decimal(&scan, &number) && ibf_take_decimal(&scan, &out) &&
                    ibf_take_words(&scan, ":")
                ? IBF_RECORD_LANE_MAPS

@@ -111,10 +111,11 @@ static bool add_source(IbfRecord *record, IbfSource *source, GError **error)
         .name = source->name, .data = source->data, .size = MIN(source->size, 1 << 16)};
     g_auto(IbfText) text = {0};
     return ibf_text_init(&text, &head, error) &&
-           ibf_fail(error, IBF_ERROR_INPUT,
-                    "%s:1: not a dump of tables: expected the output of ibroute or dump_fts, "
-                    "opensm-lfts.dump, .fdbs, .mcfdbs, .far, path SLs, SL-to-VL tables or guid2lid",
-                    source->name);
+           ibf_set_error(
+               error, IBF_ERROR_INPUT,
+               "%s:1: not a dump of tables: expected the output of ibroute or dump_fts, "
+               "opensm-lfts.dump, .fdbs, .mcfdbs, .far, path SLs, SL-to-VL tables or guid2lid",
+               source->name);
 }
 
 static void report_others(IbfRecord *record, const char *folder, json_t *names)
@@ -203,11 +204,12 @@ static bool read_tables(IbfRecord *record, const IbfFabric *fabric, const char *
         return true;
     g_autofree char *name = g_utf8_make_valid(what, -1);
     if (!ibf_findings_find(record->findings, "table-of-unknown-node"))
-        return ibf_fail(error, IBF_ERROR_INPUT, "%s: no unicast forwarding table is there", name);
-    return ibf_fail(error, IBF_ERROR_INPUT, "%s: no table has the GUID of a switch of the fabric%s",
-                    name,
-                    sw->guid_made_up ? ", whose GUIDs are made up; use a dump of the real fabric"
-                                     : "; they are of another fabric");
+        return ibf_set_error(error, IBF_ERROR_INPUT, "%s: no unicast forwarding table is there",
+                             name);
+    return ibf_set_error(
+        error, IBF_ERROR_INPUT, "%s: no table has the GUID of a switch of the fabric%s", name,
+        sw->guid_made_up ? ", whose GUIDs are made up; use a dump of the real fabric"
+                         : "; they are of another fabric");
 }
 
 IbfRecord *ibf_record_read(const IbfFabric *fabric, const char *directory, const char *const *paths,

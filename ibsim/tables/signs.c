@@ -19,7 +19,7 @@ static bool is_among(const char *name, const char *const *names)
 /* The list has names between commas or blanks. Those that stock OpenSM lacks are NVIDIA's. */
 static void take_engines(IbfSigns *signs, char **found, const IbfSource *source, IbfScan list)
 {
-    static const char *const by_level[] = {"lash", "dfsssp", "nue", NULL};
+    static const char *const by_sl[] = {"lash", "dfsssp", "nue", NULL};
     static const char *const by_port[] = {"torus-2QoS", "ar_torus", "dfp", "dfp2", "kdor-hc", NULL};
     static const char *const adaptive[] = {"dfp", "dfp2", "kdor-hc", NULL};
     g_autofree char *text = g_strndup(list.at, (size_t)(list.end - list.at));
@@ -28,7 +28,7 @@ static void take_engines(IbfSigns *signs, char **found, const IbfSource *source,
     for (char **name = names; *name; name++) {
         signs->turns_lanes |= is_among(*name, by_port);
         const bool is[] = {
-            [LANES] = is_among(*name, by_level) || is_among(*name, by_port),
+            [LANES] = is_among(*name, by_sl) || is_among(*name, by_port),
             [ADAPTIVE] = g_str_has_prefix(*name, "ar_") || is_among(*name, adaptive),
         };
         for (size_t i = 0; i < G_N_ELEMENTS(is); i++) {

@@ -343,7 +343,7 @@ static bool join_pieces(IbfRecord *record, const GArray *pieces, GError **error)
             g_string_append_printf(errors, "%s%s", errors->len ? "\n" : "", cause->message);
         reported += count;
     }
-    return !errors->len || ibf_fail(error, IBF_ERROR_INPUT, "%s", errors->str);
+    return !errors->len || ibf_set_error(error, IBF_ERROR_INPUT, "%s", errors->str);
 }
 
 bool ibf_record_read_unicast(IbfRecord *record, const IbfFabric *fabric, GError **error)
@@ -363,8 +363,9 @@ bool ibf_record_read_unicast(IbfRecord *record, const IbfFabric *fabric, GError 
         return false;
     for (IbfNodeId node = 0; node < fabric->node_count; node++)
         if (table_counts[node] > MAX_TABLES_OF_SWITCH)
-            return ibf_fail(error, IBF_ERROR_LIMIT,
-                            "the files hold %d tables of %s, and the limit is %d for one switch",
-                            table_counts[node], fabric->nodes[node].name, MAX_TABLES_OF_SWITCH);
+            return ibf_set_error(
+                error, IBF_ERROR_LIMIT,
+                "the files hold %d tables of %s, and the limit is %d for one switch",
+                table_counts[node], fabric->nodes[node].name, MAX_TABLES_OF_SWITCH);
     return true;
 }

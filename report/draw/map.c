@@ -135,11 +135,11 @@ static void add_plane(IbfSheet sheet, const IbfNodeId *roots, uint32_t root_coun
         ibf_sheet_caption(&sheet, (IbfPoint){IBF_MARGIN, map->height + 14},
                           (IbfFont){14, IBF_INK, .bold = true}, "Plane %td",
                           plane - map->graph->planes + 1);
-    ibf_levels_init(&sheet.levels, plane, roots, root_count);
-    if (!ibf_lay_out_chassis(&sheet) && !ibf_lay_out_levels(&sheet) && !ibf_lay_out_grid(&sheet) &&
+    ibf_tiers_init(&sheet.tiers, plane, roots, root_count);
+    if (!ibf_lay_out_chassis(&sheet) && !ibf_lay_out_tiers(&sheet) && !ibf_lay_out_grid(&sheet) &&
         !ibf_lay_out_groups(&sheet))
         ibf_lay_out_circle(&sheet);
-    ibf_levels_clear(&sheet.levels);
+    ibf_tiers_clear(&sheet.tiers);
     add_strokes(&sheet);
     map->layout = *map->layout ? map->layout : sheet.layout;
     map->height = sheet.bottom;

@@ -14,7 +14,7 @@ typedef struct {
     IbfMap *map;
     const IbfPlane *plane;
     const IbfRails *rails;
-    IbfLevels levels;
+    IbfTiers tiers;
     uint16_t *by_name;   /* the switches, in the order of their names */
     uint32_t neighbours; /* pairs of switches with a link */
     double top;
@@ -27,7 +27,7 @@ typedef struct {
 } IbfSheet;
 
 bool ibf_lay_out_chassis(IbfSheet *sheet);
-bool ibf_lay_out_levels(IbfSheet *sheet);
+bool ibf_lay_out_tiers(IbfSheet *sheet);
 bool ibf_lay_out_grid(IbfSheet *sheet);
 bool ibf_lay_out_groups(IbfSheet *sheet);
 void ibf_lay_out_circle(IbfSheet *sheet);
@@ -48,7 +48,7 @@ uint32_t ibf_sheet_add_group(IbfSheet *sheet, IbfGroup group);
 void ibf_sheet_caption(IbfSheet *sheet, IbfPoint at, IbfFont font, const char *format, ...)
     G_GNUC_PRINTF(4, 5);
 
-/* Bows to one side by a share of its length; a level one bows upwards. */
+/* Bows to one side by a share of its length; a tier one bows upwards. */
 IbfCurve ibf_curve_bowed(IbfPoint from, IbfPoint to, double share);
 
 /* Across a circle: the further apart its ends, the nearer to the centre. */

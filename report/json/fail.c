@@ -28,8 +28,8 @@ void ibf_impact_describe(json_t *row, const IbfImpact *impact, bool throughput)
                   ibf_json_count(stale->max_link_load), "stale_credit_loop", stale->credit_loop,
                   "stale_throughput", throughput ? json_real(stale->throughput) : NULL,
                   "entries_changed", ibf_json_count(impact->entries_changed), "levels_changed",
-                  ibf_json_count(impact->levels_changed), "rerouted_by", impact->method,
-                  "changeover", ibf_changeover_name(impact->changeover)));
+                  ibf_json_count(impact->sls_changed), "rerouted_by", impact->method, "changeover",
+                  ibf_changeover_name(impact->changeover)));
 }
 
 bool ibf_impact_read(const json_t *row, IbfImpact *impact)
@@ -51,7 +51,7 @@ bool ibf_impact_read(const json_t *row, IbfImpact *impact)
         .rerouted = {cut_off, (uint64_t)pairs[1], (uint64_t)load[1],
                      ibf_get_number(row, "throughput"), loop[1]},
         .entries_changed = (uint64_t)entries,
-        .levels_changed = (uint64_t)ibf_get_integer(row, "levels_changed"),
+        .sls_changed = (uint64_t)ibf_get_integer(row, "levels_changed"),
         .method = method,
     };
     for (IbfChangeover verdict = IBF_CHANGEOVER_SAFE; verdict <= IBF_CHANGEOVER_UNSAFE; verdict++) {

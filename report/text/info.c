@@ -58,7 +58,7 @@ static void write_structure(GString *out, const json_t *data)
         {.key = "at", .title = "At"},
         {0},
     };
-    static const IbfColumn levels[] = {
+    static const IbfColumn tiers[] = {
         {.key = "plane", .title = "Plane"},
         {.key = "level", .title = "Level"},
         {.key = "switches", .title = "Switches"},
@@ -76,7 +76,7 @@ static void write_structure(GString *out, const json_t *data)
     }
     if (json_array_size(json_object_get(data, "levels"))) {
         g_string_append_c(out, '\n');
-        ibf_write_table(out, json_object_get(data, "levels"), levels + !several, MAX_ROWS);
+        ibf_write_table(out, json_object_get(data, "levels"), tiers + !several, MAX_ROWS);
     }
 }
 

@@ -150,10 +150,11 @@ static bool append_end(GString *out, GHashTable *servers, const IbfFabric *fabri
     const char *server = fabric->systems[node->system].name;
     const char *adapter = strrchr(node->name, '/');
     if (!is_plain_word(server))
-        return ibf_fail(error, IBF_ERROR_USAGE,
-                        "'%s' cannot be the name of a Slurm node; name it with --node-name-map, or "
-                        "leave it out with --hosts",
-                        server);
+        return ibf_set_error(
+            error, IBF_ERROR_USAGE,
+            "'%s' cannot be the name of a Slurm node; name it with --node-name-map, or "
+            "leave it out with --hosts",
+            server);
     g_hash_table_add(servers, (char *)server);
     g_string_append_printf(out, "%s ", server);
     for (int shift = 48; shift >= 0 && !node->guid_made_up; shift -= 16)
@@ -192,7 +193,7 @@ static bool list_host(Hosts *hosts, IbfPortId port, GError **error)
     g_autofree char *name = ibf_fabric_port_name(hosts->fabric, port);
     /* A further line could end the here-document that holds the hosts. */
     if (strpbrk(name, "\r\n"))
-        return ibf_fail(error, IBF_ERROR_USAGE, "the name of a host holds a line break");
+        return ibf_set_error(error, IBF_ERROR_USAGE, "the name of a host holds a line break");
     if (!append_end(hosts->text, hosts->servers, hosts->fabric, port, error))
         return false;
     g_string_append_printf(hosts->text, " %u %u ", tcp_port(hosts->fabric, port),

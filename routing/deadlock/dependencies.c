@@ -8,18 +8,18 @@ void ibf_dependencies_init(IbfDependencies *dependencies, const IbfPlane *plane)
         .plane = plane,
         .words = ibf_plane_slot_words(plane),
         .port = g_new(uint8_t, plane->switch_count),
-        .levels = g_new(uint16_t, plane->switch_count),
+        .sls = g_new(uint16_t, plane->switch_count),
         .lanes = g_malloc_n(plane->switch_count, sizeof *dependencies->lanes),
     };
 }
 
 void ibf_dependencies_clear(IbfDependencies *dependencies)
 {
-    for (unsigned from = 0; from < IBF_SERVICE_LEVELS; from++)
-        for (unsigned to = 0; to < IBF_SERVICE_LEVELS; to++)
+    for (unsigned from = 0; from < IBF_SL_COUNT; from++)
+        for (unsigned to = 0; to < IBF_SL_COUNT; to++)
             g_free(dependencies->waits[from][to]);
     g_free(dependencies->port);
-    g_free(dependencies->levels);
+    g_free(dependencies->sls);
     g_free(dependencies->lanes);
 }
 
@@ -60,16 +60,16 @@ static void add_on_one_lane(IbfDependencies *dependencies, const IbfTree *tree, 
     }
 }
 
-/* Notes that packets of a level leave a switch, having come in by a port. */
+/* Notes that packets of an SL leave a switch, having come in by a port. */
 static unsigned pass(IbfDependencies *dependencies, const IbfTables *tables, uint32_t sw,
-                     unsigned in, unsigned level)
+                     unsigned in, unsigned sl)
 {
     const unsigned lane =
-        ibf_lane_of(tables, dependencies->plane, sw, in, dependencies->port[sw], level);
-    if (!(dependencies->levels[sw] >> level & 1))
-        dependencies->lanes[sw][level] = 0;
-    dependencies->levels[sw] |= (uint16_t)(1U << level);
-    dependencies->lanes[sw][level] |= (uint16_t)(1U << lane);
+        ibf_lane_of(tables, dependencies->plane, sw, in, dependencies->port[sw], sl);
+    if (!(dependencies->sls[sw] >> sl & 1))
+        dependencies->lanes[sw][sl] = 0;
+    dependencies->sls[sw] |= (uint16_t)(1U << sl);
+    dependencies->lanes[sw][sl] |= (uint16_t)(1U << lane);
     return lane;
 }
 
@@ -80,21 +80,21 @@ static void start_paths(IbfDependencies *dependencies, const IbfTables *tables, 
     const IbfSwitch *self = &plane->switches[sw];
     const uint32_t *row_of = tables->paths.row_of;
     if (from_switch)
-        pass(dependencies, tables, sw, 0, ibf_path_level(tables, self->self, column));
+        pass(dependencies, tables, sw, 0, ibf_path_sl(tables, self->self, column));
     for (uint32_t h = self->first_host; h < self->first_host + self->host_count; h++)
         if (h == self->first_host || tables->lane_maps || row_of[h] != row_of[h - 1])
             pass(dependencies, tables, sw, plane->destinations[h].sw_port,
-                 ibf_path_level(tables, h, column));
+                 ibf_path_sl(tables, h, column));
 }
 
-/* From the leaves inwards, each switch hands on the levels that cross it, and their lanes. */
+/* From the leaves inwards, each switch hands on the SLs that cross it, and their lanes. */
 static void add_across_lanes(IbfDependencies *dependencies, const IbfTree *tree,
                              const IbfTables *tables, uint32_t column, bool from_switches)
 {
     const IbfPlane *plane = dependencies->plane;
     for (const IbfTreeStep *step = tree->steps + 1; step < tree->steps + tree->count; step++) {
         dependencies->port[step->sw] = step->port;
-        dependencies->levels[step->sw] = 0;
+        dependencies->sls[step->sw] = 0;
         start_paths(dependencies, tables, step->sw, column, from_switches);
     }
     for (const IbfTreeStep *step = tree->steps + tree->count - 1; step > tree->steps; step--) {
@@ -103,10 +103,10 @@ static void add_across_lanes(IbfDependencies *dependencies, const IbfTree *tree,
         const uint32_t link = ibf_plane_link(plane, step->sw, step->port);
         const unsigned in = tables->lane_maps ? plane->links[plane->links[link].back].port : 0;
         const unsigned slot = plane->slot[step->next][dependencies->port[step->next]];
-        for (unsigned levels = dependencies->levels[step->sw]; levels; levels &= levels - 1) {
-            const unsigned level = (unsigned)__builtin_ctz(levels);
-            const unsigned to = pass(dependencies, tables, step->next, in, level);
-            for (unsigned lanes = dependencies->lanes[step->sw][level]; lanes; lanes &= lanes - 1)
+        for (unsigned sls = dependencies->sls[step->sw]; sls; sls &= sls - 1) {
+            const unsigned sl = (unsigned)__builtin_ctz(sls);
+            const unsigned to = pass(dependencies, tables, step->next, in, sl);
+            for (unsigned lanes = dependencies->lanes[step->sw][sl]; lanes; lanes &= lanes - 1)
                 add_wait(waits_for(dependencies, (unsigned)__builtin_ctz(lanes), to),
                          dependencies->words, link, slot);
         }
@@ -119,19 +119,19 @@ void ibf_dependencies_add_tree(IbfDependencies *dependencies, const IbfTree *tre
     if (tree->count < 3)
         return;
     if (ibf_lanes_go_by_column(tables))
-        add_on_one_lane(dependencies, tree, ibf_path_level(tables, 0, column));
+        add_on_one_lane(dependencies, tree, ibf_path_sl(tables, 0, column));
     else
         add_across_lanes(dependencies, tree, tables, column, from_switches);
 }
 
-void ibf_dependencies_add_sheaf(IbfDependencies *dependencies, IbfSheaf *sheaf, uint64_t *load)
+void ibf_dependencies_add_batch(IbfDependencies *dependencies, IbfTreeBatch *batch, uint64_t *load)
 {
-    uint64_t *waits[IBF_SHEAF_COLUMNS];
-    for (uint32_t i = 0; i < sheaf->count; i++) {
-        const unsigned lane = ibf_path_level(sheaf->tables, 0, sheaf->first + i);
+    uint64_t *waits[IBF_TREE_BATCH_COLUMNS];
+    for (uint32_t i = 0; i < batch->count; i++) {
+        const unsigned lane = ibf_path_sl(batch->tables, 0, batch->first + i);
         waits[i] = waits_for(dependencies, lane, lane);
     }
-    ibf_sheaf_add(sheaf, load, waits, dependencies->words);
+    ibf_tree_batch_add(batch, load, waits, dependencies->words);
 }
 
 void ibf_dependencies_add_tables(IbfDependencies *dependencies, const IbfTables *tables,
@@ -162,8 +162,8 @@ void ibf_dependencies_add_tables(IbfDependencies *dependencies, const IbfTables 
 void ibf_dependencies_merge(IbfDependencies *dependencies, const IbfDependencies *other)
 {
     const size_t size = (size_t)other->plane->link_count * other->words;
-    for (unsigned from = 0; from < IBF_SERVICE_LEVELS; from++) {
-        for (unsigned to = 0; to < IBF_SERVICE_LEVELS; to++) {
+    for (unsigned from = 0; from < IBF_SL_COUNT; from++) {
+        for (unsigned to = 0; to < IBF_SL_COUNT; to++) {
             const uint64_t *theirs = other->waits[from][to];
             uint64_t *waits = theirs ? waits_for(dependencies, from, to) : NULL;
             for (size_t i = 0; waits && i < size; i++)
@@ -178,8 +178,8 @@ bool ibf_dependencies_have_loop_on_one_lane(const IbfDependencies *dependencies)
     g_auto(IbfDependencies) flat;
     ibf_dependencies_init(&flat, dependencies->plane);
     uint64_t *waits = waits_for(&flat, 0, 0);
-    for (unsigned from = 0; from < IBF_SERVICE_LEVELS; from++)
-        for (unsigned to = 0; to < IBF_SERVICE_LEVELS; to++)
+    for (unsigned from = 0; from < IBF_SL_COUNT; from++)
+        for (unsigned to = 0; to < IBF_SL_COUNT; to++)
             for (size_t i = 0; dependencies->waits[from][to] && i < size; i++)
                 waits[i] |= dependencies->waits[from][to][i];
     return ibf_dependencies_have_loop(&flat);

@@ -16,11 +16,11 @@ typedef struct {
     unsigned words; /* of each set of slots */
     /* By the two lanes, and then at [link * words]: the slots of the next switch that are waited
      * for. NULL where no dependency joins those lanes. */
-    uint64_t *waits[IBF_SERVICE_LEVELS][IBF_SERVICE_LEVELS];
+    uint64_t *waits[IBF_SL_COUNT][IBF_SL_COUNT];
 
-    uint8_t *port;                         /* scratch, by switch */
-    uint16_t *levels;                      /* likewise */
-    uint16_t (*lanes)[IBF_SERVICE_LEVELS]; /* likewise */
+    uint8_t *port;                   /* scratch, by switch */
+    uint16_t *sls;                   /* likewise */
+    uint16_t (*lanes)[IBF_SL_COUNT]; /* likewise */
 } IbfDependencies;
 
 void ibf_dependencies_init(IbfDependencies *dependencies, const IbfPlane *plane);
@@ -41,8 +41,8 @@ static inline bool ibf_lanes_go_by_column(const IbfTables *tables)
     return !tables->lane_maps && tables->paths.row_count <= 1;
 }
 
-/* For such tables, adds those of a sheaf's shortest columns, and adds their paths to the load. */
-void ibf_dependencies_add_sheaf(IbfDependencies *dependencies, IbfSheaf *sheaf, uint64_t *load);
+/* For such tables, adds those of a batch's shortest columns, and adds their paths to the load. */
+void ibf_dependencies_add_batch(IbfDependencies *dependencies, IbfTreeBatch *batch, uint64_t *load);
 
 /* Adds those of all paths between hosts. O(switches x LIDs). */
 void ibf_dependencies_add_tables(IbfDependencies *dependencies, const IbfTables *tables,

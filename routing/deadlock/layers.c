@@ -7,8 +7,8 @@
 
 typedef struct {
     const IbfRouteTask *task;
-    /* An adapter has one level for a LID, whichever port it sends from. So a source is a set of
-     * switches: a GBytes of uint16_t. Source n has row n + 1 of the levels; row 0 is for the
+    /* An adapter has one SL for a LID, whichever port it sends from. So a source is a set of
+     * switches: a GBytes of uint16_t. Source n has row n + 1 of the SLs; row 0 is for the
      * senders that are not hosts. */
     GPtrArray *sources;
     IbfAcyclic lanes[IBF_MAX_LANES];
@@ -45,7 +45,7 @@ static bool list_sources(Layering *layering, GError **error)
         }
         row_of[host] = known ? *known : layering->sources->len;
     }
-    if (!ibf_tables_add_levels(task->tables, task->plane, layering->sources->len + 1, error))
+    if (!ibf_tables_add_sls(task->tables, task->plane, layering->sources->len + 1, error))
         return false;
     for (uint32_t host = 0; host < task->plane->host_count; host++)
         task->tables->paths.row_of[host] = row_of[host];
@@ -130,15 +130,15 @@ static bool place_paths(Layering *layering, GError **error)
                 const unsigned lane =
                     place_turns(layering, list_turns(layering, layering->sources->pdata[i]));
                 if (lane == IBF_MAX_LANES)
-                    return ibf_fail(error, IBF_ERROR_ROUTING,
-                                    "%s cannot break its credit loops even with all %d lanes",
-                                    task->engine->name, IBF_MAX_LANES);
-                task->tables->paths.levels[(i + 1) * task->tables->stride + column] = (uint8_t)lane;
+                    return ibf_set_error(error, IBF_ERROR_ROUTING,
+                                         "%s cannot break its credit loops even with all %d lanes",
+                                         task->engine->name, IBF_MAX_LANES);
+                task->tables->paths.sls[(i + 1) * task->tables->stride + column] = (uint8_t)lane;
             }
         }
     }
     if (layering->lane_count > task->options->lanes)
-        return ibf_fail(
+        return ibf_set_error(
             error, IBF_ERROR_ROUTING,
             "%s needs %u lanes to break its credit loops, but may use only %u; see --lanes",
             task->engine->name, layering->lane_count, task->options->lanes);

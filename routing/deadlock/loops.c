@@ -13,8 +13,8 @@ typedef struct {
 static Channels list_channels(const IbfDependencies *dependencies)
 {
     unsigned lanes = 0;
-    for (unsigned from = 0; from < IBF_SERVICE_LEVELS; from++)
-        for (unsigned to = 0; to < IBF_SERVICE_LEVELS; to++)
+    for (unsigned from = 0; from < IBF_SL_COUNT; from++)
+        for (unsigned to = 0; to < IBF_SL_COUNT; to++)
             if (dependencies->waits[from][to])
                 lanes = MAX(lanes, MAX(from, to) + 1);
     const uint32_t links = dependencies->plane->link_count;

@@ -147,7 +147,7 @@ bool ibf_min_hops_between(const IbfMinHops *hops, const IbfFabric *fabric, IbfPo
     if (!fits(hops, fabric, error))
         return false;
     if (from >= fabric->port_count || to >= fabric->port_count)
-        return ibf_fail(error, IBF_ERROR_USAGE, "the fabric has no such port");
+        return ibf_set_error(error, IBF_ERROR_USAGE, "the fabric has no such port");
     const uint32_t plane = hops->graph->places[from].plane;
     *crossed = IBF_NONE;
     if (plane == IBF_NONE || plane != hops->graph->places[to].plane)

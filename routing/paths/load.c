@@ -27,17 +27,17 @@ uint64_t *ibf_link_load_new(const IbfPlane *plane, const IbfTables *tables,
         g_autofree uint32_t *flow = g_new(uint32_t, plane->switch_count);
         g_auto(IbfTree) tree;
         ibf_tree_init(&tree, plane);
-        g_auto(IbfSheaf) sheaf = {0};
+        g_auto(IbfTreeBatch) batch = {0};
         if (distances)
-            ibf_sheaf_init(&sheaf, plane, tables, distances);
-#pragma omp for schedule(dynamic, IBF_SHEAF_BLOCK) nowait
+            ibf_tree_batch_init(&batch, plane, tables, distances);
+#pragma omp for schedule(dynamic, IBF_TREE_BATCH_BLOCK) nowait
         for (uint32_t host = 0; host < plane->host_count; host++) {
             const IbfDestination *destination = &plane->destinations[host];
             for (uint32_t offset = 0; offset < ibf_lid_count(destination); offset++) {
                 const uint32_t column = destination->column + offset;
-                if (distances && ibf_sheaf_advance(&sheaf, host, column))
-                    ibf_sheaf_add(&sheaf, load, NULL, 0);
-                if (distances && ibf_sheaf_is_shortest(&sheaf, column))
+                if (distances && ibf_tree_batch_advance(&batch, host, column))
+                    ibf_tree_batch_add(&batch, load, NULL, 0);
+                if (distances && ibf_tree_batch_is_shortest(&batch, column))
                     continue;
                 ibf_tree_follow_hosts(&tree, tables, destination, column);
                 ibf_tree_add_load(&tree, flow, load);

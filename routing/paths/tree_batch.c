@@ -8,17 +8,17 @@ enum {
     PIECE = 16, /* of a tile's row */
 };
 
-void ibf_sheaf_init(IbfSheaf *sheaf, const IbfPlane *plane, const IbfTables *tables,
-                    const IbfDistances *distances)
+void ibf_tree_batch_init(IbfTreeBatch *batch, const IbfPlane *plane, const IbfTables *tables,
+                         const IbfDistances *distances)
 {
     const size_t switches = plane->switch_count;
     unsigned ports = 0, columns = 1;
     for (const IbfSwitch *sw = plane->switches; sw < plane->switches + switches; sw++) {
         ports = MAX(ports, sw->port_count);
-        columns = MAX(columns, MIN(sw->column_count, IBF_SHEAF_COLUMNS));
+        columns = MAX(columns, MIN(sw->column_count, IBF_TREE_BATCH_COLUMNS));
     }
-    const uint32_t tile_width = columns <= PIECE / 4 ? PIECE : IBF_SHEAF_COLUMNS;
-    *sheaf = (IbfSheaf){
+    const uint32_t tile_width = columns <= PIECE / 4 ? PIECE : IBF_TREE_BATCH_COLUMNS;
+    *batch = (IbfTreeBatch){
         .plane = plane,
         .tables = tables,
         .distances = distances,
@@ -27,91 +27,91 @@ void ibf_sheaf_init(IbfSheaf *sheaf, const IbfPlane *plane, const IbfTables *tab
         .order = g_new(uint16_t, switches),
         .tile = g_new(uint8_t, tile_width * switches),
         .tile_width = tile_width,
-        .exits = g_new(IbfSheafStep, (ports + 2) * switches),
+        .exits = g_new(IbfTreeBatchStep, (ports + 2) * switches),
         .exit_count = ports + 2,
-        .steps = g_new(IbfSheafStep, columns * switches),
-        .visits = g_new(IbfSheafVisit, switches),
+        .steps = g_new(IbfTreeBatchStep, columns * switches),
+        .visits = g_new(IbfTreeBatchVisit, switches),
         .starts = g_new(uint32_t, distances->diameter + 1),
         .crossing = g_new(uint64_t, switches),
         .slots = g_new(uint8_t, columns * switches),
         .flow = g_new0(uint16_t, columns * switches),
     };
     /* A port that leads to no switch stays where it is, which is never nearer. */
-    IbfSheafStep *exit = sheaf->exits;
+    IbfTreeBatchStep *exit = batch->exits;
     for (uint32_t sw = 0; sw < switches; sw++) {
-        for (unsigned port = 0; port < sheaf->exit_count; port++) {
+        for (unsigned port = 0; port < batch->exit_count; port++) {
             const uint16_t next = plane->neighbour[sw][port];
-            *exit++ = (IbfSheafStep){next == IBF_NO_SWITCH ? (uint16_t)sw : next,
-                                     plane->slot[sw][port], 0};
+            *exit++ = (IbfTreeBatchStep){next == IBF_NO_SWITCH ? (uint16_t)sw : next,
+                                         plane->slot[sw][port], 0};
         }
     }
 }
 
-void ibf_sheaf_clear(IbfSheaf *sheaf)
+void ibf_tree_batch_clear(IbfTreeBatch *batch)
 {
-    void *arrays[] = {sheaf->hosts_at, sheaf->order,    sheaf->exits, sheaf->steps, sheaf->visits,
-                      sheaf->starts,   sheaf->crossing, sheaf->slots, sheaf->flow,  sheaf->tile};
+    void *arrays[] = {batch->hosts_at, batch->order,    batch->exits, batch->steps, batch->visits,
+                      batch->starts,   batch->crossing, batch->slots, batch->flow,  batch->tile};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_free(arrays[i]);
 }
 
-static void sort_switches(IbfSheaf *sheaf, uint16_t root)
+static void sort_switches(IbfTreeBatch *batch, uint16_t root)
 {
-    const IbfSwitch *switches = sheaf->plane->switches;
-    const uint32_t count = sheaf->plane->switch_count, bins = sheaf->distances->diameter + 1;
-    const uint16_t *distance = ibf_distances_from(sheaf->distances, root);
-    uint32_t *starts = memset(sheaf->starts, 0, bins * sizeof *starts);
-    uint32_t *hosts_at = memset(sheaf->hosts_at, 0, bins * sizeof *hosts_at);
+    const IbfSwitch *switches = batch->plane->switches;
+    const uint32_t count = batch->plane->switch_count, bins = batch->distances->diameter + 1;
+    const uint16_t *distance = ibf_distances_from(batch->distances, root);
+    uint32_t *starts = memset(batch->starts, 0, bins * sizeof *starts);
+    uint32_t *hosts_at = memset(batch->hosts_at, 0, bins * sizeof *hosts_at);
     for (uint32_t sw = 0; sw < count; sw++) {
         starts[distance[sw]]++;
         hosts_at[distance[sw]] += switches[sw].host_count;
     }
-    sheaf->root = root;
-    sheaf->reach = 0;
-    for (uint32_t total = 0; total < count; sheaf->reach++)
-        starts[sheaf->reach] = total += starts[sheaf->reach];
+    batch->root = root;
+    batch->reach = 0;
+    for (uint32_t total = 0; total < count; batch->reach++)
+        starts[batch->reach] = total += starts[batch->reach];
     for (uint32_t sw = 0; sw < count; sw++)
-        sheaf->order[--starts[distance[sw]]] = (uint16_t)sw;
+        batch->order[--starts[distance[sw]]] = (uint16_t)sw;
 }
 
 /* Takes the columns up to the end of the switch or of the block, and those that the root delivers.
  */
-static void choose_columns(IbfSheaf *sheaf, uint32_t host, uint32_t column)
+static void choose_columns(IbfTreeBatch *batch, uint32_t host, uint32_t column)
 {
-    const IbfPlane *plane = sheaf->plane;
-    const IbfSwitch *root = &plane->switches[sheaf->root];
-    const uint8_t *row = ibf_tables_row(sheaf->tables, sheaf->root);
-    const uint32_t end =
-        MIN(root->first_host + root->host_count, (host / IBF_SHEAF_BLOCK + 1) * IBF_SHEAF_BLOCK);
-    sheaf->first = column;
-    sheaf->count = 0;
-    sheaf->shortest = sheaf->base_lids = 0;
-    for (; host < end && sheaf->count < IBF_SHEAF_COLUMNS; sheaf->count++) {
+    const IbfPlane *plane = batch->plane;
+    const IbfSwitch *root = &plane->switches[batch->root];
+    const uint8_t *row = ibf_tables_row(batch->tables, batch->root);
+    const uint32_t end = MIN(root->first_host + root->host_count,
+                             (host / IBF_TREE_BATCH_BLOCK + 1) * IBF_TREE_BATCH_BLOCK);
+    batch->first = column;
+    batch->count = 0;
+    batch->shortest = batch->base_lids = 0;
+    for (; host < end && batch->count < IBF_TREE_BATCH_COLUMNS; batch->count++) {
         const IbfDestination *to = &plane->destinations[host];
-        sheaf->shortest |= (uint64_t)(row[column] == to->sw_port) << sheaf->count;
-        sheaf->base_lids |= (uint64_t)(column == to->column) << sheaf->count;
+        batch->shortest |= (uint64_t)(row[column] == to->sw_port) << batch->count;
+        batch->base_lids |= (uint64_t)(column == to->column) << batch->count;
         host += ++column == to->column + ibf_lid_count(to);
     }
 }
 
-static void fill_tile(IbfSheaf *sheaf)
+static void fill_tile(IbfTreeBatch *batch)
 {
-    const size_t stride = sheaf->tables->stride, width = sheaf->tile_width;
-    sheaf->tile_first = (uint32_t)MIN(sheaf->first, stride - width);
-    sheaf->tile_end = sheaf->tile_first + sheaf->tile_width;
-    const uint8_t *from = sheaf->tables->entries + sheaf->tile_first;
-    uint8_t *tile = sheaf->tile;
-    for (size_t sw = 0, count = sheaf->plane->switch_count; sw < count; sw++) {
+    const size_t stride = batch->tables->stride, width = batch->tile_width;
+    batch->tile_first = (uint32_t)MIN(batch->first, stride - width);
+    batch->tile_end = batch->tile_first + batch->tile_width;
+    const uint8_t *from = batch->tables->entries + batch->tile_first;
+    uint8_t *tile = batch->tile;
+    for (size_t sw = 0, count = batch->plane->switch_count; sw < count; sw++) {
         if (width == PIECE)
             memcpy(tile + sw * PIECE, from + sw * stride, PIECE);
         else
-            memcpy(tile + sw * IBF_SHEAF_COLUMNS, from + sw * stride, IBF_SHEAF_COLUMNS);
+            memcpy(tile + sw * IBF_TREE_BATCH_COLUMNS, from + sw * stride, IBF_TREE_BATCH_COLUMNS);
     }
 }
 
-IBF_VECTORISED static void follow(IbfSheaf *sheaf)
+IBF_VECTORISED static void follow(IbfTreeBatch *batch)
 {
-    const IbfSheaf own = *sheaf; /* stores of bytes could change what a pointer leads to */
+    const IbfTreeBatch own = *batch; /* stores of bytes could change what a pointer leads to */
     const IbfSwitch *switches = own.plane->switches;
     const uint16_t *distance = ibf_distances_from(own.distances, own.root);
     const uint8_t *entries = own.tile + (own.first - own.tile_first);
@@ -125,11 +125,11 @@ IBF_VECTORISED static void follow(IbfSheaf *sheaf)
         if (!rest)
             continue;
         const uint8_t *row = entries + (size_t)sw * own.tile_width;
-        const IbfSheafStep *exits = own.exits + (size_t)sw * own.exit_count;
+        const IbfTreeBatchStep *exits = own.exits + (size_t)sw * own.exit_count;
         uint8_t *slots = own.slots + (size_t)sw * own.count;
         for (; rest; rest &= rest - 1) {
             const uint8_t column = (uint8_t)__builtin_ctzll(rest);
-            IbfSheafStep step = exits[MIN(row[column], own.exit_count - 1)];
+            IbfTreeBatchStep step = exits[MIN(row[column], own.exit_count - 1)];
             if (G_UNLIKELY(distance[step.next] >= away))
                 shortest &= ~(UINT64_C(1) << column);
             own.crossing[step.next] |= rest & -rest;
@@ -137,35 +137,36 @@ IBF_VECTORISED static void follow(IbfSheaf *sheaf)
             step.column = column;
             own.steps[steps++] = step;
         }
-        own.visits[visits++] = (IbfSheafVisit){steps, sw};
+        own.visits[visits++] = (IbfTreeBatchVisit){steps, sw};
     }
-    sheaf->shortest = shortest;
-    sheaf->visit_count = shortest ? visits : 0;
+    batch->shortest = shortest;
+    batch->visit_count = shortest ? visits : 0;
 }
 
-bool ibf_sheaf_advance(IbfSheaf *sheaf, uint32_t host, uint32_t column)
+bool ibf_tree_batch_advance(IbfTreeBatch *batch, uint32_t host, uint32_t column)
 {
-    if (column - sheaf->first < sheaf->count)
+    if (column - batch->first < batch->count)
         return false;
-    if (sheaf->root != sheaf->plane->destinations[host].sw)
-        sort_switches(sheaf, sheaf->plane->destinations[host].sw);
-    choose_columns(sheaf, host, column);
-    if (column < sheaf->tile_first || column + sheaf->count > sheaf->tile_end)
-        fill_tile(sheaf);
-    follow(sheaf);
+    if (batch->root != batch->plane->destinations[host].sw)
+        sort_switches(batch, batch->plane->destinations[host].sw);
+    choose_columns(batch, host, column);
+    if (column < batch->tile_first || column + batch->count > batch->tile_end)
+        fill_tile(batch);
+    follow(batch);
     return true;
 }
 
-IBF_INLINE void add(const IbfSheaf own, uint64_t *load, uint64_t *const *waits, unsigned words)
+IBF_INLINE void add(const IbfTreeBatch own, uint64_t *load, uint64_t *const *waits, unsigned words)
 {
     const IbfSwitch *switches = own.plane->switches;
-    const IbfSheafStep *at = own.steps;
-    for (const IbfSheafVisit *visit = own.visits; visit < own.visits + own.visit_count; visit++) {
+    const IbfTreeBatchStep *at = own.steps;
+    for (const IbfTreeBatchVisit *visit = own.visits; visit < own.visits + own.visit_count;
+         visit++) {
         const uint32_t first_link = switches[visit->sw].first_link;
         const uint32_t hosts = switches[visit->sw].host_count;
         uint16_t *flow = own.flow + (size_t)visit->sw * own.count;
-        for (const IbfSheafStep *end = own.steps + visit->end; at < end; at++) {
-            const IbfSheafStep step = *at;
+        for (const IbfTreeBatchStep *end = own.steps + visit->end; at < end; at++) {
+            const IbfTreeBatchStep step = *at;
             if (G_UNLIKELY(!(own.shortest >> step.column & 1)))
                 continue;
             const uint32_t paths = hosts + flow[step.column], link = first_link + step.slot;
@@ -183,13 +184,13 @@ IBF_INLINE void add(const IbfSheaf own, uint64_t *load, uint64_t *const *waits, 
     }
 }
 
-IBF_VECTORISED void ibf_sheaf_add(IbfSheaf *sheaf, uint64_t *load, uint64_t *const *waits,
-                                  unsigned words)
+IBF_VECTORISED void ibf_tree_batch_add(IbfTreeBatch *batch, uint64_t *load, uint64_t *const *waits,
+                                       unsigned words)
 {
     if (!waits)
-        add(*sheaf, load, NULL, 0);
+        add(*batch, load, NULL, 0);
     else if (words == 1)
-        add(*sheaf, load, waits, 1);
+        add(*batch, load, waits, 1);
     else
-        add(*sheaf, load, waits, words);
+        add(*batch, load, waits, words);
 }

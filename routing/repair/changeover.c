@@ -4,7 +4,7 @@
 
 typedef struct IbfBlendItem {
     IbfChannel channel;
-    uint8_t level;
+    uint8_t sl;
 } Item;
 
 const char *ibf_changeover_name(IbfChangeover verdict)
@@ -15,9 +15,9 @@ const char *ibf_changeover_name(IbfChangeover verdict)
 
 void ibf_blend_start(IbfBlend *blend)
 {
-    const bool levels = blend->tables[0]->paths.levels || blend->tables[1]->paths.levels;
-    blend->levels = levels ? IBF_SERVICE_LEVELS : 1;
-    blend->seen = g_new0(uint16_t, (size_t)blend->plane->link_count * blend->levels + 1);
+    const bool sls = blend->tables[0]->paths.sls || blend->tables[1]->paths.sls;
+    blend->sls = sls ? IBF_SL_COUNT : 1;
+    blend->seen = g_new0(uint16_t, (size_t)blend->plane->link_count * blend->sls + 1);
 }
 
 void ibf_blend_clear(IbfBlend *blend)
@@ -28,7 +28,7 @@ void ibf_blend_clear(IbfBlend *blend)
 
 static void enqueue(IbfBlend *blend, Item item)
 {
-    uint16_t *seen = &blend->seen[item.channel.link * blend->levels + item.level];
+    uint16_t *seen = &blend->seen[item.channel.link * blend->sls + item.sl];
     if (*seen >> item.channel.lane & 1)
         return;
     *seen |= (uint16_t)(1U << item.channel.lane);
@@ -38,8 +38,7 @@ static void enqueue(IbfBlend *blend, Item item)
 }
 
 /* held is NULL for a packet that comes from a host. */
-static bool cross(IbfBlend *blend, uint32_t link, unsigned in, unsigned level,
-                  const IbfChannel *held)
+static bool cross(IbfBlend *blend, uint32_t link, unsigned in, unsigned sl, const IbfChannel *held)
 {
     const IbfPlane *plane = blend->plane;
     const IbfLink *out = &plane->links[link];
@@ -51,30 +50,30 @@ static bool cross(IbfBlend *blend, uint32_t link, unsigned in, unsigned level,
     }
     for (unsigned side = blend->tables[0]->lane_maps == blend->tables[1]->lane_maps; side < 2;
          side++) {
-        const IbfChannel next = {link, (uint8_t)ibf_lane_of(blend->tables[side], plane, out->from,
-                                                            in, out->port, level)};
+        const IbfChannel next = {
+            link, (uint8_t)ibf_lane_of(blend->tables[side], plane, out->from, in, out->port, sl)};
         if (next.lane == IBF_MAX_LANES)
             continue;
         if (held && !blend->take(blend->data, *held, next))
             return false;
-        enqueue(blend, (Item){next, (uint8_t)level});
+        enqueue(blend, (Item){next, (uint8_t)sl});
     }
     return true;
 }
 
-static bool leave(IbfBlend *blend, uint32_t sw, unsigned in, unsigned level, const IbfChannel *held)
+static bool leave(IbfBlend *blend, uint32_t sw, unsigned in, unsigned sl, const IbfChannel *held)
 {
     const IbfPlane *plane = blend->plane;
     for (unsigned side = 0; side < 2 && sw != blend->target; side++) {
         const IbfTables *tables = blend->tables[side];
         const unsigned port = blend->ports[side][sw];
         if (plane->neighbour[sw][port] != IBF_NO_SWITCH && !(side && port == blend->ports[0][sw]) &&
-            !cross(blend, ibf_plane_link(plane, sw, port), in, level, held))
+            !cross(blend, ibf_plane_link(plane, sw, port), in, sl, held))
             return false;
         if (tables->groups.bits)
             IBF_FOR_EACH_SLOT (slot, ibf_port_group(tables, plane, sw, blend->target),
                                tables->groups.words)
-                if (!cross(blend, plane->switches[sw].first_link + slot, in, level, held))
+                if (!cross(blend, plane->switches[sw].first_link + slot, in, sl, held))
                     return false;
     }
     return true;
@@ -88,14 +87,14 @@ static void start_at(IbfBlend *blend, uint32_t sw, uint32_t column)
     for (uint32_t h = self->first_host; h < self->first_host + self->host_count; h++) {
         if (blend->gone && blend->gone[h])
             continue;
-        const unsigned levels = 1U << ibf_path_level(blend->tables[0], h, column) |
-                                1U << ibf_path_level(blend->tables[1], h, column) |
-                                (blend->more_levels ? blend->more_levels[sw] : 0U);
-        for (unsigned rest = by_port ? levels : levels & ~started; rest; rest &= rest - 1)
+        const unsigned sls = 1U << ibf_path_sl(blend->tables[0], h, column) |
+                             1U << ibf_path_sl(blend->tables[1], h, column) |
+                             (blend->more_sls ? blend->more_sls[sw] : 0U);
+        for (unsigned rest = by_port ? sls : sls & ~started; rest; rest &= rest - 1)
             leave(blend, sw, blend->plane->destinations[h].sw_port, (unsigned)__builtin_ctz(rest),
                   NULL);
-        started |= levels;
-        if (blend->levels == 1 && !by_port)
+        started |= sls;
+        if (blend->sls == 1 && !by_port)
             break;
     }
 }
@@ -113,11 +112,11 @@ bool ibf_blend_follow(IbfBlend *blend, uint32_t target, uint32_t column, const u
     for (uint32_t i = 0; going && i < blend->queued; i++) {
         const Item item = blend->queue[i];
         const IbfLink *link = &links[item.channel.link];
-        going = leave(blend, link->to, links[link->back].port, item.level, &item.channel);
+        going = leave(blend, link->to, links[link->back].port, item.sl, &item.channel);
     }
     for (const Item *item = blend->queue; item != NULL && item < blend->queue + blend->queued;
          item++)
-        blend->seen[item->channel.link * blend->levels + item->level] = 0;
+        blend->seen[item->channel.link * blend->sls + item->sl] = 0;
     return going;
 }
 

@@ -22,16 +22,16 @@ IbfChangeover ibf_changeover_judge(const IbfPlane *plane, const IbfTables *befor
 /* The walk behind it, over all mixtures of two columns. Set the members down to `data`. */
 typedef struct {
     const IbfPlane *plane;
-    const IbfTables *tables[2];  /* for their levels, lanes and port groups */
-    const bool *down;            /* by link; may be NULL */
-    const bool *gone;            /* by host; may be NULL */
-    const uint16_t *more_levels; /* by switch: a bit for each that its hosts also use; or NULL */
+    const IbfTables *tables[2]; /* for their SLs, lanes and port groups */
+    const bool *down;           /* by link; may be NULL */
+    const bool *gone;           /* by host; may be NULL */
+    const uint16_t *more_sls;   /* by switch: a bit for each that its hosts also use; or NULL */
     bool (*take)(void *data, IbfChannel from, IbfChannel to); /* false ends the walk */
     void *data;
 
     const uint8_t *ports[2]; /* by switch: the entries to follow, set before each walk */
     bool bounced;            /* the last walk ended as two switches handed a packet to and fro */
-    unsigned levels;
+    unsigned sls;
     uint16_t *seen;
     struct IbfBlendItem *queue;
     uint32_t queued, room, target;

@@ -28,7 +28,7 @@ static uint32_t list_awaited(const IbfRanking *ranking, uint32_t channel, uint32
     return count;
 }
 
-/* A rank is the longest chain that leads to the channel. In a fat tree that is its level, so that
+/* A rank is the longest chain that leads to the channel. In a fat tree that is its SL, so that
  * any turn of an up-and-down path agrees with the ranks, even one that no path took so far. */
 static uint32_t *rank_channels(const IbfRanking *ranking)
 {
@@ -36,7 +36,7 @@ static uint32_t *rank_channels(const IbfRanking *ranking)
     g_autofree uint32_t *rank = g_new0(uint32_t, count + 1);
     g_autofree uint32_t *feeders = g_new0(uint32_t, count + 1);
     g_autofree uint32_t *queue = g_new0(uint32_t, count + 1);
-    g_autofree uint32_t *awaited = g_new0(uint32_t, (size_t)IBF_SERVICE_LEVELS * 256);
+    g_autofree uint32_t *awaited = g_new0(uint32_t, (size_t)IBF_SL_COUNT * 256);
     for (uint32_t channel = 0; channel < count; channel++)
         for (uint32_t n = list_awaited(ranking, channel, awaited); n > 0; n--)
             feeders[awaited[n - 1]]++;
@@ -59,8 +59,8 @@ void ibf_ranking_init(IbfRanking *ranking, const IbfPlane *plane, const IbfTable
 {
     ibf_dependencies_init(&ranking->dependencies, plane);
     ibf_dependencies_add_tables(&ranking->dependencies, tables, threads);
-    for (unsigned from = 0; from < IBF_SERVICE_LEVELS; from++)
-        for (unsigned to = 0; to < IBF_SERVICE_LEVELS; to++)
+    for (unsigned from = 0; from < IBF_SL_COUNT; from++)
+        for (unsigned to = 0; to < IBF_SL_COUNT; to++)
             if (ranking->dependencies.waits[from][to])
                 lanes = MAX(lanes, MAX(from, to) + 1);
     ranking->lanes = lanes;

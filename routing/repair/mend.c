@@ -7,16 +7,16 @@
 
 enum {
     FAR = UINT16_MAX,
-    OWN_LEVELS = -1,
-    PATIENCE = 2,    /* links that a path may grow by to keep its level */
+    OWN_SLS = -1,
+    PATIENCE = 2,    /* links that a path may grow by to keep its SL */
     MAX_DEPTH = 512, /* links of a new path that is searched for; it bounds the recursion */
 };
 
-/* The packets on a link: their service levels, and the lanes of each. */
+/* The packets on a link: their SLs, and the lanes of each. */
 typedef struct {
     uint32_t link; /* IBF_NONE: they are still in the hosts */
-    uint16_t levels;
-    uint16_t lanes[IBF_SERVICE_LEVELS];
+    uint16_t sls;
+    uint16_t lanes[IBF_SL_COUNT];
 } Cargo;
 
 typedef struct {
@@ -31,7 +31,7 @@ typedef struct {
     const uint16_t *orphans;
     uint32_t count;
     uint32_t paths; /* of the switch that is being served */
-    int level;      /* that its hosts try, or OWN_LEVELS */
+    int sl;         /* that its hosts try, or OWN_LEVELS */
     bool cut_short; /* a longer search would try more */
 } Mender;
 
@@ -156,11 +156,10 @@ static uint32_t peak_from(const Mender *self, uint32_t sw, unsigned depth)
     return own->peak = peak;
 }
 
-static void add_to_cargo(Cargo *cargo, unsigned level, unsigned lane)
+static void add_to_cargo(Cargo *cargo, unsigned sl, unsigned lane)
 {
-    cargo->lanes[level] =
-        (uint16_t)((cargo->levels >> level & 1 ? cargo->lanes[level] : 0) | 1U << lane);
-    cargo->levels |= (uint16_t)(1U << level);
+    cargo->lanes[sl] = (uint16_t)((cargo->sls >> sl & 1 ? cargo->lanes[sl] : 0) | 1U << lane);
+    cargo->sls |= (uint16_t)(1U << sl);
 }
 
 static bool load_hosts(const Mender *self, const IbfLink *link, Cargo *next)
@@ -170,14 +169,13 @@ static bool load_hosts(const Mender *self, const IbfLink *link, Cargo *next)
     for (uint32_t h = sw->first_host; h < sw->first_host + sw->host_count; h++) {
         if (self->repairer->gone[h])
             continue;
-        const unsigned level = self->level == OWN_LEVELS
-                                   ? ibf_path_level(self->tables, h, self->column)
-                                   : (unsigned)self->level;
+        const unsigned sl =
+            self->sl == OWN_SLS ? ibf_path_sl(self->tables, h, self->column) : (unsigned)self->sl;
         const unsigned lane = ibf_lane_of(self->tables, self->plane, link->from,
-                                          self->plane->destinations[h].sw_port, link->port, level);
+                                          self->plane->destinations[h].sw_port, link->port, sl);
         if (lane >= self->repairer->base->ranking.lanes)
             return false;
-        add_to_cargo(next, level, lane);
+        add_to_cargo(next, sl, lane);
         if (alike)
             break;
     }
@@ -189,23 +187,23 @@ static bool move(const Mender *self, const Cargo *held, uint32_t link, Cargo *ne
 {
     const IbfPlane *plane = self->plane;
     next->link = link;
-    next->levels = 0;
+    next->sls = 0;
     if (held->link == IBF_NONE)
         return load_hosts(self, &plane->links[link], next);
     const unsigned in = self->repairer->base->far_port[held->link];
     const unsigned out = link == IBF_NONE ? self->to->sw_port : plane->links[link].port;
-    for (unsigned levels = held->levels; levels; levels &= levels - 1) {
-        const unsigned level = (unsigned)__builtin_ctz(levels);
+    for (unsigned sls = held->sls; sls; sls &= sls - 1) {
+        const unsigned sl = (unsigned)__builtin_ctz(sls);
         const unsigned lane =
-            ibf_lane_of(self->tables, plane, plane->links[held->link].to, in, out, level);
+            ibf_lane_of(self->tables, plane, plane->links[held->link].to, in, out, sl);
         if (lane == IBF_MAX_LANES)
             return false;
-        for (unsigned lanes = held->lanes[level]; lanes && link != IBF_NONE; lanes &= lanes - 1)
+        for (unsigned lanes = held->lanes[sl]; lanes && link != IBF_NONE; lanes &= lanes - 1)
             if (!ibf_guard_take(&self->repairer->guard,
                                 (IbfChannel){held->link, (uint8_t)__builtin_ctz(lanes)},
                                 (IbfChannel){link, (uint8_t)lane}))
                 return false;
-        add_to_cargo(next, level, lane);
+        add_to_cargo(next, sl, lane);
     }
     return true;
 }
@@ -307,8 +305,8 @@ static bool find_path(Mender *self, uint32_t sw, const Cargo *held, unsigned bud
     return false;
 }
 
-/* Tries ever longer paths, each on the hosts' own levels and then on the first so many. */
-static bool search(Mender *self, uint32_t sw, unsigned most_slack, int levels)
+/* Tries ever longer paths, each on the hosts' own SLs and then on the first so many. */
+static bool search(Mender *self, uint32_t sw, unsigned most_slack, int sls)
 {
     const Cargo hosts = {.link = IBF_NONE};
     const unsigned least = MAX(self->standing[sw].hops, self->standing[sw].old_hops);
@@ -317,7 +315,7 @@ static bool search(Mender *self, uint32_t sw, unsigned most_slack, int levels)
     for (unsigned slack = 0; self->cut_short && slack <= most_slack && least + slack <= MAX_DEPTH;
          slack += 1 + slack / 2) {
         self->cut_short = false;
-        for (self->level = OWN_LEVELS; self->level < levels; self->level++) {
+        for (self->sl = OWN_SLS; self->sl < sls; self->sl++) {
             self->repairer->look++;
             if (find_path(self, sw, &hosts, least + slack))
                 return true;
@@ -327,28 +325,27 @@ static bool search(Mender *self, uint32_t sw, unsigned most_slack, int levels)
     return false;
 }
 
-static void move_level(const Mender *self, uint32_t sw)
+static void move_sl(const Mender *self, uint32_t sw)
 {
     const IbfSwitch *owner = &self->plane->switches[sw];
-    const IbfNewLevel change = {self->column, (uint16_t)sw, (uint8_t)self->level};
-    g_array_append_val(self->repairer->levels, change);
+    const IbfNewSl change = {self->column, (uint16_t)sw, (uint8_t)self->sl};
+    g_array_append_val(self->repairer->sls, change);
     for (uint32_t h = owner->first_host; h < owner->first_host + owner->host_count; h++)
         self->repairer->moved_paths +=
-            !self->repairer->gone[h] &&
-            ibf_path_level(self->tables, h, self->column) != change.level;
+            !self->repairer->gone[h] && ibf_path_sl(self->tables, h, self->column) != change.sl;
 }
 
 static bool serve(Mender *self, uint32_t sw)
 {
     IbfRepairer *repairer = self->repairer;
-    const int levels = !self->tables->paths.levels ? 0
-                       : self->tables->lane_maps   ? IBF_SERVICE_LEVELS
-                                                   : (int)repairer->base->ranking.lanes;
+    const int sls = !self->tables->paths.sls  ? 0
+                    : self->tables->lane_maps ? IBF_SL_COUNT
+                                              : (int)repairer->base->ranking.lanes;
     self->paths = repairer->senders[sw];
-    if (!search(self, sw, PATIENCE, 0) && !search(self, sw, MAX_DEPTH, levels))
+    if (!search(self, sw, PATIENCE, 0) && !search(self, sw, MAX_DEPTH, sls))
         return false;
-    if (self->level != OWN_LEVELS)
-        move_level(self, sw);
+    if (self->sl != OWN_SLS)
+        move_sl(self, sw);
     while (sw != self->to->sw) {
         const uint32_t link = ibf_plane_link(self->plane, sw, self->ports[sw]);
         repairer->load[link] += self->paths;
@@ -406,7 +403,7 @@ bool ibf_repairer_mend(IbfRepairer *repairer, IbfWound *wound)
     for (uint32_t i = 0; i < self.count; i++)
         set_standing(&self, self.orphans[i], FAR, true);
     wound->first_entry = repairer->entries->len;
-    wound->first_level = repairer->levels->len;
+    wound->first_sl = repairer->sls->len;
     if (wound->carries) {
         memcpy(self.ports, self.old, self.plane->switch_count);
         find_distances(&self);
@@ -420,6 +417,6 @@ bool ibf_repairer_mend(IbfRepairer *repairer, IbfWound *wound)
             progress |= tie_on(&self, self.orphans[i]);
     }
     wound->entry_count = repairer->entries->len - wound->first_entry;
-    wound->level_count = repairer->levels->len - wound->first_level;
+    wound->sl_count = repairer->sls->len - wound->first_sl;
     return true;
 }

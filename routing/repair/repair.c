@@ -105,9 +105,9 @@ IbfRepairer *ibf_repairer_new(const IbfRepairBase *base)
         .wounds = g_array_new(FALSE, FALSE, sizeof(IbfWound)),
         .orphans = g_array_new(FALSE, FALSE, sizeof(uint16_t)),
         .entries = g_array_new(FALSE, FALSE, sizeof(IbfNewEntry)),
-        .levels = g_array_new(FALSE, FALSE, sizeof(IbfNewLevel)),
+        .sls = g_array_new(FALSE, FALSE, sizeof(IbfNewSl)),
         .ports = g_new(uint8_t, plane->switch_count),
-        .more_levels = g_new0(uint16_t, plane->switch_count),
+        .more_sls = g_new0(uint16_t, plane->switch_count),
         .standing = g_new0(IbfStanding, plane->switch_count),
         .tried = g_new0(uint32_t, plane->link_count + 1),
         .flow = g_new(uint32_t, plane->switch_count),
@@ -119,7 +119,7 @@ IbfRepairer *ibf_repairer_new(const IbfRepairBase *base)
                              .tables = {base->tables, base->tables},
                              .down = self->down,
                              .gone = self->gone,
-                             .more_levels = self->more_levels,
+                             .more_sls = self->more_sls,
                              .take = take_turn,
                              .data = &self->guard};
     ibf_blend_start(&self->blend);
@@ -131,12 +131,12 @@ void ibf_repairer_free(IbfRepairer *self)
     if (!self)
         return;
     GArray *const arrays[] = {self->cut_links, self->cut_ends, self->heads, self->wounds,
-                              self->orphans,   self->entries,  self->levels};
+                              self->orphans,   self->entries,  self->sls};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_array_unref(arrays[i]);
     void *const blocks[] = {self->down,     self->gone,  self->senders, self->part,
                             self->load,     self->ports, self->tried,   self->flow,
-                            self->standing, self->queue, self->counted, self->more_levels};
+                            self->standing, self->queue, self->counted, self->more_sls};
     for (size_t i = 0; i < G_N_ELEMENTS(blocks); i++)
         g_free(blocks[i]);
     ibf_guard_clear(&self->guard);
@@ -315,7 +315,7 @@ static void open_wound(IbfRepairer *self, uint32_t column, uint32_t heads, IbfRe
 static void open_wounds(IbfRepairer *self, IbfRepair *repair)
 {
     find_heads(self);
-    self->wounds->len = self->orphans->len = self->entries->len = self->levels->len = 0;
+    self->wounds->len = self->orphans->len = self->entries->len = self->sls->len = 0;
     self->moved_paths = 0;
     memset(self->counted, 0xFF, self->base->plane->switch_count * sizeof *self->counted);
     const uint64_t *heads = (const uint64_t *)self->heads->data;
@@ -337,11 +337,11 @@ IBF_VECTORISED static uint32_t highest(const uint32_t *load, uint32_t count)
     return most;
 }
 
-static void offer_levels(IbfRepairer *self, const IbfWound *wound, bool offered)
+static void offer_sls(IbfRepairer *self, const IbfWound *wound, bool offered)
 {
-    for (uint32_t i = wound->first_level; i < wound->first_level + wound->level_count; i++) {
-        const IbfNewLevel *change = &g_array_index(self->levels, IbfNewLevel, i);
-        self->more_levels[change->sw] = (uint16_t)((unsigned)offered << change->level);
+    for (uint32_t i = wound->first_sl; i < wound->first_sl + wound->sl_count; i++) {
+        const IbfNewSl *change = &g_array_index(self->sls, IbfNewSl, i);
+        self->more_sls[change->sw] = (uint16_t)((unsigned)offered << change->sl);
     }
 }
 
@@ -364,11 +364,11 @@ static bool blends_safely(IbfRepairer *self, bool staged)
         }
         if (!more)
             continue;
-        offer_levels(self, wound, true);
+        offer_sls(self, wound, true);
         const bool safe = ibf_blend_follow(
             &self->blend, base->plane->destinations[base->owner[wound->column]].sw, wound->column,
             &g_array_index(self->orphans, uint16_t, wound->first), wound->count);
-        offer_levels(self, wound, false);
+        offer_sls(self, wound, false);
         if (!safe)
             return false;
     }
@@ -414,8 +414,8 @@ IbfRepair ibf_repairer_run(IbfRepairer *self)
         repair.load = highest(self->load, plane->link_count);
         repair.entries = (const IbfNewEntry *)self->entries->data;
         repair.entry_count = self->entries->len;
-        repair.levels = (const IbfNewLevel *)self->levels->data;
-        repair.level_count = self->levels->len;
+        repair.sls = (const IbfNewSl *)self->sls->data;
+        repair.sl_count = self->sls->len;
         repair.moved_paths = self->moved_paths;
         judge(self, &repair);
     }

@@ -28,12 +28,12 @@ typedef struct {
     bool used; /* by a path between hosts */
 } IbfNewEntry;
 
-/* All hosts of a switch send to this column on another service level. */
+/* All hosts of a switch send to this column on another SL. */
 typedef struct {
     uint32_t column;
     uint16_t sw;
-    uint8_t level;
-} IbfNewLevel;
+    uint8_t sl;
+} IbfNewSl;
 
 typedef struct {
     uint64_t parted_pairs; /* of hosts that no cables join any more */
@@ -46,15 +46,15 @@ typedef struct {
     uint64_t load;
     const IbfNewEntry *entries; /* valid until the next run */
     uint32_t entry_count;
-    const IbfNewLevel *levels; /* likewise */
-    uint32_t level_count;
-    uint64_t moved_paths; /* whose level these change */
+    const IbfNewSl *sls; /* likewise */
+    uint32_t sl_count;
+    uint64_t moved_paths; /* whose SL these change */
     /* Whether the last two are known; if not, it takes a look at all paths to find them. */
     bool certain;
     bool credit_loop; /* with the old tables, and with the new */
     IbfChangeover changeover;
 } IbfRepair;
 
-/* Mends for the links that were cut, and then forgets them. A path moves to another service
- * level, of the lanes in use, only if its own leaves no way of nearly the least length. */
+/* Mends for the links that were cut, and then forgets them. A path moves to another SL, of the
+ * lanes in use, only if its own leaves no way of nearly the least length. */
 IbfRepair ibf_repairer_run(IbfRepairer *self);

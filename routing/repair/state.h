@@ -21,7 +21,7 @@ typedef struct {
     uint32_t column;
     uint32_t first, count;             /* among the orphans, each after the one that it sent to */
     uint32_t first_entry, entry_count; /* among the new entries */
-    uint32_t first_level, level_count; /* among the new levels */
+    uint32_t first_sl, sl_count;       /* among the new SLs */
     bool carries;                      /* some of them have hosts that send to it */
 } IbfWound;
 
@@ -47,13 +47,13 @@ struct IbfRepairer {
     uint32_t ceiling; /* no link has carried more */
     bool loop_touched;
 
-    GArray *heads, *wounds, *orphans, *entries, *levels;
+    GArray *heads, *wounds, *orphans, *entries, *sls;
     uint64_t moved_paths;
     IbfGuard guard;
     IbfBlend blend;
 
-    uint8_t *ports;        /* by switch: the column that is being mended */
-    uint16_t *more_levels; /* by switch, for the blend */
+    uint8_t *ports;     /* by switch: the column that is being mended */
+    uint16_t *more_sls; /* by switch, for the blend */
     IbfStanding *standing;
     uint32_t round, look;
     uint32_t *tried; /* by link: the look in which it led nowhere */

@@ -14,8 +14,8 @@ static unsigned lane_of(const IbfFabric *fabric, const IbfRouting *routing, IbfP
     const IbfGraph *graph = routing->graph;
     const IbfPlace source = graph->places[from];
     const IbfTables *tables = &routing->tables[source.plane];
-    const unsigned level = ibf_path_level(tables, source.destination,
-                                          ibf_graph_destination(graph, to)->column + offset);
+    const unsigned level =
+        ibf_path_sl(tables, source.destination, ibf_graph_destination(graph, to)->column + offset);
     return ibf_lane_of(tables, &graph->planes[source.plane], ibf_graph_destination(graph, out)->sw,
                        fabric->ports[in].number, fabric->ports[out].number, level);
 }

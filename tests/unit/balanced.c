@@ -103,11 +103,11 @@ static void check_threads(const IbfFabric *fabric)
 {
     g_autoptr(IbfRouting) one = test_route(fabric, "balanced", &(IbfRouteOptions){.threads = 1});
     g_autoptr(IbfRouting) two = test_route(fabric, "balanced", &(IbfRouteOptions){.threads = 2});
-    const IbfPathLevels *first = &one->tables->paths, *second = &two->tables->paths;
+    const IbfPathSls *first = &one->tables->paths, *second = &two->tables->paths;
     CHECK(memcmp(one->storage, two->storage, one->storage_size) == 0);
     REQUIRE(first->row_count == second->row_count);
-    CHECK(!first->levels ||
-          memcmp(first->levels, second->levels, first->row_count * one->tables->stride) == 0);
+    CHECK(!first->sls ||
+          memcmp(first->sls, second->sls, first->row_count * one->tables->stride) == 0);
     g_autoptr(IbfCheck) check =
         ibf_check_new(fabric, two, &(IbfCheckOptions){.switch_paths = true}, MUST);
     CHECK(check && ibf_check_passes(check));

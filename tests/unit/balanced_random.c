@@ -13,8 +13,8 @@ static void check_levels_by_adapter(const IbfFabric *fabric, const IbfRouting *r
             continue;
         const IbfTables *tables = &routing->tables[own.plane];
         for (uint32_t c = 0; c < graph->planes[own.plane].host_column_count; c++)
-            CHECK_INT(ibf_path_level(tables, own.destination, c),
-                      ibf_path_level(tables, other.destination, c));
+            CHECK_INT(ibf_path_sl(tables, own.destination, c),
+                      ibf_path_sl(tables, other.destination, c));
     }
 }
 

@@ -48,9 +48,8 @@ static void check_path(const IbfRouting *routing, const IbfFabric *fabric, const
     const IbfDestination *old_to =
         ibf_graph_destination(before->graph, old_port(old, fabric, to->port));
     for (unsigned i = 0; i < ibf_lid_count(to); i++) {
-        CHECK_INT(
-            ibf_path_level(&routing->tables[from.plane], from.destination, to->column + i),
-            ibf_path_level(&before->tables[place.plane], place.destination, old_to->column + i));
+        CHECK_INT(ibf_path_sl(&routing->tables[from.plane], from.destination, to->column + i),
+                  ibf_path_sl(&before->tables[place.plane], place.destination, old_to->column + i));
         uint8_t port, old_entry;
         if (ibf_routing_get(routing, fabric, fabric->ports[source].node, to->lid + i, &port,
                             NULL) &&

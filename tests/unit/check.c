@@ -109,12 +109,11 @@ static void scatter_lanes(IbfRouting *routing, GRand *random, bool with_maps, bo
 {
     const IbfPlane *plane = routing->graph->planes;
     IbfTables *tables = routing->tables;
-    REQUIRE(ibf_tables_add_levels(tables, plane, plane->destination_count, MUST));
+    REQUIRE(ibf_tables_add_sls(tables, plane, plane->destination_count, MUST));
     for (uint32_t source = 0; source < plane->destination_count; source++) {
         tables->paths.row_of[source] = source;
         for (uint32_t column = 0; column < plane->column_count; column++)
-            tables->paths.levels[source * tables->stride + column] =
-                (uint8_t)(g_rand_int(random) % 3);
+            tables->paths.sls[source * tables->stride + column] = (uint8_t)(g_rand_int(random) % 3);
     }
     tables->lane_maps = with_maps ? g_new(uint64_t *, plane->switch_count) : NULL;
     for (uint32_t sw = 0; with_maps && sw < plane->switch_count; sw++) {

@@ -90,7 +90,7 @@ static unsigned try_scenarios(const IbfFabric *fabric, const char *engine, unsig
         check_same(&quick->stale, &full.stale);
         check_same(&quick->rerouted, &full.rerouted);
         CHECK_INT(quick->entries_changed, full.entries_changed);
-        CHECK_INT(quick->levels_changed, full.levels_changed);
+        CHECK_INT(quick->sls_changed, full.sls_changed);
         CHECK_INT(quick->changeover, full.changeover);
         CHECK_TEXT(quick->method, full.method);
         check_plainly(&quick->stale, after.fabric, after.stale, pairs);

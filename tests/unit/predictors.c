@@ -109,8 +109,8 @@ static void check_levels_by_adapter(const IbfFabric *fabric, const IbfRouting *r
             continue;
         const IbfTables *tables = &routing->tables[first.plane];
         for (uint32_t c = 0; c < routing->graph->planes[first.plane].host_column_count; c++)
-            REQUIRE(ibf_path_level(tables, first.destination, c) ==
-                    ibf_path_level(tables, second.destination, c));
+            REQUIRE(ibf_path_sl(tables, first.destination, c) ==
+                    ibf_path_sl(tables, second.destination, c));
     }
 }
 

@@ -204,8 +204,8 @@ static void lane_forms(void)
             READ(fabric, MUST, TABLE_A TABLE_B, texts[i][0], texts[i][1]);
         REQUIRE(routing);
         const IbfPlane *plane = routing->graph->planes;
-        CHECK_INT(ibf_path_level(routing->tables, 0, 1), 3);
-        CHECK_INT(ibf_path_level(routing->tables, 1, 0), 0);
+        CHECK_INT(ibf_path_sl(routing->tables, 0, 1), 3);
+        CHECK_INT(ibf_path_sl(routing->tables, 1, 0), 0);
         CHECK_INT(ibf_lane_of(routing->tables, plane, 0, 1, 10, 3), 5);
         CHECK_INT(ibf_lane_of(routing->tables, plane, 0, 1, 10, 15), 14);
         CHECK_INT(ibf_lane_of(routing->tables, plane, 1, 1, 9, 3), 3);
@@ -269,7 +269,7 @@ static void scatter_lanes(IbfRouting *routing, const IbfFabric *fabric, GRand *r
     for (uint32_t p = 0; p < routing->graph->plane_count; p++) {
         const IbfPlane *plane = &routing->graph->planes[p];
         for (unsigned i = 0; i < 200; i++)
-            REQUIRE(ibf_routing_set_level(
+            REQUIRE(ibf_routing_set_sl(
                 routing, fabric, p, g_rand_int(random) % plane->destination_count,
                 g_rand_int(random) % plane->column_count, g_rand_int(random) % 12, MUST));
         routing->tables[p].lane_maps = g_new0(uint64_t *, plane->switch_count);
@@ -289,8 +289,8 @@ static void check_same_lanes(const IbfRouting *routing, const IbfRouting *read, 
         uint32_t wrong = 0;
         for (uint32_t source = 0; source < plane->destination_count; source++) {
             for (uint32_t column = 0; column < plane->column_count; column++) {
-                const unsigned level = ibf_path_level(&routing->tables[p], source, column);
-                wrong += level != ibf_path_level(&read->tables[p], source, column);
+                const unsigned level = ibf_path_sl(&routing->tables[p], source, column);
+                wrong += level != ibf_path_sl(&read->tables[p], source, column);
                 if (!plane->switch_count)
                     continue;
                 const uint32_t sw = g_rand_int(random) % plane->switch_count;
@@ -412,8 +412,8 @@ static void parts_never_mislead(void)
         const unsigned levels = 2 + seed % 7;
         for (uint32_t column = 0; column < plane->column_count; column++)
             for (uint32_t source = 0; source < plane->destination_count; source++)
-                REQUIRE(ibf_routing_set_level(routing, fabric, 0, source, column, column % levels,
-                                              MUST));
+                REQUIRE(
+                    ibf_routing_set_sl(routing, fabric, 0, source, column, column % levels, MUST));
         test_damage(routing, fabric, seed, seed % 4 ? 0 : 6);
         const char *folder = write_folder("whole", fabric, routing);
         const IbfVerdict whole = verdict_of(fabric, (const char *[]){folder, NULL});

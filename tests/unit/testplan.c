@@ -112,7 +112,7 @@ static void covers_what_routes_use(void)
     }
 }
 
-static void levels_of_a_reduced_qsnet(void)
+static void tiers_of_a_reduced_qsnet(void)
 {
     static const struct {
         const char *fabric;
@@ -123,13 +123,13 @@ static void levels_of_a_reduced_qsnet(void)
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_auto(Site) site;
         open_site(&site, ibf_fabric_read(cases[i].fabric, NULL, MUST), "ftree");
-        for (unsigned level = 1; level <= 4 && cases[i].at_once[level - 1]; level++) {
-            test_context("%s, level %u", cases[i].fabric, level);
+        for (unsigned tier = 1; tier <= 4 && cases[i].at_once[tier - 1]; tier++) {
+            test_context("%s, level %u", cases[i].fabric, tier);
             g_autoptr(IbfTestPlan) plan =
-                ibf_test_plan_new(&site.bed, &(IbfTestPlanOptions){.level = level}, MUST);
+                ibf_test_plan_new(&site.bed, &(IbfTestPlanOptions){.tier = tier}, MUST);
             REQUIRE(plan);
             g_autofree uint32_t *crossings = count_crossings(&site, plan->tests);
-            CHECK_INT(plan->tests->len, plan->rounds * cases[i].at_once[level - 1]);
+            CHECK_INT(plan->tests->len, plan->rounds * cases[i].at_once[tier - 1]);
             CHECK_INT(plan->missed->len, 0);
             g_autofree uint32_t *sends = g_new0(uint32_t, site.fabric->port_count);
             for (guint t = 0; t < plan->tests->len; t++)
@@ -138,7 +138,7 @@ static void levels_of_a_reduced_qsnet(void)
             for (guint t = 0; t < plan->tests->len; t++) {
                 const IbfTest *test = &g_array_index(plan->tests, IbfTest, t);
                 g_autoptr(GArray) channels = channels_of(&site, test);
-                CHECK(channels->len == 2 * level && sends[test->to] >> test->round & 1);
+                CHECK(channels->len == 2 * tier && sends[test->to] >> test->round & 1);
             }
         }
     }
@@ -295,7 +295,7 @@ static void whole_boxes(void)
 
 const TestCase testplan_tests[] = {
     TEST(covers_what_routes_use),
-    TEST(levels_of_a_reduced_qsnet),
+    TEST(tiers_of_a_reduced_qsnet),
     TEST(covers_are_the_smallest),
     TEST(simulated_trials),
     TEST(whole_boxes),

@@ -8,11 +8,12 @@ static bool prepare_listed(IbfTeam *team, GError **error)
     team->stage_count = 0;
     for (uint32_t i = 0; i < job->flow_count; i++) {
         if (job->flows[i].from == job->flows[i].to)
-            return ibf_fail(error, IBF_ERROR_USAGE, "a flow must join two different hosts");
+            return ibf_set_error(error, IBF_ERROR_USAGE, "a flow must join two different hosts");
         if (job->flows[i].stage == team->stage_count)
             starts[team->stage_count++] = i;
         else if (!i || job->flows[i].stage != job->flows[i - 1].stage)
-            return ibf_fail(error, IBF_ERROR_USAGE, "the stages of flows must count up from 0");
+            return ibf_set_error(error, IBF_ERROR_USAGE,
+                                 "the stages of flows must count up from 0");
     }
     starts[team->stage_count] = job->flow_count;
     return true;

@@ -28,8 +28,9 @@ static bool prepare_stencil(IbfTeam *team, GError **error)
     for (const uint32_t *side = sides; *side; side++)
         cells *= *side;
     if (cells != team->size)
-        return ibf_fail(error, IBF_ERROR_USAGE, "the grid has %.0f cells, but there are %u ranks%s",
-                        cells, team->size, team->size < team->job->host_count ? " on a plane" : "");
+        return ibf_set_error(error, IBF_ERROR_USAGE,
+                             "the grid has %.0f cells, but there are %u ranks%s", cells, team->size,
+                             team->size < team->job->host_count ? " on a plane" : "");
     return true;
 }
 

@@ -31,7 +31,8 @@ struct IbfFileSet {
 
 static bool fail_folder(const IbfFileSet *set, GError **error)
 {
-    return ibf_fail(error, IBF_ERROR_IO, "%s: cannot write: %s", set->folder, g_strerror(errno));
+    return ibf_set_error(error, IBF_ERROR_IO, "%s: cannot write: %s", set->folder,
+                         g_strerror(errno));
 }
 
 static bool has_type(const IbfFileSet *set, const char *name, mode_t type)
@@ -103,9 +104,9 @@ static bool can_replace(const IbfFileSet *set, const char *name, GError **error)
 {
     struct stat status;
     return fstatat(set->at, name, &status, AT_SYMLINK_NOFOLLOW) != 0 || S_ISREG(status.st_mode) ||
-           ibf_fail(error, IBF_ERROR_IO,
-                    "%s/%s: is %s, so it cannot be replaced together with the other files",
-                    set->folder, name, S_ISLNK(status.st_mode) ? "a link" : "no plain file");
+           ibf_set_error(error, IBF_ERROR_IO,
+                         "%s/%s: is %s, so it cannot be replaced together with the other files",
+                         set->folder, name, S_ISLNK(status.st_mode) ? "a link" : "no plain file");
 }
 
 IbfOutput *ibf_file_set_open(IbfFileSet *set, const char *name, GError **error)

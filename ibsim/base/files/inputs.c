@@ -101,16 +101,16 @@ bool ibf_inputs_spare(IbfInputs *inputs, const char *path, GError **error)
     const char *input = g_hash_table_lookup(inputs->known, identity);
     g_autofree char *now = input ? identify(input, S_IFREG) : NULL;
     return g_strcmp0(now, identity) != 0 ||
-           ibf_fail(error, IBF_ERROR_USAGE,
-                    "%s: writing there would replace %s, which this command reads", path,
-                    g_str_equal(input, path) ? "that file" : input);
+           ibf_set_error(error, IBF_ERROR_USAGE,
+                         "%s: writing there would replace %s, which this command reads", path,
+                         g_str_equal(input, path) ? "that file" : input);
 }
 
 bool ibf_inputs_claim(IbfInputs *inputs, const char *target, GError **error)
 {
     return g_hash_table_add(inputs->claimed, g_strdup(target)) ||
-           ibf_fail(error, IBF_ERROR_USAGE, "%s: two outputs of this command would go there",
-                    target);
+           ibf_set_error(error, IBF_ERROR_USAGE, "%s: two outputs of this command would go there",
+                         target);
 }
 
 void ibf_inputs_release(IbfInputs *inputs, const char *target)

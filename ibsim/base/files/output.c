@@ -20,8 +20,8 @@ struct IbfOutput {
 
 static bool fail_write(const IbfOutput *output, GError **error)
 {
-    return ibf_fail(error, IBF_ERROR_IO, "%s: cannot write: %s", output->name,
-                    g_strerror(errno ? errno : EIO));
+    return ibf_set_error(error, IBF_ERROR_IO, "%s: cannot write: %s", output->name,
+                         g_strerror(errno ? errno : EIO));
 }
 
 /* A file with no name vanishes however the process ends. Some file systems, such as NFS, have none,

@@ -31,7 +31,7 @@ static int compare_paths(gconstpointer a, gconstpointer b)
 
 static bool fail_io(const char *name, int number, GError **error)
 {
-    return ibf_fail(error, IBF_ERROR_IO, "%s: %s", name, g_strerror(number));
+    return ibf_set_error(error, IBF_ERROR_IO, "%s: %s", name, g_strerror(number));
 }
 
 static GPtrArray *list_folder(const char *folder, bool hidden, GError **error)
@@ -61,8 +61,8 @@ GPtrArray *ibf_folder_list_all(const char *folder, GError **error)
 
 static bool fail_size(const char *name, uint64_t limit, GError **error)
 {
-    return ibf_fail(error, IBF_ERROR_LIMIT, "%s: holds more than the limit of %u GiB", name,
-                    (unsigned)(limit >> 30));
+    return ibf_set_error(error, IBF_ERROR_LIMIT, "%s: holds more than the limit of %u GiB", name,
+                         (unsigned)(limit >> 30));
 }
 
 /* Reads the one stream of an opened archive to its end. */

@@ -28,17 +28,19 @@ static void copy_text(IbfText *text, const char *data, size_t size)
 bool ibf_text_init(IbfText *text, const IbfSource *source, GError **error)
 {
     if (source->size > IBF_MAX_STREAM_SIZE)
-        return ibf_fail(error, IBF_ERROR_LIMIT, "%s: larger than the limit of %u GiB for its kind",
-                        source->name, (unsigned)(IBF_MAX_STREAM_SIZE >> 30));
+        return ibf_set_error(error, IBF_ERROR_LIMIT,
+                             "%s: larger than the limit of %u GiB for its kind", source->name,
+                             (unsigned)(IBF_MAX_STREAM_SIZE >> 30));
     const char *nul = memchr(source->data, 0, source->size);
     if (nul) {
         size_t line = 1;
         for (const char *c = source->data; c < nul; c++)
             line += *c == '\n';
-        return ibf_fail(error, IBF_ERROR_INPUT,
-                        "%s:%zu: a NUL byte: this is not text, or it is UTF-16 with no byte order "
-                        "mark; save it as UTF-8",
-                        source->name, line);
+        return ibf_set_error(
+            error, IBF_ERROR_INPUT,
+            "%s:%zu: a NUL byte: this is not text, or it is UTF-16 with no byte order "
+            "mark; save it as UTF-8",
+            source->name, line);
     }
     copy_text(text, source->data, source->size);
     return true;

@@ -78,9 +78,10 @@ bool ibf_dump_apply_names(IbfDump *dump, const IbfReadOptions *options, GError *
     uint32_t first_bad = 0;
     const uint32_t bad = read_entries(&text, names, &first_bad);
     if (bad && !g_hash_table_size(names))
-        return ibf_fail(error, IBF_ERROR_INPUT,
-                        "%s:%u: this is not a node-name-map, whose lines read: 0xGUID \"name\"",
-                        source->name, first_bad);
+        return ibf_set_error(
+            error, IBF_ERROR_INPUT,
+            "%s:%u: this is not a node-name-map, whose lines read: 0xGUID \"name\"", source->name,
+            first_bad);
     IbfFindings *findings = dump->fabric->findings;
     if (bad)
         ibf_findings_add(findings, IBF_SEVERITY_WARNING, "name-map",

@@ -368,8 +368,8 @@ static bool build_node(Reader *reader, Vertex *vertex, GError **error)
     const uint32_t stated = number_of(reader, line, IBF_KEY_PORTS, data[IBF_KEY_PORTS], UINT16_MAX);
     const uint32_t needed = MAX(vertex->degree, vertex->highest_port);
     if (stated && needed > stated)
-        return ibf_fail(error, IBF_ERROR_INPUT, "'%s' has %u ports, but its edges need %u",
-                        vertex->id, stated, needed);
+        return ibf_set_error(error, IBF_ERROR_INPUT, "'%s' has %u ports, but its edges need %u",
+                             vertex->id, stated, needed);
     vertex->built =
         ibf_fabric_add_node(fabric, system, data[IBF_KEY_CHIP] ? data[IBF_KEY_CHIP] : numbered,
                             kind_of(reader, vertex), stated ? stated : MAX(needed, 1), error);

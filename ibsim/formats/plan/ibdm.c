@@ -101,7 +101,7 @@ bool ibf_ibdm_write(const IbfFabric *fabric, const IbfWriteOptions *options, FIL
 {
     const char *folder = options->ibnl_folder;
     if (g_mkdir_with_parents(folder, 0777) != 0)
-        return ibf_fail(error, IBF_ERROR_IO, "%s: %s", folder, g_strerror(errno));
+        return ibf_set_error(error, IBF_ERROR_IO, "%s: %s", folder, g_strerror(errno));
     g_auto(IbfBoxes) boxes;
     ibf_boxes_init(&boxes, fabric, IBF_BOXES_TOPO, losses);
     g_autoptr(GHashTable) defined = ibf_name_table_new(NULL, NULL);

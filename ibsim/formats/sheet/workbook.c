@@ -77,8 +77,9 @@ static bool spend(Workbook *book, size_t bytes, GError **error)
 {
     book->allowance -= (int64_t)bytes;
     return book->allowance >= 0 ||
-           ibf_fail(error, IBF_ERROR_LIMIT, "%s: its repeated text is over %d times its own size",
-                    book->source->name, MAX_REUSE);
+           ibf_set_error(error, IBF_ERROR_LIMIT,
+                         "%s: its repeated text is over %d times its own size", book->source->name,
+                         MAX_REUSE);
 }
 
 static bool unzip(Workbook *book, GError **error)
@@ -103,12 +104,12 @@ static bool unzip(Workbook *book, GError **error)
     }
     archive_read_free(archive);
     if (total > IBF_MAX_STREAM_SIZE)
-        return ibf_fail(error, IBF_ERROR_LIMIT, "%s: holds more than the limit of %u GiB",
-                        source->name, (unsigned)(IBF_MAX_STREAM_SIZE >> 30));
+        return ibf_set_error(error, IBF_ERROR_LIMIT, "%s: holds more than the limit of %u GiB",
+                             source->name, (unsigned)(IBF_MAX_STREAM_SIZE >> 30));
     book->allowance = FREE_BYTES + MAX_REUSE * (int64_t)total;
     return status == ARCHIVE_EOF ||
-           ibf_fail(error, IBF_ERROR_INPUT, "%s: damaged or cut short, or not an xlsx workbook",
-                    source->name);
+           ibf_set_error(error, IBF_ERROR_INPUT,
+                         "%s: damaged or cut short, or not an xlsx workbook", source->name);
 }
 
 static const char *attribute(const Workbook *book, const IbfXmlTag *tag, const char *name)
@@ -298,13 +299,13 @@ static bool scan_part(Workbook *book, const char *path, GError **error)
     static const IbfXmlHandlers handlers = {start, end};
     GBytes *bytes = path ? g_hash_table_lookup(book->parts, path) : NULL;
     if (!bytes)
-        return ibf_fail(error, IBF_ERROR_INPUT, "%s: not an xlsx workbook: it lacks %s",
-                        book->source->name, path ? path : "a worksheet");
+        return ibf_set_error(error, IBF_ERROR_INPUT, "%s: not an xlsx workbook: it lacks %s",
+                             book->source->name, path ? path : "a worksheet");
     g_autofree char *name = g_strdup_printf("%s(%s)", book->source->name, path);
     const IbfSource part = {
         .name = name, .data = g_bytes_get_data(bytes, NULL), .size = g_bytes_get_size(bytes)};
     return spend(book, part.size, error) && ibf_xml_scan(&part, &handlers, book, error) &&
-           (!book->damaged || ibf_fail(error, IBF_ERROR_INPUT, "%s: a cell is damaged", name));
+           (!book->damaged || ibf_set_error(error, IBF_ERROR_INPUT, "%s: a cell is damaged", name));
 }
 
 static int compare_merges(gconstpointer a, gconstpointer b)
@@ -366,8 +367,8 @@ bool ibf_workbook_read(const IbfSource *source, const IbfWorkbookHandlers *handl
         return false;
     const guint count = book.worksheets->len;
     if (count > IBF_MAX_WORKSHEETS)
-        return ibf_fail(error, IBF_ERROR_LIMIT, "%s: has more than %d worksheets", source->name,
-                        IBF_MAX_WORKSHEETS);
+        return ibf_set_error(error, IBF_ERROR_LIMIT, "%s: has more than %d worksheets",
+                             source->name, IBF_MAX_WORKSHEETS);
     for (guint i = 0; i < count; i++) {
         const Worksheet worksheet = g_array_index(book.worksheets, Worksheet, i);
         g_array_set_size(book.cells, 0);

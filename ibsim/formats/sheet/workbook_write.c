@@ -175,7 +175,7 @@ bool ibf_workbook_write(IbfWorkbookWriter *writer, FILE *stream, GError **error)
     for (unsigned i = 0; i < writer->columns; i++)
         fits &= writer->widths[i] <= MAX_CELL_LENGTH;
     if (!fits)
-        return ibf_fail(
+        return ibf_set_error(
             error, IBF_ERROR_LIMIT,
             "a worksheet holds %d rows, and a cell %d characters; CSV has no such limit",
             IBF_MAX_WORKSHEET_ROWS, MAX_CELL_LENGTH);

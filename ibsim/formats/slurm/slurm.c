@@ -1,4 +1,4 @@
-/* Slurm's topology.conf, for topology/tree. Slurm wants a tree, so the switches of one level that
+/* Slurm's topology.conf, for topology/tree. Slurm wants a tree, so the switches of one tier that
  * join the same groups below them count as one. */
 #include "ibsim/formats/slurm/slurm.h"
 
@@ -138,7 +138,7 @@ static const char *switch_name(const Writer *writer, const IbfSwitch *sw)
                      : writer->fabric->nodes[sw->node].name;
 }
 
-/* Switches that are joined at or below the level in hand. */
+/* Switches that are joined at or below the tier in hand. */
 typedef struct {
     uint32_t parent;
     GPtrArray *children; /* Slurm's switches in it that have no parent yet */
@@ -163,18 +163,18 @@ static void join_groups(Group *groups, uint32_t a, uint32_t b)
     g_ptr_array_extend_and_steal(groups[large].children, g_steal_pointer(&groups[small].children));
 }
 
-static void put_level(const Writer *writer, const IbfPlane *plane, const IbfLevels *levels,
-                      uint32_t level, Group *groups)
+static void put_tier(const Writer *writer, const IbfPlane *plane, const IbfTiers *tiers,
+                     uint32_t tier, Group *groups)
 {
     for (const IbfLink *link = plane->links; link < plane->links + plane->link_count; link++)
-        if (levels->level[link->from] == level && levels->level[link->to] <= level)
+        if (tiers->tier[link->from] == tier && tiers->tier[link->to] <= tier)
             join_groups(groups, link->from, link->to);
     for (uint32_t sw = 0; sw < plane->switch_count; sw++) {
         GPtrArray *children = groups[find_group(groups, sw)].children;
-        if (levels->level[sw] != level || children->len < 2)
+        if (tiers->tier[sw] != tier || children->len < 2)
             continue;
         const char *name =
-            put_switch(writer, level ? switch_name(writer, &plane->switches[sw]) : "mesh",
+            put_switch(writer, tier ? switch_name(writer, &plane->switches[sw]) : "mesh",
                        "Switches", children);
         g_ptr_array_set_size(children, 0);
         g_ptr_array_add(children, (char *)name);
@@ -187,22 +187,22 @@ static void put_plane(const Writer *writer, const IbfPlane *plane)
         put_leaf(writer, "back-to-back", plane->destinations, plane->host_count);
         return;
     }
-    g_auto(IbfLevels) levels;
-    ibf_levels_init(&levels, plane, NULL, 0);
+    g_auto(IbfTiers) tiers;
+    ibf_tiers_init(&tiers, plane, NULL, 0);
     g_autofree Group *groups = g_new0(Group, plane->switch_count);
     for (uint32_t sw = 0; sw < plane->switch_count; sw++) {
         const IbfSwitch *record = &plane->switches[sw];
         groups[sw] = (Group){sw, g_ptr_array_new()};
         /* Slurm refuses a switch with both servers and switches below it. */
         g_autofree char *name =
-            g_strconcat(switch_name(writer, record), levels.level[sw] ? "-hosts" : "", NULL);
+            g_strconcat(switch_name(writer, record), tiers.tier[sw] ? "-hosts" : "", NULL);
         const char *leaf =
             put_leaf(writer, name, plane->destinations + record->first_host, record->host_count);
         if (leaf)
             g_ptr_array_add(groups[sw].children, (char *)leaf);
     }
-    for (uint32_t level = 0; level < levels.height; level++)
-        put_level(writer, plane, &levels, level, groups);
+    for (uint32_t tier = 0; tier < tiers.height; tier++)
+        put_tier(writer, plane, &tiers, tier, groups);
     for (uint32_t sw = 0; sw < plane->switch_count; sw++)
         g_clear_pointer(&groups[sw].children, g_ptr_array_unref);
 }
@@ -225,8 +225,8 @@ bool ibf_slurm_write(const IbfFabric *fabric, const char *plane, FILE *stream, I
         if (homes[id] != IBF_NONE)
             list_server(&writer, id, homes[id]);
     if (!writer.listed)
-        return ibf_fail(error, IBF_ERROR_USAGE, "no server has a host name for Slurm%s",
-                        writer.unnamed ? "; --node-name-map gives names" : "");
+        return ibf_set_error(error, IBF_ERROR_USAGE, "no server has a host name for Slurm%s",
+                             writer.unnamed ? "; --node-name-map gives names" : "");
     fputs("# Written by ibfab, for TopologyPlugin=topology/tree\n", stream);
     for (uint32_t p = 0; p < graph->plane_count; p++)
         put_plane(&writer, &graph->planes[p]);

@@ -14,8 +14,9 @@ bool ibf_groups_check(const IbfGroups *groups, GError **error)
 {
     const uint32_t cables = groups->gateways * groups->ports;
     return groups->count <= cables + 1 ||
-           ibf_fail(error, IBF_ERROR_USAGE, "a group has %u global ports, too few for %u others",
-                    cables, groups->count - 1);
+           ibf_set_error(error, IBF_ERROR_USAGE,
+                         "a group has %u global ports, too few for %u others", cables,
+                         groups->count - 1);
 }
 
 /* The gateway for one of the `bundle` cables to the group that lies `ahead` further round. */

@@ -30,8 +30,8 @@ static Shape shape_of(const IbfValue *values)
 static bool measure(const IbfValue *values, IbfSize *size, GError **error)
 {
     if (!values[RADIX].given && !values[LEAVES].given)
-        return ibf_fail(error, IBF_ERROR_USAGE, "radix or leaves is missing, as in %s:%s",
-                        ibf_family_dragonfly_plus.name, ibf_family_dragonfly_plus.example);
+        return ibf_set_error(error, IBF_ERROR_USAGE, "radix or leaves is missing, as in %s:%s",
+                             ibf_family_dragonfly_plus.name, ibf_family_dragonfly_plus.example);
     const Shape shape = shape_of(values);
     size->switches = (double)shape.groups.count * (shape.leaves + shape.groups.gateways);
     size->hosts = (double)shape.groups.count * shape.leaves * shape.hosts;

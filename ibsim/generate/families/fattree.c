@@ -8,34 +8,35 @@ enum {
     BLOCKING
 };
 
-static bool plan(const IbfValue *values, IbfTiers *tree, GError **error)
+static bool plan(const IbfValue *values, IbfTreeDesign *tree, GError **error)
 {
     const uint32_t radix = values[RADIX].number, hosts = values[HOSTS].number;
     const uint32_t levels = values[LEVELS].number;
     if (levels == 1 || (!levels && hosts <= radix)) {
-        *tree = (IbfTiers){.tiers = {{radix, 1, 1}}, .height = 1, .leaves = 1};
+        *tree = (IbfTreeDesign){.tiers = {{radix, 1, 1}}, .height = 1, .leaves = 1};
         return hosts <= radix ||
-               ibf_fail(error, IBF_ERROR_USAGE, "one switch holds at most %u hosts", radix);
+               ibf_set_error(error, IBF_ERROR_USAGE, "one switch holds at most %u hosts", radix);
     }
     const double blocking = values[BLOCKING].ratio;
     const uint32_t down = ibf_leaf_hosts(radix, blocking);
-    return ibf_tiers_plan(tree, radix, down, blocking, ibf_groups_of(hosts, down), levels, error);
+    return ibf_tree_design_plan(tree, radix, down, blocking, ibf_groups_of(hosts, down), levels,
+                                error);
 }
 
 static bool measure(const IbfValue *values, IbfSize *size, GError **error)
 {
-    IbfTiers tree;
+    IbfTreeDesign tree;
     if (!plan(values, &tree, error))
         return false;
-    ibf_tiers_measure(&tree, values[HOSTS].number, size);
+    ibf_tree_design_measure(&tree, values[HOSTS].number, size);
     return true;
 }
 
 static void build(const IbfValue *values, IbfBuilder *builder)
 {
-    IbfTiers tree;
+    IbfTreeDesign tree;
     if (plan(values, &tree, &builder->error))
-        ibf_tiers_build(&tree, builder, values[HOSTS].number);
+        ibf_tree_design_build(&tree, builder, values[HOSTS].number);
 }
 
 const IbfFamily ibf_family_fattree = {

@@ -86,11 +86,11 @@ static bool measure(const IbfValue *values, IbfSize *size, GError **error)
     const uint32_t count = values[SWITCHES].number, degree = values[DEGREE].number;
     *size = (IbfSize){count, (double)count * values[HOSTS].number, degree + values[HOSTS].number};
     if (degree >= count)
-        return ibf_fail(error, IBF_ERROR_USAGE, "%u switches cannot have %u neighbours each", count,
-                        degree);
+        return ibf_set_error(error, IBF_ERROR_USAGE, "%u switches cannot have %u neighbours each",
+                             count, degree);
     if (count * degree % 2)
-        return ibf_fail(error, IBF_ERROR_USAGE,
-                        "a cable has two ends, so switches or degree must be even");
+        return ibf_set_error(error, IBF_ERROR_USAGE,
+                             "a cable has two ends, so switches or degree must be even");
     return true;
 }
 

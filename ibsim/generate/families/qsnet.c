@@ -14,16 +14,17 @@ enum {
 
 static const char *const bandwidths[] = {"full", "reduced", NULL};
 
-static IbfTiers plan(const IbfValue *values)
+static IbfTreeDesign plan(const IbfValue *values)
 {
     const uint32_t hosts = values[HOSTS].number;
     if (hosts <= 2 * ARITY)
-        return (IbfTiers){.tiers = {{2 * ARITY, 1, 1}}, .height = 1, .leaves = 1};
-    IbfTiers tree = {.tiers = {{ARITY, 1, 1}}, .height = 1, .leaves = ibf_groups_of(hosts, ARITY)};
+        return (IbfTreeDesign){.tiers = {{2 * ARITY, 1, 1}}, .height = 1, .leaves = 1};
+    IbfTreeDesign tree = {
+        .tiers = {{ARITY, 1, 1}}, .height = 1, .leaves = ibf_groups_of(hosts, ARITY)};
     uint32_t count = tree.leaves;
     for (; count > 2 * ARITY; count = ibf_groups_of(count, ARITY))
-        tree.tiers[tree.height++] = (IbfTier){ARITY, ARITY, 1};
-    tree.tiers[tree.height++] = (IbfTier){count, ARITY, 1};
+        tree.tiers[tree.height++] = (IbfTierDesign){ARITY, ARITY, 1};
+    tree.tiers[tree.height++] = (IbfTierDesign){count, ARITY, 1};
     if (values[BANDWIDTH].number)
         tree.tiers[hosts > LARGEST_STANDALONE ? 2 : 1].up = ARITY / 2;
     return tree;
@@ -31,8 +32,8 @@ static IbfTiers plan(const IbfValue *values)
 
 static bool measure(const IbfValue *values, IbfSize *size, GError **error G_GNUC_UNUSED)
 {
-    const IbfTiers tree = plan(values);
-    ibf_tiers_measure(&tree, values[HOSTS].number, size);
+    const IbfTreeDesign tree = plan(values);
+    ibf_tree_design_measure(&tree, values[HOSTS].number, size);
     return true;
 }
 
@@ -41,8 +42,8 @@ static void build(const IbfValue *values, IbfBuilder *builder)
     builder->radix = 2 * ARITY;
     /* The InfiniBand rate nearest to QsNetII's 900 MB/s. */
     builder->usual_rate.speed = IBF_SPEED_SDR;
-    const IbfTiers tree = plan(values);
-    ibf_tiers_build(&tree, builder, values[HOSTS].number);
+    const IbfTreeDesign tree = plan(values);
+    ibf_tree_design_build(&tree, builder, values[HOSTS].number);
 }
 
 const IbfFamily ibf_family_qsnet = {

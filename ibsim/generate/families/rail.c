@@ -14,25 +14,26 @@ enum {
     ADAPTER_PORTS = 2
 };
 
-static bool plan(const IbfRails *cluster, IbfTiers *tree, GError **error)
+static bool plan(const IbfRails *cluster, IbfTreeDesign *tree, GError **error)
 {
     const uint32_t unit_size = ibf_leaf_hosts(cluster->radix, cluster->blocking);
     const uint32_t leaves = ibf_groups_of(cluster->servers, unit_size) * cluster->rails;
-    return ibf_tiers_plan(tree, cluster->radix, unit_size, cluster->blocking, leaves, 0, error);
+    return ibf_tree_design_plan(tree, cluster->radix, unit_size, cluster->blocking, leaves, 0,
+                                error);
 }
 
 bool ibf_rails_measure(const IbfRails *cluster, IbfSize *size, GError **error)
 {
-    IbfTiers tree;
+    IbfTreeDesign tree;
     if (!plan(cluster, &tree, error))
         return false;
-    ibf_tiers_measure(&tree, (double)cluster->servers * cluster->rails, size);
+    ibf_tree_design_measure(&tree, (double)cluster->servers * cluster->rails, size);
     return true;
 }
 
 /* Returns the first leaf. Leaves lie rail by rail, so that a pod holds as much of one rail as it
  * can, and traffic within a rail stays low in the tree. */
-static IbfNodeId build_plane(const IbfRails *cluster, const IbfTiers *tree, uint32_t plane,
+static IbfNodeId build_plane(const IbfRails *cluster, const IbfTreeDesign *tree, uint32_t plane,
                              IbfBuilder *builder)
 {
     g_autofree char *prefix =
@@ -42,13 +43,13 @@ static IbfNodeId build_plane(const IbfRails *cluster, const IbfTiers *tree, uint
     for (uint32_t leaf = 0; leaf < tree->leaves; leaf++)
         ibf_build_switch(builder, "%ssu%0*u-rail%0*u", prefix, ibf_name_digits(units, 2),
                          leaf % units + 1, ibf_name_digits(cluster->rails - 1, 1), leaf / units);
-    ibf_tiers_build_above(tree, builder, first, prefix);
+    ibf_tree_design_build_above(tree, builder, first, prefix);
     return first;
 }
 
 void ibf_rails_build(const IbfRails *cluster, IbfBuilder *builder)
 {
-    IbfTiers tree;
+    IbfTreeDesign tree;
     if (!plan(cluster, &tree, &builder->error))
         return;
     g_autofree IbfNodeId *first_leaf = g_new(IbfNodeId, cluster->planes);

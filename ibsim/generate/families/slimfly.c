@@ -94,7 +94,7 @@ static bool measure(const IbfValue *values, IbfSize *size, GError **error)
     size->hosts = size->switches * hosts_of(values);
     size->ports = q + local_degree(q) + hosts_of(values);
     return prime_of(q) ||
-           ibf_fail(error, IBF_ERROR_USAGE, "q must be a prime or a power of one, not %u", q);
+           ibf_set_error(error, IBF_ERROR_USAGE, "q must be a prime or a power of one, not %u", q);
 }
 
 static void build(const IbfValue *values, IbfBuilder *builder)

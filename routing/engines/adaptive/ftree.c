@@ -7,9 +7,9 @@ static bool route_adaptive_ftree(const IbfRouteTask *task, GError **error)
     if (!ibf_engine_ftree.route(task, error) ||
         !ibf_tables_add_groups(task->tables, task->plane, error))
         return false;
-    g_auto(IbfLevels) levels;
-    ibf_levels_init(&levels, task->plane, task->options->roots, task->options->root_count);
-    g_autofree uint16_t *ladder = ibf_ftree_ladder_new(task->plane, &levels);
+    g_auto(IbfTiers) tiers;
+    ibf_tiers_init(&tiers, task->plane, task->options->roots, task->options->root_count);
+    g_autofree uint16_t *ladder = ibf_ftree_ladder_new(task->plane, &tiers);
     ibf_groups_fill_by_ladder(task, ladder);
     return true;
 }

@@ -4,16 +4,16 @@
 #include "routing/engines/adaptive/fill.h"
 #include "routing/engines/dmodk/ftree.h"
 
-static uint16_t *rank_from_roots(const IbfPlane *plane, const IbfLevels *levels)
+static uint16_t *rank_from_roots(const IbfPlane *plane, const IbfTiers *tiers)
 {
-    g_autofree uint32_t *next = g_new0(uint32_t, levels->height + 1);
+    g_autofree uint32_t *next = g_new0(uint32_t, tiers->height + 1);
     for (uint32_t sw = 0; sw < plane->switch_count; sw++)
-        next[levels->height - levels->level[sw]]++;
-    for (uint32_t rank = 1; rank <= levels->height; rank++)
+        next[tiers->height - tiers->tier[sw]]++;
+    for (uint32_t rank = 1; rank <= tiers->height; rank++)
         next[rank] += next[rank - 1];
     uint16_t *order = g_new(uint16_t, plane->switch_count);
     for (uint32_t sw = 0; sw < plane->switch_count; sw++)
-        order[next[levels->height - 1 - levels->level[sw]]++] = (uint16_t)sw;
+        order[next[tiers->height - 1 - tiers->tier[sw]]++] = (uint16_t)sw;
     return order;
 }
 
@@ -38,14 +38,14 @@ static bool route_adaptive_updn(const IbfRouteTask *task, GError **error)
 {
     if (!ibf_tables_add_groups(task->tables, task->plane, error))
         return false;
-    g_auto(IbfLevels) levels;
-    ibf_levels_init(&levels, task->plane, task->options->roots, task->options->root_count);
-    if (levels.is_tree) {
-        g_autofree uint16_t *ranked = rank_from_roots(task->plane, &levels);
+    g_auto(IbfTiers) tiers;
+    ibf_tiers_init(&tiers, task->plane, task->options->roots, task->options->root_count);
+    if (tiers.is_tree) {
+        g_autofree uint16_t *ranked = rank_from_roots(task->plane, &tiers);
         ibf_groups_fill_by_ladder(task, ranked);
     }
-    if (!levels.is_tree || !joins_all_leaves(task)) {
-        g_autofree uint16_t *ladder = ibf_ftree_ladder_new(task->plane, &levels);
+    if (!tiers.is_tree || !joins_all_leaves(task)) {
+        g_autofree uint16_t *ladder = ibf_ftree_ladder_new(task->plane, &tiers);
         ibf_groups_fill_by_ladder(task, ladder);
     }
     ibf_groups_choose_entries(task);

@@ -205,10 +205,10 @@ static void search(Contest *contest, const uint16_t *tree_ladder)
 }
 
 /* Is true if the tables of D-mod-K need no more work. */
-static bool start_from_tree(Contest *contest, const IbfLevels *levels, const uint16_t *ladder)
+static bool start_from_tree(Contest *contest, const IbfTiers *tiers, const uint16_t *ladder)
 {
     const IbfSite *site = &contest->site;
-    ibf_ftree_fill(site->task, levels, ladder);
+    ibf_ftree_fill(site->task, tiers, ladder);
     if (site->plane->leaf_count < 2 || ibf_site_is_stopped(site))
         return true;
     double strain;
@@ -244,7 +244,7 @@ static bool write_winner(const Contest *contest, GError **error)
                          ibf_forest_write(contest->layered.forest, NULL) &&
                          ibf_assign_layers(task, NULL);
     if (!layered) {
-        ibf_tables_drop_levels(task->tables);
+        ibf_tables_drop_sls(task->tables);
         if (!ibf_forest_write(contest->best.forest, error))
             return false;
     }
@@ -259,17 +259,17 @@ static bool write_winner(const Contest *contest, GError **error)
 static bool route_balanced(const IbfRouteTask *task, GError **error)
 {
     const IbfPlane *plane = task->plane;
-    g_auto(IbfLevels) levels;
-    ibf_levels_init(&levels, plane, task->options->roots, task->options->root_count);
+    g_auto(IbfTiers) tiers;
+    ibf_tiers_init(&tiers, plane, task->options->roots, task->options->root_count);
     const Entry none = {NULL, INFINITY, false};
     g_auto(Contest) contest = {
         .best = none, .worth = LANE_WORTH, .one_lane = none, .promise = INFINITY, .layered = none};
     ibf_site_init(&contest.site, task);
     g_autofree uint16_t *ladder = NULL;
     bool settled = false;
-    if (levels.is_tree || plane->leaf_count < 2) {
-        ladder = ibf_ftree_ladder_new(plane, &levels);
-        if (start_from_tree(&contest, &levels, ladder))
+    if (tiers.is_tree || plane->leaf_count < 2) {
+        ladder = ibf_ftree_ladder_new(plane, &tiers);
+        if (start_from_tree(&contest, &tiers, ladder))
             return true;
         settled = contest.best.strain <= contest.bound * contest.worth;
     } else if (ibf_size_of(&contest.site) >= IBF_SIZE_MEDIUM) {

@@ -234,7 +234,7 @@ static bool write_lanes(const IbfForest *forest, const uint32_t *trees, GError *
     const IbfSite *site = forest->site;
     const IbfPlane *plane = site->plane;
     IbfTables *tables = site->task->tables;
-    if (!ibf_tables_add_levels(tables, plane, site->ring_count, error))
+    if (!ibf_tables_add_sls(tables, plane, site->ring_count, error))
         return false;
     for (uint32_t d = 0; d < plane->destination_count; d++)
         tables->paths.row_of[d] = site->ring[plane->destinations[d].sw];
@@ -250,7 +250,7 @@ static bool write_lanes(const IbfForest *forest, const uint32_t *trees, GError *
             if (site->ring[s] != ring)
                 continue;
             const unsigned lane = (unsigned)__builtin_ctz(ibf_view_shared_lanes(&view, s));
-            tables->paths.levels[ring++ * tables->stride + c] = (uint8_t)lane;
+            tables->paths.sls[ring++ * tables->stride + c] = (uint8_t)lane;
             *lanes = MAX(*lanes, lane + 1);
         }
     }

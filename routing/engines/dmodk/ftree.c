@@ -1,4 +1,4 @@
-/* Each strand deals the LIDs that come up to it round its positions. Every switch of a level then
+/* Each strand deals the LIDs that come up to it round its positions. Every switch of a tier then
  * sends a LID up the position that it was dealt there, so all its paths meet at one root and come
  * down together. Where a cable is missing, the LIDs that want it are spread over the others. */
 #include "routing/engines/dmodk/ftree.h"
@@ -11,7 +11,7 @@
 #include "routing/paths/up_down.h"
 
 enum {
-    DEALT_LEVELS = 8, /* higher ones reuse the deal of the last */
+    DEALT_TIERS = 8, /* higher ones reuse the deal of the last */
     NO_SLOT = UINT8_MAX,
     SHUFFLED = 32, /* positions that one vector of ports can be looked up for */
 };
@@ -25,16 +25,16 @@ typedef struct {
 typedef struct {
     const IbfPlane *plane;
     const IbfTables *tables;
-    const uint16_t *level;
+    const uint16_t *tier;
     IbfStrands strands;
     Uplinks *uplinks;      /* by switch */
     uint32_t *first_other; /* by switch, and one more: its aggregation nodes and routers */
-    /* By level and host column: how many LIDs reached its strand before it, and its position. */
-    uint16_t *arrival[DEALT_LEVELS];
-    uint8_t *position[DEALT_LEVELS];
-    IbfCableEnd *came_by[DEALT_LEVELS]; /* likewise: where it came up from */
-    uint8_t highest_position[DEALT_LEVELS];
-    uint32_t levels;
+    /* By tier and host column: how many LIDs reached its strand before it, and its position. */
+    uint16_t *arrival[DEALT_TIERS];
+    uint8_t *position[DEALT_TIERS];
+    IbfCableEnd *came_by[DEALT_TIERS]; /* likewise: where it came up from */
+    uint8_t highest_position[DEALT_TIERS];
+    uint32_t tiers;
 } Deal;
 
 static uint32_t *host_order_new(const IbfPlane *plane, const IbfStrands *strands)
@@ -51,12 +51,12 @@ static uint32_t *host_order_new(const IbfPlane *plane, const IbfStrands *strands
 uint32_t *ibf_ftree_host_order_new(const IbfPlane *plane, const IbfNodeId *roots,
                                    uint32_t root_count)
 {
-    g_auto(IbfLevels) levels;
-    ibf_levels_init(&levels, plane, roots, root_count);
-    if (!levels.is_tree)
+    g_auto(IbfTiers) tiers;
+    ibf_tiers_init(&tiers, plane, roots, root_count);
+    if (!tiers.is_tree)
         return NULL;
     g_auto(IbfStrands) strands;
-    ibf_strands_init(&strands, plane, &levels);
+    ibf_strands_init(&strands, plane, &tiers);
     return host_order_new(plane, &strands);
 }
 
@@ -65,13 +65,13 @@ static void deal_column(Deal *deal, uint16_t *arrived, uint32_t column, uint32_t
 {
     uint32_t strand = 0, arrival = arrived[0]++ + offset;
     IbfCableEnd below = {IBF_NO_SWITCH, 0};
-    for (uint32_t level = 0; level < deal->levels; level++) {
+    for (uint32_t tier = 0; tier < deal->tiers; tier++) {
         const uint32_t width = ibf_strand_width(&deal->strands, strand);
         const uint32_t position = arrival % (width ? width : IBF_NO_POSITION);
-        deal->arrival[level][column] = (uint16_t)arrival;
-        deal->position[level][column] = (uint8_t)position;
-        deal->highest_position[level] = (uint8_t)MAX(deal->highest_position[level], position);
-        deal->came_by[level][column] = below;
+        deal->arrival[tier][column] = (uint16_t)arrival;
+        deal->position[tier][column] = (uint8_t)position;
+        deal->highest_position[tier] = (uint8_t)MAX(deal->highest_position[tier], position);
+        deal->came_by[tier][column] = below;
         if (width) {
             const IbfCableEnd above = deal->strands.above[deal->strands.first[strand] + position];
             below = (IbfCableEnd){(uint16_t)strand, above.cable};
@@ -116,20 +116,20 @@ static void list_uplinks(const Deal *deal, uint32_t sw)
     up->whole = width && !memchr(up->slot, NO_SLOT, width);
 }
 
-static void deal_init(Deal *deal, const IbfRouteTask *task, const IbfLevels *levels)
+static void deal_init(Deal *deal, const IbfRouteTask *task, const IbfTiers *tiers)
 {
     const IbfPlane *plane = task->plane;
     *deal = (Deal){plane,
                    task->tables,
-                   levels->level,
+                   tiers->tier,
                    .uplinks = g_new0(Uplinks, plane->switch_count),
                    .first_other = g_new(uint32_t, plane->switch_count + 1),
-                   .levels = MIN(levels->height, DEALT_LEVELS)};
-    ibf_strands_init(&deal->strands, plane, levels);
-    for (uint32_t level = 0; level < deal->levels; level++) {
-        deal->arrival[level] = g_new(uint16_t, plane->host_column_count + 1);
-        deal->came_by[level] = g_new(IbfCableEnd, plane->host_column_count + 1);
-        deal->position[level] = g_new(uint8_t, plane->host_column_count + 1);
+                   .tiers = MIN(tiers->height, DEALT_TIERS)};
+    ibf_strands_init(&deal->strands, plane, tiers);
+    for (uint32_t tier = 0; tier < deal->tiers; tier++) {
+        deal->arrival[tier] = g_new(uint16_t, plane->host_column_count + 1);
+        deal->came_by[tier] = g_new(IbfCableEnd, plane->host_column_count + 1);
+        deal->position[tier] = g_new(uint8_t, plane->host_column_count + 1);
     }
     deal_columns(deal);
     for (uint32_t s = 0; s < plane->switch_count; s++)
@@ -146,10 +146,10 @@ static void deal_clear(Deal *deal)
     ibf_strands_clear(&deal->strands);
     g_free(deal->uplinks);
     g_free(deal->first_other);
-    for (uint32_t level = 0; level < deal->levels; level++) {
-        g_free(deal->arrival[level]);
-        g_free(deal->position[level]);
-        g_free(deal->came_by[level]);
+    for (uint32_t tier = 0; tier < deal->tiers; tier++) {
+        g_free(deal->arrival[tier]);
+        g_free(deal->position[tier]);
+        g_free(deal->came_by[tier]);
     }
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Deal, deal_clear)
@@ -276,17 +276,17 @@ IBF_INLINE void route_row(const Deal *deal, const IbfLadder *ladder, uint32_t sw
 {
     const IbfPlane *plane = deal->plane;
     const uint32_t first_link = plane->switches[sw].first_link;
-    const uint32_t level = MIN(deal->level[sw], deal->levels - 1);
+    const uint32_t tier = MIN(deal->tier[sw], deal->tiers - 1);
     Row row = {deal,
                &deal->uplinks[sw],
                plane->links + first_link,
                deal->strands.cable + first_link,
-               deal->arrival[level],
-               deal->position[level],
-               deal->came_by[level],
+               deal->arrival[tier],
+               deal->position[tier],
+               deal->came_by[tier],
                ibf_tables_row(deal->tables, sw),
                sw + first,
-               deal->highest_position[level] < SHUFFLED};
+               deal->highest_position[tier] < SHUFFLED};
     const uint32_t end = MIN(first + IBF_LADDER_TARGETS, plane->switch_count);
     const IbfSwitch *targets = plane->switches, *last = &targets[end - 1];
     if (ibf_slots_any(row.up->slots, words))
@@ -326,11 +326,11 @@ IBF_VECTORISED static void route_targets(const Deal *deal, IbfLadder *ladder, ui
     }
 }
 
-void ibf_ftree_fill(const IbfRouteTask *task, const IbfLevels *levels, const uint16_t *ladder)
+void ibf_ftree_fill(const IbfRouteTask *task, const IbfTiers *tiers, const uint16_t *ladder)
 {
     const IbfPlane *plane = task->plane;
     g_auto(Deal) deal;
-    deal_init(&deal, task, levels);
+    deal_init(&deal, task, tiers);
     const uint64_t steps = (uint64_t)plane->switch_count * plane->column_count;
     IBF_PARALLEL (ibf_thread_count(task->options->threads, steps)) {
         g_auto(IbfLadder) own;
@@ -344,16 +344,17 @@ void ibf_ftree_fill(const IbfRouteTask *task, const IbfLevels *levels, const uin
 
 static bool route_fat_tree(const IbfRouteTask *task, GError **error)
 {
-    g_auto(IbfLevels) levels;
-    ibf_levels_init(&levels, task->plane, task->options->roots, task->options->root_count);
-    if (!levels.is_tree && task->plane->leaf_count && task->plane->switch_count > 2)
-        return ibf_fail(error, IBF_ERROR_ROUTING,
-                        "ftree needs a fat tree, but the switches linked to %s do not form levels "
-                        "with most hosts at the bottom; name the top switches with --roots, or use "
-                        "--engine balanced",
-                        task->fabric->nodes[task->plane->switches[0].node].name);
-    g_autofree uint16_t *ladder = ibf_ftree_ladder_new(task->plane, &levels);
-    ibf_ftree_fill(task, &levels, ladder);
+    g_auto(IbfTiers) tiers;
+    ibf_tiers_init(&tiers, task->plane, task->options->roots, task->options->root_count);
+    if (!tiers.is_tree && task->plane->leaf_count && task->plane->switch_count > 2)
+        return ibf_set_error(
+            error, IBF_ERROR_ROUTING,
+            "ftree needs a fat tree, but the switches linked to %s do not form levels "
+            "with most hosts at the bottom; name the top switches with --roots, or use "
+            "--engine balanced",
+            task->fabric->nodes[task->plane->switches[0].node].name);
+    g_autofree uint16_t *ladder = ibf_ftree_ladder_new(task->plane, &tiers);
+    ibf_ftree_fill(task, &tiers, ladder);
     return true;
 }
 

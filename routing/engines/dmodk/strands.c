@@ -9,70 +9,70 @@ static uint64_t pack(uint32_t a, uint32_t b, uint32_t c, uint32_t item)
     return (uint64_t)a << 48 | (uint64_t)b << 32 | (uint64_t)c << 16 | item;
 }
 
-/* By switch: the lowest of the switches that it is joined to through its own level and those above
+/* By switch: the lowest of the switches that it is joined to through its own tier and those above
  * (its group), or those below (its pod). by_level rises. The caller frees it. */
-static uint16_t *find_parts(const IbfPlane *plane, const uint16_t *level, const uint64_t *by_level,
+static uint16_t *find_parts(const IbfPlane *plane, const uint16_t *tier, const uint64_t *by_tier,
                             bool above)
 {
     const uint32_t count = plane->switch_count;
     g_autofree uint32_t *sets = ibf_sets_new(count);
     uint16_t *part = g_new0(uint16_t, count);
     for (uint32_t i = 0, done = 0; i < count; i++) {
-        const uint16_t s = (uint16_t)by_level[above ? count - 1 - i : i];
+        const uint16_t s = (uint16_t)by_tier[above ? count - 1 - i : i];
         IBF_EACH_LINK (link, plane, s)
-            if (above ? level[link->to] > level[s] : level[link->to] < level[s])
+            if (above ? tier[link->to] > tier[s] : tier[link->to] < tier[s])
                 ibf_sets_join(sets, s, link->to);
-        if (i + 1 < count && level[(uint16_t)by_level[above ? count - 2 - i : i + 1]] == level[s])
+        if (i + 1 < count && tier[(uint16_t)by_tier[above ? count - 2 - i : i + 1]] == tier[s])
             continue;
         for (; done <= i; done++) {
-            const uint16_t member = (uint16_t)by_level[above ? count - 1 - done : done];
+            const uint16_t member = (uint16_t)by_tier[above ? count - 1 - done : done];
             part[member] = (uint16_t)ibf_sets_find(sets, member);
         }
     }
     return part;
 }
 
-/* From the top down, sorts each level by the place of the first switch of the pod above. */
-static void sort_by_pod(IbfStrands *strands, const IbfPlane *plane, const uint16_t *level,
-                        const uint16_t *pod, uint64_t *by_level)
+/* From the top down, sorts each tier by the place of the first switch of the pod above. */
+static void sort_by_pod(IbfStrands *strands, const IbfPlane *plane, const uint16_t *tier,
+                        const uint16_t *pod, uint64_t *by_tier)
 {
     g_autofree uint16_t *place = g_new0(uint16_t, plane->switch_count);
     g_autofree uint16_t *hangs_at = g_new(uint16_t, plane->switch_count);
     for (uint32_t end = plane->switch_count, start = end; end > 0; end = start) {
-        const uint16_t here = level[(uint16_t)by_level[end - 1]];
-        for (; start > 0 && level[(uint16_t)by_level[start - 1]] == here; start--)
-            hangs_at[pod[(uint16_t)by_level[start - 1]]] = UINT16_MAX;
+        const uint16_t here = tier[(uint16_t)by_tier[end - 1]];
+        for (; start > 0 && tier[(uint16_t)by_tier[start - 1]] == here; start--)
+            hangs_at[pod[(uint16_t)by_tier[start - 1]]] = UINT16_MAX;
         for (uint32_t i = start; i < end; i++)
-            IBF_EACH_LINK (link, plane, (uint16_t)by_level[i])
-                if (level[link->to] > here)
+            IBF_EACH_LINK (link, plane, (uint16_t)by_tier[i])
+                if (tier[link->to] > here)
                     hangs_at[pod[link->from]] = MIN(hangs_at[pod[link->from]], place[link->to]);
         for (uint32_t i = start; i < end; i++) {
-            const uint16_t s = (uint16_t)by_level[i];
-            by_level[i] = pack(0, hangs_at[pod[s]], pod[s], s);
+            const uint16_t s = (uint16_t)by_tier[i];
+            by_tier[i] = pack(0, hangs_at[pod[s]], pod[s], s);
         }
-        ibf_sort_keys(by_level + start, end - start);
+        ibf_sort_keys(by_tier + start, end - start);
         for (uint32_t i = start, first = start; i < end; i++) {
-            first = by_level[i] >> 16 == by_level[first] >> 16 ? first : i;
-            strands->by_pod[i] = (uint16_t)by_level[i];
+            first = by_tier[i] >> 16 == by_tier[first] >> 16 ? first : i;
+            strands->by_pod[i] = (uint16_t)by_tier[i];
             place[strands->by_pod[i]] = (uint16_t)first;
         }
     }
 }
 
 /* Where a group has several switches in one pod, each is in a strand of its own. */
-static void number_strands(IbfStrands *strands, const IbfPlane *plane, const uint16_t *level)
+static void number_strands(IbfStrands *strands, const IbfPlane *plane, const uint16_t *tier)
 {
     const uint32_t count = plane->switch_count;
     g_autofree uint64_t *keys = g_new(uint64_t, count);
     for (uint32_t s = 0; s < count; s++)
-        keys[s] = pack(level[s], 0, 0, s);
+        keys[s] = pack(tier[s], 0, 0, s);
     ibf_sort_keys(keys, count);
-    g_autofree uint16_t *group = find_parts(plane, level, keys, true);
-    g_autofree uint16_t *pod = find_parts(plane, level, keys, false);
-    sort_by_pod(strands, plane, level, pod, keys);
+    g_autofree uint16_t *group = find_parts(plane, tier, keys, true);
+    g_autofree uint16_t *pod = find_parts(plane, tier, keys, false);
+    sort_by_pod(strands, plane, tier, pod, keys);
 
     for (uint32_t s = 0; s < count; s++)
-        keys[s] = pack(level[s], level[s] ? group[s] : 0, pod[s], s);
+        keys[s] = pack(tier[s], tier[s] ? group[s] : 0, pod[s], s);
     ibf_sort_keys(keys, count);
     for (uint32_t i = 0, base = 0, strand = 0; i < count; i++) {
         if (i && keys[i] >> 32 != keys[i - 1] >> 32)
@@ -132,14 +132,14 @@ static void number_positions(IbfStrands *strands, const IbfPlane *plane, const u
 }
 
 /* Positions go round the upper strands before they take a second cable to any. */
-static void place_uplinks(IbfStrands *strands, const IbfPlane *plane, const uint16_t *level)
+static void place_uplinks(IbfStrands *strands, const IbfPlane *plane, const uint16_t *tier)
 {
     g_autofree uint64_t *keys = g_new(uint64_t, plane->link_count);
     g_autofree bool *unusual = g_new0(bool, plane->switch_count);
     uint32_t count = 0;
     for (uint32_t l = 0; l < plane->link_count; l++) {
         const IbfLink *link = &plane->links[l];
-        if (level[link->to] == level[link->from] + 1)
+        if (tier[link->to] == tier[link->from] + 1)
             keys[count++] = (uint64_t)strands->strand[link->from] << 48 |
                             (uint64_t)strands->cable[l] << 40 |
                             (uint64_t)strands->strand[link->to] << LINK_BITS | l;
@@ -159,7 +159,7 @@ static void place_uplinks(IbfStrands *strands, const IbfPlane *plane, const uint
             strands->position[l] = IBF_NO_POSITION;
 }
 
-void ibf_strands_init(IbfStrands *strands, const IbfPlane *plane, const IbfLevels *levels)
+void ibf_strands_init(IbfStrands *strands, const IbfPlane *plane, const IbfTiers *tiers)
 {
     *strands = (IbfStrands){
         .by_pod = g_new0(uint16_t, plane->switch_count),
@@ -169,9 +169,9 @@ void ibf_strands_init(IbfStrands *strands, const IbfPlane *plane, const IbfLevel
         .above = g_new(IbfCableEnd, plane->link_count + 1),
     };
     memset(strands->position, IBF_NO_POSITION, plane->link_count);
-    number_strands(strands, plane, levels->level);
+    number_strands(strands, plane, tiers->tier);
     number_cables(strands, plane);
-    place_uplinks(strands, plane, levels->level);
+    place_uplinks(strands, plane, tiers->tier);
 }
 
 void ibf_strands_clear(IbfStrands *strands)

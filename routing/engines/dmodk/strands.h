@@ -17,7 +17,7 @@ typedef struct {
 } IbfCableEnd;
 
 typedef struct {
-    uint16_t *by_pod; /* the switches, lowest level first, each pod's side by side */
+    uint16_t *by_pod; /* the switches, lowest tier first, each pod's side by side */
     uint16_t *strand; /* by switch; the leaves' is 0 */
     uint8_t *cable;   /* by link: how many links before it join the same two switches */
     /* By link. IBF_NO_POSITION for all but uplinks, and for all uplinks of a switch that has one
@@ -29,7 +29,7 @@ typedef struct {
 } IbfStrands;
 
 /* O(links). */
-void ibf_strands_init(IbfStrands *strands, const IbfPlane *plane, const IbfLevels *levels);
+void ibf_strands_init(IbfStrands *strands, const IbfPlane *plane, const IbfTiers *tiers);
 void ibf_strands_clear(IbfStrands *strands);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(IbfStrands, ibf_strands_clear)
 

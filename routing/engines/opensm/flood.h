@@ -5,9 +5,9 @@
 
 /* The kind of a link, for a search that goes outward from the destination. */
 typedef enum {
-    IBF_STEP_UP,    /* not allowed straight after a step down */
-    IBF_STEP_DOWN,  /* always allowed */
-    IBF_STEP_LEVEL, /* always allowed, and so is a step up after it */
+    IBF_STEP_UP,        /* not allowed straight after a step down */
+    IBF_STEP_DOWN,      /* always allowed */
+    IBF_STEP_SAME_RANK, /* always allowed, and so is a step up after it */
 } IbfStep;
 
 /* Takes ranks, by switch, that are 0 where ranking starts and IBF_NO_SWITCH elsewhere. Sets each

@@ -65,11 +65,11 @@ static bool choose_roots(const IbfRouteTask *task, uint16_t *ranks, GError **err
         return true;
     const char *name = node_of(task, 0)->name;
     if (task->options->root_count)
-        return ibf_fail(error, IBF_ERROR_ROUTING,
-                        "updn cannot route the plane of %s: none of the given roots is in it",
-                        name);
+        return ibf_set_error(error, IBF_ERROR_ROUTING,
+                             "updn cannot route the plane of %s: none of the given roots is in it",
+                             name);
     if (!find_roots(task, ranks))
-        return ibf_fail(
+        return ibf_set_error(
             error, IBF_ERROR_ROUTING,
             "updn finds no root in the plane of %s: no switch has over 90%% of the "
             "hosts at one distance and at most 5%% at each other; name some with --roots",
@@ -106,7 +106,7 @@ static bool route_down_up(const IbfRouteTask *task, GError **error)
     g_autofree uint8_t *steps = g_new(uint8_t, plane->link_count);
     for (uint32_t l = 0; l < plane->link_count; l++) {
         const uint16_t from = ranks[plane->links[l].from], to = ranks[plane->links[l].to];
-        steps[l] = to == from ? IBF_STEP_LEVEL : to > from ? IBF_STEP_UP : IBF_STEP_DOWN;
+        steps[l] = to == from ? IBF_STEP_SAME_RANK : to > from ? IBF_STEP_UP : IBF_STEP_DOWN;
     }
     return ibf_opensm_route_by_steps(task, steps, error);
 }

@@ -1,4 +1,4 @@
-/* A tree: a row for each level, cut into pods, with the roots on top. */
+/* A tree: a row for each tier, cut into pods, with the roots on top. */
 #include <math.h>
 
 #include "ibsim/base/keys.h"
@@ -9,25 +9,25 @@ enum {
     LEFT = 124,
     ROOM = IBF_MAP_WIDTH - LEFT - IBF_MARGIN,
     MOST_IN_A_ROW = 160, /* switches side by side, unless they are folded */
-    MOST_CROSSING = 700, /* lines from one level to the next, likewise */
+    MOST_CROSSING = 700, /* lines from one tier to the next, likewise */
     MOST_BLOCKS = 48,
     MOST_HOST_ROWS = 8,
     MOST_WORDS = 20, /* in a row of captions; more get numbers alone */
     LOOSE_BLOCK = 8, /* switches, where the cabling suggests no groups */
 };
 
-/* The switches of one level that belong together. */
+/* The switches of one tier that belong together. */
 typedef struct {
-    uint32_t first, count; /* in the level's order */
+    uint32_t first, count; /* in the tier's order */
 } Block;
 
 typedef struct {
     IbfSheet *sheet;
     bool folded;
-    uint16_t *order; /* by level, then by name */
+    uint16_t *order; /* by tier, then by name */
     uint32_t *rank;  /* its inverse */
-    uint32_t *pods;  /* sets of ranks, which grow as the levels are passed */
-    uint32_t level;  /* in hand, with: */
+    uint32_t *pods;  /* sets of ranks, which grow as the tiers are passed */
+    uint32_t tier;   /* in hand, with: */
     uint64_t *keys;  /* its block << 32 | its rank, for each of its switches, in rising order */
     uint32_t count;
     GArray *blocks;
@@ -38,7 +38,7 @@ static uint32_t switch_at(const Tree *tree, uint32_t index)
     return tree->order[(uint32_t)tree->keys[index]];
 }
 
-/* The rail of nine in ten hosts of a run of the level's switches, or else IBF_NONE. */
+/* The rail of nine in ten hosts of a run of the tier's switches, or else IBF_NONE. */
 static uint32_t rail_of(const Tree *tree, Block block)
 {
     const IbfSheet *sheet = tree->sheet;
@@ -54,29 +54,29 @@ static uint32_t rail_of(const Tree *tree, Block block)
     return total && 10 * hosts[commonest] >= 9 * total ? commonest : IBF_NONE;
 }
 
-/* Joins the switches of a level to those just below. */
-static void join_down(const Tree *tree, uint32_t *sets, uint32_t level)
+/* Joins the switches of a tier to those just below. */
+static void join_down(const Tree *tree, uint32_t *sets, uint32_t tier)
 {
     const IbfPlane *plane = tree->sheet->plane;
-    const uint16_t *levels = tree->sheet->levels.level;
+    const uint16_t *tiers = tree->sheet->tiers.tier;
     for (const IbfLink *link = plane->links; link < plane->links + plane->link_count; link++)
-        if (levels[link->from] == level && levels[link->to] + 1U == level)
+        if (tiers[link->from] == tier && tiers[link->to] + 1U == tier)
             ibf_sets_join(sets, tree->rank[link->from], tree->rank[link->to]);
 }
 
-/* Below the top, a block is what hangs together without the levels above. At the top it is the
- * roots that share their children. The leaves of a tree of two levels go by rail. */
+/* Below the top, a block is what hangs together without the tiers above. At the top it is the
+ * roots that share their children. The leaves of a tree of two tiers go by rail. */
 static void find_blocks(Tree *tree, uint32_t first)
 {
     const IbfSheet *sheet = tree->sheet;
-    const uint32_t height = sheet->levels.height, level = tree->level;
-    const bool top = level + 1 == height;
+    const uint32_t height = sheet->tiers.height, tier = tree->tier;
+    const bool top = tier + 1 == height;
     g_autofree uint32_t *fresh = top ? ibf_sets_new(sheet->plane->switch_count) : NULL;
     uint32_t *sets = top ? fresh : tree->pods;
-    join_down(tree, sets, MAX(level, 1));
+    join_down(tree, sets, MAX(tier, 1));
     tree->count = 0;
     for (uint32_t r = first;
-         r < sheet->plane->switch_count && sheet->levels.level[tree->order[r]] == level; r++) {
+         r < sheet->plane->switch_count && sheet->tiers.tier[tree->order[r]] == tier; r++) {
         tree->keys[tree->count] = r;
         const uint64_t block = height == 2 && !top && tree->folded
                                    ? rail_of(tree, (Block){tree->count, 1})
@@ -101,14 +101,14 @@ static void find_blocks(Tree *tree, uint32_t first)
     }
 }
 
-static const char *level_name(const Tree *tree)
+static const char *tier_name(const Tree *tree)
 {
-    const uint32_t height = tree->sheet->levels.height;
+    const uint32_t height = tree->sheet->tiers.height;
     static const char *const names[] = {"Leaves", "Spines", "Cores"};
-    return height > 1 && height <= G_N_ELEMENTS(names) ? names[tree->level] : NULL;
+    return height > 1 && height <= G_N_ELEMENTS(names) ? names[tree->tier] : NULL;
 }
 
-/* Folded blocks all get the room of the widest, so that a pod's levels line up. */
+/* Folded blocks all get the room of the widest, so that a pod's tiers line up. */
 static uint32_t columns_in(const Tree *tree, uint32_t rows)
 {
     uint32_t largest = 0;
@@ -117,7 +117,7 @@ static uint32_t columns_in(const Tree *tree, uint32_t rows)
     return tree->folded ? tree->blocks->len * ((largest + rows - 1) / rows) : tree->count;
 }
 
-/* The measures of a level. */
+/* The measures of a tier. */
 typedef struct {
     uint32_t rows;
     double pitch, row_pitch, pad, gap, height;
@@ -180,7 +180,7 @@ static double place_hosts(const Tree *tree, const Measures *m, double top)
 static void name_block(const Tree *tree, guint index, IbfGroup *group)
 {
     const Block block = g_array_index(tree->blocks, Block, index);
-    const uint32_t rail = tree->level ? IBF_NONE : rail_of(tree, block);
+    const uint32_t rail = tree->tier ? IBF_NONE : rail_of(tree, block);
     g_autofree char *of_rail = g_strdup_printf(", rail %u", rail + 1);
     group->name = g_strdup_printf(
         "%s%s%s%s", ibf_sheet_label(tree->sheet, switch_at(tree, block.first)),
@@ -202,7 +202,7 @@ static bool caption_leaves(const Tree *tree, const Measures *m, double y)
         const uint32_t count = by_switch ? tree->count : tree->blocks->len;
         const char *word = of_pods ? "pod" : "rail";
         bool any = false;
-        for (uint32_t i = 0; i < count && (!of_pods || (count > 1 && sheet->levels.height > 2));
+        for (uint32_t i = 0; i < count && (!of_pods || (count > 1 && sheet->tiers.height > 2));
              i++) {
             const Block block = by_switch ? (Block){i, 1} : g_array_index(tree->blocks, Block, i);
             const IbfMark *mark = ibf_sheet_mark(sheet, switch_at(tree, block.first));
@@ -221,8 +221,8 @@ static bool caption_leaves(const Tree *tree, const Measures *m, double y)
     return false;
 }
 
-/* Returns the level's lower edge. */
-static double place_level(const Tree *tree, double top)
+/* Returns the tier's lower edge. */
+static double place_tier(const Tree *tree, double top)
 {
     IbfSheet *sheet = tree->sheet;
     const Measures m = measure(tree);
@@ -252,15 +252,15 @@ static double place_level(const Tree *tree, double top)
         next += width + m.gap;
     }
     const IbfFont bold = {13, IBF_INK, .bold = true}, plain = {11.5, .colour = IBF_MUTED};
-    if (level_name(tree))
-        ibf_sheet_caption(sheet, (IbfPoint){IBF_MARGIN, middle - 8}, bold, "%s", level_name(tree));
-    else if (sheet->levels.height > 1)
+    if (tier_name(tree))
+        ibf_sheet_caption(sheet, (IbfPoint){IBF_MARGIN, middle - 8}, bold, "%s", tier_name(tree));
+    else if (sheet->tiers.height > 1)
         ibf_sheet_caption(sheet, (IbfPoint){IBF_MARGIN, middle - 8}, bold, "Level %u",
-                          tree->level + 1);
+                          tree->tier + 1);
     ibf_sheet_caption(sheet, (IbfPoint){IBF_MARGIN, middle + 9}, plain, "%s switch%s",
                       ibf_digits(tree->count).text, tree->count == 1 ? "" : "es");
     double bottom = top + m.height;
-    if (!tree->level) {
+    if (!tree->tier) {
         bottom += place_hosts(tree, &m, bottom);
         bottom += caption_leaves(tree, &m, bottom + 12) ? 20 : 0;
     }
@@ -268,63 +268,63 @@ static double place_level(const Tree *tree, double top)
 }
 
 /* Pods are found from the leaves up, but room is given from the top down: hence two passes. */
-static void place_levels(Tree *tree)
+static void place_tiers(Tree *tree)
 {
     IbfSheet *sheet = tree->sheet;
-    const uint32_t height = sheet->levels.height;
-    g_autofree double *rise = g_new0(double, height + 1); /* to each level's upper edge */
+    const uint32_t height = sheet->tiers.height;
+    g_autofree double *rise = g_new0(double, height + 1); /* to each tier's upper edge */
     for (unsigned pass = 0; pass < 2; pass++) {
         g_autofree uint32_t *pods = tree->pods = ibf_sets_new(sheet->plane->switch_count);
         uint32_t first = 0;
-        for (tree->level = 0; tree->level < height; tree->level++, first += tree->count) {
-            const uint32_t level = tree->level;
+        for (tree->tier = 0; tree->tier < height; tree->tier++, first += tree->count) {
+            const uint32_t tier = tree->tier;
             find_blocks(tree, first);
             if (!pass) {
-                const bool within_pods = level == 1 && height > 2;
+                const bool within_pods = tier == 1 && height > 2;
                 const double gap = within_pods ? (tree->folded ? 56 : 110)
                                    : sheet->neighbours > 40 && height < 4 ? 190
                                                                           : 140;
-                rise[level] =
-                    (level ? rise[level - 1] + gap : 0) + (tree->count ? measure(tree).height : 0);
+                rise[tier] =
+                    (tier ? rise[tier - 1] + gap : 0) + (tree->count ? measure(tree).height : 0);
             } else if (tree->count) {
                 const double bottom =
-                    place_level(tree, sheet->top + 18 + rise[height - 1] - rise[level]);
+                    place_tier(tree, sheet->top + 18 + rise[height - 1] - rise[tier]);
                 sheet->bottom = MAX(sheet->bottom, bottom + 16);
             }
         }
     }
 }
 
-bool ibf_lay_out_levels(IbfSheet *sheet)
+bool ibf_lay_out_tiers(IbfSheet *sheet)
 {
     const IbfPlane *plane = sheet->plane;
-    const IbfLevels *levels = &sheet->levels;
-    if (!levels->is_tree && plane->switch_count > 2)
+    const IbfTiers *tiers = &sheet->tiers;
+    if (!tiers->is_tree && plane->switch_count > 2)
         return false;
     g_autofree uint64_t *keys = g_new(uint64_t, plane->switch_count);
     g_autofree uint16_t *order = g_new0(uint16_t, plane->switch_count);
     g_autofree uint32_t *rank = g_new0(uint32_t, plane->switch_count);
 
-    g_autofree uint32_t *sizes = g_new0(uint32_t, levels->height + 1);
+    g_autofree uint32_t *sizes = g_new0(uint32_t, tiers->height + 1);
     g_autoptr(GArray) blocks = g_array_new(FALSE, FALSE, sizeof(Block));
-    Tree tree = {sheet, sheet->neighbours > MOST_CROSSING * (levels->height - 1) + 1,
+    Tree tree = {sheet, sheet->neighbours > MOST_CROSSING * (tiers->height - 1) + 1,
                  order, rank,
                  NULL,  0,
                  keys,  0,
                  blocks};
     for (uint32_t i = 0; i < plane->switch_count; i++) {
-        keys[i] = (uint64_t)levels->level[sheet->by_name[i]] << 32 | i;
-        tree.folded |= ++sizes[levels->level[i]] > MOST_IN_A_ROW;
+        keys[i] = (uint64_t)tiers->tier[sheet->by_name[i]] << 32 | i;
+        tree.folded |= ++sizes[tiers->tier[i]] > MOST_IN_A_ROW;
     }
     ibf_sort_keys(keys, plane->switch_count);
     for (uint32_t r = 0; r < plane->switch_count; r++)
         rank[order[r] = sheet->by_name[(uint32_t)keys[r]]] = r;
 
-    place_levels(&tree);
+    place_tiers(&tree);
     for (uint32_t l = 0; l < plane->link_count; l++) {
         const IbfPoint from = ibf_sheet_mark(sheet, plane->links[l].from)->at;
         const IbfPoint to = ibf_sheet_mark(sheet, plane->links[l].to)->at;
-        if (levels->level[plane->links[l].from] == levels->level[plane->links[l].to])
+        if (tiers->tier[plane->links[l].from] == tiers->tier[plane->links[l].to])
             sheet->curves[l] =
                 ibf_curve_bowed(from, to, MIN(0.4, 44 / MAX(fabs(to.x - from.x), 1)));
     }

@@ -2,21 +2,21 @@
 
 #include "tests/support/shapes.h"
 
-static const char two_levels[] = "pgft:down=6x8,up=6,radix=24";
-static const char three_levels[] = "pgft:down=4x4x4,up=4x4,radix=16";
+static const char two_tiers[] = "pgft:down=6x8,up=6,radix=24";
+static const char three_tiers[] = "pgft:down=4x4x4,up=4x4,radix=16";
 
-/* The generators name each switch after its level. */
-static void check_named_levels(const IbfFabric *fabric, uint32_t height, uint32_t roots)
+/* The generators name each switch after its tier. */
+static void check_named_tiers(const IbfFabric *fabric, uint32_t height, uint32_t roots)
 {
     static const char *const names[] = {"leaf", "spine", "core", "level4"};
     const IbfPlane *plane = shape_plane(fabric);
-    g_auto(IbfLevels) levels;
-    ibf_levels_init(&levels, plane, NULL, 0);
-    CHECK(levels.is_tree);
-    CHECK_INT(levels.root_count, roots);
-    REQUIRE(CHECK_INT(levels.height, height));
+    g_auto(IbfTiers) tiers;
+    ibf_tiers_init(&tiers, plane, NULL, 0);
+    CHECK(tiers.is_tree);
+    CHECK_INT(tiers.root_count, roots);
+    REQUIRE(CHECK_INT(tiers.height, height));
     for (uint32_t s = 0; s < plane->switch_count; s++)
-        CHECK_CONTAINS(fabric->nodes[plane->switches[s].node].name, names[levels.level[s]]);
+        CHECK_CONTAINS(fabric->nodes[plane->switches[s].node].name, names[tiers.tier[s]]);
 }
 
 static void whole_and_damaged_trees(void)
@@ -25,8 +25,8 @@ static void whole_and_damaged_trees(void)
         const char *generator;
         uint32_t height, roots;
     } trees[] = {
-        {two_levels, 2, 6},
-        {three_levels, 3, 16},
+        {two_tiers, 2, 6},
+        {three_tiers, 3, 16},
         {"pgft:down=4x4x3,up=4x2,parallel=1x2", 3, 8},
         {"pgft:down=3x3x3x3,up=3x3x3", 4, 27},
     };
@@ -36,7 +36,7 @@ static void whole_and_damaged_trees(void)
         g_autoptr(IbfFabric) whole = shape_new(trees[i].generator, 0);
         g_autoptr(IbfFabric) fabric = shape_shuffled(whole, seed, 0);
         shape_cut_cables(fabric, seed, seed / 4 % 3);
-        check_named_levels(fabric, trees[i].height, trees[i].roots);
+        check_named_tiers(fabric, trees[i].height, trees[i].roots);
     }
 }
 
@@ -44,27 +44,27 @@ static void hosts_on_upper_switches(void)
 {
     for (unsigned hosts = 1; hosts <= 6; hosts++) {
         test_context("%u hosts", hosts);
-        g_autoptr(IbfFabric) small = shape_new(two_levels, 0);
+        g_autoptr(IbfFabric) small = shape_new(two_tiers, 0);
         shape_add_hosts(small, "spine002", hosts);
-        check_named_levels(small, 2, 6);
-        g_autoptr(IbfFabric) large = shape_new(three_levels, 0);
+        check_named_tiers(small, 2, 6);
+        g_autoptr(IbfFabric) large = shape_new(three_tiers, 0);
         shape_add_hosts(large, "spine005", hosts);
         shape_add_hosts(large, "core007", hosts);
-        check_named_levels(large, 3, 16);
+        check_named_tiers(large, 3, 16);
     }
 }
 
 static void empty_leaves_and_pods_stay_at_the_bottom(void)
 {
-    g_autoptr(IbfFabric) small = shape_new(two_levels, 0);
+    g_autoptr(IbfFabric) small = shape_new(two_tiers, 0);
     shape_remove_hosts(small, "leaf001", 6);
     shape_remove_hosts(small, "leaf004", 5);
-    check_named_levels(small, 2, 6);
-    g_autoptr(IbfFabric) large = shape_new(three_levels, 0);
+    check_named_tiers(small, 2, 6);
+    g_autoptr(IbfFabric) large = shape_new(three_tiers, 0);
     static const char *const leaves[] = {"leaf001", "leaf002", "leaf003", "leaf004", "leaf009"};
     for (size_t i = 0; i < G_N_ELEMENTS(leaves); i++) {
         shape_remove_hosts(large, leaves[i], 4);
-        check_named_levels(large, 3, 16);
+        check_named_tiers(large, 3, 16);
     }
 }
 
@@ -78,7 +78,7 @@ static void trees_being_brought_up(void)
         test_context("seed %u", seed);
         g_autoptr(GRand) random = g_rand_new_with_seed(seed);
         g_autoptr(IbfFabric) fabric =
-            shape_new(small ? two_levels : "pgft:down=4x4x4,up=3x3,radix=16", 0);
+            shape_new(small ? two_tiers : "pgft:down=4x4x4,up=3x3,radix=16", 0);
         const unsigned first = (unsigned)g_rand_int_range(random, 0, (gint32)leaves);
         const unsigned stride = g_rand_boolean(random) ? 1 : 5;
         const unsigned kept = g_rand_boolean(random) ? 1 : hosts;
@@ -91,7 +91,7 @@ static void trees_being_brought_up(void)
             g_snprintf(name, sizeof name, "%s%03u", small || seed % 4 ? "spine" : "core", i + 1);
             shape_add_hosts(fabric, name, 1);
         }
-        check_named_levels(fabric, small ? 2 : 3, small ? 6 : 9);
+        check_named_tiers(fabric, small ? 2 : 3, small ? 6 : 9);
     }
 }
 
@@ -105,12 +105,12 @@ static void other_shapes_are_no_trees(void)
         test_context("%s", shapes[i]);
         g_autoptr(IbfFabric) fabric = shape_new(shapes[i], 0);
         const IbfPlane *plane = shape_plane(fabric);
-        g_auto(IbfLevels) levels;
-        ibf_levels_init(&levels, plane, NULL, 0);
-        CHECK(!levels.is_tree);
-        CHECK_INT(levels.root_count, 0);
+        g_auto(IbfTiers) tiers;
+        ibf_tiers_init(&tiers, plane, NULL, 0);
+        CHECK(!tiers.is_tree);
+        CHECK_INT(tiers.root_count, 0);
         for (uint32_t s = 0; s < plane->switch_count; s++)
-            CHECK_INT(levels.level[s], !plane->switches[s].host_count);
+            CHECK_INT(tiers.tier[s], !plane->switches[s].host_count);
     }
 }
 
@@ -122,9 +122,9 @@ static void check_no_tree(const char *shape, unsigned hosts, unsigned stride)
     for (IbfPortId port = 0; port < fabric->port_count; port++)
         if (ibf_fabric_is_host(fabric, port) && (++seen > hosts * stride || seen % stride))
             ibf_fabric_disconnect(fabric, port);
-    g_auto(IbfLevels) levels;
-    ibf_levels_init(&levels, shape_plane(fabric), NULL, 0);
-    CHECK(!levels.is_tree);
+    g_auto(IbfTiers) tiers;
+    ibf_tiers_init(&tiers, shape_plane(fabric), NULL, 0);
+    CHECK(!tiers.is_tree);
 }
 
 static void few_hosts_make_no_tree(void)
@@ -142,16 +142,16 @@ static void given_roots_stand(void)
 {
     g_autoptr(IbfFabric) fabric = shape_new("torus:dims=5", 0);
     const IbfPlane *plane = shape_plane(fabric);
-    g_auto(IbfLevels) levels;
-    ibf_levels_init(&levels, plane, &plane->switches[2].node, 1);
-    REQUIRE(levels.is_tree && levels.root_count == 1);
-    CHECK_INT(levels.roots[0], 2);
+    g_auto(IbfTiers) tiers;
+    ibf_tiers_init(&tiers, plane, &plane->switches[2].node, 1);
+    REQUIRE(tiers.is_tree && tiers.root_count == 1);
+    CHECK_INT(tiers.roots[0], 2);
     static const uint16_t expected[] = {0, 1, 2, 1, 0};
     for (uint32_t s = 0; s < G_N_ELEMENTS(expected); s++)
-        CHECK_INT(levels.level[s], expected[s]);
+        CHECK_INT(tiers.tier[s], expected[s]);
 }
 
-const TestCase levels_tests[] = {
+const TestCase tiers_tests[] = {
     TEST(whole_and_damaged_trees),
     TEST(hosts_on_upper_switches),
     TEST(empty_leaves_and_pods_stay_at_the_bottom),
