@@ -45,7 +45,7 @@ void cli_print_result_text(const IbfResult *result)
     }
     /* The findings keep the last word. */
     g_autoptr(GString) out = g_string_new(NULL);
-    result->command->write_text(result->data, out);
+    ibf_result_write_text(result, out);
     g_autofree char *body = ibf_printable(out->str);
     g_string_assign(out, body);
     const char *findings = text + out->len;

@@ -76,11 +76,12 @@ IbfCheck *ibf_loaded_check_new(IbfLoaded *loaded, const IbfRouting *routing, jso
         !ibf_loaded_check_options(loaded, &options, error))
         return NULL;
     options.count_up_down = options.bound = true;
-    g_autoptr(IbfCheck) check = ibf_loaded_verdict(loaded, routing, &options, false, data, error);
+    g_autoptr(IbfCheck) check = ibf_loaded_verdict(loaded, routing, &options, false, error);
     if (!check)
         return NULL;
+    ibf_describe_routing(data, routing);
     ibf_check_describe(data, check, loaded->fabric);
-    if (ibf_call_flag(loaded->call, "links"))
+    if (ibf_call_takes(loaded->call, "links") && ibf_call_flag(loaded->call, "links"))
         json_object_set_new(data, "links",
                             ibf_check_links_json(check, loaded->fabric, routing->graph));
     json_t *list = json_array();
@@ -95,7 +96,7 @@ bool ibf_loaded_check(IbfLoaded *loaded, const IbfRouting *routing, IbfResult *r
 {
     g_autoptr(IbfCheck) check = ibf_loaded_check_new(loaded, routing, result->data, error);
     if (check)
-        ibf_loaded_offer_verdict(loaded, routing, IBF_VERDICT_SOUND, result->data);
+        ibf_loaded_offer_verdict(loaded, routing, IBF_VERDICT_SOUND);
     return check != NULL;
 }
 

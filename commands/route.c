@@ -179,11 +179,11 @@ static bool run_route(const IbfCall *call, IbfResult *result, GError **error)
         return false;
     task.check_options.bound = true;
     g_autoptr(IbfRouting) routing = obtain_routing(&task, error);
-    g_autoptr(IbfCheck) check = routing ? ibf_loaded_verdict(&loaded, routing, &task.check_options,
-                                                             false, result->data, error)
-                                        : NULL;
+    g_autoptr(IbfCheck) check =
+        routing ? ibf_loaded_verdict(&loaded, routing, &task.check_options, false, error) : NULL;
     if (!check)
         return false;
+    ibf_describe_routing(result->data, routing);
     ibf_check_describe(result->data, check, loaded.fabric);
     ibf_result_set(result, "lmc", json_integer(ibf_fabric_lmc(loaded.fabric)));
     ibf_result_set(result, "folder", ibf_json_text(ibf_call_text(call, "output", NULL)));

@@ -174,17 +174,18 @@ static bool run_trace(const IbfCall *call, IbfResult *result, GError **error)
         if (!add_trace(&tracer, source->text, target->text, error))
             return false;
     }
-    if (tracer.routing && !ibf_loaded_judge(&tracer.loaded, tracer.routing, result->data, error))
+    if (tracer.routing && !ibf_loaded_judge(&tracer.loaded, tracer.routing, error))
         return false;
-    if (tracer.routing && tracer.routing->tables[0].groups.bits)
+    if (tracer.routing)
+        ibf_describe_routing(result->data, tracer.routing);
+    if (tracer.routing && ibf_routing_is_adaptive(tracer.routing))
         ibf_findings_add(result->findings, IBF_SEVERITY_NOTE, "adaptive",
                          "the routing is adaptive, so each path shown is one of several");
     g_autoptr(IbfFindings) of_paths = ibf_findings_new();
     ibf_traces_describe(result->data, tracer.traces, tracer.loaded.fabric, of_paths);
     ibf_findings_extend(result->findings, of_paths);
     if (tracer.routing)
-        ibf_loaded_offer_verdict(&tracer.loaded, tracer.routing, ibf_findings_verdict(of_paths),
-                                 result->data);
+        ibf_loaded_offer_verdict(&tracer.loaded, tracer.routing, ibf_findings_verdict(of_paths));
     return true;
 }
 

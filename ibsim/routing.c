@@ -46,6 +46,14 @@ IbfRouting *ibf_routing_new(const IbfFabric *fabric, const char *engine, GError 
     return routing;
 }
 
+bool ibf_routing_is_adaptive(const IbfRouting *routing)
+{
+    for (uint32_t p = 0; p < routing->graph->plane_count; p++)
+        if (routing->tables[p].groups.bits)
+            return true;
+    return false;
+}
+
 void ibf_routing_clear_entries(IbfRouting *routing)
 {
     memset(routing->storage, IBF_NO_ROUTE, routing->storage_size);

@@ -106,6 +106,9 @@ struct IbfRouting {
 /* Every entry starts at 0, which costs no time; see ibf_routing_clear_entries(). */
 IbfRouting *ibf_routing_new(const IbfFabric *fabric, const char *engine, GError **error);
 
+/* Has any plane port groups? */
+bool ibf_routing_is_adaptive(const IbfRouting *routing);
+
 /* Sets every entry to IBF_NO_ROUTE. */
 void ibf_routing_clear_entries(IbfRouting *routing);
 

@@ -46,6 +46,18 @@ const char *ibf_engine_summary(const IbfEngine *engine)
     return engine->summary;
 }
 
+IbfRoutingSummary ibf_routing_summary(const IbfRouting *routing)
+{
+    const IbfEngine *engine = ibf_engine_find(routing->engine, NULL);
+    return (IbfRoutingSummary){
+        .engine = routing->engine,
+        .manager = engine && engine->predicts_opensm ? "stock OpenSM" : NULL,
+        .lanes = ibf_routing_lanes(routing),
+        .predicted = !routing->recorded,
+        .stock_opensm = routing->lanes == 1 && !ibf_routing_is_adaptive(routing),
+    };
+}
+
 static bool check_options(const IbfFabric *fabric, const IbfRouteOptions *options, GError **error)
 {
     if (options->lanes > IBF_MAX_LANES)

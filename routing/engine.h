@@ -24,8 +24,22 @@ struct IbfEngine {
     unsigned usual_lanes; /* the most that it uses unless it is told; 0 is the 8 of most hardware */
     bool predicts_opensm; /* its tables are those of a stock OpenSM */
     bool repairs;         /* after a failure its tables are repaired, not computed afresh */
+    bool orders_hosts; /* on a fat tree, its tables suit the order of ibf_ftree_host_order_new() */
+    bool from_ibdm;    /* no subnet manager runs it, so its tables never reach a real fabric */
+    bool external;     /* a user's, which may not expect to be run twice at once */
     bool counts_selections; /* see IbfRouting */
 };
+
+/* Whose tables a result is about. Its texts last as long as the routing. */
+typedef struct {
+    const char *engine;
+    const char *manager; /* whose tables the engine predicts, or NULL */
+    unsigned lanes;
+    bool predicted;    /* or else recorded */
+    bool stock_opensm; /* could load these tables */
+} IbfRoutingSummary;
+
+IbfRoutingSummary ibf_routing_summary(const IbfRouting *routing);
 
 extern const IbfEngine ibf_engine_standard;
 extern const IbfEngine ibf_engine_enhanced;

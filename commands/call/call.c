@@ -161,7 +161,17 @@ const IbfArgument *ibf_call_argument(const IbfCall *call, const char *option, un
         if (!strcmp(argument->option->name, option) && index-- == 0)
             return argument;
     }
+    if (!ibf_call_takes(call, option) && !ibf_option_is_shared(option))
+        g_error("%s has no option called %s", call->command->name, option);
     return NULL;
+}
+
+bool ibf_call_takes(const IbfCall *call, const char *option)
+{
+    for (const IbfOption *const *each = call->command->options; *each; each++)
+        if (!strcmp((*each)->name, option))
+            return true;
+    return false;
 }
 
 double ibf_call_number(const IbfCall *call, const char *option, double fallback)
@@ -281,11 +291,16 @@ IbfResult *ibf_call_run(const IbfCall *call, GError **error)
     if (path && !output)
         return NULL;
     g_autoptr(IbfResult) result = g_new(IbfResult, 1);
-    *result = (IbfResult){call->command, json_object(), ibf_findings_new(),
-                          call->command->findings_apart};
+    *result = (IbfResult){.command = call->command,
+                          .data = json_object(),
+                          .text = g_string_new(NULL),
+                          .findings = ibf_findings_new(),
+                          .findings_apart = call->command->findings_apart};
     if (!call->command->run(call, result, error))
         return NULL;
-    ibf_describe_findings(result->data, result->findings, call->command->gives_verdict);
+    if (call->command->gives_verdict)
+        ibf_verdict_to_json(result->data, ibf_findings_verdict(result->findings), &result->ar_updn);
+    ibf_result_set(result, "findings", ibf_findings_to_json(result->findings));
     if (output) {
         g_autofree char *text = ibf_result_render(result, ibf_call_rendering(call));
         fputs(text, ibf_output_stream(output));

@@ -3,7 +3,9 @@
 
 #include <ibfab/command.h>
 
+#include "analysis/check/ar_updn.h"
 #include "ibsim/base/files/inputs.h"
+#include "report/text/text.h"
 
 /* One value of an option: text, or else a fabric or a routing that the caller lends. */
 typedef struct {
@@ -23,21 +25,36 @@ struct IbfCall {
     bool derived;
 };
 
+/* A command renders its typed result into this as its last step, since the fabric that the result
+ * refers to may not outlive the call. */
 struct IbfResult {
     const IbfCommand *command;
-    json_t *data; /* an object; "findings" is added after the run */
+    json_t *data;  /* an object; "verdict" and "findings" are added after the run */
+    GString *text; /* for people, without the findings */
+    /* A main table may be too long to make in every form. If this is set, the text ends with those
+     * rows under these columns; if rows_as_csv is, it ends with them as CSV. */
+    const IbfColumn *columns;
+    bool rows_as_csv;
     IbfFindings *findings;
+    IbfArUpdn ar_updn;
     bool findings_apart; /* starts as the command's */
 };
 
-/* An option's values in the order given, and then NULL. In this and the calls below, an option
- * that the command lacks counts as not given. */
+/* The text without the findings. */
+void ibf_result_write_text(const IbfResult *result, GString *out);
+
+/* An option's values in the order given, and then NULL. In this and the calls below, the option
+ * must be the command's own or a shared one, which counts as not given if the command lacks it. Any
+ * other name is a programming error, and ends the process. */
 const IbfArgument *ibf_call_argument(const IbfCall *call, const char *option, unsigned index);
 
 static inline bool ibf_call_has(const IbfCall *call, const char *option)
 {
     return ibf_call_argument(call, option, 0) != NULL;
 }
+
+/* For code that serves several commands: has this one such an option? */
+bool ibf_call_takes(const IbfCall *call, const char *option);
 
 bool ibf_call_flag(const IbfCall *call, const char *option);
 int64_t ibf_call_integer(const IbfCall *call, const char *option, int64_t fallback);

@@ -168,8 +168,11 @@ const IbfEngine *ibf_context_add_engine(IbfContext *context, const char *name, I
         added->name = g_strdup(name);
         g_ptr_array_add(context->engines, added);
     }
-    added->engine = (IbfEngine){
-        .name = added->name, .summary = code.summary, .route = route_by_added, .data = added};
+    added->engine = (IbfEngine){.name = added->name,
+                                .summary = code.summary,
+                                .route = route_by_added,
+                                .data = added,
+                                .external = true};
     added->code = code;
     added->thread = g_thread_self();
     return &added->engine;

@@ -41,17 +41,16 @@ bool ibf_loaded_rerouting(IbfLoaded *loaded, const IbfRouting *routing, IbfFailO
     const IbfCall *call = loaded->call;
     options->engine = ibf_context_find_engine(call->context, ibf_routing_engine(routing), NULL);
     /* A report's --engine lists further entries, and says nothing of its recorded one. */
-    const char *named = ibf_command_find_option(call->command, "reroute", NULL)
-                            ? ibf_call_text(call, "engine", NULL)
-                            : NULL;
+    const bool rerouting = ibf_call_takes(call, "reroute");
+    const char *named = rerouting ? ibf_call_text(call, "engine", NULL) : NULL;
     if (named || !options->engine)
         options->engine = ibf_context_find_engine(call->context,
                                                   named ? named : IBF_ENGINE_FOR_ONE_FABRIC, error);
     if (!options->engine)
         return false;
     unsigned full = !options->engine->repairs;
-    if (!ibf_call_choice(call, "reroute", (const char *const[]){"repair", "full", NULL}, &full,
-                         error))
+    if (rerouting && !ibf_call_choice(call, "reroute",
+                                      (const char *const[]){"repair", "full", NULL}, &full, error))
         return false;
     options->full = full;
     return ibf_loaded_route_options(loaded, &options->route, error);
@@ -75,7 +74,7 @@ const IbfRouting *ibf_loaded_ar_updn(IbfLoaded *loaded, const IbfRouting *routin
         !g_str_equal(ibf_routing_engine(routing), IBF_ENGINE_FOR_ONE_FABRIC) ||
         !has_hdr_switch(loaded->fabric))
         return NULL;
-    if (!loaded->ar_updn && ibf_loaded_route_options(loaded, &options, NULL))
-        loaded->ar_updn = ibf_route(loaded->fabric, &ibf_engine_ar_updn, &options, NULL);
-    return loaded->ar_updn;
+    if (!loaded->ar_updn_tables && ibf_loaded_route_options(loaded, &options, NULL))
+        loaded->ar_updn_tables = ibf_route(loaded->fabric, &ibf_engine_ar_updn, &options, NULL);
+    return loaded->ar_updn_tables;
 }

@@ -9,12 +9,12 @@
 #include "ibsim/base/text/json.h"
 #include "ibsim/formats/roots.h"
 #include "ibsim/health/match.h"
-#include "routing/engine.h"
+#include "report/verdict.h"
 
 void ibf_loaded_clear(IbfLoaded *loaded)
 {
     ibf_min_hops_unref(loaded->min_hops);
-    ibf_routing_unref(loaded->ar_updn);
+    ibf_routing_unref(loaded->ar_updn_tables);
     ibf_record_free(loaded->record);
     ibf_fabric_free(loaded->own);
     g_clear_pointer(&loaded->roots, g_array_unref);
@@ -173,9 +173,11 @@ bool ibf_loaded_assign_lids(IbfLoaded *loaded, GError **error)
 
 bool ibf_loaded_load(IbfLoaded *loaded, const IbfCall *call, IbfResult *result, GError **error)
 {
-    return ibf_loaded_read(loaded, call, ibf_call_argument(call, "fabric", 0), result->findings,
-                           error) &&
-           ibf_loaded_assign_lids(loaded, error);
+    if (!ibf_loaded_read(loaded, call, ibf_call_argument(call, "fabric", 0), result->findings,
+                         error))
+        return false;
+    loaded->ar_updn = &result->ar_updn;
+    return ibf_loaded_assign_lids(loaded, error);
 }
 
 bool ibf_loaded_route_options(IbfLoaded *loaded, IbfRouteOptions *options, GError **error)
@@ -254,14 +256,5 @@ GStrv ibf_call_engines(const IbfCall *call, const char *fallback, GError **error
 
 void ibf_describe_routing(json_t *object, const IbfRouting *routing)
 {
-    bool loadable = routing->lanes == 1;
-    for (uint32_t p = 0; p < routing->graph->plane_count; p++)
-        loadable &= !routing->tables[p].groups.bits;
-    json_object_set_new(object, "engine", json_string(ibf_routing_engine(routing)));
-    json_object_set_new(object, "lanes", json_integer(ibf_routing_lanes(routing)));
-    const IbfEngine *engine = ibf_engine_find(ibf_routing_engine(routing), NULL);
-    json_object_set_new(object, "predicted", json_boolean(!routing->recorded));
-    json_object_set_new(object, "manager",
-                        ibf_json_text(engine && engine->predicts_opensm ? "stock OpenSM" : NULL));
-    json_object_set_new(object, "stock_opensm", json_boolean(loadable));
+    ibf_routing_summary_to_json(object, ibf_routing_summary(routing));
 }

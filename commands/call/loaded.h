@@ -15,11 +15,12 @@ typedef struct {
     IbfFabric *own; /* the same, unless it is the caller's */
     IbfPortId sm;   /* IBF_NONE unless --sm names one */
     IbfMinHops *min_hops;
-    GArray *roots;            /* of IbfNodeId; NULL unless --roots names some */
-    IbfRecord *record;        /* NULL unless --tables names files */
-    IbfRouting *ar_updn;      /* see ibf_loaded_ar_updn() */
-    IbfVerdict under_ar_updn; /* set by ibf_loaded_verdict() */
-    GArray *changes;          /* of IbfLinkChange; NULL without --health */
+    GArray *roots;              /* of IbfNodeId; NULL unless --roots names some */
+    IbfRecord *record;          /* NULL unless --tables names files */
+    IbfRouting *ar_updn_tables; /* see ibf_loaded_ar_updn() */
+    IbfArUpdn *ar_updn;         /* where what differs under them goes: the result's */
+    IbfVerdict under_ar_updn;   /* set by ibf_loaded_verdict() */
+    GArray *changes;            /* of IbfLinkChange; NULL without --health */
 } IbfLoaded;
 
 void ibf_loaded_clear(IbfLoaded *loaded);

@@ -118,3 +118,15 @@ const IbfOption ibf_option_output = {
     .help = "write the result to FILE",
     .written = true,
 };
+
+bool ibf_option_is_shared(const char *name)
+{
+    static const IbfOption *const shared[] = {
+        IBF_FABRIC_OPTIONS, IBF_ROUTING_OPTIONS, &ibf_option_partial_planes, &ibf_option_threads,
+        &ibf_option_json,   &ibf_option_csv,     &ibf_option_output,
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(shared); i++)
+        if (g_str_equal(name, shared[i]->name))
+            return true;
+    return g_str_equal(name, "engine");
+}

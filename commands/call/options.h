@@ -34,3 +34,6 @@ extern const IbfOption ibf_option_threads;
 extern const IbfOption ibf_option_json;
 extern const IbfOption ibf_option_csv;
 extern const IbfOption ibf_option_output;
+
+/* Is it the name of one of these, or "engine"? */
+bool ibf_option_is_shared(const char *name);

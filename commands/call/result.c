@@ -9,6 +9,7 @@ void ibf_result_free(IbfResult *result)
     if (!result)
         return;
     json_decref(result->data);
+    g_string_free(result->text, TRUE);
     ibf_findings_free(result->findings);
     g_free(result);
 }
@@ -45,6 +46,17 @@ bool ibf_result_omits_findings(const IbfResult *result, IbfRendering rendering)
     return rendering == IBF_RENDER_CSV || (rendering == IBF_RENDER_TEXT && result->findings_apart);
 }
 
+void ibf_result_write_text(const IbfResult *result, GString *out)
+{
+    g_string_append(out, result->text->str);
+    if (result->columns)
+        ibf_write_table(out, main_table(result), result->columns, 0);
+    if (result->rows_as_csv)
+        ibf_write_csv(out, main_table(result));
+    if (result->command->write_text)
+        result->command->write_text(result->data, out);
+}
+
 char *ibf_result_render(const IbfResult *result, IbfRendering rendering)
 {
     g_autoptr(GString) out = g_string_new(NULL);
@@ -55,7 +67,7 @@ char *ibf_result_render(const IbfResult *result, IbfRendering rendering)
         g_autoptr(json_t) summary = rows ? NULL : summary_table(result);
         ibf_write_csv(out, rows ? rows : summary);
     } else {
-        result->command->write_text(result->data, out);
+        ibf_result_write_text(result, out);
         if (!result->findings_apart && ibf_findings_count(result->findings)) {
             g_autofree char *findings = ibf_findings_to_text(result->findings);
             g_string_append_printf(out, "%s%s", out->len ? "\n" : "", findings);

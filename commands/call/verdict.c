@@ -6,6 +6,11 @@
 #include "ibsim/base/monitor.h"
 #include "ibsim/base/text/json.h"
 
+static bool is_asked(const IbfCall *call, const char *flag)
+{
+    return ibf_call_takes(call, flag) && ibf_call_flag(call, flag);
+}
+
 bool ibf_loaded_check_options(IbfLoaded *loaded, IbfCheckOptions *options, GError **error)
 {
     const IbfCall *call = loaded->call;
@@ -16,9 +21,9 @@ bool ibf_loaded_check_options(IbfLoaded *loaded, IbfCheckOptions *options, GErro
         .threads = route.threads,
         .min_hops = route.min_hops,
         .partial_planes = ibf_call_flag(call, "partial-planes"),
-        .switch_paths = ibf_call_flag(call, "switch-paths"),
-        .multicast_loops = ibf_call_flag(call, "multicast-loops"),
-        .require_up_down = ibf_call_flag(call, "up-down"),
+        .switch_paths = is_asked(call, "switch-paths"),
+        .multicast_loops = is_asked(call, "multicast-loops"),
+        .require_up_down = is_asked(call, "up-down"),
         .roots = route.roots,
         .root_count = route.root_count,
         .sm = &loaded->sm,
@@ -53,13 +58,11 @@ static void add_first_of_each_kind(IbfFindings *findings, const IbfFindings *fro
 }
 
 IbfCheck *ibf_loaded_verdict(IbfLoaded *loaded, const IbfRouting *routing,
-                             const IbfCheckOptions *options, bool brief, json_t *data,
-                             GError **error)
+                             const IbfCheckOptions *options, bool brief, GError **error)
 {
     g_autoptr(IbfCheck) check = ibf_check_new(loaded->fabric, routing, options, error);
     if (!check)
         return NULL;
-    ibf_describe_routing(data, routing);
     const IbfVerdict of_input = ibf_findings_verdict(loaded->findings);
     const IbfVerdict of_tables = ibf_findings_verdict(check->findings);
     (brief ? add_first_of_each_kind : ibf_findings_extend)(loaded->findings, check->findings);
@@ -75,13 +78,12 @@ IbfCheck *ibf_loaded_verdict(IbfLoaded *loaded, const IbfRouting *routing,
     return ibf_monitor_check(options->monitor, error) ? g_steal_pointer(&check) : NULL;
 }
 
-bool ibf_loaded_judge(IbfLoaded *loaded, const IbfRouting *routing, json_t *data, GError **error)
+bool ibf_loaded_judge(IbfLoaded *loaded, const IbfRouting *routing, GError **error)
 {
     IbfCheckOptions options;
-    g_autoptr(IbfCheck) check =
-        ibf_loaded_check_options(loaded, &options, error)
-            ? ibf_loaded_verdict(loaded, routing, &options, true, data, error)
-            : NULL;
+    g_autoptr(IbfCheck) check = ibf_loaded_check_options(loaded, &options, error)
+                                    ? ibf_loaded_verdict(loaded, routing, &options, true, error)
+                                    : NULL;
     return check != NULL;
 }
 
@@ -93,40 +95,41 @@ IbfSeverity ibf_loaded_severity(const IbfLoaded *loaded)
 }
 
 /* Takes the value's reference. */
-static void offer(const IbfLoaded *loaded, json_t *data, const char *key, json_t *value,
-                  const char *text)
+static void offer(const IbfLoaded *loaded, const char *key, json_t *value, const char *text)
 {
-    if (!json_object_get(data, "ar_updn"))
-        json_object_set_new(data, "ar_updn", json_object());
-    json_object_set_new(json_object_get(data, "ar_updn"), key, value);
-    json_object_set(ibf_findings_add(loaded->findings, IBF_SEVERITY_NOTE, "ar-updn",
-                                     "this is the prediction for stock OpenSM; under ar_updn, the "
-                                     "default of NVIDIA's subnet manager, the %s is %s; say what "
-                                     "the fabric runs with --tables or --engine",
-                                     key, text),
-                    key, value);
+    json_object_set_new(
+        ibf_findings_add(loaded->findings, IBF_SEVERITY_NOTE, "ar-updn",
+                         "this is the prediction for stock OpenSM; under ar_updn, the "
+                         "default of NVIDIA's subnet manager, the %s is %s; say what "
+                         "the fabric runs with --tables or --engine",
+                         key, text),
+        key, value);
 }
 
-void ibf_loaded_offer_verdict(IbfLoaded *loaded, const IbfRouting *routing, IbfVerdict at_least,
-                              json_t *data)
+void ibf_loaded_offer_verdict(IbfLoaded *loaded, const IbfRouting *routing, IbfVerdict at_least)
 {
     const IbfVerdict verdict = MAX(loaded->under_ar_updn, at_least);
     const char *name = ibf_verdict_name(verdict);
-    if (verdict < ibf_findings_verdict(loaded->findings) && ibf_loaded_ar_updn(loaded, routing))
-        offer(loaded, data, "verdict", json_string(name), name);
+    if (verdict >= ibf_findings_verdict(loaded->findings) || !ibf_loaded_ar_updn(loaded, routing))
+        return;
+    loaded->ar_updn->has_verdict = true;
+    loaded->ar_updn->verdict = verdict;
+    offer(loaded, "verdict", json_string(name), name);
 }
 
-void ibf_loaded_offer_throughput(const IbfLoaded *loaded, json_t *data, double own,
-                                 double under_ar_updn)
+void ibf_loaded_offer_throughput(const IbfLoaded *loaded, double own, double under_ar_updn)
 {
     g_autofree char *text = g_strdup_printf("%.1f%%", 100 * under_ar_updn);
     /* Shares are shown to a tenth of a percent. */
-    if (round(1000 * own) != round(1000 * under_ar_updn))
-        offer(loaded, data, "throughput", json_real(under_ar_updn), text);
+    if (round(1000 * own) == round(1000 * under_ar_updn))
+        return;
+    loaded->ar_updn->has_throughput = true;
+    loaded->ar_updn->throughput = under_ar_updn;
+    offer(loaded, "throughput", json_real(under_ar_updn), text);
 }
 
 bool ibf_loaded_offer_traffic(IbfLoaded *loaded, const IbfRouting *routing,
-                              IbfTrafficOptions options, double own, json_t *data, GError **error)
+                              IbfTrafficOptions options, double own, GError **error)
 {
     const IbfRouting *adaptive = ibf_loaded_ar_updn(loaded, routing);
     options.bottlenecks = 0;
@@ -134,7 +137,7 @@ bool ibf_loaded_offer_traffic(IbfLoaded *loaded, const IbfRouting *routing,
     g_autoptr(IbfTraffic) traffic =
         adaptive ? ibf_traffic_new(loaded->fabric, adaptive, &options, &cause) : NULL;
     if (traffic)
-        ibf_loaded_offer_throughput(loaded, data, own, traffic->all.throughput);
+        ibf_loaded_offer_throughput(loaded, own, traffic->all.throughput);
     else if (cause)
         ibf_findings_add(loaded->findings, IBF_SEVERITY_NOTE, "ar-updn",
                          "there is no figure for ar_updn: %s", cause->message);

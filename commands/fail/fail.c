@@ -145,10 +145,11 @@ static bool run_fail(const IbfCall *call, IbfResult *result, GError **error)
     task.fabric = loaded.fabric;
     task.routing = routing;
     ibf_result_set(result, "mode", json_string(mode->modes == REMOVE ? "remove" : mode->option));
-    if (!ibf_loaded_judge(&loaded, routing, result->data, error))
+    ibf_describe_routing(result->data, routing);
+    if (!ibf_loaded_judge(&loaded, routing, error))
         return false;
     if (mode->modes != REMOVE)
-        ibf_loaded_offer_verdict(&loaded, routing, IBF_VERDICT_SOUND, result->data);
+        ibf_loaded_offer_verdict(&loaded, routing, IBF_VERDICT_SOUND);
     if (task.options.traffic.pattern)
         ibf_result_set(result, "pattern",
                        json_string(ibf_pattern_name(task.options.traffic.pattern)));

@@ -115,15 +115,17 @@ static bool offer_ar_updn(const IbfFailTask *task, const IbfImpact *impact,
 {
     ibf_loaded_offer_verdict(task->loaded, task->routing,
                              ibf_impact_disconnects(impact, before) ? IBF_VERDICT_FAULTY
-                                                                    : IBF_VERDICT_SOUND,
-                             task->result->data);
-    g_auto(IbfLoaded) after = {
-        .call = task->call, .findings = task->result->findings, .fabric = damaged, .sm = IBF_NONE};
+                                                                    : IBF_VERDICT_SOUND);
+    g_auto(IbfLoaded) after = {.call = task->call,
+                               .findings = task->result->findings,
+                               .fabric = damaged,
+                               .ar_updn = task->loaded->ar_updn,
+                               .sm = IBF_NONE};
     IbfTrafficOptions traffic = task->options.traffic;
     traffic.threads = task->options.route.threads;
     traffic.intact = ibf_fabric_undamaged(damaged);
     return ibf_loaded_offer_traffic(&after, task->routing, traffic, impact->rerouted.throughput,
-                                    task->result->data, error);
+                                    error);
 }
 
 /* `route` checks the tables again, and refuses any that are not sound. */

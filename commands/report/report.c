@@ -28,6 +28,7 @@ typedef struct {
     size_t room;    /* for the tables of one entry; 0 unless a page is wanted */
     unsigned kinds; /* see ibf_call_part_kinds() */
     GPtrArray *exhibits;
+    IbfArUpdn ar_updn; /* of the last entry */
     IbfFindings *last; /* all that was found of the last entry, without its name */
 
     /* Of the fabric in hand. */
@@ -81,18 +82,20 @@ static bool offer_ar_updn(const Report *report, json_t *entry, IbfLoaded *loaded
                           const IbfRouting *routing, const IbfCompareOptions *options,
                           GError **error)
 {
-    ibf_loaded_offer_verdict(loaded, routing, ibf_findings_verdict(report->of_fabric), entry);
+    ibf_loaded_offer_verdict(loaded, routing, ibf_findings_verdict(report->of_fabric));
     const IbfPattern *pattern = options->patterns[0];
     const double own =
         ibf_get_number(json_object_get(entry, "throughput"), ibf_pattern_name(pattern));
     return ibf_loaded_offer_traffic(loaded, routing, ibf_compare_traffic_options(options, pattern),
-                                    own, entry, error);
+                                    own, error);
 }
 
 static bool see_routing(void *data, IbfLoaded *loaded, const IbfRouting *routing, json_t *entry,
                         const IbfCompareOptions *options, GError **error)
 {
     Report *report = data;
+    report->ar_updn = (IbfArUpdn){0};
+    loaded->ar_updn = &report->ar_updn;
     json_t *verdict = json_object();
     json_object_set_new(entry, "check", verdict);
     g_autoptr(IbfCheck) check = ibf_loaded_check_new(loaded, routing, verdict, error);
@@ -108,7 +111,8 @@ static bool see_routing(void *data, IbfLoaded *loaded, const IbfRouting *routing
     report->last = ibf_findings_new();
     ibf_findings_extend(report->last, report->of_fabric);
     ibf_findings_extend(report->last, loaded->findings);
-    ibf_describe_findings(entry, report->last, true);
+    ibf_verdict_to_json(entry, ibf_findings_verdict(report->last), &report->ar_updn);
+    json_object_set_new(entry, "findings", ibf_findings_to_json(report->last));
     g_autofree char *source = ibf_short_source(ibf_get_text(entry, "fabric"));
     const bool alone = !ibf_call_argument(loaded->call, "fabric", 1);
     json_object_set_new(

@@ -111,16 +111,16 @@ static bool run_traffic(const IbfCall *call, IbfResult *result, GError **error)
     g_autoptr(IbfTraffic) traffic =
         routing ? ibf_traffic_new(loaded.fabric, routing, &options, error) : NULL;
     if (!traffic || !check_anyone_sends(traffic, error) ||
-        !ibf_loaded_judge(&loaded, routing, result->data, error))
+        !ibf_loaded_judge(&loaded, routing, error))
         return false;
+    ibf_describe_routing(result->data, routing);
     ibf_result_set(result, "placement", json_string(list.placement));
     ibf_traffic_describe(result->data, traffic, &options, loaded.fabric);
     g_autoptr(IbfFindings) of_flows = ibf_findings_new();
     ibf_traffic_add_findings(of_flows, traffic, loaded.fabric, ibf_loaded_severity(&loaded));
     ibf_findings_extend(result->findings, of_flows);
-    ibf_loaded_offer_verdict(&loaded, routing, ibf_findings_verdict(of_flows), result->data);
-    return ibf_loaded_offer_traffic(&loaded, routing, options, traffic->all.throughput,
-                                    result->data, error) &&
+    ibf_loaded_offer_verdict(&loaded, routing, ibf_findings_verdict(of_flows));
+    return ibf_loaded_offer_traffic(&loaded, routing, options, traffic->all.throughput, error) &&
            add_design(&loaded, &options, result, error);
 }
 

@@ -26,16 +26,24 @@ json_t *ibf_findings_to_json(const IbfFindings *findings)
     return list;
 }
 
-void ibf_describe_findings(json_t *object, const IbfFindings *findings, bool with_verdict)
+void ibf_routing_summary_to_json(json_t *object, IbfRoutingSummary routing)
 {
-    json_t *under_ar_updn = json_incref(json_object_get(object, "ar_updn"));
-    json_object_del(object, "ar_updn");
-    if (under_ar_updn)
-        json_object_set_new(object, "ar_updn", under_ar_updn);
-    if (with_verdict)
-        json_object_set_new(object, "verdict",
-                            json_string(ibf_verdict_name(ibf_findings_verdict(findings))));
-    json_object_set_new(object, "findings", ibf_findings_to_json(findings));
+    json_object_update_new(object, json_pack("{s:s, s:i, s:b, s:s?, s:b}", "engine", routing.engine,
+                                             "lanes", (int)routing.lanes, "predicted",
+                                             routing.predicted, "manager", routing.manager,
+                                             "stock_opensm", routing.stock_opensm));
+}
+
+void ibf_verdict_to_json(json_t *object, IbfVerdict verdict, const IbfArUpdn *ar_updn)
+{
+    if (ar_updn->has_verdict || ar_updn->has_throughput)
+        json_object_set_new(
+            object, "ar_updn",
+            json_pack("{s:s*, s:o*}", "verdict",
+                      ar_updn->has_verdict ? ibf_verdict_name(ar_updn->verdict) : NULL,
+                      "throughput",
+                      ar_updn->has_throughput ? json_real(ar_updn->throughput) : NULL));
+    json_object_set_new(object, "verdict", json_string(ibf_verdict_name(verdict)));
 }
 
 const char *ibf_verdict_text(const json_t *data, const char *sound)

@@ -46,6 +46,12 @@ bool ibf_text_init(IbfText *text, const IbfSource *source, GError **error)
     return true;
 }
 
+bool ibf_text_open(IbfText *text, const char *directory, const char *path, GError **error)
+{
+    g_autoptr(IbfSource) source = ibf_source_open(directory, path, error);
+    return source && ibf_text_init(text, source, error);
+}
+
 size_t ibf_text_filler(const IbfSource *source)
 {
     const char *c = source->data, *end = c + source->size;

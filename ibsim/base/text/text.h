@@ -15,6 +15,9 @@ typedef struct {
 /* Fails for a file with NUL bytes. */
 bool ibf_text_init(IbfText *text, const IbfSource *source, GError **error);
 
+/* The same for a file, as ibf_source_open() finds it. */
+bool ibf_text_open(IbfText *text, const char *directory, const char *path, GError **error);
+
 /* Only the start of the source: enough to recognise a format. Empty if it is not text. */
 void ibf_text_init_head(IbfText *text, const IbfSource *source);
 

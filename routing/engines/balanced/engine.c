@@ -293,4 +293,5 @@ const IbfEngine ibf_engine_balanced = {
     /* Most applications use one fixed SL, so tables that need several lanes can deadlock. */
     .usual_lanes = 1,
     .repairs = true,
+    .orders_hosts = true,
 };

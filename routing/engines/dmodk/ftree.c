@@ -362,4 +362,5 @@ const IbfEngine ibf_engine_ftree = {
     .name = "ftree",
     .summary = "fat-tree routing, free of contention for every shift on a full tree",
     .route = route_fat_tree,
+    .orders_hosts = true,
 };

@@ -154,11 +154,13 @@ const IbfEngine ibf_engine_standard = {
     .name = "standard",
     .summary = "ibdm's shortest paths, by fewest subscriptions",
     .route = route_by_subscriptions,
+    .from_ibdm = true,
 };
 
 const IbfEngine ibf_engine_enhanced = {
     .name = "enhanced",
     .summary = "standard, with a host's LIDs sent through different systems and nodes",
     .route = route_by_subscriptions,
+    .from_ibdm = true,
     .counts_selections = true,
 };
