@@ -74,10 +74,12 @@ IbfRouting *ibf_route(const IbfFabric *fabric, const IbfEngine *engine,
                       const IbfRouteOptions *options, GError **error)
 {
     IbfRouteOptions settled = options ? *options : (IbfRouteOptions){0};
-    if (!settled.lanes)
-        settled.lanes = engine->usual_lanes ? engine->usual_lanes : DEFAULT_LANES;
     if (!check_options(fabric, &settled, error))
         return NULL;
+    if (!engine->external)
+        ibf_route_options_keep(&settled, engine->heeds);
+    if (!settled.lanes)
+        settled.lanes = engine->usual_lanes ? engine->usual_lanes : DEFAULT_LANES;
     g_autoptr(IbfRouting) routing = ibf_routing_new(fabric, engine->name, error);
     g_autoptr(IbfMinHops) hops =
         routing ? ibf_min_hops_obtain(settled.min_hops, fabric, settled.threads, error) : NULL;

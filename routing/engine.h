@@ -1,6 +1,7 @@
 /* The table of routing engines. A new engine is one file, and a row in engine.c. */
 #pragma once
 
+#include "routing/options.h"
 #include "routing/paths/distances.h"
 
 /* The routing of one plane, which has at least one switch. */
@@ -21,12 +22,13 @@ struct IbfEngine {
     /* An engine that cannot route a plane says why, with IBF_ERROR_ROUTING. */
     bool (*route)(const IbfRouteTask *task, GError **error);
     void *data;           /* of an engine that is added at run time */
+    unsigned heeds;       /* its options, of IBF_HEEDS(); it is given the default of any other */
     unsigned usual_lanes; /* the most that it uses unless it is told; 0 is the 8 of most hardware */
     bool predicts_opensm; /* its tables are those of a stock OpenSM */
     bool repairs;         /* after a failure its tables are repaired, not computed afresh */
     bool orders_hosts; /* on a fat tree, its tables suit the order of ibf_ftree_host_order_new() */
     bool from_ibdm;    /* no subnet manager runs it, so its tables never reach a real fabric */
-    bool external;     /* a user's, which may not expect to be run twice at once */
+    bool external;     /* a user's: it gets every option, and may not expect two runs at once */
     bool counts_selections; /* see IbfRouting */
 };
 

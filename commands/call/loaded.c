@@ -17,7 +17,8 @@ void ibf_loaded_clear(IbfLoaded *loaded)
     ibf_routing_unref(loaded->ar_updn_tables);
     ibf_record_free(loaded->record);
     ibf_fabric_free(loaded->own);
-    g_clear_pointer(&loaded->roots, g_array_unref);
+    for (unsigned i = 0; i < IBF_ROUTE_OPTION_COUNT; i++)
+        g_clear_pointer(&loaded->switch_lists[i], g_array_unref);
     g_clear_pointer(&loaded->changes, g_array_unref);
 }
 
@@ -183,22 +184,26 @@ bool ibf_loaded_load(IbfLoaded *loaded, const IbfCall *call, IbfResult *result, 
 bool ibf_loaded_route_options(IbfLoaded *loaded, IbfRouteOptions *options, GError **error)
 {
     const IbfCall *call = loaded->call;
-    const char *roots = ibf_call_text(call, "roots", NULL);
-    if (roots && !loaded->roots &&
-        !(loaded->roots =
-              ibf_roots_read(loaded->fabric, call->directory, roots, loaded->findings, error)))
-        return false;
+    *options = (IbfRouteOptions){.threads = ibf_call_threads(call),
+                                 .monitor = ibf_context_monitor(call->context)};
+    const IbfOption *option;
+    for (unsigned i = 0; (option = ibf_route_option_at(i)); i++) {
+        const char *path = ibf_call_text(call, option->name, NULL);
+        GArray **list = &loaded->switch_lists[i];
+        if (option->type == IBF_OPTION_INTEGER) {
+            ibf_route_options_set_integer(options, i,
+                                          (uint32_t)ibf_call_integer(call, option->name, 0));
+        } else if (path) {
+            if (!*list && !(*list = ibf_roots_read(loaded->fabric, call->directory, path,
+                                                   loaded->findings, error)))
+                return false;
+            ibf_route_options_set_switches(options, i, (const IbfNodeId *)(*list)->data,
+                                           (*list)->len);
+        }
+    }
     if (!loaded->min_hops)
-        loaded->min_hops = ibf_min_hops_new(loaded->fabric, ibf_call_threads(call), error);
-    *options = (IbfRouteOptions){
-        .threads = ibf_call_threads(call),
-        .min_hops = loaded->min_hops,
-        .roots = roots ? (const IbfNodeId *)loaded->roots->data : NULL,
-        .root_count = roots ? loaded->roots->len : 0,
-        .lanes = (unsigned)ibf_call_integer(call, "lanes", 0),
-        .seed = (uint32_t)ibf_call_integer(call, "seed", 0),
-        .monitor = ibf_context_monitor(call->context),
-    };
+        loaded->min_hops = ibf_min_hops_new(loaded->fabric, options->threads, error);
+    options->min_hops = loaded->min_hops;
     return loaded->min_hops != NULL;
 }
 

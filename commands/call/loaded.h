@@ -6,6 +6,7 @@
 #include "commands/call/call.h"
 #include "ibsim/health/observed.h"
 #include "ibsim/tables/record.h"
+#include "routing/options.h"
 
 /* Start with all zero. It needs clearing even after a failure. */
 typedef struct {
@@ -15,7 +16,8 @@ typedef struct {
     IbfFabric *own; /* the same, unless it is the caller's */
     IbfPortId sm;   /* IBF_NONE unless --sm names one */
     IbfMinHops *min_hops;
-    GArray *roots;              /* of IbfNodeId; NULL unless --roots names some */
+    /* Of IbfNodeId, by engine option: NULL unless that names a file of switches. */
+    GArray *switch_lists[IBF_ROUTE_OPTION_COUNT];
     IbfRecord *record;          /* NULL unless --tables names files */
     IbfRouting *ar_updn_tables; /* see ibf_loaded_ar_updn() */
     IbfArUpdn *ar_updn;         /* where what differs under them goes: the result's */
@@ -48,7 +50,7 @@ IbfObserved *ibf_call_observed(const IbfCall *call, const char *option, GError *
 /* Reads the fabric and gives out LIDs, for the argument called "fabric". */
 bool ibf_loaded_load(IbfLoaded *loaded, const IbfCall *call, IbfResult *result, GError **error);
 
-/* --roots, --lanes, --seed, --threads and the min-hop tables, which are made once. The loaded
+/* The options of engines, --threads and the min-hop tables, which are made once. The loaded
  * fabric keeps what options points to. */
 bool ibf_loaded_route_options(IbfLoaded *loaded, IbfRouteOptions *options, GError **error);
 

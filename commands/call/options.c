@@ -65,30 +65,6 @@ const IbfOption ibf_option_tables = {
     .repeated = true,
 };
 
-const IbfOption ibf_option_roots = {
-    .name = "roots",
-    .type = IBF_OPTION_PATH,
-    .value_name = "FILE",
-    .help = "the root switches, a GUID or a name on each line (default: found)",
-};
-
-const IbfOption ibf_option_lanes = {
-    .name = "lanes",
-    .type = IBF_OPTION_INTEGER,
-    .value_name = "N",
-    .help = "use at most N virtual lanes (default: 1 for balanced, else 8)",
-    .min = 1,
-    .max = IBF_MAX_LANES,
-};
-
-const IbfOption ibf_option_seed = {
-    .name = "seed",
-    .type = IBF_OPTION_INTEGER,
-    .value_name = "N",
-    .help = "the seed of random choices (default: 0)",
-    .max = UINT32_MAX,
-};
-
 const IbfOption ibf_option_threads = {
     .name = "threads",
     .type = IBF_OPTION_INTEGER,

@@ -1,7 +1,7 @@
 /* Options that mean the same in every command that has them. */
 #pragma once
 
-#include <ibfab/command.h>
+#include "routing/options.h"
 
 /* For a command's own option, in its list: IBF_OPTION(.name = "x", ...). */
 #define IBF_OPTION(...) (&(const IbfOption){__VA_ARGS__})
@@ -14,8 +14,7 @@
 #define IBF_ENGINE_OPTION(fallback)                                                                \
     IBF_OPTION(.name = "engine", .type = IBF_OPTION_TEXT, .value_name = "NAME",                    \
                .help = "the routing engine (default: " fallback ")")
-#define IBF_ROUTING_OPTIONS                                                                        \
-    &ibf_option_tables, &ibf_option_roots, &ibf_option_lanes, &ibf_option_seed
+#define IBF_ROUTING_OPTIONS &ibf_option_tables IBF_AND_ROUTE_OPTIONS
 
 extern const IbfOption ibf_option_fabric;
 extern const IbfOption ibf_option_systems;
@@ -25,9 +24,6 @@ extern const IbfOption ibf_option_sm;
 extern const IbfOption ibf_option_lmc;
 extern const IbfOption ibf_option_partial_planes;
 extern const IbfOption ibf_option_tables;
-extern const IbfOption ibf_option_roots;
-extern const IbfOption ibf_option_lanes;
-extern const IbfOption ibf_option_seed;
 
 /* Every command has these, unless it has an option of the same name or letter itself. */
 extern const IbfOption ibf_option_threads;

@@ -18,4 +18,5 @@ const IbfEngine ibf_engine_ar_ftree = {
     .name = "ar_ftree",
     .summary = "idealised adaptive routing over the paths that ftree chooses from",
     .route = route_adaptive_ftree,
+    .heeds = IBF_HEEDS(roots),
 };

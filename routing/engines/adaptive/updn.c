@@ -56,4 +56,5 @@ const IbfEngine ibf_engine_ar_updn = {
     .name = "ar_updn",
     .summary = "idealised adaptive routing over all shortest up/down paths",
     .route = route_adaptive_updn,
+    .heeds = IBF_HEEDS(roots),
 };

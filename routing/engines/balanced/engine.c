@@ -290,6 +290,7 @@ const IbfEngine ibf_engine_balanced = {
     .name = "balanced",
     .summary = "the lowest link load that it finds without a credit loop, on any fabric",
     .route = route_balanced,
+    .heeds = IBF_HEEDS(roots) | IBF_HEEDS(lanes) | IBF_HEEDS(seed),
     /* Most applications use one fixed SL, so tables that need several lanes can deadlock. */
     .usual_lanes = 1,
     .repairs = true,

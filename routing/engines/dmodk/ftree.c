@@ -362,5 +362,6 @@ const IbfEngine ibf_engine_ftree = {
     .name = "ftree",
     .summary = "fat-tree routing, free of contention for every shift on a full tree",
     .route = route_fat_tree,
+    .heeds = IBF_HEEDS(roots),
     .orders_hosts = true,
 };

@@ -174,5 +174,6 @@ const IbfEngine ibf_engine_dfsssp = {
     .name = "dfsssp",
     .summary = "sssp, with lanes that break its credit loops",
     .route = route_in_layers,
+    .heeds = IBF_HEEDS(lanes),
     .predicts_opensm = true,
 };

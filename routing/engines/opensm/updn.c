@@ -115,6 +115,7 @@ const IbfEngine ibf_engine_updn = {
     .name = "updn",
     .summary = "OpenSM's up/down routing, ranked from the roots",
     .route = route_up_down,
+    .heeds = IBF_HEEDS(roots),
     .predicts_opensm = true,
 };
 
