@@ -32,15 +32,14 @@ static bool write_to_result(const IbfLoaded *loaded, const IbfFormat *format,
     if (strcmp(format->name, "xlsx") == 0)
         return ibf_set_error(error, IBF_ERROR_USAGE,
                              "a workbook is not text; give it a file's name");
-    g_autoptr(GString) text = g_string_new(NULL);
-    FILE *stream = fopencookie(text, "w", (cookie_io_functions_t){.write = append});
+    FILE *stream = fopencookie(result->text, "w", (cookie_io_functions_t){.write = append});
     if (!stream)
         return ibf_set_error(error, IBF_ERROR_IO, "there is no memory for the output");
     const bool written =
         ibf_fabric_write(loaded->fabric, format, options, stream, loaded->findings, error);
     fclose(stream);
     if (written)
-        ibf_result_set(result, "text", ibf_json_text(text->str));
+        ibf_result_set(result, "text", ibf_json_text(result->text->str));
     return written;
 }
 
@@ -67,11 +66,6 @@ static bool run_convert(const IbfCall *call, IbfResult *result, GError **error)
                                     : write_to_file(&loaded, format, &options, error);
 }
 
-static void write_text(const json_t *data, GString *out)
-{
-    g_string_append(out, ibf_get_text(data, "text"));
-}
-
 static const IbfOption *const options[] = {
     IBF_FABRIC_OPTIONS,
     IBF_OPTION(.name = "target", .type = IBF_OPTION_PATH, .written = true, .value_name = "OUT",
@@ -96,6 +90,5 @@ const IbfCommand ibf_command_convert = {
     .example = "clusters/FourRails.topo cables.xlsx",
     .options = options,
     .run = run_convert,
-    .write_text = write_text,
     .findings_apart = true,
 };

@@ -1,41 +1,28 @@
-#include <ibfab/stat.h>
-
-#include <string.h>
-
 #include "analysis/check/check.h"
 #include "commands/call/defaults.h"
 #include "commands/table.h"
 #include "ibsim/base/error.h"
 #include "report/stat.h"
+#include "report/verdict.h"
 
-/* The histograms again, a row a bin, for CSV. */
-static void add_bins(json_t *rows, const json_t *report)
-{
-    static const char *const names[] = {"min_hops", "subscriptions", "route_hops", "common_nodes",
-                                        "common_systems"};
-    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
-        const char *bin, *hops;
-        json_t *cell, *count;
-        json_object_foreach (json_object_get(report, names[i]), bin, cell) {
-            g_autoptr(json_t) cells =
-                json_is_object(cell) ? json_incref(cell) : json_pack("{s:O}", "", cell);
-            json_object_foreach (cells, hops, count)
-                json_array_append_new(
-                    rows, json_pack("{s:s, s:s, s:o, s:o?, s:O}", "engine",
-                                    ibf_get_text(report, "engine"), "histogram", names[i], "bin",
-                                    json_loads(bin, JSON_DECODE_ANY, NULL), "path_hops",
-                                    json_loads(hops, JSON_DECODE_ANY, NULL), "count", count));
-        }
-    }
-}
+/* The result, with the two arrays of its data, which grow by each engine. */
+typedef struct {
+    IbfResult *result;
+    json_t *reports, *bins;
+} Output;
 
-static json_t *add_report(IbfResult *result, const IbfStat *stat, const IbfFabric *fabric)
+/* routing may be NULL. */
+static void add_report(Output output, const IbfStat *stat, const IbfFabric *fabric,
+                       const IbfRouting *routing)
 {
     json_t *report = ibf_stat_to_json(stat, fabric);
-    json_array_append_new(json_object_get(result->data, "reports"), report);
-    add_bins(json_object_get(result->data, "bins"), report);
-    ibf_findings_extend(result->findings, stat->findings);
-    return report;
+    if (routing)
+        ibf_routing_summary_to_json(report, ibf_routing_summary(routing));
+    json_array_append_new(output.reports, report);
+    ibf_stat_bins_to_json(output.bins, stat);
+    g_autofree char *text = ibf_stat_to_text(stat, fabric);
+    g_string_append(output.result->text, text);
+    ibf_findings_extend(output.result->findings, stat->findings);
 }
 
 /* The histograms say nothing of deadlock. */
@@ -54,7 +41,7 @@ static bool warn_of_loops(const IbfLoaded *loaded, const IbfRouting *routing, GE
 }
 
 /* Takes the routing, which is NULL after a failure. */
-static bool report_routing(IbfLoaded *loaded, IbfRouting *taken, IbfResult *result, GError **error)
+static bool report_routing(IbfLoaded *loaded, IbfRouting *taken, Output output, GError **error)
 {
     g_autoptr(IbfRouting) routing = taken;
     const IbfStatOptions options = {
@@ -68,13 +55,12 @@ static bool report_routing(IbfLoaded *loaded, IbfRouting *taken, IbfResult *resu
         routing ? ibf_stat_new(loaded->fabric, routing, &options, error) : NULL;
     if (!stat)
         return false;
-    ibf_describe_routing(add_report(result, stat, loaded->fabric), routing);
-    /* No subnet manager runs ibdm's two engines; any other tables may reach a real fabric. */
-    return !strcmp(stat->engine, "standard") || !strcmp(stat->engine, "enhanced") ||
-           warn_of_loops(loaded, routing, error);
+    add_report(output, stat, loaded->fabric, routing);
+    const IbfEngine *engine = ibf_engine_find(stat->engine, NULL);
+    return (engine && engine->from_ibdm) || warn_of_loops(loaded, routing, error);
 }
 
-static bool report_2004(const IbfCall *call, const char *name, IbfResult *result, GError **error)
+static bool report_2004(const IbfCall *call, const char *name, Output output, GError **error)
 {
     const char *path = ibf_call_text(call, "fabric", NULL);
     if (!path)
@@ -90,14 +76,15 @@ static bool report_2004(const IbfCall *call, const char *name, IbfResult *result
         path, &options, ibf_call_text(call, "sm", NULL), (unsigned)ibf_call_integer(call, "lmc", 0),
         ibf_context_find_engine(call->context, name, NULL), &fabric, error);
     if (stat)
-        add_report(result, stat, fabric);
+        add_report(output, stat, fabric, NULL);
     return stat != NULL;
 }
 
 static bool run_sim(const IbfCall *call, IbfResult *result, GError **error)
 {
-    ibf_result_set(result, "reports", json_array());
-    ibf_result_set(result, "bins", json_array());
+    const Output output = {result, json_array(), json_array()};
+    ibf_result_set(result, "reports", output.reports);
+    ibf_result_set(result, "bins", output.bins);
     g_auto(GStrv) engines = ibf_call_engines(call, IBF_ENGINE_FOR_STAT, error);
     if (!engines)
         return false;
@@ -106,10 +93,10 @@ static bool run_sim(const IbfCall *call, IbfResult *result, GError **error)
     if (!as_in_2004 && !ibf_loaded_load(&loaded, call, result, error))
         return false;
     if (!as_in_2004 && ibf_call_has(call, "tables"))
-        return report_routing(&loaded, ibf_loaded_routing(&loaded, NULL, error), result, error);
+        return report_routing(&loaded, ibf_loaded_routing(&loaded, NULL, error), output, error);
     for (char **engine = engines; *engine; engine++)
-        if (as_in_2004 ? !report_2004(call, *engine, result, error)
-                       : !report_routing(&loaded, ibf_loaded_route(&loaded, *engine, error), result,
+        if (as_in_2004 ? !report_2004(call, *engine, output, error)
+                       : !report_routing(&loaded, ibf_loaded_route(&loaded, *engine, error), output,
                                          error))
             return false;
     return true;
@@ -135,7 +122,6 @@ const IbfCommand ibf_command_sim = {
     .example = "clusters/FullCbbTwoSpines.cables --lmc 1 --engine enhanced,standard",
     .options = options,
     .run = run_sim,
-    .write_text = ibf_write_sim,
     .table = "bins",
     .findings_apart = true,
 };

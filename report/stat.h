@@ -1,10 +1,10 @@
-/* The .stat file. */
+/* The result of `sim`. <ibfab/stat.h> declares the .stat file as text and as JSON. */
 #pragma once
 
-#include "ibsim/base/text/json.h"
+#include <ibfab/stat.h>
 
 /* One report, from what ibf_stat_to_json() gives. */
 void ibf_write_stat(GString *out, const json_t *report);
 
-/* The result of `sim`: each of its "reports". */
-void ibf_write_sim(const json_t *data, GString *out);
+/* Appends a row for each bin of each histogram. */
+void ibf_stat_bins_to_json(json_t *rows, const IbfStat *stat);

@@ -123,13 +123,13 @@ static Shared walk_both(IbfCommonCounter *counter, uint16_t start)
 typedef struct {
     Shared shared;
     uint32_t hops, paths;
-} Batch;
+} EqualPaths;
 
-static void tally_batch(const Batch *batch, IbfCommonTally *nodes, IbfCommonTally *systems)
+static void tally_equal(const EqualPaths *equal, IbfCommonTally *nodes, IbfCommonTally *systems)
 {
-    if (batch->paths) {
-        ibf_common_tally_add(nodes, batch->shared.nodes, batch->hops, batch->paths);
-        ibf_common_tally_add(systems, batch->shared.systems, batch->hops, batch->paths);
+    if (equal->paths) {
+        ibf_common_tally_add(nodes, equal->shared.nodes, equal->hops, equal->paths);
+        ibf_common_tally_add(systems, equal->shared.systems, equal->hops, equal->paths);
     }
 }
 
@@ -138,7 +138,7 @@ void ibf_common_count(IbfCommonCounter *counter, const IbfTree *first, const Ibf
 {
     for (uint32_t i = 0; i < further->count; i++)
         counter->further_next[further->steps[i].sw] = further->steps[i].next;
-    Batch batch = {0};
+    EqualPaths equal = {0};
     /* A switch that is a system of its own adds one of each to what lies beyond it, so the answer
      * for its two next switches holds for every such switch that has the same two. */
     uint32_t known_nexts = UINT32_MAX;
@@ -162,12 +162,12 @@ void ibf_common_count(IbfCommonCounter *counter, const IbfTree *first, const Ibf
             known_nexts = alone ? nexts : UINT32_MAX;
         }
         counter->shared[step->sw] = shared;
-        if (first->hops[step->sw] != batch.hops || shared.nodes != batch.shared.nodes ||
-            shared.systems != batch.shared.systems) {
-            tally_batch(&batch, nodes, systems);
-            batch = (Batch){shared, first->hops[step->sw], 0};
+        if (first->hops[step->sw] != equal.hops || shared.nodes != equal.shared.nodes ||
+            shared.systems != equal.shared.systems) {
+            tally_equal(&equal, nodes, systems);
+            equal = (EqualPaths){shared, first->hops[step->sw], 0};
         }
-        batch.paths += ibf_senders(counter->plane, step->sw, destination);
+        equal.paths += ibf_senders(counter->plane, step->sw, destination);
     }
-    tally_batch(&batch, nodes, systems);
+    tally_equal(&equal, nodes, systems);
 }

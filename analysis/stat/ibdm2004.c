@@ -24,67 +24,67 @@ typedef struct {
     IbfNodeId *by_name;
     uint8_t *hops;    /* by port and place in by_lid; port 0 holds the best */
     uint8_t *entries; /* by node and LID */
-} Past;
+} Subnet;
 
-static bool is_switch(const Past *past, IbfPortId port)
+static bool is_switch(const Subnet *subnet, IbfPortId port)
 {
-    return ibf_port_node(past->fabric, port)->kind == IBF_NODE_SWITCH;
+    return ibf_port_node(subnet->fabric, port)->kind == IBF_NODE_SWITCH;
 }
 
-static uint8_t *hops_at(const Past *past, IbfPortId port, uint32_t target)
+static uint8_t *hops_at(const Subnet *subnet, IbfPortId port, uint32_t target)
 {
-    return &past->hops[(size_t)port * past->count + target];
+    return &subnet->hops[(size_t)port * subnet->count + target];
 }
 
-static uint8_t *entry_at(const Past *past, IbfNodeId node, uint32_t lid)
+static uint8_t *entry_at(const Subnet *subnet, IbfNodeId node, uint32_t lid)
 {
-    return &past->entries[(size_t)node * past->count * past->span + lid - 1];
+    return &subnet->entries[(size_t)node * subnet->count * subnet->span + lid - 1];
 }
 
-static void meet(Past *past, IbfPortId port)
+static void meet(Subnet *subnet, IbfPortId port)
 {
-    port = ibf_lid_port(past->fabric, port);
-    if (!past->lid[port]) {
-        past->lid[port] = 1 + past->count * past->span;
-        past->by_lid[past->count++] = port;
+    port = ibf_lid_port(subnet->fabric, port);
+    if (!subnet->lid[port]) {
+        subnet->lid[port] = 1 + subnet->count * subnet->span;
+        subnet->by_lid[subnet->count++] = port;
     }
 }
 
-static void assign_lids(Past *past, IbfPortId sm)
+static void assign_lids(Subnet *subnet, IbfPortId sm)
 {
-    meet(past, sm);
-    for (uint32_t next = 0; next < past->count; past->stat->lid_levels++) {
-        for (const uint32_t end = past->count; next < end; next++) {
-            const IbfPortId first = past->by_lid[next];
+    meet(subnet, sm);
+    for (uint32_t next = 0; next < subnet->count; subnet->stat->lid_levels++) {
+        for (const uint32_t end = subnet->count; next < end; next++) {
+            const IbfPortId first = subnet->by_lid[next];
             const uint32_t ports =
-                is_switch(past, first) ? ibf_port_node(past->fabric, first)->port_count : 0;
+                is_switch(subnet, first) ? ibf_port_node(subnet->fabric, first)->port_count : 0;
             for (IbfPortId port = first; port <= first + ports; port++)
-                if (past->peer[port] != IBF_NONE)
-                    meet(past, past->peer[port]);
+                if (subnet->peer[port] != IBF_NONE)
+                    meet(subnet, subnet->peer[port]);
         }
     }
-    past->stat->lids = past->lid[past->by_lid[past->count - 1]];
+    subnet->stat->lids = subnet->lid[subnet->by_lid[subnet->count - 1]];
 }
 
-static void record_hops(const Past *past, IbfPortId port, uint32_t target, unsigned hops)
+static void record_hops(const Subnet *subnet, IbfPortId port, uint32_t target, unsigned hops)
 {
-    uint8_t *best = hops_at(past, ibf_lid_port(past->fabric, port), target);
-    *hops_at(past, port, target) = (uint8_t)hops;
+    uint8_t *best = hops_at(subnet, ibf_lid_port(subnet->fabric, port), target);
+    *hops_at(subnet, port, target) = (uint8_t)hops;
     *best = (uint8_t)MIN(*best, hops);
 }
 
-static bool sweep_switch(const Past *past, const IbfNode *node)
+static bool relax_switch(const Subnet *subnet, const IbfNode *node)
 {
     bool changed = false;
-    for (uint32_t target = 0; target < past->count; target++) {
-        const unsigned noted = *hops_at(past, node->port0, target);
+    for (uint32_t target = 0; target < subnet->count; target++) {
+        const unsigned noted = *hops_at(subnet, node->port0, target);
         for (IbfPortId port = node->port0 + 1; port <= node->port0 + node->port_count; port++) {
-            const IbfPortId peer = past->peer[port];
-            if (peer == IBF_NONE || !is_switch(past, peer))
+            const IbfPortId peer = subnet->peer[port];
+            if (peer == IBF_NONE || !is_switch(subnet, peer))
                 continue;
-            const unsigned hops = *hops_at(past, ibf_lid_port(past->fabric, peer), target) + 1U;
+            const unsigned hops = *hops_at(subnet, ibf_lid_port(subnet->fabric, peer), target) + 1U;
             if (hops < noted) {
-                record_hops(past, port, target, hops);
+                record_hops(subnet, port, target, hops);
                 changed = true;
             }
         }
@@ -92,64 +92,65 @@ static bool sweep_switch(const Past *past, const IbfNode *node)
     return changed;
 }
 
-static void sweep_min_hops(const Past *past)
+/* Bellman-Ford relaxation over the switches in the order of their names, until nothing changes. */
+static void relax_min_hops(const Subnet *subnet)
 {
-    const IbfFabric *fabric = past->fabric;
+    const IbfFabric *fabric = subnet->fabric;
     for (IbfPortId port = 0; port < fabric->port_count; port++) {
-        const IbfPortId peer = past->peer[port];
-        if (is_switch(past, port) && past->lid[port])
-            record_hops(past, port, (past->lid[port] - 1) / past->span, 0);
-        else if (is_switch(past, port) && peer != IBF_NONE && !is_switch(past, peer) &&
-                 past->lid[peer])
-            record_hops(past, port, (past->lid[peer] - 1) / past->span, 1);
+        const IbfPortId peer = subnet->peer[port];
+        if (is_switch(subnet, port) && subnet->lid[port])
+            record_hops(subnet, port, (subnet->lid[port] - 1) / subnet->span, 0);
+        else if (is_switch(subnet, port) && peer != IBF_NONE && !is_switch(subnet, peer) &&
+                 subnet->lid[peer])
+            record_hops(subnet, port, (subnet->lid[peer] - 1) / subnet->span, 1);
     }
-    for (bool changed = true; changed; past->stat->hop_levels++) {
+    for (bool changed = true; changed; subnet->stat->hop_levels++) {
         changed = false;
         for (uint32_t i = 0; i < fabric->node_count; i++)
-            if (fabric->nodes[past->by_name[i]].kind == IBF_NODE_SWITCH)
-                changed |= sweep_switch(past, &fabric->nodes[past->by_name[i]]);
+            if (fabric->nodes[subnet->by_name[i]].kind == IBF_NODE_SWITCH)
+                changed |= relax_switch(subnet, &fabric->nodes[subnet->by_name[i]]);
     }
 }
 
-static bool is_candidate(const Past *past, IbfPortId port, uint32_t target)
+static bool is_candidate(const Subnet *subnet, IbfPortId port, uint32_t target)
 {
-    const uint8_t best = *hops_at(past, ibf_lid_port(past->fabric, port), target);
-    return best != FAR && *hops_at(past, port, target) == best;
+    const uint8_t best = *hops_at(subnet, ibf_lid_port(subnet->fabric, port), target);
+    return best != FAR && *hops_at(subnet, port, target) == best;
 }
 
-static void trace_worst(const Past *past, IbfPortId from, uint32_t target)
+static void trace_worst(const Subnet *subnet, IbfPortId from, uint32_t target)
 {
-    IbfStat *stat = past->stat;
-    stat->worst.from_lid = (uint16_t)past->lid[ibf_lid_port(past->fabric, from)];
-    stat->worst.to_lid = (uint16_t)past->lid[past->by_lid[target]];
+    IbfStat *stat = subnet->stat;
+    stat->worst.from_lid = (uint16_t)subnet->lid[ibf_lid_port(subnet->fabric, from)];
+    stat->worst.to_lid = (uint16_t)subnet->lid[subnet->by_lid[target]];
     stat->worst.steps = g_new(IbfStep, stat->worst.hops);
-    while (stat->worst.step_count < stat->worst.hops && is_switch(past, from)) {
-        const IbfNode *node = ibf_port_node(past->fabric, from);
+    while (stat->worst.step_count < stat->worst.hops && is_switch(subnet, from)) {
+        const IbfNode *node = ibf_port_node(subnet->fabric, from);
         IbfPortId out = stat->worst.step_count ? node->port0 + 1 : node->port0 + node->port_count;
-        while (!is_candidate(past, out, target))
+        while (!is_candidate(subnet, out, target))
             out = stat->worst.step_count ? out + 1 : out - 1;
-        stat->worst.steps[stat->worst.step_count++] = (IbfStep){out, from = past->peer[out]};
+        stat->worst.steps[stat->worst.step_count++] = (IbfStep){out, from = subnet->peer[out]};
     }
 }
 
-static void tally_min_hops(const Past *past)
+static void tally_min_hops(const Subnet *subnet)
 {
     IbfPortId worst_from = IBF_NONE;
     uint32_t worst_target = 0;
-    for (uint32_t i = 0; i < past->fabric->node_count; i++) {
-        const IbfNode *node = &past->fabric->nodes[past->by_name[i]];
+    for (uint32_t i = 0; i < subnet->fabric->node_count; i++) {
+        const IbfNode *node = &subnet->fabric->nodes[subnet->by_name[i]];
         for (IbfPortId port = node->port0 + 1; port <= node->port0 + node->port_count; port++) {
-            const IbfPortId peer = past->peer[port];
-            if (node->kind == IBF_NODE_SWITCH || peer == IBF_NONE || !is_switch(past, peer))
+            const IbfPortId peer = subnet->peer[port];
+            if (node->kind == IBF_NODE_SWITCH || peer == IBF_NONE || !is_switch(subnet, peer))
                 continue;
-            past->stat->hosts++;
-            for (uint32_t target = 0; target + 1 < past->count; target++) {
-                const uint8_t hops = *hops_at(past, ibf_lid_port(past->fabric, peer), target);
-                if (is_switch(past, past->by_lid[target]) || hops == FAR)
+            subnet->stat->hosts++;
+            for (uint32_t target = 0; target + 1 < subnet->count; target++) {
+                const uint8_t hops = *hops_at(subnet, ibf_lid_port(subnet->fabric, peer), target);
+                if (is_switch(subnet, subnet->by_lid[target]) || hops == FAR)
                     continue;
-                ibf_histogram_add(&past->stat->min_hops, hops, 1);
-                if (hops > past->stat->worst.hops) {
-                    past->stat->worst.hops = hops;
+                ibf_histogram_add(&subnet->stat->min_hops, hops, 1);
+                if (hops > subnet->stat->worst.hops) {
+                    subnet->stat->worst.hops = hops;
                     worst_from = peer;
                     worst_target = target;
                 }
@@ -157,19 +158,19 @@ static void tally_min_hops(const Past *past)
         }
     }
     if (worst_from != IBF_NONE)
-        trace_worst(past, worst_from, worst_target);
+        trace_worst(subnet, worst_from, worst_target);
 }
 
 /* `used` holds the nodes that the target's earlier LIDs went to. */
-static IbfPortId choose_port(const Past *past, const IbfNode *node, uint32_t target,
+static IbfPortId choose_port(const Subnet *subnet, const IbfNode *node, uint32_t target,
                              const uint32_t *load, const GArray *used, IbfSelection *how)
 {
     IbfPortId best = IBF_NONE;
     for (IbfPortId port = node->port0 + 1; port <= node->port0 + node->port_count; port++) {
-        if (!is_candidate(past, port, target))
+        if (!is_candidate(subnet, port, target))
             continue;
-        const IbfNodeId next = past->fabric->ports[past->peer[port]].node;
-        IbfSelection kind = used->len && past->fabric->nodes[next].system == node->system
+        const IbfNodeId next = subnet->fabric->ports[subnet->peer[port]].node;
+        IbfSelection kind = used->len && subnet->fabric->nodes[next].system == node->system
                                 ? IBF_SELECTED_NEW_NODE
                                 : IBF_SELECTED_NEW_SYSTEM;
         for (guint i = 0; kind == IBF_SELECTED_NEW_NODE && i < used->len; i++)
@@ -184,25 +185,26 @@ static IbfPortId choose_port(const Past *past, const IbfNode *node, uint32_t tar
     return best;
 }
 
-static void route_switch(const Past *past, IbfNodeId id)
+static void route_switch(const Subnet *subnet, IbfNodeId id)
 {
-    const IbfNode *node = &past->fabric->nodes[id];
+    const IbfNode *node = &subnet->fabric->nodes[id];
     uint32_t load[256] = {0};
     g_autoptr(GArray) used = g_array_new(FALSE, FALSE, sizeof(IbfNodeId));
-    for (uint32_t lid = 1; lid <= past->count * past->span; lid++) {
-        if ((lid - 1) % past->span == 0 || !past->stat->has_selections)
+    for (uint32_t lid = 1; lid <= subnet->count * subnet->span; lid++) {
+        if ((lid - 1) % subnet->span == 0 || !subnet->stat->has_selections)
             g_array_set_size(used, 0);
         IbfSelection how = IBF_SELECTED_BY_LOAD;
-        const IbfPortId port = choose_port(past, node, (lid - 1) / past->span, load, used, &how);
+        const IbfPortId port =
+            choose_port(subnet, node, (lid - 1) / subnet->span, load, used, &how);
         if (port == IBF_NONE)
             continue;
-        *entry_at(past, id, lid) = (uint8_t)(port - node->port0);
+        *entry_at(subnet, id, lid) = (uint8_t)(port - node->port0);
         load[port - node->port0]++;
-        past->stat->selections[how]++;
-        g_array_append_val(used, past->fabric->ports[past->peer[port]].node);
+        subnet->stat->selections[how]++;
+        g_array_append_val(used, subnet->fabric->ports[subnet->peer[port]].node);
     }
     for (unsigned number = 1; number <= node->port_count; number++)
-        ibf_histogram_add(&past->stat->subscriptions, load[number], 1);
+        ibf_histogram_add(&subnet->stat->subscriptions, load[number], 1);
 }
 
 typedef struct {
@@ -210,26 +212,26 @@ typedef struct {
     uint32_t length;
 } Path;
 
-static bool walk(const Past *past, IbfPortId from, uint32_t lid, Path *path)
+static bool walk(const Subnet *subnet, IbfPortId from, uint32_t lid, Path *path)
 {
     path->length = 0;
-    for (IbfPortId at = past->peer[from]; at != IBF_NONE && path->length < FAR;) {
-        const uint32_t base = past->lid[ibf_lid_port(past->fabric, at)];
-        if ((path->length || !is_switch(past, at)) && base <= lid && lid <= base + past->span)
+    for (IbfPortId at = subnet->peer[from]; at != IBF_NONE && path->length < FAR;) {
+        const uint32_t base = subnet->lid[ibf_lid_port(subnet->fabric, at)];
+        if ((path->length || !is_switch(subnet, at)) && base <= lid && lid <= base + subnet->span)
             return true;
-        const IbfNodeId node = past->fabric->ports[at].node;
+        const IbfNodeId node = subnet->fabric->ports[at].node;
         path->nodes[path->length++] = node;
-        at = is_switch(past, at)
-                 ? past->peer[past->fabric->nodes[node].port0 + *entry_at(past, node, lid)]
+        at = is_switch(subnet, at)
+                 ? subnet->peer[subnet->fabric->nodes[node].port0 + *entry_at(subnet, node, lid)]
                  : IBF_NONE;
     }
     return false;
 }
 
 /* Counts the switches, or the systems, that are in both paths. */
-static uint32_t count_common(const Past *past, const Path *a, const Path *b, bool systems)
+static uint32_t count_common(const Subnet *subnet, const Path *a, const Path *b, bool systems)
 {
-    const IbfNode *nodes = past->fabric->nodes;
+    const IbfNode *nodes = subnet->fabric->nodes;
     uint32_t common = 0;
     for (uint32_t i = 0; i < a->length; i++) {
         bool repeat = false, shared = false;
@@ -243,21 +245,21 @@ static uint32_t count_common(const Past *past, const Path *a, const Path *b, boo
     return common;
 }
 
-static void walk_pair(const Past *past, IbfPortId from, IbfPortId to, IbfHistogram flat[2])
+static void walk_pair(const Subnet *subnet, IbfPortId from, IbfPortId to, IbfHistogram flat[2])
 {
     Path first = {.length = 0}, further;
-    past->stat->pairs++;
-    for (uint32_t offset = 0; offset < past->span; offset++) {
+    subnet->stat->pairs++;
+    for (uint32_t offset = 0; offset < subnet->span; offset++) {
         Path *path = offset ? &further : &first;
-        past->stat->paths++;
-        if (!walk(past, from, past->lid[to] + offset, path)) {
-            past->stat->missing_paths++;
+        subnet->stat->paths++;
+        if (!walk(subnet, from, subnet->lid[to] + offset, path)) {
+            subnet->stat->missing_paths++;
             path->length = 0;
             continue;
         }
-        ibf_histogram_add(&past->stat->route_hops, path->length, 1);
+        ibf_histogram_add(&subnet->stat->route_hops, path->length, 1);
         for (unsigned systems = 0; offset && first.length > 2 && systems < 2; systems++) {
-            const uint32_t row = ROW * count_common(past, &first, &further, systems);
+            const uint32_t row = ROW * count_common(subnet, &first, &further, systems);
             ibf_histogram_add(&flat[systems], row, 1);
             ibf_histogram_add(&flat[systems], row + first.length, 1);
         }
@@ -278,17 +280,17 @@ static IbfCommonTable read_flat_table(IbfHistogram *flat, uint32_t columns)
     return (IbfCommonTable){(IbfCommonCell *)g_array_free(cells, FALSE), count};
 }
 
-static void walk_routes(const Past *past)
+static void walk_routes(const Subnet *subnet)
 {
     IbfHistogram flat[2] = {{0}};
-    for (uint32_t from = 0; from + 1 < past->count; from++)
-        for (uint32_t to = 0; to + 1 < past->count; to++)
-            if (!is_switch(past, past->by_lid[from]) && !is_switch(past, past->by_lid[to]))
-                walk_pair(past, past->by_lid[from], past->by_lid[to], flat);
-    past->stat->common_nodes = read_flat_table(&flat[0], past->stat->route_hops.size);
-    past->stat->common_systems = read_flat_table(&flat[1], past->stat->route_hops.size);
-    if (past->stat->missing_paths)
-        ibf_findings_add(past->stat->findings, IBF_SEVERITY_FAULT, "unreachable",
+    for (uint32_t from = 0; from + 1 < subnet->count; from++)
+        for (uint32_t to = 0; to + 1 < subnet->count; to++)
+            if (!is_switch(subnet, subnet->by_lid[from]) && !is_switch(subnet, subnet->by_lid[to]))
+                walk_pair(subnet, subnet->by_lid[from], subnet->by_lid[to], flat);
+    subnet->stat->common_nodes = read_flat_table(&flat[0], subnet->stat->route_hops.size);
+    subnet->stat->common_systems = read_flat_table(&flat[1], subnet->stat->route_hops.size);
+    if (subnet->stat->missing_paths)
+        ibf_findings_add(subnet->stat->findings, IBF_SEVERITY_FAULT, "unreachable",
                          "some paths are missing");
 }
 
@@ -299,12 +301,12 @@ static int compare_names(const void *a, const void *b, void *fabric)
 }
 
 /* The first cabled port of the named node, or of any adapter. */
-static IbfPortId find_sm(const Past *past, const char *name, GError **error)
+static IbfPortId find_sm(const Subnet *subnet, const char *name, GError **error)
 {
-    const IbfNodeId wanted = name ? ibf_fabric_find_node(past->fabric, name) : IBF_NONE;
-    for (IbfPortId port = 0; port < past->fabric->port_count; port++)
-        if (past->peer[port] != IBF_NONE &&
-            (name ? past->fabric->ports[port].node == wanted : !is_switch(past, port)))
+    const IbfNodeId wanted = name ? ibf_fabric_find_node(subnet->fabric, name) : IBF_NONE;
+    for (IbfPortId port = 0; port < subnet->fabric->port_count; port++)
+        if (subnet->peer[port] != IBF_NONE &&
+            (name ? subnet->fabric->ports[port].node == wanted : !is_switch(subnet, port)))
             return port;
     g_set_error(error, IBF_ERROR, IBF_ERROR_USAGE, "--sm: no cabled node '%s'", name ? name : "");
     return IBF_NONE;
@@ -328,24 +330,25 @@ static bool recompute(const IbfPlan *plan, const char *sm_name, IbfStat *stat, G
         by_name[id] = id;
     qsort_r(by_name, fabric->node_count, sizeof *by_name, compare_names, plan->fabric);
 
-    Past past = {fabric, stat, peer, lid, by_lid, 0, span, by_name, NULL, NULL};
-    const IbfPortId sm = find_sm(&past, sm_name, error);
+    Subnet subnet = {fabric, stat, peer, lid, by_lid, 0, span, by_name, NULL, NULL};
+    const IbfPortId sm = find_sm(&subnet, sm_name, error);
     if (sm == IBF_NONE)
         return false;
-    assign_lids(&past, sm);
-    const size_t cells = (size_t)fabric->port_count * past.count;
-    if (fabric->node_count > MAX_NODES || cells > MAX_CELLS || past.count * span > IBF_MAX_LID)
+    assign_lids(&subnet, sm);
+    const size_t cells = (size_t)fabric->port_count * subnet.count;
+    if (fabric->node_count > MAX_NODES || cells > MAX_CELLS || subnet.count * span > IBF_MAX_LID)
         return ibf_set_error(error, IBF_ERROR_LIMIT,
                              "--ibdm-2004 takes at most %d nodes and %d LIDs", MAX_NODES,
                              IBF_MAX_LID);
-    g_autofree uint8_t *hops = past.hops = memset(g_malloc(cells), FAR, cells);
-    g_autofree uint8_t *entries = past.entries = g_malloc0_n(fabric->node_count, past.count * span);
-    sweep_min_hops(&past);
-    tally_min_hops(&past);
+    g_autofree uint8_t *hops = subnet.hops = memset(g_malloc(cells), FAR, cells);
+    g_autofree uint8_t *entries = subnet.entries =
+        g_malloc0_n(fabric->node_count, subnet.count * span);
+    relax_min_hops(&subnet);
+    tally_min_hops(&subnet);
     for (IbfNodeId id = 0; id < fabric->node_count; id++)
         if (fabric->nodes[id].kind == IBF_NODE_SWITCH)
-            route_switch(&past, id);
-    walk_routes(&past);
+            route_switch(&subnet, id);
+    walk_routes(&subnet);
     return true;
 }
 
@@ -353,7 +356,7 @@ IbfStat *ibf_stat_new_2004(const char *path, const IbfReadOptions *options, cons
                            unsigned lmc, const IbfEngine *engine, IbfFabric **fabric,
                            GError **error)
 {
-    if ((engine != &ibf_engine_standard && engine != &ibf_engine_enhanced) || lmc > IBF_MAX_LMC) {
+    if (!engine || !engine->from_ibdm || lmc > IBF_MAX_LMC) {
         g_set_error(error, IBF_ERROR, IBF_ERROR_USAGE,
                     "--ibdm-2004 has only the engines standard and enhanced, and LMC up to 7");
         return NULL;

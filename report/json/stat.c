@@ -1,4 +1,6 @@
 /* The figures of a .stat file as data. */
+#include "report/stat.h"
+
 #include "analysis/path/histogram.h"
 #include "ibsim/base/text/json.h"
 
@@ -26,16 +28,16 @@ static json_t *worst_json(const IbfStat *stat, const IbfFabric *fabric)
 /* By what is in common, and then by hops. A cell of no paths only makes its row appear. */
 static json_t *common_json(const IbfCommonTable *table)
 {
-    json_t *rows = json_object();
+    json_t *rows = json_object(), *row = NULL;
     for (size_t i = 0; i < table->count; i++) {
+        const IbfCommonCell *cell = &table->cells[i];
         char common[16], hops[16];
-        g_snprintf(common, sizeof common, "%u", table->cells[i].common);
-        g_snprintf(hops, sizeof hops, "%u", table->cells[i].hops);
-        if (!json_object_get(rows, common))
-            json_object_set_new(rows, common, json_object());
-        if (table->cells[i].paths)
-            json_object_set_new(json_object_get(rows, common), hops,
-                                ibf_json_count(table->cells[i].paths));
+        g_snprintf(common, sizeof common, "%u", cell->common);
+        g_snprintf(hops, sizeof hops, "%u", cell->hops);
+        if (!i || cell[-1].common != cell->common)
+            json_object_set_new(rows, common, row = json_object());
+        if (cell->paths)
+            json_object_set_new(row, hops, ibf_json_count(cell->paths));
     }
     return rows;
 }
@@ -94,4 +96,40 @@ json_t *ibf_stat_to_json(const IbfStat *stat, const IbfFabric *fabric)
     for (size_t i = 0; i < G_N_ELEMENTS(members); i++)
         json_object_set_new(report, members[i].key, members[i].value);
     return report;
+}
+
+/* Takes the reference of path_hops. */
+static void add_bin(json_t *rows, const IbfStat *stat, const char *histogram, uint32_t bin,
+                    json_t *path_hops, uint64_t count)
+{
+    json_array_append_new(rows, json_pack("{s:o, s:s, s:i, s:o?, s:o}", "engine",
+                                          ibf_json_text(stat->engine), "histogram", histogram,
+                                          "bin", (int)bin, "path_hops", path_hops, "count",
+                                          ibf_json_count(count)));
+}
+
+static void add_histogram(json_t *rows, const IbfStat *stat, const char *name,
+                          const IbfHistogram *histogram)
+{
+    for (uint32_t bin = 0; bin < histogram->size; bin++)
+        if (histogram->count[bin])
+            add_bin(rows, stat, name, bin, NULL, histogram->count[bin]);
+}
+
+static void add_common(json_t *rows, const IbfStat *stat, const char *name,
+                       const IbfCommonTable *table)
+{
+    for (size_t i = 0; i < table->count; i++)
+        if (table->cells[i].paths)
+            add_bin(rows, stat, name, table->cells[i].common, json_integer(table->cells[i].hops),
+                    table->cells[i].paths);
+}
+
+void ibf_stat_bins_to_json(json_t *rows, const IbfStat *stat)
+{
+    add_histogram(rows, stat, "min_hops", &stat->min_hops);
+    add_histogram(rows, stat, "subscriptions", &stat->subscriptions);
+    add_histogram(rows, stat, "route_hops", &stat->route_hops);
+    add_common(rows, stat, "common_nodes", &stat->common_nodes);
+    add_common(rows, stat, "common_systems", &stat->common_systems);
 }
