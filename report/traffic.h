@@ -8,8 +8,4 @@
 void ibf_traffic_describe(json_t *object, const IbfTraffic *traffic,
                           const IbfTrafficOptions *options, const IbfFabric *fabric);
 
-/* "no-path", "idle-ranks" and "unknown-rate". */
-void ibf_traffic_add_findings(IbfFindings *findings, const IbfTraffic *traffic,
-                              const IbfFabric *fabric, IbfSeverity of_lost_flows);
-
 void ibf_write_traffic(const json_t *data, GString *out);

@@ -139,24 +139,24 @@ void ibf_tally_report(const IbfTally *tally, uint32_t bottlenecks, IbfTraffic *t
 {
     const IbfNetwork *network = tally->network;
     const IbfFabric *fabric = network->fabric;
-    traffic->p1 = percentile(tally, 1);
-    traffic->p10 = percentile(tally, 10);
-    traffic->median = percentile(tally, 50);
-    traffic->p90 = percentile(tally, 90);
+    traffic->figures.p1 = percentile(tally, 1);
+    traffic->figures.p10 = percentile(tally, 10);
+    traffic->figures.median = percentile(tally, 50);
+    traffic->figures.p90 = percentile(tally, 90);
     GArray *rows = g_array_new(FALSE, FALSE, sizeof(IbfBottleneck));
     for (IbfPortId port = 0; port < fabric->port_count; port++) {
         if (tally->most[port] == 0)
             continue;
         const double flows = flows_on_link(tally, port);
-        traffic->max_link_flows = MAX(traffic->max_link_flows, flows);
+        traffic->figures.max_link_flows = MAX(traffic->figures.max_link_flows, flows);
         if (ibf_port_node(fabric, port)->kind == IBF_NODE_SWITCH &&
             ibf_port_node(fabric, fabric->ports[port].peer)->kind == IBF_NODE_SWITCH)
-            traffic->max_switch_flows = MAX(traffic->max_switch_flows, flows);
+            traffic->figures.max_switch_flows = MAX(traffic->figures.max_switch_flows, flows);
         if (!bottlenecks || !tally->loss[port])
             continue;
         const IbfBottleneck row = {
             .port = port,
-            .alike = network->width[port],
+            .links = network->width[port],
             .gbps = network->assumed_gbps > 0 ? network->capacity[port] / network->width[port] : 0,
             .flows = flows,
             .loss = (double)tally->loss[port] / LOSS_UNIT / (double)tally->transfers,

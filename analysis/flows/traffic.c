@@ -5,6 +5,8 @@
 #include "analysis/flows/rounds.h"
 #include "analysis/workload/placement.h"
 #include "analysis/workload/teams.h"
+#include "ibsim/base/text/digits.h"
+#include "ibsim/base/text/json.h"
 
 enum {
     DEFAULT_BYTES = 1 << 20,
@@ -128,10 +130,9 @@ static bool report_jobs(IbfTraffic *traffic, const IbfTrafficOptions *options,
 static bool run_teams(IbfTraffic *traffic, const IbfNetwork *network,
                       const IbfTrafficOptions *options, GArray *teams, GError **error)
 {
-    size_t listed = 0;
     for (uint32_t j = 0; j < options->job_count; j++)
-        listed += options->jobs[j].flow_count;
-    IbfFlowResult *results = traffic->flows = g_new0(IbfFlowResult, listed);
+        traffic->flow_count += options->jobs[j].flow_count;
+    IbfFlowResult *results = traffic->flows = g_new0(IbfFlowResult, traffic->flow_count);
     for (uint32_t t = 0; t < teams->len; t++) {
         IbfTeam *team = &g_array_index(teams, IbfTeam, t);
         if (team->job->flows) {
@@ -147,7 +148,7 @@ static bool run_teams(IbfTraffic *traffic, const IbfNetwork *network,
         return false;
     ibf_tally_report(&tally, options->bottlenecks, traffic);
     sum_up(&traffic->all, rounds.teams, rounds.sums, rounds.team_count);
-    traffic->confidence = confidence_of(&rounds);
+    traffic->confidence = traffic->figures.confidence = confidence_of(&rounds);
     traffic->unrouted_from = rounds.lost_from;
     traffic->unrouted_to = rounds.lost_to;
     return report_jobs(traffic, options, &rounds, error);
@@ -223,4 +224,62 @@ void ibf_traffic_free(IbfTraffic *traffic)
     g_free(traffic->bottlenecks);
     g_free(traffic->flows);
     g_free(traffic);
+}
+
+const IbfJobResult *ibf_traffic_total(const IbfTraffic *traffic)
+{
+    return &traffic->all;
+}
+
+const IbfTrafficFigures *ibf_traffic_figures(const IbfTraffic *traffic)
+{
+    return &traffic->figures;
+}
+
+const IbfJobResult *ibf_traffic_job(const IbfTraffic *traffic, uint32_t index)
+{
+    return index < traffic->job_count ? &traffic->jobs[index] : NULL;
+}
+
+const IbfBottleneck *ibf_traffic_bottleneck(const IbfTraffic *traffic, uint32_t index)
+{
+    return index < traffic->bottleneck_count ? &traffic->bottlenecks[index] : NULL;
+}
+
+const IbfFlowResult *ibf_traffic_flow(const IbfTraffic *traffic, uint32_t index)
+{
+    return index < traffic->flow_count ? &traffic->flows[index] : NULL;
+}
+
+void ibf_traffic_add_findings(IbfFindings *findings, const IbfTraffic *traffic,
+                              const IbfFabric *fabric, IbfSeverity of_lost_flows)
+{
+    if (traffic->all.unrouted) {
+        json_t *from = ibf_port_json(fabric, traffic->unrouted_from);
+        json_t *to = ibf_port_json(fabric, traffic->unrouted_to);
+        json_t *evidence = ibf_findings_add(
+            findings, of_lost_flows, "no-path",
+            "flows with no path, which count as throughput 0: %s of %s, such as from %s to %s",
+            ibf_grouped(traffic->all.unrouted).text, ibf_grouped(traffic->all.flows).text,
+            json_string_value(from), json_string_value(to));
+        json_object_update_new(evidence, json_pack("{s:o, s:o, s:o}", "flows",
+                                                   ibf_json_count(traffic->all.unrouted), "from",
+                                                   from, "to", to));
+    }
+    if (traffic->all.idle)
+        ibf_findings_add(findings, IBF_SEVERITY_WARNING, "idle-ranks",
+                         "hosts that are left out, since their job has no other on their plane: %u",
+                         traffic->all.idle);
+    if (!traffic->unrated_links)
+        return;
+    json_t *evidence =
+        traffic->assumed_gbps > 0
+            ? ibf_findings_add(findings, IBF_SEVERITY_WARNING, "unknown-rate",
+                               "links of unknown rate are taken to run at %.4g Gb/s, the commonest "
+                               "rate: %u",
+                               traffic->assumed_gbps, traffic->unrated_links)
+            : ibf_findings_add(
+                  findings, IBF_SEVERITY_NOTE, "unknown-rate",
+                  "no link's rate is known, so all count as equal and no time is given");
+    json_object_set_new(evidence, "links", json_integer(traffic->unrated_links));
 }

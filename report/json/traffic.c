@@ -55,7 +55,7 @@ static json_t *bottlenecks_json(const IbfTraffic *traffic, const IbfFabric *fabr
                                               ibf_port_json(fabric, fabric->ports[link->port].peer),
                                               "gbps", positive(link->gbps), "flows",
                                               flow_count(link->flows), "alike",
-                                              (json_int_t)link->alike, "loss", link->loss));
+                                              (json_int_t)link->links, "loss", link->loss));
     }
     return rows;
 }
@@ -105,43 +105,10 @@ void ibf_traffic_describe(json_t *object, const IbfTraffic *traffic,
                   options->model == IBF_MODEL_COUNT ? "count" : "fair", "size",
                   ibf_json_count((uint64_t)options->bytes), "confidence",
                   has_interval ? json_real(traffic->confidence) : NULL, "percentiles", "1",
-                  traffic->p1, "10", traffic->p10, "50", traffic->median, "90", traffic->p90,
-                  "max_link_flows", flow_count(traffic->max_link_flows), "max_switch_link_flows",
-                  flow_count(traffic->max_switch_flows), "bottlenecks",
+                  traffic->figures.p1, "10", traffic->figures.p10, "50", traffic->figures.median,
+                  "90", traffic->figures.p90, "max_link_flows",
+                  flow_count(traffic->figures.max_link_flows), "max_switch_link_flows",
+                  flow_count(traffic->figures.max_switch_flows), "bottlenecks",
                   bottlenecks_json(traffic, fabric), "jobs", jobs_json(traffic, options, fabric),
                   "listed_flows", listed_json(traffic, options, fabric)));
-}
-
-void ibf_traffic_add_findings(IbfFindings *findings, const IbfTraffic *traffic,
-                              const IbfFabric *fabric, IbfSeverity of_lost_flows)
-{
-    if (traffic->all.unrouted) {
-        json_t *from = ibf_port_json(fabric, traffic->unrouted_from);
-        json_t *to = ibf_port_json(fabric, traffic->unrouted_to);
-        json_t *evidence = ibf_findings_add(
-            findings, of_lost_flows, "no-path",
-            "flows with no path, which count as throughput 0: %s of %s, such as from %s to %s",
-            ibf_digits((long long)traffic->all.unrouted).text,
-            ibf_digits((long long)traffic->all.flows).text, json_string_value(from),
-            json_string_value(to));
-        json_object_update_new(evidence, json_pack("{s:o, s:o, s:o}", "flows",
-                                                   ibf_json_count(traffic->all.unrouted), "from",
-                                                   from, "to", to));
-    }
-    if (traffic->all.idle)
-        ibf_findings_add(findings, IBF_SEVERITY_WARNING, "idle-ranks",
-                         "hosts that are left out, since their job has no other on their plane: %u",
-                         traffic->all.idle);
-    if (!traffic->unrated_links)
-        return;
-    json_t *evidence =
-        traffic->assumed_gbps > 0
-            ? ibf_findings_add(findings, IBF_SEVERITY_WARNING, "unknown-rate",
-                               "links of unknown rate are taken to run at %.4g Gb/s, the commonest "
-                               "rate: %u",
-                               traffic->assumed_gbps, traffic->unrated_links)
-            : ibf_findings_add(
-                  findings, IBF_SEVERITY_NOTE, "unknown-rate",
-                  "no link's rate is known, so all count as equal and no time is given");
-    json_object_set_new(evidence, "links", json_integer(traffic->unrated_links));
 }

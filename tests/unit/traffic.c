@@ -84,7 +84,7 @@ static void listed_flows_match_the_plain_solver(void)
                 lost += g_array_index(plain, PlainFlow, i).gbps == 0;
             }
             CHECK_INT(traffic->all.unrouted, lost);
-            CHECK_NEAR(traffic->max_link_flows, most, 1e-7);
+            CHECK_NEAR(traffic->figures.max_link_flows, most, 1e-7);
         }
     }
 }
@@ -139,7 +139,7 @@ static void all_to_all_matches_the_plain_solver(void)
             for (uint32_t i = 0; i < beside; i++)
                 CHECK_NEAR(traffic->flows[i].gbps, g_array_index(plain, PlainFlow, i).gbps, 1e-6);
             check_all_to_all(fabric, &traffic->jobs[0], &g_array_index(plain, PlainFlow, beside));
-            CHECK_NEAR(traffic->max_link_flows, most, 1e-7);
+            CHECK_NEAR(traffic->figures.max_link_flows, most, 1e-7);
         }
     }
 }
