@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "ibsim/base/error.h"
+#include "ibsim/base/numbers.h"
 #include "ibsim/base/text/names.h"
 #include "ibsim/graph.h"
 #include "ibsim/systems/arrow.h"
@@ -313,16 +314,9 @@ static bool check_free(const IbfFabric *fabric, IbfPortId port, GError **error)
     return ibf_set_error(error, IBF_ERROR_USAGE, "%s is already linked to %s", name, other);
 }
 
-static uint8_t lower_known(uint8_t a, uint8_t b)
-{
-    return a && b ? MIN(a, b) : MAX(a, b);
-}
-
 IbfRate ibf_fabric_cable_rate(const IbfFabric *fabric, IbfPortId a, IbfPortId b, IbfRate stated)
 {
-    const IbfRate first = fabric->ports[a].rate, second = fabric->ports[b].rate;
-    const IbfRate plugs = {.width = lower_known(first.width, second.width),
-                           .speed = lower_known(first.speed, second.speed)};
+    const IbfRate plugs = ibf_rate_lower(fabric->ports[a].rate, fabric->ports[b].rate);
     IbfRate rate = ibf_rate_or(stated, ibf_rate_or(plugs, IBF_BASIC_RATE));
     rate.assumed = !stated.width && !stated.speed;
     return rate;
@@ -355,6 +349,34 @@ void ibf_fabric_disconnect(IbfFabric *fabric, IbfPortId port)
         end->lid = 0;
         end->lmc = 0;
     }
+}
+
+/* Is false, and adds the pair, if `owners` has the GUID already. */
+static bool is_first_owner(GHashTable *owners, IbfSharedGuid pair, GArray *shared)
+{
+    pair.first = ibf_number_index_get(owners, pair.guid);
+    if (pair.first == IBF_NONE)
+        ibf_number_index_put(owners, pair.guid, pair.second);
+    else
+        g_array_append_val(shared, pair);
+    return pair.first == IBF_NONE;
+}
+
+GArray *ibf_fabric_find_shared_guids(const IbfFabric *fabric, bool ports_too, const bool *ignored)
+{
+    GArray *shared = g_array_new(FALSE, FALSE, sizeof(IbfSharedGuid));
+    g_autoptr(GHashTable) nodes = ibf_number_table_new();
+    g_autoptr(GHashTable) ports = ibf_number_table_new();
+    for (const IbfNode *node = fabric->nodes; node < fabric->nodes + fabric->node_count; node++) {
+        const IbfSharedGuid pair = {node->guid, .second = node->port0, .of_nodes = true};
+        if ((ignored && ignored[node->port0]) || !is_first_owner(nodes, pair, shared) || !ports_too)
+            continue;
+        for (IbfPortId id = node->port0; id <= node->port0 + node->port_count; id++)
+            if (ibf_port_needs_lid(fabric, id) && !(ignored && ignored[id]))
+                is_first_owner(ports, (IbfSharedGuid){fabric->ports[id].guid, .second = id},
+                               shared);
+    }
+    return shared;
 }
 
 static bool port_is_sound(const IbfFabric *fabric, IbfPortId id)

@@ -50,6 +50,19 @@ void ibf_fabric_edited(IbfFabric *fabric);
 /* Would so many more nodes and ports, each node's port 0 among them, stay within the limits? */
 bool ibf_fabric_has_room(const IbfFabric *fabric, uint64_t nodes, uint64_t ports, GError **error);
 
+/* Two nodes, each given by its port 0, or two ports that have one GUID. */
+typedef struct {
+    uint64_t guid;
+    IbfPortId first, second; /* the first that has it, and a later one */
+    bool of_nodes;
+} IbfSharedGuid;
+
+/* A new array of IbfSharedGuid, in the order of `second`. Nodes are compared with nodes and, with
+ * ports_too, the ports that need a LID with each other; a port may have the GUID of any node. The
+ * ports of a node that repeats a GUID are passed over. So is each port that `ignored` marks, unless
+ * it is NULL, and the whole node for a port 0. O(ports). */
+GArray *ibf_fabric_find_shared_guids(const IbfFabric *fabric, bool ports_too, const bool *ignored);
+
 /* The rate of a cable between two ports. What is not stated is the most that both plugs can do. */
 IbfRate ibf_fabric_cable_rate(const IbfFabric *fabric, IbfPortId a, IbfPortId b, IbfRate stated);
 

@@ -4,9 +4,8 @@
 #include <string.h>
 
 #include "ibsim/base/text/cell.h"
-#include "ibsim/base/text/csv.h"
+#include "ibsim/base/text/csv_table.h"
 #include "ibsim/base/text/names.h"
-#include "ibsim/base/text/text.h"
 #include "ibsim/systems/catalogue.h"
 
 struct IbfPrices {
@@ -25,9 +24,9 @@ enum {
 
 static const double most_amount = 1e12;
 
-static const char *const headings[COLUMNS][4] = {
+static IbfCsvTitles titles[COLUMNS] = {
     [ITEM] = {"item", "part"},
-    [PRICE] = {"price", "cost", "unit price"},
+    [PRICE] = {"price", "cost", "unit_price"},
     [WATTS] = {"watts", "power"},
 };
 static const char *const cable_items[] = {"host cable", "switch cable", "cable"};
@@ -37,9 +36,7 @@ typedef struct {
     IbfPrices *prices;
     IbfProblems problems;
     uint32_t line;
-    uint32_t column[COLUMNS]; /* IBF_NONE where there is none */
-    uint32_t width;           /* of the header */
-    char separator;
+    IbfCsvTable table;
 } Reader;
 
 static void free_row(void *row)
@@ -57,41 +54,13 @@ void ibf_prices_free(IbfPrices *prices)
     g_free(prices);
 }
 
-static const char *cell_at(const GPtrArray *cells, uint32_t column)
-{
-    return column < cells->len ? cells->pdata[column] : "";
-}
-
-static uint32_t find_column(const GPtrArray *cells, const char *const *names)
-{
-    for (; *names; names++)
-        for (uint32_t i = 0; i < cells->len; i++)
-            if (ibf_name_equal(cells->pdata[i], *names))
-                return i;
-    return IBF_NONE;
-}
-
-static bool read_header(Reader *reader, const char *line)
-{
-    for (const char *separator = ",;\t|"; *separator; separator++) {
-        g_autoptr(GPtrArray) cells = ibf_csv_split(line, *separator);
-        for (size_t c = 0; c < COLUMNS; c++)
-            reader->column[c] = find_column(cells, headings[c]);
-        reader->separator = *separator;
-        reader->width = cells->len;
-        if (reader->column[ITEM] != IBF_NONE && reader->column[PRICE] != IBF_NONE)
-            return true;
-    }
-    return false;
-}
-
 /* A decimal comma is read where commas do not part the cells. A mark that could as well stand
  * between thousands is not guessed at. */
 static double read_amount(Reader *reader, const char *what, const char *text)
 {
     if (!ibf_cell_check(&reader->problems, reader->line, what, text, IBF_CELL_AMOUNT))
         return NAN;
-    const bool any_locale = reader->separator != ',';
+    const bool any_locale = reader->table.row.separator != ',';
     g_autofree char *plain = g_strdelimit(g_strdup(text), any_locale ? "," : "", '.');
     char *end;
     const double amount = g_ascii_strtod(plain, &end);
@@ -139,22 +108,20 @@ static char *standard_item(const char *text)
                : NULL;
 }
 
-static void read_row(Reader *reader, const GPtrArray *cells)
+static void read_row(Reader *reader)
 {
     IbfPrices *prices = reader->prices;
-    const char *text = cell_at(cells, reader->column[ITEM]);
-    const char *price = cell_at(cells, reader->column[PRICE]);
-    const char *watts = cell_at(cells, reader->column[WATTS]);
+    const char *text = ibf_csv_table_cell(&reader->table, ITEM);
+    const char *price = ibf_csv_table_cell(&reader->table, PRICE);
+    const char *watts = ibf_csv_table_cell(&reader->table, WATTS);
     if ((*text == '#' && !ibf_cell_is_error(text)) || (!*text && !*price && !*watts) ||
         !ibf_cell_check(&reader->problems, reader->line, "item", text, IBF_CELL_NAME))
         return;
-    for (uint32_t extra = reader->width; extra < cells->len; extra++) {
-        if (*cell_at(cells, extra)) {
-            ibf_problems_add(&reader->problems, reader->line,
-                             "the row has more cells than the header; is there a '%c' in a number?",
-                             reader->separator);
-            return;
-        }
+    if (reader->table.filled > reader->table.width) {
+        ibf_problems_add(&reader->problems, reader->line,
+                         "the row has more cells than the header; is there a '%c' in a number?",
+                         reader->table.row.separator);
+        return;
     }
     g_autofree char *item = standard_item(text);
     if (!item && !(*text && ibf_catalogue_same_type(prices->catalogue, text, text))) {
@@ -190,22 +157,18 @@ IbfPrices *ibf_prices_read(const char *directory, const char *path, IbfCatalogue
         return NULL;
     g_autoptr(IbfPrices) prices = g_new(IbfPrices, 1);
     *prices = (IbfPrices){catalogue, ibf_name_table_new(NULL, free_row), g_ptr_array_new(), false};
-    Reader reader = {.prices = prices, .problems = {.file = source->name}};
-    bool in_table = false;
-    for (char *line; (line = ibf_text_line(&text)) && reader.problems.count <= IBF_MAX_PROBLEMS;) {
+    Reader reader = {.prices = prices,
+                     .problems = {.file = source->name},
+                     .table = {titles, COLUMNS, .required = 1 << ITEM | 1 << PRICE}};
+    while (reader.problems.count <= IBF_MAX_PROBLEMS && ibf_csv_table_next(&reader.table, &text)) {
         reader.line = text.line;
-        g_autoptr(GPtrArray) cells = in_table ? ibf_csv_split(line, reader.separator) : NULL;
-        if (line[strspn(line, " ")] == '#' && !(cells && ibf_cell_is_error(cell_at(cells, 0))))
-            continue;
-        if (cells)
-            read_row(&reader, cells);
-        else
-            in_table = read_header(&reader, line);
+        read_row(&reader);
     }
-    if (!in_table)
+    if (!reader.table.width)
         ibf_problems_add(&reader.problems, 1, "a price file needs the header item,price,watts");
     const bool sound = ibf_problems_check(&reader.problems, error);
     ibf_problems_clear(&reader.problems);
+    ibf_csv_table_clear(&reader.table);
     return sound ? g_steal_pointer(&prices) : NULL;
 }
 

@@ -59,17 +59,14 @@ static void check_types(IbfFabric *fabric, IbfCatalogue *catalogue)
 /* Dumps tell nodes apart by GUID alone, so two that share one would be read back as one. */
 static bool guids_differ(const IbfFabric *fabric, const IbfFormat *format, GError **error)
 {
-    g_autoptr(GHashTable) names = g_hash_table_new(g_int64_hash, g_int64_equal);
-    for (const IbfNode *node = fabric->nodes; node < fabric->nodes + fabric->node_count; node++) {
-        const char *other = g_hash_table_lookup(names, &node->guid);
-        if (other)
-            return ibf_set_error(
-                error, IBF_ERROR_USAGE,
-                "%s and %s have the same GUID, so the %s format cannot tell them apart", other,
-                node->name, format->name);
-        g_hash_table_insert(names, (void *)&node->guid, (void *)node->name);
-    }
-    return true;
+    g_autoptr(GArray) shared = ibf_fabric_find_shared_guids(fabric, false, NULL);
+    if (!shared->len)
+        return true;
+    const IbfSharedGuid *pair = &g_array_index(shared, IbfSharedGuid, 0);
+    return ibf_set_error(error, IBF_ERROR_USAGE,
+                         "%s and %s have the same GUID, so the %s format cannot tell them apart",
+                         ibf_port_node(fabric, pair->first)->name,
+                         ibf_port_node(fabric, pair->second)->name, format->name);
 }
 
 bool ibf_fabric_write(const IbfFabric *fabric, const IbfFormat *format,

@@ -6,9 +6,9 @@
 
 #include "ibsim/base/keys.h"
 #include "ibsim/base/machine.h"
+#include "ibsim/shape/search.h"
 
 enum {
-    UNSET = UINT16_MAX,
     MAX_MANAGERS = 4, /* hosts that may be on the spines of a tree that has hardly any others */
     STARTS = 3,
     SAMPLED_LEAVES = 8,
@@ -32,18 +32,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Ranking, ranking_clear)
 
 static void spread_from_seeds(const Ranking *ranking)
 {
-    const IbfPlane *plane = ranking->plane;
-    memset(ranking->tier, 0xFF, plane->switch_count * sizeof *ranking->tier);
-    for (uint32_t i = 0; i < ranking->seed_count; i++)
-        ranking->tier[ranking->order[i]] = 0;
-    for (uint32_t head = 0, tail = ranking->seed_count; head < tail; head++) {
-        IBF_EACH_LINK (link, plane, ranking->order[head]) {
-            if (ranking->tier[link->to] == UNSET) {
-                ranking->tier[link->to] = (uint16_t)(ranking->tier[link->from] + 1);
-                ranking->order[tail++] = link->to;
-            }
-        }
-    }
+    ibf_plane_search(ranking->plane, ranking->order, ranking->seed_count, ranking->tier);
 }
 
 static bool is_above_seeds(const IbfPlane *plane, const bool *taken, uint32_t sw)

@@ -3,6 +3,9 @@
 
 #include <ibfab/base.h>
 
+/* Those that spreadsheets and people put between cells, the likeliest first. */
+#define IBF_CSV_SEPARATORS ",;\t|"
+
 /* The cells of one row. Start with {.separator = ','}; it serves for row after row. */
 typedef struct {
     char separator;

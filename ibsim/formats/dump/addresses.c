@@ -13,36 +13,23 @@ static void note_pair(IbfDump *dump, IbfOddity kind, const char *address, IbfPor
     json_array_append_new(ports, json_string(second));
 }
 
-static bool claim_guid(IbfDump *dump, GHashTable *owners, uint64_t guid, IbfPortId port)
-{
-    const IbfPortId owner = ibf_number_index_get(owners, guid);
-    if (owner == IBF_NONE) {
-        ibf_number_index_put(owners, guid, port);
-        return true;
-    }
-    g_autofree char *address = g_strdup_printf("GUID 0x%016" PRIx64, guid);
-    note_pair(dump, IBF_ODD_DUPLICATE_GUID, address, owner, port);
-    return false;
-}
-
-/* A port may have the GUID of another node: only nodes must differ among themselves, and ports. */
+/* Only the GUIDs that the file gives are compared. */
 static void check_guids(IbfDump *dump)
 {
     const IbfFabric *fabric = dump->fabric;
-    g_autoptr(GHashTable) nodes = ibf_number_table_new();
-    g_autoptr(GHashTable) ports = ibf_number_table_new();
-    g_autofree bool *recorded = g_new0(bool, fabric->port_count);
+    g_autofree bool *made_up = g_new(bool, fabric->port_count);
+    for (IbfPortId port = 0; port < fabric->port_count; port++)
+        made_up[port] = fabric->ports[port].number || ibf_port_node(fabric, port)->guid_made_up;
     for (guint i = 0; i < dump->links->len; i++) {
         const IbfDumpLink *link = ibf_dump_link(dump, i);
-        recorded[ibf_dump_port(dump, &link->near)] |= link->near.guid != 0;
-        recorded[ibf_dump_port(dump, &link->far)] |= link->far.guid != 0;
+        made_up[ibf_dump_port(dump, &link->near)] &= !link->near.guid;
+        made_up[ibf_dump_port(dump, &link->far)] &= !link->far.guid;
     }
-    for (const IbfNode *node = fabric->nodes; node < fabric->nodes + fabric->node_count; node++) {
-        if (node->guid_made_up || !claim_guid(dump, nodes, node->guid, node->port0))
-            continue;
-        for (IbfPortId port = node->port0; port <= node->port0 + node->port_count; port++)
-            if (ibf_port_needs_lid(fabric, port) && (recorded[port] || port == node->port0))
-                claim_guid(dump, ports, fabric->ports[port].guid, port);
+    g_autoptr(GArray) shared = ibf_fabric_find_shared_guids(fabric, true, made_up);
+    for (guint i = 0; i < shared->len; i++) {
+        const IbfSharedGuid *pair = &g_array_index(shared, IbfSharedGuid, i);
+        g_autofree char *address = g_strdup_printf("GUID 0x%016" PRIx64, pair->guid);
+        note_pair(dump, IBF_ODD_DUPLICATE_GUID, address, pair->first, pair->second);
     }
 }
 

@@ -6,8 +6,6 @@
 #include "ibsim/formats/sheet/columns.h"
 #include "ibsim/formats/sheet/sheet.h"
 
-#define SEPARATORS ",;\t|"
-
 typedef struct Rows Rows;
 
 struct Rows {
@@ -55,7 +53,7 @@ static char find_separator(const IbfSource *source, unsigned *score)
 {
     char best = ',';
     *score = 0;
-    for (const char *separator = SEPARATORS; *separator; separator++) {
+    for (const char *separator = IBF_CSV_SEPARATORS; *separator; separator++) {
         g_auto(IbfText) head;
         ibf_text_init_head(&head, source);
         /* ibdiagnet's database holds a table of links among its others. */
