@@ -161,15 +161,15 @@ static void tell_strangers(const IbfMatch *match)
     for (IbfNodeId a = 0; a < planned->fabric->node_count; a++) {
         const IbfNodeId b = planned->twin[a];
         const IbfNode *first = &planned->fabric->nodes[a];
-        if (b == IBF_NONE || planned->kind[a] == IBF_TWIN_BY_ANCHOR ||
+        if (b == IBF_NONE || planned->kind[a] == IBF_MATCHED_BY_ANCHOR ||
             first->kind == IBF_NODE_AGGREGATION)
             continue;
         const IbfNode *second = &found->fabric->nodes[b];
         const char *was = planned->fabric->systems[first->system].name;
         const char *is = found->fabric->systems[second->system].name;
         const bool renamed =
-            planned->kind[a] != IBF_TWIN_BY_NAME &&
-            (planned->kind[a] == IBF_TWIN_BY_GUID ||
+            planned->kind[a] != IBF_MATCHED_BY_NAME &&
+            (planned->kind[a] == IBF_MATCHED_BY_GUID ||
              match->names_agree[ibf_is_switch(planned, a)]) &&
             !ibf_names_fit(match, a, b) &&
             count_switches(planned, first->system) == count_switches(found, second->system);
@@ -177,13 +177,13 @@ static void tell_strangers(const IbfMatch *match)
         if (renamed && told[first->system])
             continue;
         told[first->system] |= renamed;
-        if (renamed && planned->kind[a] == IBF_TWIN_BY_GUID)
+        if (renamed && planned->kind[a] == IBF_MATCHED_BY_GUID)
             evidence = ibf_findings_add(match->findings, IBF_SEVERITY_WARNING, "renamed",
                                         "%s is now called %s", was, is);
         else if (renamed)
             evidence = ibf_findings_add(match->findings, IBF_SEVERITY_FAULT, "wrong-device",
                                         "%s is cabled where %s should be", is, was);
-        else if (match->guids_agree && planned->kind[a] != IBF_TWIN_BY_GUID &&
+        else if (match->guids_agree && planned->kind[a] != IBF_MATCHED_BY_GUID &&
                  first->guid != second->guid && !first->guid_made_up && !second->guid_made_up)
             evidence = ibf_findings_add(match->findings, IBF_SEVERITY_WARNING, "replaced",
                                         "%s has been replaced: its GUID was 0x%016" PRIx64

@@ -289,10 +289,10 @@ void ibf_diff_cables(const IbfMatch *match, IbfDiff *diff)
     bool *right = marks + count + found_count;
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     const Teller teller = {match, planned, found, {marks, marks + count}, names};
-    diff->links[0] = sort_links(planned, found, right, teller.open[0]);
-    diff->links[1] = sort_links(found, planned, right + count, teller.open[1]);
+    diff->summary.planned.links = sort_links(planned, found, right, teller.open[0]);
+    diff->summary.found.links = sort_links(found, planned, right + count, teller.open[1]);
     for (IbfPortId port = 0; port < count; port++)
-        diff->links_right += right[port] && planned->far[port] > port;
+        diff->summary.links_right += right[port] && planned->far[port] > port;
 
     for (IbfNodeId node = 0; node < planned->fabric->node_count; node++)
         tell_exchange(&teller, node);

@@ -123,7 +123,7 @@ static void vote(Grower *grower, PortPair pair)
 
 static void take(Grower *grower, IbfAnchor nodes)
 {
-    ibf_match_nodes(grower->match, nodes.planned, nodes.found, IBF_TWIN_BY_CABLING);
+    ibf_match_nodes(grower->match, nodes.planned, nodes.found, IBF_MATCHED_BY_CABLING);
     g_array_append_val(grower->region, nodes.planned);
     IBF_FOR_LINKS (port, &grower->match->planned, nodes.planned) {
         const PortPair pair = {port, same_port(grower->match, port, nodes.found)};
@@ -182,7 +182,7 @@ static void release(IbfMatch *match, IbfNodeId a)
     if (b == IBF_NONE)
         return;
     match->planned.twin[a] = match->found.twin[b] = IBF_NONE;
-    match->planned.kind[a] = match->found.kind[b] = IBF_TWIN_NONE;
+    match->planned.kind[a] = match->found.kind[b] = IBF_UNMATCHED;
 }
 
 /* Each of up to two planned nodes gets the found node given for it, if any. */
@@ -194,7 +194,7 @@ static void assign(IbfMatch *match, IbfAnchor first, IbfAnchor second)
         const IbfAnchor pair = i ? second : first;
         if (pair.planned != IBF_NONE && pair.found != IBF_NONE &&
             may_match(match, pair.planned, pair.found))
-            ibf_match_nodes(match, pair.planned, pair.found, IBF_TWIN_BY_CABLING);
+            ibf_match_nodes(match, pair.planned, pair.found, IBF_MATCHED_BY_CABLING);
     }
 }
 
@@ -208,7 +208,7 @@ static IbfNodeId rival_of(const Grower *grower, IbfNodeId a, bool free_only)
         const IbfPortId reached = reached_from_afar(match, port);
         const IbfNodeId b = reached == IBF_NONE ? IBF_NONE : ibf_node_of(&match->found, reached);
         if (b == IBF_NONE || b == match->planned.twin[a] || !may_match(match, a, b) ||
-            (match->found.kind[b] && (free_only || match->found.kind[b] != IBF_TWIN_BY_CABLING)))
+            (match->found.kind[b] && (free_only || match->found.kind[b] != IBF_MATCHED_BY_CABLING)))
             continue;
         seen[count++] = b;
         grower->tally[b] += weight(match, port, reached);
@@ -375,13 +375,13 @@ static void match_end(Grower *grower, IbfNodeId a)
                                   : IBF_NONE;
     if (other != IBF_NONE && match->found.fabric->systems[other].node_count > 1) {
         ibf_match_systems(match, system, other);
-        ibf_match_adapters(match, system, other, IBF_TWIN_BY_CABLING);
+        ibf_match_adapters(match, system, other, IBF_MATCHED_BY_CABLING);
         IBF_FOR_NODES (id, &match->planned, system)
             add_voters(grower, id);
     }
     const IbfNodeId b = match->planned.kind[a] ? IBF_NONE : rival_of(grower, a, true);
     if (b != IBF_NONE) {
-        ibf_match_nodes(match, a, b, IBF_TWIN_BY_CABLING);
+        ibf_match_nodes(match, a, b, IBF_MATCHED_BY_CABLING);
         add_voters(grower, a);
     }
 }
@@ -402,7 +402,7 @@ static void keep(Grower *grower, const Best *best)
     const IbfAnchor *pairs = (const IbfAnchor *)best->pairs->data;
     g_array_set_size(grower->voters, 0);
     for (guint i = 0; i < best->pairs->len; i++)
-        ibf_match_nodes(match, pairs[i].planned, pairs[i].found, IBF_TWIN_BY_CABLING);
+        ibf_match_nodes(match, pairs[i].planned, pairs[i].found, IBF_MATCHED_BY_CABLING);
     /* One stray cable does not make two switches the same. */
     for (guint i = 0; i < best->pairs->len; i++) {
         const Fit fit = fit_of(grower, pairs[i].planned);
@@ -468,7 +468,7 @@ static void match_back_to_back(Grower *grower)
         if (found->kind[ibf_node_of(found, start)] ||
             !may_match(grower->match, a, ibf_node_of(found, start)))
             continue;
-        ibf_match_nodes(grower->match, a, ibf_node_of(found, start), IBF_TWIN_BY_CABLING);
+        ibf_match_nodes(grower->match, a, ibf_node_of(found, start), IBF_MATCHED_BY_CABLING);
         match_ends_of(grower, a);
     }
 }

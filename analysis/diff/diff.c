@@ -61,7 +61,7 @@ static void clear_match(IbfMatch *match)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(IbfMatch, clear_match)
 
-void ibf_match_nodes(IbfMatch *match, IbfNodeId a, IbfNodeId b, IbfTwinKind kind)
+void ibf_match_nodes(IbfMatch *match, IbfNodeId a, IbfNodeId b, IbfMatchedBy kind)
 {
     match->planned.twin[a] = b;
     match->found.twin[b] = a;
@@ -149,8 +149,8 @@ static void doubt_names(const IbfMatch *match)
         return;
     for (IbfNodeId a = 0; a < planned->fabric->node_count; a++) {
         const IbfNodeId b = planned->twin[a];
-        if (b == IBF_NONE || planned->kind[a] != IBF_TWIN_BY_CABLING || ibf_is_switch(planned, a) ||
-            ibf_names_fit(match, a, b))
+        if (b == IBF_NONE || planned->kind[a] != IBF_MATCHED_BY_CABLING ||
+            ibf_is_switch(planned, a) || ibf_names_fit(match, a, b))
             continue;
         ibf_findings_add(match->findings, IBF_SEVERITY_UNDETERMINED, "names-unchecked",
                          "the two files do not name the servers alike, such as %s and %s, so any "
@@ -160,9 +160,19 @@ static void doubt_names(const IbfMatch *match)
     }
 }
 
+static IbfDiffSize measure(const IbfFabric *fabric)
+{
+    IbfDiffSize size = {.switches = count_nodes(fabric, IBF_NODE_SWITCH)};
+    for (IbfPortId id = 0; id < fabric->port_count; id++)
+        size.hosts += ibf_fabric_is_host(fabric, id);
+    return size;
+}
+
 IbfDiff *ibf_diff_new(const IbfFabric *planned, const IbfFabric *found,
                       const IbfDiffOptions *options, GError **error)
 {
+    static const IbfDiffOptions defaults = {0};
+    options = options ? options : &defaults;
     /* Plans have no SHARP engines, and nobody cables one. */
     const bool with_aggregation =
         count_nodes(planned, IBF_NODE_AGGREGATION) && count_nodes(found, IBF_NODE_AGGREGATION);
@@ -178,6 +188,10 @@ IbfDiff *ibf_diff_new(const IbfFabric *planned, const IbfFabric *found,
     if (!is_lined_up(&match, error))
         return NULL;
     IbfDiff *diff = g_new0(IbfDiff, 1);
+    diff->summary = (IbfDiffSummary){.planned = measure(planned), .found = measure(found)};
+    diff->node_count = planned->node_count;
+    for (IbfNodeId id = 0; id < planned->node_count; id++)
+        diff->summary.matched[match.planned.kind[id]]++;
     ibf_diff_boxes(&match);
     ibf_diff_cables(&match, diff);
     if (!options->ignore_names && is_sheet(planned))
@@ -191,7 +205,6 @@ IbfDiff *ibf_diff_new(const IbfFabric *planned, const IbfFabric *found,
                          "order of their names",
                          ibf_counted(match.by_order, "server").text);
     diff->twins = g_steal_pointer(&match.planned.twin);
-    diff->kinds = g_steal_pointer(&match.planned.kind);
     diff->findings = g_steal_pointer(&match.findings);
     return diff;
 }
@@ -201,7 +214,21 @@ void ibf_diff_free(IbfDiff *diff)
     if (!diff)
         return;
     g_free(diff->twins);
-    g_free(diff->kinds);
     ibf_findings_free(diff->findings);
     g_free(diff);
+}
+
+const IbfDiffSummary *ibf_diff_summary(const IbfDiff *diff)
+{
+    return &diff->summary;
+}
+
+const IbfFindings *ibf_diff_findings(const IbfDiff *diff)
+{
+    return diff->findings;
+}
+
+IbfNodeId ibf_diff_found_node(const IbfDiff *diff, IbfNodeId planned)
+{
+    return planned < diff->node_count ? diff->twins[planned] : IBF_NONE;
 }

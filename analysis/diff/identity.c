@@ -202,7 +202,7 @@ static void match_guids(IbfMatch *match)
     }
     for (guint i = 0; i < pairs->len; i++) {
         const IbfAnchor pair = g_array_index(pairs, IbfAnchor, i);
-        ibf_match_nodes(match, pair.planned, pair.found, IBF_TWIN_BY_GUID);
+        ibf_match_nodes(match, pair.planned, pair.found, IBF_MATCHED_BY_GUID);
     }
     match->guids_agree =
         pairs->len && 2 * pairs->len >= MIN(count_guids(planned), count_guids(found));
@@ -235,7 +235,7 @@ static IbfNodeId same_chip(const IbfMatch *match, IbfNodeId a, IbfSystemId b)
 /* "U2" is "mlx5_1", unless both sides have adapters that the other lacks: then the numbers have
  * gaps, as where some are Ethernet. */
 static bool pair_by_ordinal(IbfMatch *match, const GPtrArray *first, const GPtrArray *second,
-                            IbfTwinKind kind)
+                            IbfMatchedBy kind)
 {
     const IbfSide *planned = &match->planned, *found = &match->found;
     g_autoptr(GArray) pairs = g_array_new(FALSE, FALSE, sizeof(IbfAnchor));
@@ -257,7 +257,7 @@ static bool pair_by_ordinal(IbfMatch *match, const GPtrArray *first, const GPtrA
     return true;
 }
 
-void ibf_match_adapters(IbfMatch *match, IbfSystemId a, IbfSystemId b, IbfTwinKind kind)
+void ibf_match_adapters(IbfMatch *match, IbfSystemId a, IbfSystemId b, IbfMatchedBy kind)
 {
     const IbfSide *planned = &match->planned, *found = &match->found;
     if (ibf_system_is_loose(planned, a) || ibf_system_is_loose(found, b)) {
@@ -298,7 +298,7 @@ static bool match_chips(IbfMatch *match, IbfSystemId a, IbfSystemId b, bool last
         if (are_free(match, id, other) &&
             (lone || last_resort || strchr(ibf_chip_name(planned->fabric, node), '/') ||
              (!node->description && !found->fabric->nodes[other].description))) {
-            ibf_match_nodes(match, id, other, IBF_TWIN_BY_NAME);
+            ibf_match_nodes(match, id, other, IBF_MATCHED_BY_NAME);
             any = true;
         }
     }
@@ -315,7 +315,7 @@ bool ibf_match_leftovers(IbfMatch *match)
         if (!open || !match->planned.namesake[a])
             continue;
         any |= match_chips(match, a, match->planned.partner[a], true);
-        ibf_match_adapters(match, a, match->planned.partner[a], IBF_TWIN_BY_NAME);
+        ibf_match_adapters(match, a, match->planned.partner[a], IBF_MATCHED_BY_NAME);
     }
     return any;
 }
@@ -336,7 +336,7 @@ static void match_chips_to_systems(IbfMatch *match, bool chips_planned)
         const IbfNodeId other = systems->fabric->systems[system].first_node;
         const IbfNodeId a = chips_planned ? id : other, b = chips_planned ? other : id;
         if (are_free(match, a, b))
-            ibf_match_nodes(match, a, b, IBF_TWIN_BY_NAME);
+            ibf_match_nodes(match, a, b, IBF_MATCHED_BY_NAME);
     }
 }
 
@@ -345,6 +345,9 @@ bool ibf_match_identities(IbfMatch *match, const IbfDiffOptions *options, GError
     const IbfFabric *planned = match->planned.fabric;
     for (uint32_t i = 0; i < options->anchor_count; i++) {
         const IbfAnchor *anchor = &options->anchors[i];
+        if (anchor->planned >= planned->node_count ||
+            anchor->found >= match->found.fabric->node_count)
+            return ibf_set_error(error, IBF_ERROR_USAGE, "anchor %u names no node", i + 1);
         if (!are_free(match, anchor->planned, anchor->found))
             return ibf_set_error(
                 error, IBF_ERROR_USAGE,
@@ -352,7 +355,7 @@ bool ibf_match_identities(IbfMatch *match, const IbfDiffOptions *options, GError
                 "anchor",
                 planned->nodes[anchor->planned].name,
                 match->found.fabric->nodes[anchor->found].name);
-        ibf_match_nodes(match, anchor->planned, anchor->found, IBF_TWIN_BY_ANCHOR);
+        ibf_match_nodes(match, anchor->planned, anchor->found, IBF_MATCHED_BY_ANCHOR);
     }
     if (!options->ignore_names) {
         find_namesakes(match);
@@ -366,7 +369,7 @@ bool ibf_match_identities(IbfMatch *match, const IbfDiffOptions *options, GError
             continue;
         if (has_switch(&match->planned, a))
             match_chips(match, a, match->planned.partner[a], false);
-        ibf_match_adapters(match, a, match->planned.partner[a], IBF_TWIN_BY_NAME);
+        ibf_match_adapters(match, a, match->planned.partner[a], IBF_MATCHED_BY_NAME);
     }
     for (int chips_planned = 0; chips_planned < 2 && !options->ignore_names; chips_planned++)
         match_chips_to_systems(match, chips_planned);

@@ -9,7 +9,7 @@ typedef struct {
     IbfPortId *far;  /* by port: its peer, if that link is compared */
     IbfPortId *mate; /* by port: the same port on the other side; set last */
     IbfNodeId *twin; /* by node */
-    uint8_t *kind;   /* by node: an IbfTwinKind; a node matched as a part of a box has no twin */
+    uint8_t *kind;   /* by node: an IbfMatchedBy; a node matched as a part of a box has no twin */
     uint8_t *degree; /* by node: its compared links */
     IbfSystemId *partner; /* by system */
     bool *namesake;       /* by system: the partner has its name */
@@ -55,7 +55,7 @@ static inline IbfSystemId ibf_system_of(const IbfSide *side, IbfPortId port)
         if ((side)->far[port] != IBF_NONE)
 
 /* Here and below, a is of the planned fabric and b of the found one. */
-void ibf_match_nodes(IbfMatch *match, IbfNodeId a, IbfNodeId b, IbfTwinKind kind);
+void ibf_match_nodes(IbfMatch *match, IbfNodeId a, IbfNodeId b, IbfMatchedBy kind);
 void ibf_match_systems(IbfMatch *match, IbfSystemId a, IbfSystemId b);
 
 /* identity.c */
@@ -64,7 +64,7 @@ void ibf_match_systems(IbfMatch *match, IbfSystemId a, IbfSystemId b);
 bool ibf_match_identities(IbfMatch *match, const IbfDiffOptions *options, GError **error);
 
 /* Pairs the unmatched adapters of two servers, as far as their names tell. */
-void ibf_match_adapters(IbfMatch *match, IbfSystemId a, IbfSystemId b, IbfTwinKind kind);
+void ibf_match_adapters(IbfMatch *match, IbfSystemId a, IbfSystemId b, IbfMatchedBy kind);
 
 /* In systems of one name, pairs what the cabling did not. Is true if there was any. */
 bool ibf_match_leftovers(IbfMatch *match);

@@ -56,7 +56,7 @@ static void take_whole(IbfSide *side, IbfSystemId system)
 {
     IBF_FOR_NODES (id, side, system) {
         if (!side->kind[id])
-            side->kind[id] = side->namesake[system] ? IBF_TWIN_BY_NAME : IBF_TWIN_BY_CABLING;
+            side->kind[id] = side->namesake[system] ? IBF_MATCHED_BY_NAME : IBF_MATCHED_BY_CABLING;
         IBF_FOR_LINKS (port, side, id)
             if (is_inside(side, port))
                 side->far[port] = side->far[side->far[port]] = IBF_NONE;
@@ -214,7 +214,8 @@ static void match_by_far_ends(IbfMatch *match, IbfSystemId system, const bool *l
                 continue;
             const IbfNodeId far = ibf_node_of(planned, planned->far[a]);
             if (!planned->kind[far])
-                ibf_match_nodes(match, far, ibf_node_of(found, found->far[b]), IBF_TWIN_BY_CABLING);
+                ibf_match_nodes(match, far, ibf_node_of(found, found->far[b]),
+                                IBF_MATCHED_BY_CABLING);
             mate(match, a, b);
             mate(match, planned->far[a], found->far[b]);
         }

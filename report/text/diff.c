@@ -7,11 +7,11 @@
 #include "report/findings.h"
 #include "report/text/text.h"
 
-static const char *const kind_names[IBF_TWIN_KINDS] = {
-    [IBF_TWIN_BY_ANCHOR] = "anchor",
-    [IBF_TWIN_BY_GUID] = "guid",
-    [IBF_TWIN_BY_NAME] = "name",
-    [IBF_TWIN_BY_CABLING] = "cabling",
+static const char *const kind_names[IBF_MATCHED_BY_CABLING + 1] = {
+    [IBF_MATCHED_BY_ANCHOR] = "anchor",
+    [IBF_MATCHED_BY_GUID] = "guid",
+    [IBF_MATCHED_BY_NAME] = "name",
+    [IBF_MATCHED_BY_CABLING] = "cabling",
 };
 
 static json_t *describe_side(const IbfFabric *fabric, uint32_t links)
@@ -50,22 +50,20 @@ static void add_rows(json_t *rows, const IbfFinding *finding)
 void ibf_diff_to_json(const IbfDiff *diff, const IbfFabric *planned, const IbfFabric *found,
                       IbfVerdict verdict, json_t *data)
 {
-    uint32_t counts[IBF_TWIN_KINDS] = {0};
     json_t *matched = json_object(), *matches = json_object(), *rows = json_array();
     for (IbfNodeId id = 0; id < planned->node_count; id++) {
-        counts[diff->kinds[id]]++;
         const IbfNodeId twin = diff->twins[id];
         if (twin != IBF_NONE && !ibf_name_equal(planned->nodes[id].name, found->nodes[twin].name))
             json_object_set_new(matches, planned->nodes[id].name,
                                 json_string(found->nodes[twin].name));
     }
-    for (IbfTwinKind kind = IBF_TWIN_BY_ANCHOR; kind < IBF_TWIN_KINDS; kind++)
-        json_object_set_new(matched, kind_names[kind], ibf_json_count(counts[kind]));
+    for (IbfMatchedBy kind = IBF_MATCHED_BY_ANCHOR; kind < IBF_MATCHED_BY_CABLING + 1; kind++)
+        json_object_set_new(matched, kind_names[kind], ibf_json_count(diff->summary.matched[kind]));
     for (uint32_t i = 0; i < ibf_findings_count(diff->findings); i++)
         add_rows(rows, ibf_findings_get(diff->findings, i));
-    json_object_set_new(data, "planned", describe_side(planned, diff->links[0]));
-    json_object_set_new(data, "found", describe_side(found, diff->links[1]));
-    json_object_set_new(data, "links_right", ibf_json_count(diff->links_right));
+    json_object_set_new(data, "planned", describe_side(planned, diff->summary.planned.links));
+    json_object_set_new(data, "found", describe_side(found, diff->summary.found.links));
+    json_object_set_new(data, "links_right", ibf_json_count(diff->summary.links_right));
     json_object_set_new(data, "as_planned", json_boolean(verdict == IBF_VERDICT_SOUND));
     json_object_set_new(data, "matched", matched);
     json_object_set_new(data, "matches", matches);
@@ -87,11 +85,11 @@ void ibf_write_diff(const json_t *data, GString *out)
     write_side(out, "Planned", planned);
     write_side(out, "Found", json_object_get(data, "found"));
     g_autoptr(GString) ways = g_string_new(NULL);
-    for (IbfTwinKind kind = IBF_TWIN_BY_ANCHOR; kind < IBF_TWIN_KINDS; kind++) {
+    for (IbfMatchedBy kind = IBF_MATCHED_BY_ANCHOR; kind < IBF_MATCHED_BY_CABLING + 1; kind++) {
         const long long count = ibf_get_integer(json_object_get(data, "matched"), kind_names[kind]);
         if (count)
             g_string_append_printf(ways, "%s%lld by %s", ways->len ? ", " : "", count,
-                                   kind == IBF_TWIN_BY_GUID ? "GUID" : kind_names[kind]);
+                                   kind == IBF_MATCHED_BY_GUID ? "GUID" : kind_names[kind]);
     }
     ibf_write_field(out, "Nodes matched", "%s", ways->len ? ways->str : "none");
     ibf_write_field(out, "Links in place", "%lld of %lld", ibf_get_integer(data, "links_right"),

@@ -247,7 +247,9 @@ static void check_all_told(const IbfDiff *diff)
         }
         /* A cable from an absent switch to itself goes without saying. */
         if (!ibf_findings_find(diff->findings, side ? "extra-device" : "missing-device"))
-            CHECK_INT(json_object_size(links), diff->links[side] - diff->links_right);
+            CHECK_INT(json_object_size(links),
+                      (side ? diff->summary.found : diff->summary.planned).links -
+                          diff->summary.links_right);
     }
 }
 
@@ -266,12 +268,13 @@ static bool check_damage_is_found(IbfFabric *planned, uint32_t seed, unsigned mi
         g_autoptr(IbfFabric) found = disguise(damaged, random, kept);
         g_autoptr(IbfDiff) diff = diff_of(planned, found);
         check_all_told(diff);
-        CHECK_INT(ibf_findings_have_fault(diff->findings), diff->links_right < diff->links[0]);
+        CHECK_INT(ibf_findings_have_fault(diff->findings),
+                  diff->summary.links_right < diff->summary.planned.links);
         /* Without GUIDs, a shorter story than the true one may fit. */
         if (kept == KEEP_NOTHING && mistakes)
-            missed = diff->links_right < left;
-        else if (kept == KEEP_GUIDS || diff->links_right < left)
-            CHECK_INT(diff->links_right, left);
+            missed = diff->summary.links_right < left;
+        else if (kept == KEEP_GUIDS || diff->summary.links_right < left)
+            CHECK_INT(diff->summary.links_right, left);
     }
     return missed;
 }
