@@ -3,9 +3,7 @@
 
 #include "analysis/path/trace.h"
 
-/* Sets "paths", "steps" and "shared_links" in an object, for an array of IbfTrace. Paths are
- * numbered from 1. Adds a finding for each that fails and for each link that several share. */
-void ibf_traces_describe(json_t *object, const GArray *traces, const IbfFabric *fabric,
-                         IbfFindings *findings);
+/* Sets "paths", "steps" and "shared_links" in an object. */
+void ibf_trace_to_json(json_t *object, const IbfTrace *trace, const IbfFabric *fabric);
 
-void ibf_write_trace(const json_t *data, GString *out);
+void ibf_write_trace(GString *out, const IbfTrace *trace, const IbfFabric *fabric);

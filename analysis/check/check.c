@@ -7,6 +7,7 @@
 #include "analysis/check/survey.h"
 #include "analysis/check/turns.h"
 #include "ibsim/base/monitor.h"
+#include "routing/paths/load.h"
 
 /* The multicast entries of each plane, or NULL. */
 static GArray **split_multicast(const IbfRouting *routing)
@@ -73,7 +74,7 @@ static void sum_up_load(IbfCheck *check, const IbfFabric *fabric, const IbfGraph
 static void find_bound(IbfCheck *check, const IbfRouting *routing, const IbfMinHops *hops)
 {
     check->link_load_bound.proof = "mean load";
-    for (uint32_t p = 0; p < check->plane_count; p++) {
+    for (uint32_t p = 0; p < check->graph->plane_count; p++) {
         const IbfPlane *plane = &hops->graph->planes[p];
         uint64_t achieved = 0;
         for (uint32_t l = 0;
@@ -103,7 +104,7 @@ IbfCheck *ibf_check_new(const IbfFabric *fabric, const IbfRouting *routing,
     const IbfGraph *graph = routing->graph;
     g_autoptr(IbfCheck) check = g_new(IbfCheck, 1);
     *check = (IbfCheck){.load = g_new(uint64_t *, graph->plane_count),
-                        .plane_count = graph->plane_count,
+                        .graph = ibf_graph_ref(graph),
                         .busiest = IBF_NONE,
                         .findings = ibf_findings_new()};
     check->pairs = ibf_pairs_count(fabric, graph, settled.partial_planes, check->findings);
@@ -137,7 +138,63 @@ IbfCheck *ibf_check_new(const IbfFabric *fabric, const IbfRouting *routing,
     sum_up_load(check, fabric, graph);
     if (settled.bound)
         find_bound(check, routing, hops);
+    check->figures = (IbfCheckFigures){
+        .pairs = check->pairs.pairs,
+        .unreachable = check->unreachable,
+        .paths = check->pairs.paths,
+        .missing_paths = check->missing_paths,
+        .hops = check->hops,
+        .max_link_load = check->max_link_load,
+        .link_load_bound = check->link_load_bound.load,
+        .credit_loops = check->loop_count,
+        .loop = check->loop ? (const IbfLoopStep *)check->loop->data : NULL,
+        .loop_length = check->loop ? check->loop->len : 0,
+    };
     return ibf_monitor_check(settled.monitor, error) ? g_steal_pointer(&check) : NULL;
+}
+
+const IbfCheckFigures *ibf_check_figures(const IbfCheck *check)
+{
+    return &check->figures;
+}
+
+const IbfFindings *ibf_check_findings(const IbfCheck *check)
+{
+    return check->findings;
+}
+
+static void list_loads(GArray *list, const IbfFabric *fabric, const IbfPlane *plane,
+                       const uint64_t *load)
+{
+    for (uint32_t l = 0; l < plane->link_count; l++) {
+        const IbfPortId port =
+            ibf_switch_port(fabric, plane, plane->links[l].from, plane->links[l].port);
+        g_array_append_vals(list, &(IbfLinkLoad){port, load[l]}, 1);
+    }
+}
+
+GArray *ibf_check_link_loads(const IbfCheck *check, const IbfFabric *fabric, GError **error)
+{
+    if (!ibf_graph_is_current(check->graph, fabric, "the check", error))
+        return NULL;
+    GArray *list = g_array_new(FALSE, FALSE, sizeof(IbfLinkLoad));
+    for (uint32_t p = 0; p < check->graph->plane_count; p++)
+        list_loads(list, fabric, &check->graph->planes[p], check->load[p]);
+    return list;
+}
+
+GArray *ibf_routing_link_loads(const IbfRouting *routing, const IbfFabric *fabric, unsigned threads,
+                               GError **error)
+{
+    if (!ibf_routing_fits(routing, fabric, error))
+        return NULL;
+    GArray *list = g_array_new(FALSE, FALSE, sizeof(IbfLinkLoad));
+    for (uint32_t p = 0; p < routing->graph->plane_count; p++) {
+        const IbfPlane *plane = &routing->graph->planes[p];
+        g_autofree uint64_t *load = ibf_link_load_new(plane, &routing->tables[p], NULL, threads);
+        list_loads(list, fabric, plane, load);
+    }
+    return list;
 }
 
 uint64_t *ibf_check_load_by_port(const IbfCheck *check, const IbfFabric *fabric,
@@ -159,10 +216,11 @@ void ibf_check_free(IbfCheck *check)
         return;
     ibf_histogram_clear(&check->hops);
     ibf_histogram_clear(&check->path_hops);
-    for (uint32_t p = 0; p < check->plane_count; p++)
+    for (uint32_t p = 0; p < check->graph->plane_count; p++)
         g_free(check->load[p]);
     g_free(check->load);
-    json_decref(check->credit_loop);
+    g_clear_pointer(&check->loop, g_array_unref);
+    ibf_graph_unref(check->graph);
     ibf_findings_free(check->findings);
     g_free(check);
 }

@@ -1,7 +1,6 @@
 #include "analysis/check/cycles.h"
 
 #include "analysis/path/path.h"
-#include "ibsim/base/text/json.h"
 
 enum {
     MAX_LOOPS = 100, /* shown for one plane; the rest are counted */
@@ -51,38 +50,44 @@ static bool find_source(Finder *finder, IbfExample *path, IbfChannel held, IbfCh
     return false;
 }
 
-/* Null if no path of the unicast tables makes this dependency. */
-static json_t *find_flow(Finder *finder, IbfChannel held, IbfChannel wanted)
+/* The step on the held channel, with a path of the unicast tables that makes it, if one does. */
+static IbfLoopStep find_step(Finder *finder, IbfChannel held, IbfChannel wanted)
 {
     const IbfScope *scope = finder->scope;
     const IbfLink *first = &scope->plane->links[held.link],
                   *next = &scope->plane->links[wanted.link];
     const uint8_t *first_row = ibf_tables_row(scope->tables, first->from);
     const uint8_t *next_row = ibf_tables_row(scope->tables, next->from);
+    const IbfPortId port = ibf_switch_port(scope->fabric, scope->plane, first->from, first->port);
     for (IbfExample path = {0}; path.destination < scope->destination_count; path.destination++) {
         const IbfDestination *to = &scope->plane->destinations[path.destination];
         for (path.column = to->column; path.column < to->column + ibf_lid_count(to); path.column++)
             if (first_row[path.column] == first->port && next_row[path.column] == next->port &&
                 find_source(finder, &path, held, wanted))
-                return ibf_example_json(scope, path);
+                return (IbfLoopStep){port, held.lane, scope->plane->destinations[path.source].port,
+                                     to->port, ibf_example_lid(scope, path)};
     }
-    return json_null();
+    return (IbfLoopStep){port, held.lane, IBF_NONE, IBF_NONE, 0};
 }
 
-static json_t *cycle_json(Finder *finder, const GArray *cycle)
+static IbfLoopStep step_at(Finder *finder, const GArray *cycle, guint i)
 {
-    const IbfScope *scope = finder->scope;
-    json_t *steps = json_array();
-    for (guint i = 0; i < cycle->len; i++) {
-        const IbfChannel channel = g_array_index(cycle, IbfChannel, i);
-        const IbfLink *link = &scope->plane->links[channel.link];
-        const IbfPortId port = ibf_switch_port(scope->fabric, scope->plane, link->from, link->port);
-        json_t *flow =
-            find_flow(finder, channel, g_array_index(cycle, IbfChannel, (i + 1) % cycle->len));
-        json_array_append_new(
-            steps, json_pack("{s:o, s:o, s:i, s:o}", "from", ibf_port_json(scope->fabric, port),
-                             "to", ibf_port_json(scope->fabric, scope->fabric->ports[port].peer),
-                             "lane", channel.lane, "flow", flow));
+    return find_step(finder, g_array_index(cycle, IbfChannel, i),
+                     g_array_index(cycle, IbfChannel, (i + 1) % cycle->len));
+}
+
+json_t *ibf_loop_json(const GArray *loop, const IbfFabric *fabric)
+{
+    json_t *steps = loop ? json_array() : json_null();
+    for (guint i = 0; loop && i < loop->len; i++) {
+        const IbfLoopStep step = g_array_index(loop, IbfLoopStep, i);
+        json_t *flow = step.source == IBF_NONE
+                           ? json_null()
+                           : ibf_flow_json(fabric, step.source, step.destination, step.lid);
+        json_array_append_new(steps, json_pack("{s:o, s:o, s:i, s:o}", "from",
+                                               ibf_port_json(fabric, step.port), "to",
+                                               ibf_port_json(fabric, fabric->ports[step.port].peer),
+                                               "lane", (int)step.lane, "flow", flow));
     }
     return steps;
 }
@@ -90,13 +95,12 @@ static json_t *cycle_json(Finder *finder, const GArray *cycle)
 /* Does a path of the static tables, with a recorded SL, make each step? */
 static bool has_listed_paths(Finder *finder, const GArray *cycle)
 {
+    guint i = 0;
     finder->listed_only = true;
-    g_autoptr(json_t) steps = cycle_json(finder, cycle);
+    while (i < cycle->len && step_at(finder, cycle, i).source != IBF_NONE)
+        i++;
     finder->listed_only = false;
-    for (size_t i = 0; i < json_array_size(steps); i++)
-        if (json_is_null(json_object_get(json_array_get(steps, i), "flow")))
-            return false;
-    return true;
+    return i == cycle->len;
 }
 
 static bool uses_lanes(const IbfTables *tables)
@@ -133,11 +137,16 @@ static const char *doubt_of(Finder *finder, const GArray *cycle)
 
 static void report_loop(Finder *finder, const IbfCreditLoop *loop, IbfCheck *check)
 {
-    json_t *steps = cycle_json(finder, loop->cycle);
+    const IbfFabric *fabric = finder->scope->fabric;
+    g_autoptr(GArray) steps = g_array_new(FALSE, FALSE, sizeof(IbfLoopStep));
     g_autoptr(GString) names = g_string_new(NULL);
-    for (guint i = 0; i < MIN(loop->cycle->len, MAX_NAMED); i++)
-        g_string_append_printf(names, "%s%s", i ? ", " : "",
-                               ibf_get_text(json_array_get(steps, i), "from"));
+    for (guint i = 0; i < loop->cycle->len; i++) {
+        const IbfLoopStep step = step_at(finder, loop->cycle, i);
+        g_array_append_val(steps, step);
+        g_autofree char *name = i < MAX_NAMED ? ibf_fabric_port_name(fabric, step.port) : NULL;
+        if (name)
+            g_string_append_printf(names, "%s%s", i ? ", " : "", name);
+    }
     const IbfLaneKnowledge knowledge = finder->scope->lane_knowledge;
     const bool assumed = knowledge == IBF_LANES_ONE_ASSUMED || knowledge == IBF_LANES_NO_SLS;
     check->loops_assume_one_lane |= assumed;
@@ -148,11 +157,13 @@ static void report_loop(Finder *finder, const IbfCreditLoop *loop, IbfCheck *che
         assumed ? " if all paths share one lane" : "", names->str,
         loop->cycle->len > MAX_NAMED ? ", ..." : "", doubt ? "; it may not be real, since " : "",
         doubt ? doubt : "");
-    json_object_set_new(evidence, "cycle", steps);
+    json_t *cycle = ibf_loop_json(steps, fabric);
+    json_object_set_new(evidence, "cycle", cycle);
     json_object_set_new(evidence, "channels", json_integer(loop->channels));
-    if (!check->credit_loop || loop->cycle->len < json_array_size(check->credit_loop)) {
-        json_decref(check->credit_loop);
-        check->credit_loop = json_incref(steps);
+    if (!check->loop || steps->len < check->loop->len) {
+        g_clear_pointer(&check->loop, g_array_unref);
+        check->loop = g_steal_pointer(&steps);
+        check->credit_loop = cycle;
     }
 }
 

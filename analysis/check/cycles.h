@@ -4,5 +4,5 @@
 #include "analysis/check/scope.h"
 #include "routing/deadlock/dependencies.h"
 
-/* Adds a finding for each independent loop, and keeps the shortest as the check's credit_loop. */
+/* Adds a finding for each independent loop, and keeps the shortest as the check's loop. */
 void ibf_report_loops(const IbfScope *scope, const IbfDependencies *dependencies, IbfCheck *check);

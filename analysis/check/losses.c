@@ -109,17 +109,18 @@ void ibf_losses_add_tree(IbfLosses *losses, const IbfTree *tree, uint32_t destin
         const uint32_t paths = hosts + (scope->options->switch_paths && self->self != destination);
         if (!paths)
             continue;
-        const uint16_t culprit = tree->culprit[sw];
-        const uint8_t port = ibf_tables_row(scope->tables, culprit)[column];
-        const IbfPathEnd end = plane->neighbour[culprit][port] != IBF_NO_SWITCH
+        const uint16_t at_fault = tree->culprit[sw];
+        const uint8_t port = ibf_tables_row(scope->tables, at_fault)[column];
+        const IbfPathEnd end = plane->neighbour[at_fault][port] != IBF_NO_SWITCH
                                    ? IBF_PATH_CIRCLES
-                                   : ibf_path_end(scope->fabric, plane, culprit, port,
+                                   : ibf_path_end(scope->fabric, plane, at_fault, port,
                                                   &plane->destinations[destination]);
-        const IbfExample lost = {paths, ibf_first_sender(plane, sw, destination), destination,
-                                 column};
+        const uint32_t source =
+            hosts ? self->first_host + (self->first_host == destination) : self->self;
+        const IbfExample lost = {paths, source, destination, column};
         const IbfLossKind kind = ibf_path_loss_kind(plane, scope->tables, lost.source, destination,
-                                                    column, culprit, end);
-        blame(find_cause(losses, unrouted ? IBF_NO_SWITCH : culprit, end, kind),
+                                                    column, at_fault, end);
+        blame(find_cause(losses, unrouted ? IBF_NO_SWITCH : at_fault, end, kind),
               (Entry){lost, port}, destination < plane->host_count ? hosts : 0);
         if (destination < plane->host_count)
             lose_pairs(losses, self->first_host, self->host_count, destination);
@@ -183,30 +184,29 @@ static void append_cause(GString *text, const IbfScope *scope, const Cause *caus
         g_string_append_printf(text, "no switch has an entry for LID %u", lid);
         return;
     }
-    g_autofree char *deed =
+    g_autofree char *action =
         ibf_path_end_text(scope->fabric, scope->plane, cause->end, cause->sw, first->port, lid);
     g_string_append_printf(text, "switch %s (LID %u) %s", ibf_scope_switch_name(scope, cause->sw),
                            scope->plane->destinations[scope->plane->switches[cause->sw].self].lid,
-                           deed);
+                           action);
 }
 
 static void report_cause(const IbfScope *scope, const Cause *cause, IbfFindings *findings)
 {
     const IbfPlane *plane = scope->plane;
     const bool certain = cause->kind == IBF_LOSS_CERTAIN;
-    json_t *entries = entries_json(scope, cause);
+    g_autofree char *ends = ibf_example_text(scope, cause->entries[0].lost);
     g_autoptr(GString) text = g_string_new(certain ? NULL : "as far as was recorded, ");
     append_cause(text, scope, cause);
     if (cause->entry_count > 1)
         g_string_append_printf(text, ", and likewise for %u more", cause->entry_count - 1);
     const uint64_t paths = cause->paths + cause->switch_paths;
     const bool are_pairs = plane->host_column_count == plane->host_count && !cause->switch_paths;
-    json_t *evidence = ibf_findings_add(
-        findings, certain ? IBF_SEVERITY_FAULT : IBF_SEVERITY_UNDETERMINED, "unreachable",
-        "%s: this %s %" G_GUINT64_FORMAT " %s%s, %sfrom %s to %s", text->str,
-        certain ? "loses" : "may lose", paths, are_pairs ? "pair" : "path", paths == 1 ? "" : "s",
-        paths == 1 ? "" : "such as ", ibf_get_text(json_array_get(entries, 0), "from"),
-        ibf_get_text(json_array_get(entries, 0), "to"));
+    json_t *evidence =
+        ibf_findings_add(findings, certain ? IBF_SEVERITY_FAULT : IBF_SEVERITY_UNDETERMINED,
+                         "unreachable", "%s: this %s %" G_GUINT64_FORMAT " %s%s, %s%s", text->str,
+                         certain ? "loses" : "may lose", paths, are_pairs ? "pair" : "path",
+                         paths == 1 ? "" : "s", paths == 1 ? "" : "such as ", ends);
     json_object_set_new(evidence, "cause", json_string(ibf_path_end_name(cause->end)));
     if (cause->sw != IBF_NO_SWITCH) {
         const uint32_t self = plane->switches[cause->sw].self;
@@ -216,7 +216,7 @@ static void report_cause(const IbfScope *scope, const Cause *cause, IbfFindings 
     json_object_set_new(evidence, "paths", ibf_json_count(cause->paths));
     json_object_set_new(evidence, "switch_paths", ibf_json_count(cause->switch_paths));
     json_object_set_new(evidence, "entry_count", json_integer(cause->entry_count));
-    json_object_set_new(evidence, "entries", entries);
+    json_object_set_new(evidence, "entries", entries_json(scope, cause));
 }
 
 static int compare_causes(const void *a, const void *b)

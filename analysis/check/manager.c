@@ -34,19 +34,19 @@ static void report_cut(const IbfScope *scope, uint32_t manager, const Cut *cut,
 {
     if (!cut->hosts)
         return;
-    json_t *name = ibf_scope_end_json(scope, manager),
-           *example = ibf_example_json(scope, cut->path);
-    g_autofree char *deed = ibf_path_end_text(scope->fabric, scope->plane, cut->end, cut->last.sw,
-                                              cut->last.out, ibf_example_lid(scope, cut->path));
+    g_autofree char *name =
+        ibf_fabric_port_name(scope->fabric, scope->plane->destinations[manager].port);
+    g_autofree char *ends = ibf_example_text(scope, cut->path);
+    g_autofree char *action = ibf_path_end_text(scope->fabric, scope->plane, cut->end, cut->last.sw,
+                                                cut->last.out, ibf_example_lid(scope, cut->path));
     json_t *evidence = ibf_findings_add(
         findings, severity, "manager-unreachable",
-        "%u host%s no path to the subnet manager on %s, or none back: from %s to %s, switch %s %s",
-        cut->hosts, cut->hosts == 1 ? " has" : "s have", json_string_value(name),
-        ibf_get_text(example, "from"), ibf_get_text(example, "to"),
-        ibf_scope_switch_name(scope, cut->last.sw), deed);
-    json_object_set_new(evidence, "manager", name);
+        "%u host%s no path to the subnet manager on %s, or none back: %s, switch %s %s", cut->hosts,
+        cut->hosts == 1 ? " has" : "s have", name, ends, ibf_scope_switch_name(scope, cut->last.sw),
+        action);
+    json_object_set_new(evidence, "manager", ibf_scope_end_json(scope, manager));
     json_object_set_new(evidence, "hosts", ibf_json_count(cut->hosts));
-    json_object_set_new(evidence, "example", example);
+    json_object_set_new(evidence, "example", ibf_example_json(scope, cut->path));
 }
 
 void ibf_check_manager(const IbfScope *scope, uint32_t manager, IbfCheck *check)
@@ -63,39 +63,24 @@ void ibf_check_manager(const IbfScope *scope, uint32_t manager, IbfCheck *check)
                check->findings);
 }
 
-static bool loses_a_host(const IbfScope *scope, const IbfTree *tree, uint32_t destination)
-{
-    const IbfPlane *plane = scope->plane;
-    for (const uint16_t *sw = plane->leaves; tree->broken && sw < plane->leaves + plane->leaf_count;
-         sw++)
-        if (!ibf_tree_arrives(tree, *sw) &&
-            ibf_path_loss_kind(plane, scope->tables, plane->switches[*sw].first_host, destination,
-                               plane->destinations[destination].column, tree->culprit[*sw],
-                               IBF_PATH_NO_ENTRY) == IBF_LOSS_CERTAIN)
-            return true;
-    return false;
-}
-
 /* It is no fault: on a tree that lacks a cable, ftree and updn leave such entries unset. */
 void ibf_check_switch_lids(const IbfScope *scope, IbfCheck *check)
 {
     const IbfPlane *plane = scope->plane;
-    g_autoptr(json_t) names = json_array();
-    g_auto(IbfTree) tree;
-    ibf_tree_init(&tree, plane);
-    for (uint32_t sw = 0; sw < plane->switch_count; sw++) {
-        const IbfDestination *self = &plane->destinations[plane->switches[sw].self];
-        ibf_tree_follow_hosts(&tree, scope->tables, self, self->column);
-        if (loses_a_host(scope, &tree, plane->switches[sw].self))
-            json_array_append_new(names, ibf_json_text(ibf_scope_switch_name(scope, sw)));
-    }
-    if (json_array_size(names))
-        json_object_set(ibf_findings_add(
-                            check->findings, IBF_SEVERITY_WARNING, "switch-unreachable",
-                            "some hosts have no path to %s%s (%zu of %u switches). That is a fault "
-                            "if the subnet manager runs there; --sm says where it does",
-                            json_string_value(json_array_get(names, 0)),
-                            json_array_size(names) > 1 ? " and others" : "", json_array_size(names),
-                            plane->switch_count),
-                        "switches", names);
+    g_autoptr(GArray) lost =
+        ibf_unreached_destinations(plane, scope->tables, plane->switches[0].self, true);
+    if (!lost->len)
+        return;
+    const uint32_t *ends = (const uint32_t *)lost->data;
+    json_t *names = json_array();
+    for (guint i = 0; i < lost->len; i++)
+        json_array_append_new(
+            names, ibf_json_text(ibf_scope_switch_name(scope, plane->destinations[ends[i]].sw)));
+    json_t *evidence =
+        ibf_findings_add(check->findings, IBF_SEVERITY_WARNING, "switch-unreachable",
+                         "some hosts have no path to %s%s (%u of %u switches). That is a fault "
+                         "if the subnet manager runs there; --sm says where it does",
+                         ibf_scope_switch_name(scope, plane->destinations[ends[0]].sw),
+                         lost->len > 1 ? " and others" : "", lost->len, plane->switch_count);
+    json_object_set_new(evidence, "switches", names);
 }

@@ -56,19 +56,23 @@ static inline unsigned ibf_example_lid(const IbfScope *scope, IbfExample example
     return destination->lid + example.column - destination->column;
 }
 
-/* An object with "from", "to" and "lid". */
-static inline json_t *ibf_example_json(const IbfScope *scope, IbfExample example)
+static inline json_t *ibf_flow_json(const IbfFabric *fabric, IbfPortId from, IbfPortId to,
+                                    unsigned lid)
 {
-    return json_pack("{s:o, s:o, s:i}", "from", ibf_scope_end_json(scope, example.source), "to",
-                     ibf_scope_end_json(scope, example.destination), "lid",
-                     (int)ibf_example_lid(scope, example));
+    return json_pack("{s:o, s:o, s:i}", "from", ibf_port_json(fabric, from), "to",
+                     ibf_port_json(fabric, to), "lid", (int)lid);
 }
 
-/* The first host of a switch that is not the destination, or else the switch itself. */
-static inline uint32_t ibf_first_sender(const IbfPlane *plane, uint32_t sw, uint32_t destination)
+static inline json_t *ibf_example_json(const IbfScope *scope, IbfExample example)
 {
-    const IbfSwitch *self = &plane->switches[sw];
-    return ibf_senders(plane, sw, destination)
-               ? self->first_host + (self->first_host == destination)
-               : self->self;
+    const IbfDestination *ends = scope->plane->destinations;
+    return ibf_flow_json(scope->fabric, ends[example.source].port, ends[example.destination].port,
+                         ibf_example_lid(scope, example));
 }
+
+/* "from A to B". The caller frees it. */
+char *ibf_example_text(const IbfScope *scope, IbfExample example);
+
+/* Adds a finding that counts paths of some kind, and names the example. */
+void ibf_example_report(const IbfScope *scope, IbfExample example, IbfSeverity severity,
+                        const char *code, const char *kind, IbfFindings *findings);

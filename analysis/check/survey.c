@@ -1,9 +1,15 @@
+/* The entries for one LID form a tree that is rooted at its destination, so one walk of each tree
+ * gives the hops, the link load and the channel dependencies of all sources. Runs of LIDs whose
+ * paths are all shortest are walked together, as a batch. Any other tree is walked alone, which
+ * also finds what it loses. Only tables that map some SL to VL 15 are followed path by path.
+ *
+ * Load is summed by the same routines as in ibf_link_load_new(). Calling that would walk every
+ * tree a second time. */
 #include "analysis/check/survey.h"
 
 #include "analysis/check/losses.h"
 #include "analysis/path/path.h"
 #include "ibsim/base/monitor.h"
-#include "ibsim/base/text/json.h"
 #include "routing/paths/load.h"
 
 typedef struct {
@@ -175,20 +181,6 @@ static void survey_destination(Surveyor *surveyor, uint32_t destination)
     }
 }
 
-static void report_detours(const IbfScope *scope, IbfExample detour, IbfCheck *check)
-{
-    if (!detour.paths)
-        return;
-    check->non_shortest += detour.paths;
-    json_t *example = ibf_example_json(scope, detour);
-    json_t *evidence = ibf_findings_add(
-        check->findings, IBF_SEVERITY_NOTE, "non-shortest",
-        "paths longer than the cabling needs: %" G_GUINT64_FORMAT ", such as from %s to %s",
-        detour.paths, ibf_get_text(example, "from"), ibf_get_text(example, "to"));
-    json_object_set_new(evidence, "paths", ibf_json_count(detour.paths));
-    json_object_set_new(evidence, "example", example);
-}
-
 void ibf_survey_paths(const IbfScope *scope, IbfCheck *check, uint64_t *load,
                       IbfDependencies *dependencies)
 {
@@ -217,5 +209,8 @@ void ibf_survey_paths(const IbfScope *scope, IbfCheck *check, uint64_t *load,
         }
     }
     ibf_losses_report(losses, check);
-    report_detours(scope, detour, check);
+    check->non_shortest += detour.paths;
+    if (detour.paths)
+        ibf_example_report(scope, detour, IBF_SEVERITY_NOTE, "non-shortest",
+                           "longer than the cabling needs", check->findings);
 }

@@ -1,6 +1,5 @@
 #include "analysis/check/turns.h"
 
-#include "ibsim/base/text/json.h"
 #include "ibsim/shape/tiers.h"
 
 /* Does a packet on a link that does not go up wait for one that does? Mostly none does, which
@@ -97,15 +96,9 @@ void ibf_check_turns(const IbfScope *scope, const IbfDependencies *dependencies,
     const IbfExample broken = may_break_rule(dependencies, tiers.tier)
                                   ? count_violations(scope, tiers.tier)
                                   : (IbfExample){0};
-    if (!broken.paths)
-        return;
     check->up_down_violations += broken.paths;
-    json_t *example = ibf_example_json(scope, broken);
-    json_t *evidence = ibf_findings_add(
-        check->findings, options->require_up_down ? IBF_SEVERITY_FAULT : IBF_SEVERITY_NOTE,
-        "up-down",
-        "paths that go down and then up again: %" G_GUINT64_FORMAT ", such as from %s to %s",
-        broken.paths, ibf_get_text(example, "from"), ibf_get_text(example, "to"));
-    json_object_set_new(evidence, "paths", ibf_json_count(broken.paths));
-    json_object_set_new(evidence, "example", example);
+    if (broken.paths)
+        ibf_example_report(scope, broken,
+                           options->require_up_down ? IBF_SEVERITY_FAULT : IBF_SEVERITY_NOTE,
+                           "up-down", "that go down and then up again", check->findings);
 }

@@ -126,19 +126,19 @@ static void count_apart(const Census *census, const Class *class, uint64_t all_l
 }
 
 /* Planes are named by a switch, or back to back by a port. */
+static IbfPortId plane_port(const Census *census, uint32_t p)
+{
+    const IbfPlane *plane = &census->graph->planes[p];
+    return plane->destinations[plane->switch_count ? plane->switches[0].self : 0].port;
+}
+
 static json_t *plane_json(const Census *census, uint32_t p)
 {
     const IbfPlane *plane = &census->graph->planes[p];
-    const uint32_t first = plane->switch_count ? plane->switches[0].self : 0;
     return json_pack("{s:o, s:i, s:i, s:i}", "at",
-                     ibf_port_json(census->fabric, plane->destinations[first].port), "switches",
+                     ibf_port_json(census->fabric, plane_port(census, p)), "switches",
                      (int)plane->switch_count, "hosts", (int)plane->host_count, "servers",
                      (int)census->members[p].servers);
-}
-
-static const char *plane_name(const json_t *plane)
-{
-    return json_string_value(json_object_get(plane, "at"));
 }
 
 static void report_islands(const Census *census, const IbfPairs *sum, IbfFindings *findings)
@@ -150,11 +150,10 @@ static void report_islands(const Census *census, const IbfPairs *sum, IbfFinding
         const uint32_t hosts = census->graph->planes[p].host_count;
         if (!hosts || ++count > MAX_LISTED)
             continue;
-        json_t *part = plane_json(census, p);
+        g_autofree char *name = ibf_fabric_port_name(census->fabric, plane_port(census, p));
         if (count <= 4)
-            g_string_append_printf(names, "%s%u at %s", count > 1 ? ", " : "", hosts,
-                                   plane_name(part));
-        json_array_append_new(parts, part);
+            g_string_append_printf(names, "%s%u at %s", count > 1 ? ", " : "", hosts, name);
+        json_array_append_new(parts, plane_json(census, p));
     }
     json_t *evidence = ibf_findings_add(
         findings, IBF_SEVERITY_FAULT, "islands",
@@ -188,20 +187,21 @@ static void report_plane(const Census *census, uint32_t p, bool partial_planes,
         members->classes && !partial_planes ? find_superset(census, p) : IBF_NONE;
     if (members->servers && whole == IBF_NONE)
         return;
-    json_t *plane = plane_json(census, p), *evidence;
+    g_autofree char *name = ibf_fabric_port_name(census->fabric, plane_port(census, p));
+    json_t *evidence;
     if (whole == IBF_NONE) {
         evidence = ibf_findings_add(findings, IBF_SEVERITY_WARNING, "idle-plane",
-                                    "no host can reach %s", plane_name(plane));
+                                    "no host can reach %s", name);
     } else {
-        json_t *other = plane_json(census, whole);
+        g_autofree char *other = ibf_fabric_port_name(census->fabric, plane_port(census, whole));
         evidence = ibf_findings_add(
             findings, IBF_SEVERITY_FAULT, "partial-plane",
             "the plane of %s serves only %u of the %u servers on the plane of %s; it may have "
             "lost its uplinks (--partial-planes declares it intended)",
-            plane_name(plane), members->servers, census->members[whole].servers, plane_name(other));
-        json_object_set_new(evidence, "part_of", other);
+            name, members->servers, census->members[whole].servers, other);
+        json_object_set_new(evidence, "part_of", plane_json(census, whole));
     }
-    json_object_set_new(evidence, "plane", plane);
+    json_object_set_new(evidence, "plane", plane_json(census, p));
 }
 
 static IbfPairs count_pairs(const IbfFabric *fabric, const IbfGraph *graph, bool partial_planes,

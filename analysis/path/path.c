@@ -1,5 +1,7 @@
 #include "analysis/path/path.h"
 
+#include "routing/paths/tree.h"
+
 IbfPathEnd ibf_path_end(const IbfFabric *fabric, const IbfPlane *plane, uint32_t sw, unsigned port,
                         const IbfDestination *destination)
 {
@@ -86,6 +88,28 @@ IbfLossKind ibf_path_loss_kind(const IbfPlane *plane, const IbfTables *tables, u
     if (!gap.suspect && !(left_out && end == IBF_PATH_NO_ENTRY))
         return IBF_LOSS_CERTAIN;
     return gap.explained ? IBF_LOSS_EXPLAINED : IBF_LOSS_IN_DOUBT;
+}
+
+GArray *ibf_unreached_destinations(const IbfPlane *plane, const IbfTables *tables, uint32_t first,
+                                   bool certain_only)
+{
+    GArray *unreached = g_array_new(FALSE, FALSE, sizeof first);
+    g_auto(IbfTree) tree;
+    ibf_tree_init(&tree, plane);
+    for (uint32_t to = first; plane->leaf_count && to < plane->destination_count; to++) {
+        const uint32_t column = plane->destinations[to].column;
+        ibf_tree_follow_hosts(&tree, tables, &plane->destinations[to], column);
+        bool lost = tree.broken && !certain_only;
+        for (uint32_t i = 0; tree.broken && !lost && i < plane->leaf_count; i++) {
+            const uint16_t sw = plane->leaves[i];
+            lost = !ibf_tree_arrives(&tree, sw) &&
+                   ibf_path_loss_kind(plane, tables, plane->switches[sw].first_host, to, column,
+                                      tree.culprit[sw], IBF_PATH_NO_ENTRY) == IBF_LOSS_CERTAIN;
+        }
+        if (lost)
+            g_array_append_val(unreached, to);
+    }
+    return unreached;
 }
 
 const char *ibf_path_end_name(IbfPathEnd end)

@@ -10,7 +10,7 @@ typedef enum {
     IBF_PATH_STRAYS,    /* it hands the packet to another host, or to the switch itself */
     IBF_PATH_CIRCLES,   /* the packet comes back to a switch that it has crossed */
     IBF_PATH_DROPPED,   /* its SL is mapped to lane 15 */
-    IBF_PATH_UNSENT,    /* so it is by the source's adapter; the only hop leads back to that */
+    IBF_PATH_UNSENT,    /* the source's adapter drops it so; the only hop leads back there */
     IBF_PATH_ENDS,
 } IbfPathEnd;
 
@@ -41,11 +41,20 @@ typedef enum {
 IbfLossKind ibf_path_loss_kind(const IbfPlane *plane, const IbfTables *tables, uint32_t source,
                                uint32_t destination, uint32_t column, uint32_t sw, IbfPathEnd end);
 
-/* "arrives", "no-entry", "dead-port", "wrong-port", "forwarding-loop", "dropped-SL" or
- * "unsent-SL". */
+/* "arrives", "no-entry", "dead-port", "wrong-port", "forwarding-loop", "dropped-level" or
+ * "unsent-level". */
 const char *ibf_path_end_name(IbfPathEnd end);
 
 /* What the last switch of such a path does with the LID, to follow the switch's name: "has no
  * entry for LID 7". The caller frees it. */
 char *ibf_path_end_text(const IbfFabric *fabric, const IbfPlane *plane, IbfPathEnd end, uint32_t sw,
                         unsigned port, unsigned lid);
+
+/* Does the text have the form of a directed route, "0,1,5"? */
+bool ibf_is_directed_route(const char *text);
+
+/* The indexes, as uint32_t, of the plane's destinations from `first` on to which some host has no
+ * path. If certain_only, losses that may come from a gap in the record do not count.
+ * O(switches) for each destination. The caller unrefs the result. */
+GArray *ibf_unreached_destinations(const IbfPlane *plane, const IbfTables *tables, uint32_t first,
+                                   bool certain_only);

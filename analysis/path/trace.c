@@ -1,92 +1,78 @@
 #include "analysis/path/trace.h"
 
-#include "analysis/path/path.h"
-
-static void add_step(IbfTrace *trace, IbfPortId port, uint8_t lane)
+json_t *ibf_shared_link_json(const IbfSharedLink *link, const IbfFabric *fabric)
 {
-    const IbfTraceStep step = {port, lane};
-    g_array_append_val(trace->steps, step);
+    json_t *paths = json_array();
+    for (guint i = 0; i < link->paths->len; i++)
+        json_array_append_new(paths, json_integer(g_array_index(link->paths, guint, i)));
+    return json_pack("{s:o, s:o, s:o}", "from", ibf_port_json(fabric, link->port), "to",
+                     ibf_port_json(fabric, fabric->ports[link->port].peer), "paths", paths);
 }
 
-IbfTrace ibf_trace_tables(const IbfFabric *fabric, const IbfRouting *routing, IbfPortId from,
-                          IbfPortId to, unsigned lid)
+static void report_shared(const IbfSharedLink *link, const IbfFabric *fabric, IbfFindings *findings)
 {
-    IbfTrace trace = {.from = from,
-                      .to = to,
-                      .lid = lid,
-                      .steps = g_array_new(FALSE, FALSE, sizeof(IbfTraceStep))};
-    const IbfPlace source = routing->graph->places[from], target = routing->graph->places[to];
-    if (source.plane == IBF_NONE || target.plane == IBF_NONE) {
-        g_autofree char *name = ibf_fabric_port_name(fabric, source.plane == IBF_NONE ? from : to);
-        trace.fault = g_strdup_printf("the link of %s is down", name);
-        return trace;
+    g_autoptr(GString) numbers = g_string_new(NULL);
+    for (guint i = 0; i < link->paths->len; i++) {
+        const char *joint = i + 1 < link->paths->len ? ", " : " and ";
+        g_string_append_printf(numbers, "%s%u", i ? joint : "",
+                               g_array_index(link->paths, guint, i));
     }
-    if (source.plane != target.plane) {
-        trace.fault = g_strdup("no cables join them");
-        return trace;
-    }
-    const IbfPlane *plane = &routing->graph->planes[source.plane];
-    const IbfDestination *destination = &plane->destinations[target.destination];
-    g_autoptr(GArray) hops = g_array_new(FALSE, FALSE, sizeof(IbfHop));
-    const IbfTables *tables = &routing->tables[source.plane];
-    const uint32_t column = destination->column + lid - destination->lid;
-    const IbfPathEnd end = ibf_path_follow(fabric, plane, tables, source.destination,
-                                           target.destination, column, hops);
-    trace.hops = end == IBF_PATH_UNSENT ? 0 : hops->len;
-    if (from != to && fabric->ports[from].number && end != IBF_PATH_UNSENT)
-        add_step(&trace, from, IBF_NO_LANE);
-    for (guint i = 0; i < hops->len; i++) {
-        const IbfHop hop = g_array_index(hops, IbfHop, i);
-        const bool at_fault = i + 1 == hops->len && end != IBF_PATH_ARRIVES;
-        if (hop.out && (!at_fault || end == IBF_PATH_CIRCLES || end == IBF_PATH_STRAYS))
-            add_step(&trace, ibf_switch_port(fabric, plane, hop.sw, hop.out), hop.lane);
-    }
-    if (end == IBF_PATH_ARRIVES)
-        return trace;
-    const IbfHop last = g_array_index(hops, IbfHop, hops->len - 1);
-    g_autofree char *deed = ibf_path_end_text(fabric, plane, end, last.sw, last.out, lid);
-    trace.in_doubt = ibf_path_loss_kind(plane, tables, source.destination, target.destination,
-                                        column, last.sw, end) != IBF_LOSS_CERTAIN;
-    trace.fault =
-        g_strdup_printf("%sswitch %s %s", trace.in_doubt ? "as far as was recorded, " : "",
-                        fabric->nodes[plane->switches[last.sw].node].name, deed);
-    return trace;
+    g_autofree char *from = ibf_fabric_port_name(fabric, link->port);
+    g_autofree char *to = ibf_fabric_port_name(fabric, fabric->ports[link->port].peer);
+    json_object_update_new(ibf_findings_add(findings, IBF_SEVERITY_NOTE, "shared-link",
+                                            "paths %s share the link from %s to %s", numbers->str,
+                                            from, to),
+                           ibf_shared_link_json(link, fabric));
 }
 
-bool ibf_is_directed_route(const char *text)
+static void report_lost(const IbfPathInfo *path, guint number, IbfFindings *findings)
 {
-    return g_regex_match_simple("^ *0( *, *[0-9]{1,9})* *$", text, G_REGEX_RAW, 0);
+    json_t *evidence = ibf_findings_add(
+        findings, path->in_doubt ? IBF_SEVERITY_UNDETERMINED : IBF_SEVERITY_FAULT, "unreachable",
+        "path %u does not arrive: %s%s%s", number, path->in_doubt ? "as far as was recorded, " : "",
+        path->lost_at == IBF_NONE ? "" : "switch ", path->fault);
+    json_object_set_new(evidence, "path", json_integer(number));
 }
 
-IbfTrace ibf_trace_directed(const IbfFabric *fabric, IbfPortId from, const char *route)
+IbfTrace *ibf_trace_new(const IbfFabric *fabric, GPtrArray *paths)
 {
-    IbfTrace trace = {
-        .from = from, .to = from, .steps = g_array_new(FALSE, FALSE, sizeof(IbfTraceStep))};
-    trace.hops = ibf_port_node(fabric, from)->kind == IBF_NODE_SWITCH;
-    g_auto(GStrv) words = g_strsplit(route, ",", -1);
-    for (char **word = words + 1; *word && !trace.fault; word++) {
-        const IbfNode *node = ibf_port_node(fabric, trace.to);
-        const unsigned number = (unsigned)g_ascii_strtoull(*word, NULL, 10);
-        const IbfPortId port = node->port0 + number;
-        if (trace.steps->len && node->kind != IBF_NODE_SWITCH) {
-            trace.fault = g_strdup_printf("%s is no switch, and forwards nothing", node->name);
-        } else if (!number || number > node->port_count) {
-            trace.fault = g_strdup_printf("%s has no port %u", node->name, number);
-        } else if (fabric->ports[port].peer == IBF_NONE) {
-            trace.fault = g_strdup_printf("port %u of %s has no cable", number, node->name);
+    IbfTrace *trace = g_new(IbfTrace, 1);
+    *trace = (IbfTrace){g_ptr_array_ref(paths), g_array_new(FALSE, FALSE, sizeof(IbfSharedLink)),
+                        ibf_findings_new()};
+    g_autofree GArray **by_port = g_new0(GArray *, fabric->port_count);
+    g_autoptr(GArray) crossed = g_array_new(FALSE, FALSE, sizeof(IbfSharedLink));
+    for (guint number = 1; number <= paths->len; number++) {
+        const IbfPathInfo *path = ibf_path_info(paths->pdata[number - 1]);
+        if (path->fault)
+            report_lost(path, number, trace->findings);
+        for (const IbfPathStep *step = path->steps; step < path->steps + path->step_count; step++) {
+            GArray *users = by_port[step->port];
+            if (!users) {
+                users = by_port[step->port] = g_array_new(FALSE, FALSE, sizeof number);
+                g_array_append_vals(crossed, &(IbfSharedLink){step->port, users}, 1);
+            }
+            if (!users->len || g_array_index(users, guint, users->len - 1) != number)
+                g_array_append_val(users, number);
+        }
+    }
+    for (guint i = 0; i < crossed->len; i++) {
+        const IbfSharedLink *link = &g_array_index(crossed, IbfSharedLink, i);
+        if (link->paths->len > 1) {
+            g_array_append_vals(trace->shared_links, link, 1);
+            report_shared(link, fabric, trace->findings);
         } else {
-            if (!trace.steps->len)
-                trace.from = ibf_lid_port(fabric, port);
-            add_step(&trace, port, IBF_NO_LANE);
-            trace.to = ibf_lid_port(fabric, fabric->ports[port].peer);
-            trace.hops += ibf_port_node(fabric, trace.to)->kind == IBF_NODE_SWITCH;
+            g_array_unref(link->paths);
         }
     }
     return trace;
 }
 
-void ibf_trace_clear(IbfTrace *trace)
+void ibf_trace_free(IbfTrace *trace)
 {
-    g_clear_pointer(&trace->steps, g_array_unref);
-    g_free(trace->fault);
+    for (guint i = 0; i < trace->shared_links->len; i++)
+        g_array_unref(g_array_index(trace->shared_links, IbfSharedLink, i).paths);
+    g_array_unref(trace->shared_links);
+    g_ptr_array_unref(trace->paths);
+    ibf_findings_free(trace->findings);
+    g_free(trace);
 }

@@ -1,36 +1,34 @@
-/* Single paths, plug by plug. */
+/* The paths between ends that a user names, and the links that they share. */
 #pragma once
+
+#include <ibfab/path.h>
 
 #include "ibsim/routing.h"
 
-typedef struct {
-    IbfPortId port; /* by which the packet leaves; it arrives on the peer */
-    uint8_t lane;   /* IBF_NO_LANE out of a host, and on a directed route */
-} IbfTraceStep;
+/* Is it a directed route from a named source, which follows the cables and needs no tables? */
+bool ibf_path_goes_by_cables(const IbfFabric *fabric, const char *source, const char *target);
 
-enum {
-    IBF_NO_LANE = UINT8_MAX
-};
+/* Each end is a name, a LID, a GUID or a directed route from sm, which may be IBF_NONE for the
+ * first host. routing may be NULL if the path goes by cables. The caller frees the result. */
+IbfPath *ibf_path_new_between(const IbfFabric *fabric, const IbfRouting *routing, IbfPortId sm,
+                              const char *source, const char *target, GError **error);
+
+/* The two directions of a cable do not compete, so each is a link of its own. */
+typedef struct {
+    IbfPortId port; /* that sends on it */
+    GArray *paths;  /* of guint: their numbers, which count from 1 */
+} IbfSharedLink;
 
 typedef struct {
-    IbfPortId from;
-    IbfPortId to;  /* of a directed route: where it ends, or stops */
-    unsigned lid;  /* 0 for a directed route */
-    GArray *steps; /* of IbfTraceStep */
-    uint32_t hops; /* switches crossed */
-    char *fault;   /* why it does not arrive, or NULL */
-    bool in_doubt; /* that may come from a gap in recorded tables, and not from the fabric */
+    GPtrArray *paths;      /* of IbfPath */
+    GArray *shared_links;  /* of IbfSharedLink, in the order in which the paths first cross them */
+    IbfFindings *findings; /* one for each path that is lost, and for each shared link */
 } IbfTrace;
 
-/* Follows the tables from a port that has a LID to one of another's LIDs. */
-IbfTrace ibf_trace_tables(const IbfFabric *fabric, const IbfRouting *routing, IbfPortId from,
-                          IbfPortId to, unsigned lid);
+/* Keeps a reference to paths. O(steps). The caller frees the result. */
+IbfTrace *ibf_trace_new(const IbfFabric *fabric, GPtrArray *paths);
+void ibf_trace_free(IbfTrace *trace);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(IbfTrace, ibf_trace_free)
 
-/* Does the text have the form of a directed route, "0,1,5"? */
-bool ibf_is_directed_route(const char *text);
-
-/* Follows the cables from a port's node, by the port numbers of such a text after its 0. */
-IbfTrace ibf_trace_directed(const IbfFabric *fabric, IbfPortId from, const char *route);
-
-void ibf_trace_clear(IbfTrace *trace);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(IbfTrace, ibf_trace_clear)
+/* The evidence of a shared link's finding. */
+json_t *ibf_shared_link_json(const IbfSharedLink *link, const IbfFabric *fabric);

@@ -3,6 +3,8 @@
 #include <ibfab/lids.h>
 #include <string.h>
 
+#include "analysis/path/path.h"
+
 static IbfPortId find_lesser_lmc(const IbfFabric *fabric)
 {
     const unsigned lmc = ibf_fabric_lmc(fabric);
@@ -92,26 +94,6 @@ bool ibf_fabric_takes_tables(const IbfFabric *fabric, IbfFindings *findings)
     return chips_are_whole(fabric, findings) && distinct && even;
 }
 
-/* walks has, by switch, the number of the last walk that came by. Those from `first` on were
- * towards this destination, and arrived. */
-static bool all_leaves_reach(const IbfPlane *plane, const IbfTables *tables,
-                             const IbfDestination *to, uint32_t *walks, uint32_t *walk)
-{
-    const uint32_t first = *walk + 1;
-    for (uint32_t i = 0; i < plane->leaf_count; i++) {
-        ++*walk;
-        uint32_t sw = plane->leaves[i];
-        while (sw != IBF_NO_SWITCH && sw != to->sw && walks[sw] < first) {
-            walks[sw] = *walk;
-            sw = plane->neighbour[sw][ibf_tables_row(tables, sw)[to->column]];
-        }
-        if (sw == IBF_NO_SWITCH || walks[sw] == *walk ||
-            ibf_tables_row(tables, to->sw)[to->column] != to->sw_port)
-            return false;
-    }
-    return true;
-}
-
 void ibf_find_unrouted_switches(const IbfFabric *fabric, const IbfRouting *routing, IbfPortId sm,
                                 IbfFindings *findings)
 {
@@ -120,12 +102,10 @@ void ibf_find_unrouted_switches(const IbfFabric *fabric, const IbfRouting *routi
     bool harmful = false;
     for (uint32_t p = 0; p < routing->graph->plane_count; p++) {
         const IbfPlane *plane = &routing->graph->planes[p];
-        g_autofree uint32_t *walks = g_new0(uint32_t, plane->switch_count);
-        uint32_t walk = 0;
-        for (uint32_t d = plane->host_count; d < plane->destination_count; d++) {
-            const IbfDestination *to = &plane->destinations[d];
-            if (all_leaves_reach(plane, &routing->tables[p], to, walks, &walk))
-                continue;
+        g_autoptr(GArray) lost =
+            ibf_unreached_destinations(plane, &routing->tables[p], plane->host_count, false);
+        for (guint i = 0; i < lost->len; i++) {
+            const IbfDestination *to = &plane->destinations[g_array_index(lost, uint32_t, i)];
             if (!count++ || !harmful)
                 example = to->port;
             harmful |= sm == IBF_NONE ? to->sw_port == 0 : to->port == ibf_lid_port(fabric, sm);

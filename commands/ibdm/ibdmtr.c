@@ -1,7 +1,7 @@
 /* ibdmtr's command line, as `trace`. */
+#include "analysis/path/path.h"
 #include "commands/table.h"
 #include "ibsim/base/error.h"
-#include "report/trace.h"
 
 static bool run_ibdmtr(const IbfCall *call, IbfResult *result, GError **error)
 {
@@ -44,6 +44,5 @@ const IbfCommand ibf_command_ibdmtr = {
     .example = "-c clusters/FullCbbReindeer.cables -s OSM/U1 -p 1 -d 0,1,13,5",
     .options = options,
     .run = run_ibdmtr,
-    .write_text = ibf_write_trace,
     .table = "steps",
 };
