@@ -2,14 +2,89 @@
 
 #include <string.h>
 
+#include "analysis/regress/fuzz.h"
+#include "analysis/regress/limits.h"
+#include "commands/call/defaults.h"
 #include "commands/call/engines.h"
-#include "commands/regress/fuzz.h"
-#include "commands/regress/run.h"
 #include "commands/table.h"
 #include "ibsim/base/error.h"
 #include "ibsim/base/files/output.h"
 #include "ibsim/base/files/source.h"
 #include "ibsim/base/monitor.h"
+#include "report/tables.h"
+
+enum {
+    DEFAULT_TRIALS = 500
+};
+
+static bool examine_stat(const IbfCaseRun *run, const IbfCall *sim, GError **error)
+{
+    g_autoptr(IbfResult) result = ibf_call_run(sim, error);
+    g_autofree char *text = result ? ibf_result_render(result, IBF_RENDER_TEXT) : NULL;
+    return text && ibf_golden_compare_stat(run, text, error);
+}
+
+static bool examine_routing(const IbfCaseRun *run, const IbfCall *sim, GError **error)
+{
+    g_autoptr(IbfFindings) findings = ibf_findings_new();
+    g_auto(IbfLoaded) loaded = {0};
+    if (!ibf_loaded_load(&loaded, sim, &(IbfResult){.findings = findings}, error))
+        return false;
+    g_autoptr(IbfRouting) routing = ibf_loaded_routing(&loaded, IBF_ENGINE_FOR_STAT, error);
+    g_autofree char *path = NULL;
+    if (!routing ||
+        (run->definition->compares_tables &&
+         !ibf_golden_compare_tables(run, loaded.fabric, routing, &path, error)) ||
+        (path && !ibf_write_lfts(path, loaded.fabric, routing, run->inputs, error)))
+        return false;
+    if (!run->definition->limits->len)
+        return true;
+    const IbfCheckOptions options = {.threads = ibf_call_threads(sim),
+                                     .min_hops = loaded.min_hops,
+                                     .monitor = ibf_context_monitor(sim->context)};
+    g_autoptr(IbfCheck) check = ibf_check_new(loaded.fabric, routing, &options, error);
+    return check && ibf_limits_apply(run, check, routing, error);
+}
+
+static bool examine(const IbfCaseRun *run, const IbfCall *call, GError **error)
+{
+    const IbfCase *each = run->definition;
+    g_autoptr(IbfCall) sim = ibf_call_derive(call, &ibf_command_sim);
+    ibf_call_set_directory(sim, run->folder);
+    for (guint i = 0; i < each->settings->len; i++) {
+        const IbfSetting *setting = &g_array_index(each->settings, IbfSetting, i);
+        g_autoptr(GError) cause = NULL;
+        if (!ibf_call_set(sim, setting->key, setting->value, &cause))
+            return ibf_set_error(error, IBF_ERROR_INPUT, "%s:%u: %s", each->file, setting->line,
+                                 cause->message);
+    }
+    /* In version 1 of the format, every engine may use 8 lanes unless the case says otherwise. */
+    if (!ibf_call_has(sim, "lanes") && !ibf_call_has(sim, "tables"))
+        ibf_call_set(sim, "lanes", "8", NULL);
+    return (!each->compares_stat || examine_stat(run, sim, error)) &&
+           ((!each->compares_tables && !each->limits->len) || examine_routing(run, sim, error));
+}
+
+/* An engine that declines fails the case. Bad input does not stop the other cases either: its
+ * message is added to `problems`, once. */
+static void run_case(const IbfCaseRun *run, const IbfCall *call, GString *problems)
+{
+    const IbfCase *each = run->definition;
+    g_autoptr(GError) cause = NULL;
+    if (!each->file)
+        ibf_case_fail(run->result, "no case or fabric goes with %s.stat", each->name);
+    else if (!examine(run, call, &cause))
+        ibf_case_fail(run->result, "%s", cause->message);
+    if (!cause || cause->code == IBF_ERROR_ROUTING)
+        return;
+    run->result->status = IBF_CASE_ERROR;
+    if (strstr(problems->str, cause->message))
+        return;
+    g_string_append(problems, problems->len ? "\n" : "");
+    if (cause->code != IBF_ERROR_INPUT)
+        g_string_append_printf(problems, "%s: ", each->file);
+    g_string_append(problems, cause->message);
+}
 
 static GArray *read_cases(const IbfCall *call, const char *folder, GError **error)
 {
@@ -22,52 +97,46 @@ static GArray *read_cases(const IbfCall *call, const char *folder, GError **erro
                           error);
 }
 
-static void count_cases(IbfResult *result)
-{
-    const json_t *rows = json_object_get(result->data, "cases");
-    for (const char *const *status = (const char *const[]){"passed", "failed", "updated", NULL};
-         *status; status++) {
-        uint64_t count = 0;
-        IBF_FOR_EACH (row, rows)
-            count += !strcmp(ibf_get_text(row, "status"), *status);
-        ibf_result_set(result, *status, ibf_json_count(count));
-    }
-    if (ibf_get_integer(result->data, "failed"))
-        ibf_findings_add(result->findings, IBF_SEVERITY_FAULT, "regression",
-                         "%lld of %zu cases failed", ibf_get_integer(result->data, "failed"),
-                         json_array_size(rows));
-}
-
-/* Bad input in one case does not stop the others: its message is added to `problems`. */
-static bool run_folder(const IbfCall *call, IbfResult *result, GString *problems, GError **error)
+static bool run_folder(const IbfCall *call, IbfRegress *regress, GString *problems, GError **error)
 {
     g_autofree char *folder = ibf_path_in(call->directory, ibf_call_text(call, "folder", "golden"));
     g_autoptr(GArray) cases = read_cases(call, folder, error);
     if (!cases)
         return false;
     IbfMonitor *monitor = ibf_context_monitor(call->context);
-    json_t *rows = json_object_get(result->data, "cases");
     for (guint i = 0; i < cases->len && ibf_monitor_step(monitor, "cases", i, cases->len); i++) {
         const IbfCase *each = &g_array_index(cases, IbfCase, i);
         if (!g_pattern_match_simple(ibf_call_text(call, "only", "*"), each->name))
             continue;
-        json_t *row = json_object();
-        json_array_append_new(rows, row);
-        g_autoptr(GError) cause = NULL;
-        if (ibf_case_run(each, call, folder, row, &cause) || strstr(problems->str, cause->message))
-            continue;
-        g_string_append(problems, problems->len ? "\n" : "");
-        if (cause->code != IBF_ERROR_INPUT)
-            g_string_append_printf(problems, "%s: ", each->file);
-        g_string_append(problems, cause->message);
+        const IbfCaseRun run = {each, folder, ibf_call_flag(call, "update"), call->inputs,
+                                ibf_regress_add_case(regress, each->name)};
+        run_case(&run, call, problems);
     }
     if (!ibf_monitor_check(monitor, error))
         return false;
-    if (!json_array_size(rows))
-        return ibf_set_error(error, IBF_ERROR_USAGE, "%s has no cases%s", folder,
-                             cases->len ? " of that name" : "");
-    count_cases(result);
-    return true;
+    return regress->cases->len || ibf_set_error(error, IBF_ERROR_USAGE, "%s has no cases%s", folder,
+                                                cases->len ? " of that name" : "");
+}
+
+static bool run_fuzz(const IbfCall *call, IbfRegress *regress, IbfFindings *findings,
+                     GError **error)
+{
+    const char *name = ibf_call_text(call, "engine", NULL);
+    if (!name || ibf_call_argument(call, "engine", 1))
+        return ibf_set_error(error, IBF_ERROR_USAGE, "--fuzz needs one --engine");
+    g_autofree char *folder = ibf_call_path(call, "save");
+    const IbfFuzzOptions options = {
+        .engine = ibf_context_find_engine(call->context, name, error),
+        .engine_argument = name,
+        .lanes = (unsigned)ibf_call_integer(call, "lanes", 8),
+        .lmc = (unsigned)ibf_call_integer(call, "lmc", 0),
+        .trials = (uint32_t)ibf_call_integer(call, "trials", DEFAULT_TRIALS),
+        .seed = (uint32_t)ibf_call_integer(call, "seed", 0),
+        .folder = folder,
+        .inputs = call->inputs,
+        .monitor = ibf_context_monitor(call->context),
+    };
+    return options.engine && ibf_fuzz_engine(regress, &options, findings, error);
 }
 
 static bool options_agree(const IbfCall *call, GError **error)
@@ -90,13 +159,17 @@ static bool run_regress(const IbfCall *call, IbfResult *result, GError **error)
     if (!options_agree(call, error) ||
         (junit && !(output = ibf_output_open(junit, call->inputs, error))))
         return false;
-    ibf_result_set(result, "cases", json_array());
+    g_autoptr(IbfRegress) regress = ibf_regress_new();
     g_autoptr(GString) problems = g_string_new(NULL);
-    if (ibf_call_flag(call, "fuzz") ? !ibf_fuzz_engine(call, result, error)
-                                    : !run_folder(call, result, problems, error))
+    if (ibf_call_flag(call, "fuzz") ? !run_fuzz(call, regress, result->findings, error)
+                                    : !run_folder(call, regress, problems, error))
         return false;
+    if (!regress->engine)
+        ibf_regress_count(regress, result->findings);
+    ibf_regress_to_json(result->data, regress);
+    ibf_write_regress(result->text, regress);
     if (output) {
-        g_autofree char *text = ibf_regress_to_junit(result->data);
+        g_autofree char *text = ibf_regress_to_junit(regress);
         fputs(text, ibf_output_stream(output));
         if (!ibf_output_commit(output, error))
             return false;
@@ -138,7 +211,6 @@ const IbfCommand ibf_command_regress = {
     .example = "golden --junit results.xml",
     .options = options,
     .run = run_regress,
-    .write_text = ibf_write_regress,
     .table = "cases",
     .findings_apart = true,
 };

@@ -1,9 +1,12 @@
 /* The result of `regress`. */
 #pragma once
 
-#include "ibsim/base/text/json.h"
+#include "analysis/regress/results.h"
 
-void ibf_write_regress(const json_t *data, GString *out);
+/* Sets "cases" and the counts in an object. */
+void ibf_regress_to_json(json_t *object, const IbfRegress *regress);
 
-/* The result's "cases" as JUnit XML. The caller frees it. */
-char *ibf_regress_to_junit(const json_t *data);
+void ibf_write_regress(GString *out, const IbfRegress *regress);
+
+/* The cases as JUnit XML. The caller frees it. */
+char *ibf_regress_to_junit(const IbfRegress *regress);

@@ -1,13 +1,6 @@
 #include "analysis/info/inventory.h"
 
-#include "ibsim/base/text/json.h"
 #include "ibsim/shape/rails.h"
-
-/* So that each link is met once. */
-static bool starts_link(const IbfFabric *fabric, IbfPortId port)
-{
-    return fabric->ports[port].peer != IBF_NONE && fabric->ports[port].peer > port;
-}
 
 /* An adapter's or a router's port is always on a panel. */
 static bool is_internal(const IbfFabric *fabric, IbfPortId port)
@@ -22,122 +15,103 @@ static bool is_internal(const IbfFabric *fabric, IbfPortId port)
 
 bool ibf_starts_cable(const IbfFabric *fabric, IbfPortId port)
 {
-    return starts_link(fabric, port) && !is_internal(fabric, port);
+    return ibf_starts_link(fabric, port) && !is_internal(fabric, port);
 }
 
-static void describe_links(json_t *object, const IbfFabric *fabric)
+static void clear_item(void *item)
 {
-    json_t *rates = json_object();
-    uint32_t links = 0, internal = 0, between_switches = 0;
+    g_free(((IbfInventoryItem *)item)->name);
+}
+
+static GArray *new_items(void)
+{
+    GArray *items = g_array_new(FALSE, FALSE, sizeof(IbfInventoryItem));
+    g_array_set_clear_func(items, clear_item);
+    return items;
+}
+
+/* places maps each name to one more than its index in items. */
+static void count_item(GArray *items, GHashTable *places, const char *name)
+{
+    guint place = GPOINTER_TO_UINT(g_hash_table_lookup(places, name));
+    if (!place) {
+        const IbfInventoryItem item = {g_strdup(name), 0};
+        place = g_array_append_val(items, item)->len;
+        g_hash_table_insert(places, item.name, GUINT_TO_POINTER(place));
+    }
+    g_array_index(items, IbfInventoryItem, place - 1).count++;
+}
+
+static void count_links(IbfInventory *inventory, const IbfFabric *fabric)
+{
+    g_autoptr(GHashTable) places = g_hash_table_new(g_str_hash, g_str_equal);
     for (IbfPortId port = 0; port < fabric->port_count; port++) {
-        if (!starts_link(fabric, port))
+        if (!ibf_starts_link(fabric, port))
             continue;
-        links++;
-        internal += is_internal(fabric, port);
-        between_switches +=
+        inventory->links++;
+        inventory->internal_links += is_internal(fabric, port);
+        inventory->switch_links +=
             ibf_port_node(fabric, port)->kind == IBF_NODE_SWITCH &&
             ibf_port_node(fabric, fabric->ports[port].peer)->kind == IBF_NODE_SWITCH;
-        ibf_count_up(rates, ibf_rate_name(fabric->ports[port].rate).text);
+        count_item(inventory->rates, places, ibf_rate_name(fabric->ports[port].rate).text);
     }
-    json_object_set_new(object, "links", json_integer(links));
-    json_object_set_new(object, "internal_links", json_integer(internal));
-    json_object_set_new(object, "switch_links", json_integer(between_switches));
-    json_object_set_new(object, "rates", rates);
 }
 
-/* The switches with hosts, and how many of those have the hosts of one rail only. */
-static void describe_rails(json_t *object, const IbfFabric *fabric, const IbfGraph *graph)
+static void count_rails(IbfInventory *inventory, const IbfFabric *fabric, const IbfGraph *graph)
 {
     g_auto(IbfRails) rails;
     ibf_rails_init(&rails, fabric);
-    uint32_t leaves = 0, on_one_rail = 0;
+    inventory->servers = rails.servers;
+    inventory->rails = rails.count;
     for (const IbfPlane *plane = graph->planes; plane < graph->planes + graph->plane_count;
          plane++) {
-        for (uint32_t i = 0; i < plane->leaf_count; i++, leaves++) {
+        for (uint32_t i = 0; i < plane->leaf_count; i++, inventory->leaves++) {
             const IbfSwitch *leaf = &plane->switches[plane->leaves[i]];
             const IbfDestination *hosts = &plane->destinations[leaf->first_host];
             bool same = true;
             for (uint32_t h = 1; h < leaf->host_count; h++)
                 same &= rails.rail[hosts[h].port] == rails.rail[hosts[0].port];
-            on_one_rail += same;
+            inventory->single_rail_leaves += same;
         }
     }
-    json_object_set_new(object, "servers", json_integer(rails.servers));
-    json_object_set_new(object, "rails", json_integer(rails.count));
-    json_object_set_new(object, "leaves", json_integer(leaves));
-    json_object_set_new(object, "single_rail_leaves", json_integer(on_one_rail));
+}
+
+void ibf_inventory_init(IbfInventory *inventory, const IbfFabric *fabric, const IbfMinHops *hops)
+{
+    uint32_t kinds[IBF_NODE_ROUTER + 1] = {0};
+    for (IbfNodeId id = 0; id < fabric->node_count; id++)
+        kinds[fabric->nodes[id].kind]++;
+    *inventory = (IbfInventory){.switches = kinds[IBF_NODE_SWITCH],
+                                .adapters = kinds[IBF_NODE_ADAPTER],
+                                .aggregation_nodes = kinds[IBF_NODE_AGGREGATION],
+                                .routers = kinds[IBF_NODE_ROUTER],
+                                .planes = hops->graph->plane_count,
+                                .types = new_items(),
+                                .rates = new_items()};
+    for (uint32_t p = 0; p < inventory->planes; p++) {
+        inventory->hosts += hops->graph->planes[p].host_count;
+        inventory->diameter = MAX(inventory->diameter, hops->planes[p].diameter);
+    }
+    g_autoptr(GHashTable) places = g_hash_table_new(g_str_hash, g_str_equal);
+    for (IbfSystemId id = 0; id < fabric->system_count; id++)
+        count_item(inventory->types, places, fabric->systems[id].type);
+    count_rails(inventory, fabric, hops->graph);
+    count_links(inventory, fabric);
+}
+
+void ibf_inventory_clear(IbfInventory *inventory)
+{
+    g_clear_pointer(&inventory->types, g_array_unref);
+    g_clear_pointer(&inventory->rates, g_array_unref);
 }
 
 void ibf_inventory_describe(json_t *object, const IbfFabric *fabric, const IbfMinHops *hops)
 {
-    uint32_t kinds[IBF_NODE_ROUTER + 1] = {0}, hosts = 0, diameter = 0;
-    for (IbfNodeId id = 0; id < fabric->node_count; id++)
-        kinds[fabric->nodes[id].kind]++;
-    for (uint32_t p = 0; p < hops->graph->plane_count; p++) {
-        hosts += hops->graph->planes[p].host_count;
-        diameter = MAX(diameter, hops->planes[p].diameter);
-    }
-    json_t *types = json_object();
-    for (IbfSystemId id = 0; id < fabric->system_count; id++)
-        ibf_count_up(types, fabric->systems[id].type);
-    json_object_update_new(
-        object, json_pack("{s:o, s:s, s:i, s:o, s:i, s:i, s:i, s:i, s:i, s:i, s:i}", "source",
-                          ibf_json_text(fabric->source), "format", fabric->format, "systems",
-                          (int)fabric->system_count, "types", types, "switches",
-                          (int)kinds[IBF_NODE_SWITCH], "adapters", (int)kinds[IBF_NODE_ADAPTER],
-                          "hosts", (int)hosts, "aggregation_nodes",
-                          (int)kinds[IBF_NODE_AGGREGATION], "routers", (int)kinds[IBF_NODE_ROUTER],
-                          "planes", (int)hops->graph->plane_count, "diameter", (int)diameter));
-    describe_rails(object, fabric, hops->graph);
-    describe_links(object, fabric);
-}
-
-static json_t *lid_json(const IbfPort *port)
-{
-    return port->lid ? json_integer(port->lid) : json_null();
-}
-
-static json_t *switch_row(const IbfFabric *fabric, const IbfNode *node)
-{
-    int cabled = 0;
-    for (unsigned n = 1; n <= node->port_count; n++)
-        cabled += fabric->ports[node->port0 + n].peer != IBF_NONE;
-    return json_pack("{s:s, s:o, s:o, s:i, s:i}", "name", node->name, "guid",
-                     ibf_guid_json(node->guid), "lid", lid_json(&fabric->ports[node->port0]),
-                     "ports", node->port_count, "linked", cabled);
-}
-
-static json_t *host_row(const IbfFabric *fabric, IbfPortId id, uint32_t rail)
-{
-    const IbfPort *port = &fabric->ports[id];
-    return json_pack("{s:o, s:o, s:o, s:s, s:i, s:o, s:s}", "name", ibf_port_json(fabric, id),
-                     "guid", ibf_guid_json(port->guid), "lid", lid_json(port), "server",
-                     fabric->systems[fabric->nodes[port->node].system].name, "rail", (int)rail + 1,
-                     "to", ibf_port_json(fabric, port->peer), "rate",
-                     ibf_rate_name(port->rate).text);
-}
-
-static json_t *link_row(const IbfFabric *fabric, IbfPortId id)
-{
-    return json_pack("{s:o, s:o, s:s, s:b}", "from", ibf_port_json(fabric, id), "to",
-                     ibf_port_json(fabric, fabric->ports[id].peer), "rate",
-                     ibf_rate_name(fabric->ports[id].rate).text, "internal",
-                     is_internal(fabric, id));
-}
-
-json_t *ibf_inventory_list(const IbfFabric *fabric, IbfListing listing)
-{
-    g_auto(IbfRails) rails;
-    ibf_rails_init(&rails, fabric);
-    json_t *rows = json_array();
-    for (IbfPortId id = 0; id < fabric->port_count; id++) {
-        const IbfNode *node = ibf_port_node(fabric, id);
-        if (listing == IBF_LIST_SWITCHES && node->kind == IBF_NODE_SWITCH && id == node->port0)
-            json_array_append_new(rows, switch_row(fabric, node));
-        else if (listing == IBF_LIST_HOSTS && rails.rail[id] != IBF_NONE)
-            json_array_append_new(rows, host_row(fabric, id, rails.rail[id]));
-        else if (listing == IBF_LIST_LINKS && starts_link(fabric, id))
-            json_array_append_new(rows, link_row(fabric, id));
-    }
-    return rows;
+    g_auto(IbfInventory) all;
+    ibf_inventory_init(&all, fabric, hops);
+    json_object_update_new(object, json_pack("{s:i, s:i, s:i, s:i, s:i, s:i, s:i}", "hosts",
+                                             (int)all.hosts, "servers", (int)all.servers, "planes",
+                                             (int)all.planes, "switches", (int)all.switches,
+                                             "diameter", (int)all.diameter, "links", (int)all.links,
+                                             "internal_links", (int)all.internal_links));
 }

@@ -1,19 +1,36 @@
-/* What a fabric is made of, and how it is built. */
+/* What a fabric is made of. */
 #pragma once
 
 #include "routing/paths/distances.h"
 
-/* Sets the counts of `info` as members of an object, with "types" and "rates". O(ports). */
+typedef struct {
+    char *name;
+    uint32_t count;
+} IbfInventoryItem;
+
+typedef struct {
+    uint32_t switches, adapters, aggregation_nodes, routers;
+    uint32_t hosts, servers, rails;
+    uint32_t leaves;             /* switches with hosts */
+    uint32_t single_rail_leaves; /* those whose hosts are all on one rail */
+    uint32_t planes, diameter;
+    uint32_t links, internal_links, switch_links;
+    GArray *types, *rates; /* of IbfInventoryItem, in the order met: systems, and links */
+} IbfInventory;
+
+/* O(ports). */
+void ibf_inventory_init(IbfInventory *inventory, const IbfFabric *fabric, const IbfMinHops *hops);
+void ibf_inventory_clear(IbfInventory *inventory);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(IbfInventory, ibf_inventory_clear)
+
+/* Sets the counts that `compare` reads as members of an object. */
 void ibf_inventory_describe(json_t *object, const IbfFabric *fabric, const IbfMinHops *hops);
 
-/* True at one end of each link that does not lie inside a system. */
+/* True at one end of each link, so that it is met once. */
+static inline bool ibf_starts_link(const IbfFabric *fabric, IbfPortId port)
+{
+    return fabric->ports[port].peer != IBF_NONE && fabric->ports[port].peer > port;
+}
+
+/* The same for each link that does not lie inside a system. */
 bool ibf_starts_cable(const IbfFabric *fabric, IbfPortId port);
-
-typedef enum {
-    IBF_LIST_SWITCHES,
-    IBF_LIST_HOSTS,
-    IBF_LIST_LINKS,
-} IbfListing;
-
-/* A row for each. The caller frees them. */
-json_t *ibf_inventory_list(const IbfFabric *fabric, IbfListing listing);

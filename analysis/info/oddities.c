@@ -1,82 +1,66 @@
 #include "analysis/info/oddities.h"
 
-#include "ibsim/base/text/json.h"
-
 /* Ports in pairs. */
-static void add_pair(json_t *ports, const IbfFabric *fabric, IbfPortId a, IbfPortId b)
+static void add_pair(GArray *ports, IbfPortId a, IbfPortId b)
 {
-    json_array_append_new(ports, ibf_port_json(fabric, a));
-    json_array_append_new(ports, ibf_port_json(fabric, b));
+    g_array_append_vals(ports, (const IbfPortId[]){a, b}, 2);
 }
 
-static json_t *list_self_loops(const IbfFabric *fabric)
+static void list_self_loops(GArray *ports, const IbfFabric *fabric)
 {
-    json_t *ports = json_array();
     for (IbfPortId id = 0; id < fabric->port_count; id++) {
         const IbfPort *port = &fabric->ports[id];
         if (port->peer != IBF_NONE && port->peer > id &&
             fabric->ports[port->peer].node == port->node)
-            add_pair(ports, fabric, id, port->peer);
+            add_pair(ports, id, port->peer);
     }
-    return ports;
 }
 
-static json_t *list_duplicate_lids(const IbfFabric *fabric, const IbfGraph *graph)
+static void list_duplicate_lids(GArray *ports, const IbfPlane *plane)
 {
-    json_t *ports = json_array();
-    for (const IbfPlane *plane = graph->planes; plane < graph->planes + graph->plane_count;
-         plane++) {
-        g_autoptr(GHashTable) owners = g_hash_table_new(NULL, NULL);
-        for (uint32_t d = 0; d < plane->destination_count; d++) {
-            const IbfDestination *each = &plane->destinations[d], *owner = NULL;
-            for (unsigned i = 0; each->lid && !owner && i < ibf_lid_count(each); i++)
-                if (!(owner = g_hash_table_lookup(owners, GUINT_TO_POINTER(each->lid + i))))
-                    g_hash_table_insert(owners, GUINT_TO_POINTER(each->lid + i), (void *)each);
-            if (owner)
-                add_pair(ports, fabric, owner->port, each->port);
-        }
-    }
-    return ports;
-}
-
-static json_t *list_duplicate_guids(const IbfFabric *fabric)
-{
-    json_t *ports = json_array();
-    g_autoptr(GHashTable) owners = g_hash_table_new(g_int64_hash, g_int64_equal);
-    for (IbfNode *node = fabric->nodes; node < fabric->nodes + fabric->node_count; node++) {
-        const IbfNode *owner = g_hash_table_lookup(owners, &node->guid);
+    g_autoptr(GHashTable) owners = g_hash_table_new(NULL, NULL);
+    for (uint32_t d = 0; d < plane->destination_count; d++) {
+        const IbfDestination *each = &plane->destinations[d], *owner = NULL;
+        for (unsigned i = 0; each->lid && !owner && i < ibf_lid_count(each); i++)
+            if (!(owner = g_hash_table_lookup(owners, GUINT_TO_POINTER(each->lid + i))))
+                g_hash_table_insert(owners, GUINT_TO_POINTER(each->lid + i), (void *)each);
         if (owner)
-            add_pair(ports, fabric, owner->port0, node->port0);
-        else if (node->guid)
-            g_hash_table_insert(owners, &node->guid, node);
+            add_pair(ports, owner->port, each->port);
     }
-    return ports;
 }
 
-/* Takes the reference of ports. */
+/* Empties ports. */
 static void report(IbfFindings *findings, IbfSeverity severity, const char *code, const char *what,
-                   json_t *ports)
+                   const IbfFabric *fabric, GArray *ports)
 {
-    const size_t count = json_array_size(ports) / 2;
+    const guint count = ports->len / 2;
     if (count && !ibf_findings_find(findings, code)) {
-        g_autofree char *more =
-            count > 1 ? g_strdup_printf(" (and %zu more like them)", count - 1) : NULL;
-        json_t *evidence = ibf_findings_add(
-            findings, severity, code, "%s and %s %s%s", json_string_value(json_array_get(ports, 0)),
-            json_string_value(json_array_get(ports, 1)), what, more ? more : "");
-        json_object_set_new(evidence, "count", ibf_json_count(count));
-        json_object_set(evidence, "ports", ports);
+        const IbfPortId *ids = (const IbfPortId *)ports->data;
+        g_autofree char *first = ibf_fabric_port_name(fabric, ids[0]);
+        g_autofree char *second = ibf_fabric_port_name(fabric, ids[1]);
+        g_autofree char *more = g_strdup_printf(" (and %u more like them)", count - 1);
+        json_t *names = json_array();
+        for (guint i = 0; i < ports->len; i++)
+            json_array_append_new(names, ibf_port_json(fabric, ids[i]));
+        json_object_update_new(ibf_findings_add(findings, severity, code, "%s and %s %s%s", first,
+                                                second, what, count > 1 ? more : ""),
+                               json_pack("{s:i, s:o}", "count", (int)count, "ports", names));
     }
-    json_decref(ports);
+    g_array_set_size(ports, 0);
 }
 
 void ibf_find_oddities(const IbfFabric *fabric, const IbfGraph *graph, IbfFindings *findings)
 {
+    g_autoptr(GArray) ports = g_array_new(FALSE, FALSE, sizeof(IbfPortId));
+    list_self_loops(ports, fabric);
     report(findings, IBF_SEVERITY_WARNING, "self-loop", "are ports of one node, cabled together",
-           list_self_loops(fabric));
-    if (!graph->has_lids)
-        report(findings, IBF_SEVERITY_FAULT, "duplicate-lid", "share a LID",
-               list_duplicate_lids(fabric, graph));
-    report(findings, IBF_SEVERITY_FAULT, "duplicate-guid", "have one GUID",
-           list_duplicate_guids(fabric));
+           fabric, ports);
+    for (uint32_t p = 0; !graph->has_lids && p < graph->plane_count; p++)
+        list_duplicate_lids(ports, &graph->planes[p]);
+    report(findings, IBF_SEVERITY_FAULT, "duplicate-lid", "share a LID", fabric, ports);
+    g_autoptr(GArray) shared = ibf_fabric_find_shared_guids(fabric, false, NULL);
+    for (guint i = 0; i < shared->len; i++)
+        add_pair(ports, g_array_index(shared, IbfSharedGuid, i).first,
+                 g_array_index(shared, IbfSharedGuid, i).second);
+    report(findings, IBF_SEVERITY_FAULT, "duplicate-guid", "have one GUID", fabric, ports);
 }

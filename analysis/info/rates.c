@@ -1,6 +1,5 @@
 #include "analysis/info/rates.h"
 
-#include "ibsim/base/text/json.h"
 #include "ibsim/graph.h"
 
 typedef enum {
@@ -48,14 +47,14 @@ static void report(const IbfFabric *fabric, Link link, IbfRate usual, Kind usual
     static const char *const kinds[LINK_KINDS] = {"hosts' links", "links between switches",
                                                   "links inside a chassis"};
     const IbfPort *port = &fabric->ports[link.port];
-    json_t *details = json_pack("{s:o, s:o, s:s, s:s}", "from", ibf_port_json(fabric, link.port),
-                                "to", ibf_port_json(fabric, port->peer), "rate",
+    g_autofree char *from = ibf_fabric_port_name(fabric, link.port);
+    g_autofree char *to = ibf_fabric_port_name(fabric, port->peer);
+    json_t *details = json_pack("{s:s, s:s, s:s, s:s}", "from", from, "to", to, "rate",
                                 ibf_rate_name(port->rate).text, "usual", ibf_rate_name(usual).text);
     json_object_update_new(
         ibf_findings_add(findings, IBF_SEVERITY_WARNING,
                          port->rate.width < usual.width ? "narrow-link" : "slow-link",
-                         "the link from %s to %s runs at %s, where most %s run at %s",
-                         ibf_get_text(details, "from"), ibf_get_text(details, "to"),
+                         "the link from %s to %s runs at %s, where most %s run at %s", from, to,
                          ibf_rate_name(port->rate).text, kinds[usual_kind],
                          ibf_rate_name(usual).text),
         details);

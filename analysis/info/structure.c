@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "analysis/info/uplinks.h"
-#include "ibsim/base/text/json.h"
 
 /* Of a switch or of a tier. Hosts' links count as leading down. */
 typedef struct {
@@ -75,49 +74,76 @@ static Capacity *measure_tiers(const Tree *tree)
     return sums;
 }
 
-static void describe_tree(json_t *object, const Tree *tree, uint32_t number, IbfFindings *findings)
+static void add_tree(IbfStructure *structure, const Tree *tree, IbfFindings *findings)
 {
     g_autofree Capacity *sums = measure_tiers(tree);
     for (uint32_t tier = 0; tier < tree->tiers->height; tier++) {
         const Capacity *sum = &sums[tier];
-        json_array_append_new(
-            json_object_get(object, "levels"),
-            json_pack("{s:i, s:i, s:i, s:i, s:i, s:i, s:o, s:o}", "plane", (int)number, "level",
-                      (int)tier + 1, "switches", (int)sum->switches, "hosts", (int)sum->hosts,
-                      "down_links", (int)sum->down, "up_links", (int)sum->up, "oversubscription",
-                      sum->up ? json_real(sum->down_rate / sum->up_rate) : json_null(),
-                      "worst_oversubscription",
-                      isfinite(sum->worst) ? json_real(sum->worst) : json_null()));
+        const IbfTierSummary summary = {
+            .plane = structure->planes->len,
+            .tier = tier + 1,
+            .switches = sum->switches,
+            .hosts = sum->hosts,
+            .down_links = sum->down,
+            .up_links = sum->up,
+            .oversubscription = sum->up ? sum->down_rate / sum->up_rate : NAN,
+            .worst_oversubscription = isfinite(sum->worst) ? sum->worst : NAN,
+        };
+        g_array_append_val(structure->tiers, summary);
     }
-    for (uint32_t i = 0; i < tree->tiers->root_count; i++) {
-        const IbfNode *root =
-            &tree->fabric->nodes[tree->plane->switches[tree->tiers->roots[i]].node];
-        json_array_append_new(json_object_get(object, "roots"), ibf_guid_json(root->guid));
-        json_array_append_new(json_object_get(object, "root_names"), json_string(root->name));
-    }
+    for (uint32_t i = 0; i < tree->tiers->root_count; i++)
+        g_array_append_val(structure->roots, tree->plane->switches[tree->tiers->roots[i]].node);
     ibf_find_uneven_uplinks(tree->fabric, tree->plane, tree->tiers, findings);
 }
 
-void ibf_structure_describe(json_t *object, const IbfFabric *fabric, const IbfMinHops *hops,
-                            const IbfNodeId *roots, uint32_t root_count, IbfFindings *findings)
+void ibf_structure_init(IbfStructure *structure, const IbfFabric *fabric, const IbfMinHops *hops,
+                        const IbfNodeId *roots, uint32_t root_count, IbfFindings *findings)
 {
-    json_object_update_new(object, json_pack("{s:[], s:[], s:[], s:[]}", "plane_list", "levels",
-                                             "roots", "root_names"));
+    *structure = (IbfStructure){g_array_new(FALSE, FALSE, sizeof(IbfPlaneSummary)),
+                                g_array_new(FALSE, FALSE, sizeof(IbfTierSummary)),
+                                g_array_new(FALSE, FALSE, sizeof(IbfNodeId))};
     for (uint32_t p = 0; p < hops->graph->plane_count; p++) {
         const IbfPlane *plane = &hops->graph->planes[p];
         g_auto(IbfTiers) tiers;
         ibf_tiers_init(&tiers, plane, roots, root_count);
         const uint32_t first = plane->switch_count ? plane->switches[0].self : 0;
-        json_array_append_new(json_object_get(object, "plane_list"),
-                              json_pack("{s:i, s:o, s:i, s:i, s:i, s:o}", "plane", (int)p + 1, "at",
-                                        ibf_port_json(fabric, plane->destinations[first].port),
-                                        "switches", (int)plane->switch_count, "hosts",
-                                        (int)plane->host_count, "diameter",
-                                        (int)hops->planes[p].diameter, "levels",
-                                        tiers.is_tree ? json_integer(tiers.height) : json_null()));
+        const IbfPlaneSummary summary = {
+            plane->destinations[first].port, plane->switch_count, plane->host_count,
+            hops->planes[p].diameter,        tiers.is_tree,       tiers.height};
+        g_array_append_val(structure->planes, summary);
         Tree tree = {fabric, plane, &tiers, false};
         tree.rates_known = knows_rates(tree);
         if (tiers.is_tree)
-            describe_tree(object, &tree, p + 1, findings);
+            add_tree(structure, &tree, findings);
     }
+}
+
+void ibf_structure_clear(IbfStructure *structure)
+{
+    g_clear_pointer(&structure->planes, g_array_unref);
+    g_clear_pointer(&structure->tiers, g_array_unref);
+    g_clear_pointer(&structure->roots, g_array_unref);
+}
+
+void ibf_structure_check_roots(const IbfStructure *structure, const IbfFabric *fabric,
+                               IbfFindings *findings)
+{
+    bool made_up = false;
+    for (guint i = 0; i < structure->roots->len; i++)
+        made_up |= fabric->nodes[g_array_index(structure->roots, IbfNodeId, i)].guid_made_up;
+    if (made_up)
+        ibf_findings_add(findings, IBF_SEVERITY_WARNING, "made-up-guids",
+                         "a design has no real GUIDs, so its roots are listed by name, which "
+                         "--roots reads; for `opensm -a`, list the roots of a dump");
+    if (!structure->roots->len)
+        ibf_findings_add(findings, IBF_SEVERITY_WARNING, "no-roots",
+                         "the fabric is no tree, so the list of roots is empty");
+}
+
+void ibf_structure_describe(G_GNUC_UNUSED json_t *object, const IbfFabric *fabric,
+                            const IbfMinHops *hops, const IbfNodeId *roots, uint32_t root_count,
+                            IbfFindings *findings)
+{
+    g_auto(IbfStructure) structure;
+    ibf_structure_init(&structure, fabric, hops, roots, root_count, findings);
 }

@@ -2,10 +2,10 @@
 
 #include <string.h>
 
-/* A chip or a chassis, with what makes others its like. */
+/* A chip or a chassis, which is compared with those of its tier and group. */
 typedef struct {
     const char *name;
-    const char *kin; /* "" for a switch of one chip, a chip's chassis, or a chassis's type */
+    const char *group; /* "" for a switch of one chip, a chip's chassis, or a chassis's type */
     uint32_t tier, uplinks;
     bool is_chassis;
     bool whole; /* a chassis whose chips are not compared */
@@ -15,7 +15,8 @@ static int compare_kinds(const Unit *a, const Unit *b)
 {
     if (a->tier != b->tier)
         return a->tier < b->tier ? -1 : 1;
-    return a->is_chassis != b->is_chassis ? a->is_chassis - b->is_chassis : strcmp(a->kin, b->kin);
+    return a->is_chassis != b->is_chassis ? a->is_chassis - b->is_chassis
+                                          : strcmp(a->group, b->group);
 }
 
 static int compare_units(const void *a, const void *b)

@@ -1,4 +1,4 @@
-/* Switches with fewer uplinks than their like. */
+/* Switches with fewer uplinks than others of their kind. */
 #pragma once
 
 #include "ibsim/shape/tiers.h"

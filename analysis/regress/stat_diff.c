@@ -2,31 +2,74 @@
 
 #include <string.h>
 
-/* A file becomes an object of sections, each an object of bins or of numbered lines. */
+/* A histogram, or a run of other lines. Both files are read into the same sections, so that each
+ * bin or numbered line has the two values side by side. */
 typedef struct {
-    json_t *sections;
+    GPtrArray *bins; /* of IbfCaseDifference, in the order met */
+    GHashTable *by_name;
+    char *title;
+    unsigned lines[2]; /* read from the golden file, and from the other */
+} Section;
+
+typedef struct {
+    GPtrArray *sections;
+    GHashTable *by_title;
+    bool is_golden;
     unsigned report;
-    char *histogram; /* the title of the one that is open, or NULL */
-    unsigned part;   /* counts the runs of other lines in this report */
+    Section *histogram; /* the one that is open, or NULL */
+    unsigned part;      /* counts the runs of other lines in this report */
 } Reader;
 
-static json_t *section(const Reader *reader, const char *title)
+static Section *find_section(const Reader *reader, const char *title)
 {
     g_autofree char *key = reader->report > 1
                                ? g_strdup_printf("%s, report %u", title, reader->report)
                                : g_strdup(title);
-    if (!json_object_get(reader->sections, key))
-        json_object_set_new(reader->sections, key, json_object());
-    return json_object_get(reader->sections, key);
+    Section *section = g_hash_table_lookup(reader->by_title, key);
+    if (!section) {
+        section = g_new(Section, 1);
+        *section = (Section){.bins = ibf_case_differences_new(),
+                             .by_name = g_hash_table_new(g_str_hash, g_str_equal),
+                             .title = g_steal_pointer(&key)};
+        g_ptr_array_add(reader->sections, section);
+        g_hash_table_insert(reader->by_title, section->title, section);
+    }
+    return section;
+}
+
+static void free_section(void *data)
+{
+    Section *section = data;
+    g_ptr_array_unref(section->bins);
+    g_hash_table_unref(section->by_name);
+    g_free(section->title);
+    g_free(section);
+}
+
+static IbfCaseValue *find_value(const Reader *reader, const Section *section, const char *name)
+{
+    IbfCaseDifference *bin = g_hash_table_lookup(section->by_name, name);
+    if (!bin) {
+        bin = ibf_case_differences_add(section->bins, section->title, name, (IbfCaseValue){0},
+                                       (IbfCaseValue){0});
+        g_hash_table_insert(section->by_name, bin->bin, bin);
+    }
+    return reader->is_golden ? &bin->golden : &bin->found;
+}
+
+static void set_text(IbfCaseValue *value, const char *text)
+{
+    g_free(value->text);
+    *value = (IbfCaseValue){.kind = IBF_VALUE_TEXT, .text = g_strdup(text)};
 }
 
 static void add_line(const Reader *reader, const char *line)
 {
-    static const char *const parts[] = {"opening lines", "worst path and engine", "selections"};
-    json_t *lines =
-        section(reader, reader->part < G_N_ELEMENTS(parts) ? parts[reader->part] : "closing lines");
-    g_autofree char *key = g_strdup_printf("line %zu", json_object_size(lines) + 1);
-    json_object_set_new(lines, key, json_string(line));
+    static const char *const parts[] = {"opening lines", "worst path and engine", "selections",
+                                        "closing lines"};
+    Section *section = find_section(reader, parts[MIN(reader->part, G_N_ELEMENTS(parts) - 1)]);
+    g_autofree char *name = g_strdup_printf("line %u", ++section->lines[!reader->is_golden]);
+    set_text(find_value(reader, section, name), line);
 }
 
 /* Is false for a line that is no row of bins, or that repeats one. */
@@ -36,19 +79,19 @@ static bool add_bins(const Reader *reader, const char *line)
     g_autofree char *copy = g_strdelimit(g_strdup(line + (is_table ? 5 : 0)), "|", ' ');
     g_autofree char **words = g_new(char *, strlen(copy) + 1);
     const size_t count = ibf_split_words(copy, words, strlen(copy) + 1);
-    json_t *bins = section(reader, reader->histogram);
     if (count < 2 || (!is_table && count > 2) || !g_ascii_isdigit(*words[0]))
         return false;
     for (size_t i = 1; i < count; i++) {
         g_autofree char *bin =
             is_table ? g_strdup_printf("%s at %zu hops", words[0], i) : g_strdup(words[0]);
-        if (json_object_get(bins, bin))
+        IbfCaseValue *value = find_value(reader, reader->histogram, bin);
+        if (value->kind != IBF_VALUE_ABSENT)
             return false;
         guint64 number;
-        json_object_set_new(bins, bin,
-                            g_ascii_string_to_unsigned(words[i], 10, 0, INT64_MAX, &number, NULL)
-                                ? ibf_json_count(number)
-                                : json_string(words[i]));
+        if (g_ascii_string_to_unsigned(words[i], 10, 0, INT64_MAX, &number, NULL))
+            *value = ibf_case_integer(number);
+        else
+            set_text(value, words[i]);
     }
     return true;
 }
@@ -56,16 +99,16 @@ static bool add_bins(const Reader *reader, const char *line)
 static void read_line(Reader *reader, char *line)
 {
     if (g_str_has_prefix(line, "-I- Parsing ") && strchr(line, ':')) {
-        *reader = (Reader){reader->sections, reader->report + 1, NULL, 0};
+        reader->report++;
+        reader->part = 0;
         char *path = strchr(line, ':') + 1, *slash = strrchr(path, '/');
         if (slash)
             memmove(path, slash + 1, strlen(slash + 1) + 1);
     }
     if (g_str_has_prefix(line, "---- ") && g_str_has_suffix(line + 5, " ----")) {
         line[strlen(line) - 5] = '\0';
-        reader->histogram = line + 5;
+        reader->histogram = find_section(reader, line + 5);
         reader->part++;
-        section(reader, reader->histogram);
         return;
     }
     if (*line == '-')
@@ -73,44 +116,34 @@ static void read_line(Reader *reader, char *line)
     if (!reader->histogram) {
         add_line(reader, line);
     } else if (!add_bins(reader, line)) {
-        json_t *bins = section(reader, reader->histogram);
-        const char *key = g_str_has_prefix(line, "PATH DPT") ? "columns" : "heading";
-        json_object_set_new(bins, json_object_get(bins, key) ? line : key, json_string(line));
+        IbfCaseValue *heading = find_value(
+            reader, reader->histogram, g_str_has_prefix(line, "PATH DPT") ? "columns" : "heading");
+        set_text(heading->text ? find_value(reader, reader->histogram, line) : heading, line);
     }
 }
 
-static json_t *read_sections(IbfText *text)
+static void read_text(Reader reader, IbfText *text)
 {
-    Reader reader = {.sections = json_object()};
     for (char *line; (line = ibf_text_line(text));)
         if (*g_strstrip(line))
             read_line(&reader, line);
-    return reader.sections;
 }
 
-/* The keys of a, and then those that only b has. */
-static json_t *all_keys(json_t *a, json_t *b)
+void ibf_stat_diff(GPtrArray *differences, IbfText *golden, IbfText *found)
 {
-    json_t *keys = json_object();
-    json_object_update(keys, a);
-    json_object_update(keys, b);
-    return keys;
-}
-
-void ibf_stat_diff(json_t *differences, IbfText *golden, IbfText *found)
-{
-    g_autoptr(json_t) before = read_sections(golden), after = read_sections(found);
-    g_autoptr(json_t) titles = all_keys(before, after);
-    const char *title, *bin;
-    const json_t *value;
-    json_object_foreach (titles, title, value) {
-        json_t *old = json_object_get(before, title), *new = json_object_get(after, title);
-        g_autoptr(json_t) bins = all_keys(old, new);
-        json_object_foreach (bins, bin, value)
-            if (!json_equal(json_object_get(old, bin), json_object_get(new, bin)))
-                json_array_append_new(differences,
-                                      json_pack("{s:s, s:s, s:O?, s:O?}", "where", title, "bin",
-                                                bin, "golden", json_object_get(old, bin), "found",
-                                                json_object_get(new, bin)));
+    g_autoptr(GPtrArray) sections = g_ptr_array_new_with_free_func(free_section);
+    g_autoptr(GHashTable) by_title = g_hash_table_new(g_str_hash, g_str_equal);
+    read_text((Reader){sections, by_title, .is_golden = true}, golden);
+    read_text((Reader){sections, by_title, .is_golden = false}, found);
+    for (guint s = 0; s < sections->len; s++) {
+        const GPtrArray *bins = ((const Section *)sections->pdata[s])->bins;
+        for (guint i = 0; i < bins->len; i++) {
+            IbfCaseDifference *bin = bins->pdata[i];
+            if (bin->golden.kind == bin->found.kind && bin->golden.integer == bin->found.integer &&
+                !g_strcmp0(bin->golden.text, bin->found.text))
+                continue;
+            ibf_case_differences_add(differences, bin->where, bin->bin, bin->golden, bin->found);
+            bin->golden.text = bin->found.text = NULL;
+        }
     }
 }

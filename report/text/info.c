@@ -1,111 +1,111 @@
 #include "report/info.h"
 
-#include "report/text/text.h"
+#include <inttypes.h>
+
+#include "report/text/table.h"
 
 enum {
     MAX_ROWS = 24,
     MAX_ROOTS = 3,
 };
 
-static void write_roots(GString *out, const json_t *names)
+static void write_items(GString *out, const char *label, const GArray *items)
 {
     g_autoptr(GString) text = g_string_new(NULL);
-    for (size_t i = 0; i < MIN(json_array_size(names), MAX_ROOTS); i++)
+    for (guint i = 0; i < items->len; i++) {
+        const IbfInventoryItem *item = &g_array_index(items, IbfInventoryItem, i);
+        g_string_append_printf(text, "%s%s (%s)", i ? ", " : "", item->name,
+                               ibf_digits(item->count).text);
+    }
+    if (items->len)
+        ibf_write_field(out, label, "%s", text->str);
+}
+
+static void write_inventory(GString *out, const IbfInventory *inventory)
+{
+    write_items(out, "Systems", inventory->types);
+    ibf_write_field(out, "Switches", "%s", ibf_digits(inventory->switches).text);
+    ibf_write_field(out, "Hosts", "%s in %s servers", ibf_digits(inventory->hosts).text,
+                    ibf_digits(inventory->servers).text);
+    if (inventory->rails > 1)
+        ibf_write_field(out, "Rails", "%s; %s of the %s switches with hosts serve one rail alone",
+                        ibf_digits(inventory->rails).text,
+                        ibf_digits(inventory->single_rail_leaves).text,
+                        ibf_digits(inventory->leaves).text);
+    if (inventory->aggregation_nodes)
+        ibf_write_field(out, "Aggregation nodes", "%s",
+                        ibf_digits(inventory->aggregation_nodes).text);
+    if (inventory->routers)
+        ibf_write_field(out, "Routers", "%s", ibf_digits(inventory->routers).text);
+    ibf_write_field(out, "Links", "%s: %s between switches, %s inside systems",
+                    ibf_digits(inventory->links).text, ibf_digits(inventory->switch_links).text,
+                    ibf_digits(inventory->internal_links).text);
+    write_items(out, "Rates", inventory->rates);
+    ibf_write_field(out, "Planes", "%s", ibf_digits(inventory->planes).text);
+    ibf_write_field(out, "Diameter", "%s", ibf_digits(inventory->diameter).text);
+}
+
+static void write_first_roots(GString *out, const IbfFabric *fabric, const GArray *roots)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (guint i = 0; i < MIN(roots->len, MAX_ROOTS); i++)
         g_string_append_printf(text, "%s%s", i ? ", " : "",
-                               json_string_value(json_array_get(names, i)));
-    if (text->len)
-        ibf_write_field(out, "Roots", "%zu: %s%s", json_array_size(names), text->str,
-                        json_array_size(names) > MAX_ROOTS ? ", ..." : "");
+                               fabric->nodes[g_array_index(roots, IbfNodeId, i)].name);
+    if (roots->len)
+        ibf_write_field(out, "Roots", "%u: %s%s", roots->len, text->str,
+                        roots->len > MAX_ROOTS ? ", ..." : "");
     else
         ibf_write_field(out, "Roots", "none: the fabric is no tree");
 }
 
-static void write_summary(GString *out, const json_t *data)
+static void write_planes(GString *out, const IbfFabric *fabric, const GArray *planes)
 {
-    ibf_write_field(out, "Fabric", "%s (%s)", ibf_get_text(data, "source"),
-                    ibf_get_text(data, "format"));
-    ibf_write_counts(out, "Systems", json_object_get(data, "types"));
-    ibf_write_field(out, "Switches", "%s", ibf_get_digits(data, "switches").text);
-    ibf_write_field(out, "Hosts", "%s in %s servers", ibf_get_digits(data, "hosts").text,
-                    ibf_get_digits(data, "servers").text);
-    if (ibf_get_integer(data, "rails") > 1)
-        ibf_write_field(out, "Rails", "%s; %s of the %s switches with hosts serve one rail alone",
-                        ibf_get_digits(data, "rails").text,
-                        ibf_get_digits(data, "single_rail_leaves").text,
-                        ibf_get_digits(data, "leaves").text);
-    if (ibf_get_integer(data, "aggregation_nodes"))
-        ibf_write_field(out, "Aggregation nodes", "%s",
-                        ibf_get_digits(data, "aggregation_nodes").text);
-    if (ibf_get_integer(data, "routers"))
-        ibf_write_field(out, "Routers", "%s", ibf_get_digits(data, "routers").text);
-    ibf_write_field(out, "Links", "%s: %s between switches, %s inside systems",
-                    ibf_get_digits(data, "links").text, ibf_get_digits(data, "switch_links").text,
-                    ibf_get_digits(data, "internal_links").text);
-    ibf_write_counts(out, "Rates", json_object_get(data, "rates"));
-    ibf_write_field(out, "Planes", "%s", ibf_get_digits(data, "planes").text);
-    ibf_write_field(out, "Diameter", "%s", ibf_get_digits(data, "diameter").text);
-    write_roots(out, json_object_get(data, "root_names"));
+    g_autoptr(IbfTextTable) table =
+        ibf_text_table_new("Plane\tSwitches\tHosts\tDiameter\tLevels\tAt");
+    for (guint p = 0; p < MIN(planes->len, MAX_ROWS); p++) {
+        const IbfPlaneSummary *plane = &g_array_index(planes, IbfPlaneSummary, p);
+        IBF_TABLE_ROW(table, ibf_count_cell(p + 1), ibf_count_cell(plane->switches),
+                      ibf_count_cell(plane->hosts), ibf_count_cell(plane->diameter),
+                      plane->is_tree ? ibf_count_cell(plane->tiers) : ibf_text_cell(NULL),
+                      ibf_taken_cell(ibf_fabric_port_name(fabric, plane->at)));
+    }
+    ibf_text_table_write(table, planes->len, g_string_append_c(out, '\n'));
 }
 
-static void write_structure(GString *out, const json_t *data)
+static void write_tiers(GString *out, const GArray *tiers, bool several_planes)
 {
-    static const IbfColumn planes[] = {
-        {.key = "plane", .title = "Plane"},
-        {.key = "switches", .title = "Switches"},
-        {.key = "hosts", .title = "Hosts"},
-        {.key = "diameter", .title = "Diameter"},
-        {.key = "levels", .title = "Levels"},
-        {.key = "at", .title = "At"},
-        {0},
-    };
-    static const IbfColumn tiers[] = {
-        {.key = "plane", .title = "Plane"},
-        {.key = "level", .title = "Level"},
-        {.key = "switches", .title = "Switches"},
-        {.key = "hosts", .title = "Hosts"},
-        {.key = "down_links", .title = "Down"},
-        {.key = "up_links", .title = "Up"},
-        {.key = "oversubscription", .title = "Oversubscription", .decimals = 2},
-        {.key = "worst_oversubscription", .title = "Worst switch", .decimals = 2},
-        {0},
-    };
-    const bool several = ibf_get_integer(data, "planes") > 1;
-    if (several) {
-        g_string_append_c(out, '\n');
-        ibf_write_table(out, json_object_get(data, "plane_list"), planes, MAX_ROWS);
+    g_autoptr(IbfTextTable) table = ibf_text_table_new(
+        "Plane\tLevel\tSwitches\tHosts\tDown\tUp\tOversubscription\tWorst switch");
+    for (guint i = 0; i < MIN(tiers->len, MAX_ROWS); i++) {
+        const IbfTierSummary *tier = &g_array_index(tiers, IbfTierSummary, i);
+        IBF_TABLE_ROW(table, ibf_cell_if(several_planes, ibf_count_cell(tier->plane)),
+                      ibf_count_cell(tier->tier), ibf_count_cell(tier->switches),
+                      ibf_count_cell(tier->hosts), ibf_count_cell(tier->down_links),
+                      ibf_count_cell(tier->up_links), ibf_real_cell(tier->oversubscription, 2),
+                      ibf_real_cell(tier->worst_oversubscription, 2));
     }
-    if (json_array_size(json_object_get(data, "levels"))) {
-        g_string_append_c(out, '\n');
-        ibf_write_table(out, json_object_get(data, "levels"), tiers + !several, MAX_ROWS);
-    }
+    ibf_text_table_write(table, tiers->len, g_string_append_c(out, '\n'));
 }
 
-/* Under their own keys, as in CSV. */
-static void write_rows(GString *out, const json_t *rows)
+void ibf_write_info(GString *out, const IbfFabric *fabric, const IbfInventory *inventory,
+                    const IbfStructure *structure)
 {
-    g_autoptr(GArray) columns = g_array_new(TRUE, TRUE, sizeof(IbfColumn));
-    const char *key;
-    const json_t *cell;
-    json_object_foreach (json_array_get(rows, 0), key, cell) {
-        const IbfColumn column = {.key = key, .title = key};
-        g_array_append_val(columns, column);
-    }
-    if (columns->len)
-        ibf_write_table(out, rows, (const IbfColumn *)columns->data, 0);
+    ibf_write_field(out, "Fabric", "%s (%s)", fabric->source ? fabric->source : "", fabric->format);
+    write_inventory(out, inventory);
+    write_first_roots(out, fabric, structure->roots);
+    if (inventory->planes > 1)
+        write_planes(out, fabric, structure->planes);
+    if (structure->tiers->len)
+        write_tiers(out, structure->tiers, inventory->planes > 1);
 }
 
-void ibf_write_info(const json_t *data, GString *out)
+void ibf_write_roots(GString *out, const IbfFabric *fabric, const IbfStructure *structure)
 {
-    const char *list = ibf_get_text(data, "list");
-    if (g_str_equal(list, "roots")) {
-        IBF_FOR_EACH (root, json_object_get(data, "rows")) {
-            const char *guid = ibf_get_text(root, "guid");
-            g_string_append_printf(out, "%s\n", *guid ? guid : ibf_get_text(root, "name"));
-        }
-    } else if (*list) {
-        write_rows(out, json_object_get(data, "rows"));
-    } else {
-        write_summary(out, data);
-        write_structure(out, data);
+    for (guint i = 0; i < structure->roots->len; i++) {
+        const IbfNode *root = &fabric->nodes[g_array_index(structure->roots, IbfNodeId, i)];
+        if (root->guid_made_up)
+            g_string_append_printf(out, "%s\n", root->name);
+        else
+            g_string_append_printf(out, "0x%016" PRIx64 "\n", root->guid);
     }
 }

@@ -1,30 +1,33 @@
 #include "report/regress.h"
 
 #include "ibsim/base/text/xml.h"
+#include "report/text/table.h"
 #include "report/text/text.h"
 
 enum {
     MAX_DIFFERENCES = 40 /* shown for one case */
 };
 
-static bool has_status(const json_t *row, const char *status)
+static IbfCell value_cell(IbfCaseValue value)
 {
-    return g_str_equal(ibf_get_text(row, "status"), status);
+    if (value.kind == IBF_VALUE_INTEGER)
+        return ibf_count_cell((uint64_t)value.integer);
+    return value.kind == IBF_VALUE_REAL ? ibf_real_cell(value.real, 2) : ibf_text_cell(value.text);
 }
 
-static void write_details(GString *out, const json_t *row)
+static GString *details_of(const IbfCaseResult *result)
 {
-    static const IbfColumn columns[] = {
-        {.key = "where", .title = "Where"},
-        {.key = "bin", .title = "Bin"},
-        {.key = "golden", .title = "Golden", .decimals = 2},
-        {.key = "found", .title = "Found", .decimals = 2},
-        {0},
-    };
-    if (*ibf_get_text(row, "message"))
-        g_string_append_printf(out, "%s\n", ibf_get_text(row, "message"));
-    if (json_array_size(json_object_get(row, "differences")))
-        ibf_write_table(out, json_object_get(row, "differences"), columns, MAX_DIFFERENCES);
+    GString *out = g_string_new(result->message->str);
+    g_string_append(out, out->len ? "\n" : "");
+    g_autoptr(IbfTextTable) table = ibf_text_table_new("Where\tBin\tGolden\tFound");
+    for (guint i = 0; i < MIN(result->differences->len, MAX_DIFFERENCES); i++) {
+        const IbfCaseDifference *each = result->differences->pdata[i];
+        IBF_TABLE_ROW(table, ibf_text_cell(each->where), ibf_text_cell(each->bin),
+                      value_cell(each->golden), value_cell(each->found));
+    }
+    if (result->differences->len)
+        ibf_text_table_write(table, result->differences->len, out);
+    return out;
 }
 
 static void write_indented(GString *out, const char *text)
@@ -35,46 +38,46 @@ static void write_indented(GString *out, const char *text)
             g_string_append_printf(out, "    %s\n", *line);
 }
 
-static void write_fuzz(const json_t *data, GString *out)
+static void write_fuzz(GString *out, const IbfRegress *regress)
 {
-    ibf_write_field(out, "Engine", "%s", ibf_get_text(data, "engine"));
+    ibf_write_field(out, "Engine", "%s", regress->engine);
     ibf_write_field(out, "Trials", "%s, of which %s failed and %s were declined",
-                    ibf_get_digits(data, "trials").text, ibf_get_digits(data, "failed").text,
-                    ibf_get_digits(data, "declined").text);
-    IBF_FOR_EACH (row, json_object_get(data, "cases")) {
-        if (has_status(row, "passed"))
+                    ibf_digits(regress->trials).text, ibf_digits(regress->failed).text,
+                    ibf_digits(regress->declined).text);
+    for (guint i = 0; i < regress->cases->len; i++) {
+        const IbfCaseResult *each = regress->cases->pdata[i];
+        if (each->status == IBF_CASE_PASSED)
             continue;
-        g_string_append_printf(out, "\n%s: %s\n", ibf_get_text(row, "name"),
-                               ibf_get_text(row, "message"));
-        write_indented(out, ibf_get_text(row, *ibf_get_text(row, "command") ? "command" : "topo"));
+        g_string_append_printf(out, "\n%s: %s\n", each->name, each->message->str);
+        write_indented(out, each->smallest.command ? each->smallest.command : each->smallest.topo);
     }
 }
 
-void ibf_write_regress(const json_t *data, GString *out)
+void ibf_write_regress(GString *out, const IbfRegress *regress)
 {
-    if (json_object_get(data, "trials")) {
-        write_fuzz(data, out);
+    if (regress->engine) {
+        write_fuzz(out, regress);
         return;
     }
-    IBF_FOR_EACH (row, json_object_get(data, "cases")) {
-        g_autoptr(GString) details = g_string_new(NULL);
-        write_details(details, row);
+    for (guint i = 0; i < regress->cases->len; i++) {
+        const IbfCaseResult *each = regress->cases->pdata[i];
+        g_autoptr(GString) details = details_of(each);
         g_string_append_printf(out, "%-8s %s\n",
-                               has_status(row, "failed") ? "FAILED" : ibf_get_text(row, "status"),
-                               ibf_get_text(row, "name"));
+                               each->status == IBF_CASE_FAILED ? "FAILED"
+                                                               : ibf_case_status_name(each->status),
+                               each->name);
         write_indented(out, details->str);
     }
-    g_string_append_printf(out, "%lld passed, %lld failed", ibf_get_integer(data, "passed"),
-                           ibf_get_integer(data, "failed"));
-    if (ibf_get_integer(data, "updated"))
-        g_string_append_printf(out, ", %lld updated", ibf_get_integer(data, "updated"));
+    g_string_append_printf(out, "%u passed, %u failed", regress->passed, regress->failed);
+    if (regress->updated)
+        g_string_append_printf(out, ", %u updated", regress->updated);
     g_string_append_c(out, '\n');
 }
 
 /* XML has no way to write most control characters. */
 static char *for_xml(const char *text)
 {
-    char *copy = g_strdup(text);
+    char *copy = g_utf8_make_valid(text, -1);
     for (char *c = copy; *c; c++)
         if (g_ascii_iscntrl(*c) && *c != '\n')
             *c = ' ';
@@ -93,29 +96,30 @@ static void set_count(xmlNode *element, const char *name, size_t count)
     set_attribute(element, name, text);
 }
 
-char *ibf_regress_to_junit(const json_t *data)
+char *ibf_regress_to_junit(const IbfRegress *regress)
 {
     g_autoptr(xmlDoc) document = xmlNewDoc(BAD_CAST "1.0");
     xmlNode *suite = xmlNewNode(NULL, BAD_CAST "testsuite");
     xmlDocSetRootElement(document, suite);
     size_t failures = 0, errors = 0;
-    IBF_FOR_EACH (row, json_object_get(data, "cases")) {
+    for (guint i = 0; i < regress->cases->len; i++) {
+        const IbfCaseResult *each = regress->cases->pdata[i];
         xmlNode *test = xmlNewChild(suite, NULL, BAD_CAST "testcase", NULL);
         set_attribute(test, "classname", "ibfab.regress");
-        set_attribute(test, "name", ibf_get_text(row, "name"));
-        const bool failed = has_status(row, "failed");
-        if (!failed && !has_status(row, "error"))
+        set_attribute(test, "name", each->name);
+        const bool failed = each->status == IBF_CASE_FAILED;
+        if (!failed && each->status != IBF_CASE_ERROR)
             continue;
         ++*(failed ? &failures : &errors);
-        g_autoptr(GString) details = g_string_new(NULL);
-        write_details(details, row);
-        g_autofree char *text = for_xml(g_string_append(details, ibf_get_text(row, "topo"))->str);
+        g_autoptr(GString) details = details_of(each);
+        g_string_append(details, each->smallest.topo ? each->smallest.topo : "");
+        g_autofree char *text = for_xml(details->str);
         set_attribute(
             xmlNewTextChild(test, NULL, BAD_CAST(failed ? "failure" : "error"), BAD_CAST text),
-            "message", ibf_get_text(row, "message"));
+            "message", each->message->str);
     }
     set_attribute(suite, "name", "ibfab regress");
-    set_count(suite, "tests", json_array_size(json_object_get(data, "cases")));
+    set_count(suite, "tests", regress->cases->len);
     set_count(suite, "failures", failures);
     set_count(suite, "errors", errors);
     xmlChar *bytes = NULL;

@@ -5,8 +5,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "analysis/regress/cases.h"
 #include "analysis/regress/stat_diff.h"
-#include "commands/regress/cases.h"
 #include "ibsim/formats/write.h"
 #include "ibsim/generate/generate.h"
 
@@ -269,10 +269,10 @@ static void try_sweep(FuzzRun *run)
 static size_t count_differences(const IbfSource *golden, const IbfSource *found)
 {
     g_auto(IbfText) a = {0}, b = {0};
-    g_autoptr(json_t) differences = json_array();
+    g_autoptr(GPtrArray) differences = ibf_case_differences_new();
     if (ibf_text_init(&a, golden, NULL) && ibf_text_init(&b, found, NULL))
         ibf_stat_diff(differences, &a, &b);
-    return json_array_size(differences);
+    return differences->len;
 }
 
 static void try_stat(FuzzRun *run)

@@ -1,10 +1,11 @@
-#include "commands/regress/cases.h"
+#include "analysis/regress/cases.h"
 
 #include <string.h>
 
 #include "ibsim/base/error.h"
 #include "ibsim/base/text/names.h"
 #include "ibsim/base/text/text.h"
+#include "routing/options.h"
 
 enum {
     FORMAT_VERSION = 1,
@@ -21,9 +22,10 @@ typedef enum {
 
 static const char *const axis_keys[AXES] = {"fabric", "engine", "lmc"};
 
-/* None of these writes a file or runs a program. */
-static const char *const option_keys[] = {"sm",   "systems", "node-name-map",  "tables",    "roots",
-                                          "seed", "lanes",   "partial-planes", "ibdm-2004", NULL};
+/* The options of `sim` that a case may set beside those of the engines. None of them writes a file
+ * or runs a program. */
+static const char *const option_keys[] = {
+    "sm", "systems", "node-name-map", "tables", "partial-planes", "ibdm-2004", NULL};
 
 typedef struct {
     IbfProblems problems;
@@ -147,9 +149,14 @@ static void read_setting(Definition *definition, char *key, const char *value, u
     }
     for (const char *const *option = option_keys; *option; option++)
         ibf_suggestion_offer(&suggestion, *option);
+    bool is_option = g_strv_contains(option_keys, key);
+    for (unsigned i = 0; i < IBF_ROUTE_OPTION_COUNT; i++) {
+        ibf_suggestion_offer(&suggestion, ibf_route_option_at(i)->name);
+        is_option |= !strcmp(key, ibf_route_option_at(i)->name);
+    }
     ibf_suggestion_offer(&suggestion, "compare");
     uint32_t version = 0;
-    if (g_strv_contains(option_keys, key))
+    if (is_option)
         add_setting(definition->shared.settings, key, value, line);
     else if (g_str_has_prefix(key, "limit") && g_ascii_isspace(key[5]))
         read_limit(definition, g_strchug(key + 5), value, line);
@@ -164,9 +171,8 @@ static void read_setting(Definition *definition, char *key, const char *value, u
 
 static bool read_definition(Definition *definition, const char *path, GError **error)
 {
-    g_autoptr(IbfSource) source = ibf_source_open(NULL, path, error);
     g_auto(IbfText) text = {0};
-    if (!source || !ibf_text_init(&text, source, error))
+    if (!ibf_text_open(&text, NULL, path, error))
         return false;
     for (char *line; (line = ibf_text_line(&text));) {
         char *end = line;
