@@ -1,15 +1,18 @@
 /* The work of `check`, for commands that have their tables already. */
 #pragma once
 
-#include "analysis/check/check.h"
+#include "analysis/check/cures.h"
 #include "commands/call/loaded.h"
 
-/* Takes the options of `check` from the loaded fabric's call, and fills the result as `check` does.
- */
+/* The full check, with its bound and cures, by the options of the loaded fabric's call. The
+ * findings go among the loaded fabric's. The caller frees the result. */
+IbfCheck *ibf_loaded_full_check(IbfLoaded *loaded, const IbfRouting *routing, IbfCures *cures,
+                                GError **error);
+
+/* The same, and then it fills the result as `check` does. */
 bool ibf_loaded_check(IbfLoaded *loaded, const IbfRouting *routing, IbfResult *result,
                       GError **error);
 
-/* The same into any object, with the findings among the loaded fabric's. The caller frees the
- * result. */
+/* ibf_loaded_full_check(), and then ibf_check_to_json(). */
 IbfCheck *ibf_loaded_check_new(IbfLoaded *loaded, const IbfRouting *routing, json_t *data,
                                GError **error);

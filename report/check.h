@@ -1,12 +1,16 @@
 /* The result of `check`. */
 #pragma once
 
-#include "analysis/check/check.h"
+#include "analysis/check/cures.h"
+#include "report/verdict.h"
 
 /* Sets the check's figures as members of an object. */
 void ibf_check_describe(json_t *object, const IbfCheck *check, const IbfFabric *fabric);
 
-/* A row for each directed link between switches, the busiest first. */
-json_t *ibf_check_links_json(const IbfCheck *check, const IbfFabric *fabric, const IbfGraph *graph);
+/* The same, with whose tables they are, the cures, and links, of IbfLinkLoad, unless it is NULL. */
+void ibf_check_to_json(json_t *object, const IbfCheck *check, const IbfFabric *fabric,
+                       const IbfRouting *routing, const GArray *links, const IbfCures *cures);
 
-void ibf_write_check(const json_t *data, GString *out);
+/* The check must have its bound. The verdict is that of the whole command. ar_updn may be NULL. */
+void ibf_write_check(GString *out, const IbfCheck *check, const IbfFabric *fabric,
+                     const IbfRouting *routing, IbfVerdict verdict, const IbfArUpdn *ar_updn);

@@ -1,28 +1,4 @@
-/* A routing as the files that OpenSM and ibdmchk read. */
+/* The table writers are with their readers. */
 #pragma once
 
-#include "ibsim/base/files/inputs.h"
-#include "routing/paths/distances.h"
-
-/* Hidden, since whatever reads a folder of dumps would take it for a damaged one. */
-#define IBF_LOAD_FILE ".opensm-lfts.load"
-
-typedef struct {
-    bool loadable;            /* write IBF_LOAD_FILE, for OpenSM's file engine */
-    const GArray *host_order; /* of IbfPortId, for opensm-ftree-ca-order.dump; or NULL */
-    IbfInputs *inputs;        /* which no file may replace; or NULL */
-} IbfTableExtras;
-
-/* Writes opensm-lfts.dump, guid2lid, opensm-subnet.lst and opensm.fdbs; and opensm.psl and
- * opensm.slvl if the routing has several lanes. Planes that use the same LIDs get a guid2lid-planeN
- * each. They replace the files of an earlier call as one set. The folder is made if it is missing.
- * extras may be NULL.
- *
- * Returns an array with the "file" and "content" of each, which the caller unrefs. */
-json_t *ibf_write_tables(const char *folder, const IbfFabric *fabric, const IbfRouting *routing,
-                         const IbfMinHops *hops, const IbfTableExtras *extras,
-                         IbfFindings *findings, GError **error);
-
-/* Only the forwarding tables, as one file in the form of opensm-lfts.dump. The routing must fit. */
-bool ibf_write_lfts(const char *path, const IbfFabric *fabric, const IbfRouting *routing,
-                    IbfInputs *inputs, GError **error);
+#include "ibsim/tables/write.h"

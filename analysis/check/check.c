@@ -183,6 +183,19 @@ GArray *ibf_check_link_loads(const IbfCheck *check, const IbfFabric *fabric, GEr
     return list;
 }
 
+static int compare_loads(const void *a, const void *b)
+{
+    const IbfLinkLoad *x = a, *y = b;
+    return (x->paths < y->paths) - (x->paths > y->paths);
+}
+
+GArray *ibf_check_rank_links(const IbfCheck *check, const IbfFabric *fabric)
+{
+    GArray *links = ibf_check_link_loads(check, fabric, NULL);
+    g_array_sort(links, compare_loads);
+    return links;
+}
+
 GArray *ibf_routing_link_loads(const IbfRouting *routing, const IbfFabric *fabric, unsigned threads,
                                GError **error)
 {

@@ -1,6 +1,6 @@
 #include "analysis/check/multicast.h"
 
-#include "ibsim/base/text/json.h"
+#include "ibsim/base/keys.h"
 
 typedef struct {
     const IbfScope *scope;
@@ -8,9 +8,9 @@ typedef struct {
     IbfFindings *findings;
     const IbfMulticastEntry *entries; /* of one group, by port */
     size_t count;
-    /* Two sets of sets of switches, each switch naming another of its set: those joined by links
-     * in both directions, and those joined at all. */
-    uint16_t *both_ways, *any_way;
+    /* Disjoint sets of switches: those joined by links in both directions, and those joined at all.
+     */
+    uint32_t *both_ways, *any_way;
 } Group;
 
 static int compare_entries(const void *a, const void *b)
@@ -35,22 +35,6 @@ static uint16_t switch_beyond(const Group *group, IbfPortId port)
 {
     const IbfScope *scope = group->scope;
     return scope->plane->neighbour[switch_of(group, port)][scope->fabric->ports[port].number];
-}
-
-static uint16_t find_set(uint16_t *sets, uint16_t sw)
-{
-    while (sets[sw] != sw)
-        sw = sets[sw] = sets[sets[sw]];
-    return sw;
-}
-
-/* Is false if they were in one set already. */
-static bool join(uint16_t *sets, uint16_t a, uint16_t b)
-{
-    a = find_set(sets, a);
-    b = find_set(sets, b);
-    sets[a] = b;
-    return a != b;
 }
 
 static void report(const Group *group, IbfSeverity severity, const char *code, IbfPortId port,
@@ -82,12 +66,13 @@ static void join_links(const Group *group)
         else if (peer < port)
             continue;
         else
-            join(group->both_ways, sw, next);
-        if (!join(group->any_way, sw, next) && !circles) {
+            ibf_sets_join(group->both_ways, sw, next);
+        if (!circles && ibf_sets_find(group->any_way, sw) == ibf_sets_find(group->any_way, next)) {
             circles = true;
             report(group, IBF_SEVERITY_FAULT, "multicast-loop", port, "is no tree: the link at",
                    " closes a circle, so packets multiply");
         }
+        ibf_sets_join(group->any_way, sw, next);
     }
 }
 
@@ -109,8 +94,8 @@ static void check_members(const Group *group)
             continue;
         if (first == IBF_NONE)
             first = member;
-        if (find_set(group->both_ways, switch_of(group, member)) !=
-            find_set(group->both_ways, switch_of(group, first))) {
+        if (ibf_sets_find(group->both_ways, switch_of(group, member)) !=
+            ibf_sets_find(group->both_ways, switch_of(group, first))) {
             g_autofree char *name = ibf_fabric_port_name(group->scope->fabric, first);
             g_autofree char *after = g_strconcat(" to ", name, " in both directions", NULL);
             report(group, IBF_SEVERITY_FAULT, "multicast-split", member, "does not join", after);
@@ -178,8 +163,8 @@ void ibf_check_multicast(const IbfScope *scope, const IbfGraph *graph, GArray *e
                          IbfDependencies *dependencies, IbfCheck *check)
 {
     g_array_sort(entries, compare_entries);
-    g_autofree uint16_t *both_ways = g_new(uint16_t, scope->plane->switch_count);
-    g_autofree uint16_t *any_way = g_new(uint16_t, scope->plane->switch_count);
+    g_autofree uint32_t *both_ways = ibf_sets_new(scope->plane->switch_count);
+    g_autofree uint32_t *any_way = ibf_sets_new(scope->plane->switch_count);
     IbfMulticastEntry *all = (IbfMulticastEntry *)entries->data;
     size_t count = 0;
     for (guint i = 0; i < entries->len; i++)

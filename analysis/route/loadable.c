@@ -34,31 +34,20 @@ static bool lmc_is_even(const IbfFabric *fabric, IbfFindings *findings)
     return false;
 }
 
-/* holders has the node of each GUID so far. */
-static bool claim(GHashTable *holders, const uint64_t *guid, const IbfNode *node,
-                  IbfFindings *findings)
-{
-    const IbfNode *other = g_hash_table_lookup(holders, guid);
-    g_hash_table_insert(holders, (void *)guid, (void *)node);
-    if (other)
-        ibf_findings_add(findings, IBF_SEVERITY_FAULT, "guid-not-loadable",
-                         "%s and %s have the same GUID, so the files cannot tell them apart",
-                         other->name, node->name);
-    return !other;
-}
-
 static bool guids_differ(const IbfFabric *fabric, IbfFindings *findings)
 {
-    g_autoptr(GHashTable) nodes = g_hash_table_new(g_int64_hash, g_int64_equal);
-    g_autoptr(GHashTable) ports = g_hash_table_new(g_int64_hash, g_int64_equal);
-    for (const IbfNode *node = fabric->nodes; node < fabric->nodes + fabric->node_count; node++)
-        if (!claim(nodes, &node->guid, node, findings))
-            return false;
-    for (IbfPortId port = 0; port < fabric->port_count; port++)
-        if (ibf_port_needs_lid(fabric, port) &&
-            !claim(ports, &fabric->ports[port].guid, ibf_port_node(fabric, port), findings))
-            return false;
-    return true;
+    g_autoptr(GArray) shared = ibf_fabric_find_shared_guids(fabric, true, NULL);
+    if (!shared->len)
+        return true;
+    /* Two nodes are the plainer cause, so they are named before two ports. */
+    const IbfSharedGuid *all = (const IbfSharedGuid *)shared->data, *guid = all;
+    for (guint i = 1; i < shared->len && !guid->of_nodes; i++)
+        guid = all[i].of_nodes ? &all[i] : guid;
+    ibf_findings_add(findings, IBF_SEVERITY_FAULT, "guid-not-loadable",
+                     "%s and %s have the same GUID, so the files cannot tell them apart",
+                     ibf_port_node(fabric, guid->first)->name,
+                     ibf_port_node(fabric, guid->second)->name);
+    return false;
 }
 
 /* A map of names can hide the model, but no other switch has so many XDR ports. */

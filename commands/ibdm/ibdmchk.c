@@ -2,8 +2,6 @@
 #include "commands/check.h"
 #include "commands/table.h"
 #include "ibsim/base/error.h"
-#include "report/check.h"
-#include "report/stat.h"
 
 static bool map_design(IbfCall *check, const IbfCall *call, GError **error)
 {
@@ -57,16 +55,12 @@ static bool run_ibdmchk(const IbfCall *call, IbfResult *result, GError **error)
                                     .min_hops = loaded.min_hops,
                                     .monitor = ibf_context_monitor(call->context)};
     g_autoptr(IbfStat) stat = ibf_stat_new(loaded.fabric, routing, &options, error);
-    if (stat)
-        ibf_result_set(result, "stat", ibf_stat_to_json(stat, loaded.fabric));
-    return stat != NULL;
-}
-
-static void write_ibdmchk(const json_t *data, GString *out)
-{
-    ibf_write_stat(out, json_object_get(data, "stat"));
-    g_string_append_c(out, '\n');
-    ibf_write_check(data, out);
+    if (!stat)
+        return false;
+    ibf_result_set(result, "stat", ibf_stat_to_json(stat, loaded.fabric));
+    g_autofree char *text = ibf_stat_to_text(stat, loaded.fabric);
+    g_string_prepend(g_string_prepend_c(result->text, '\n'), text);
+    return true;
 }
 
 #define FILE_OPTION(long_name, short_name, text)                                                   \
@@ -105,5 +99,4 @@ const IbfCommand ibf_command_ibdmchk = {
     .example = "-t clusters/GazelleThreeSpines.topo -n H1/U1 -p 1",
     .options = options,
     .run = run_ibdmchk,
-    .write_text = write_ibdmchk,
 };

@@ -1,171 +1,91 @@
 #include "report/check.h"
 
-#include "report/findings.h"
+#include "report/text/table.h"
 #include "report/text/text.h"
 
-void ibf_check_describe(json_t *object, const IbfCheck *check, const IbfFabric *fabric)
+enum {
+    MAX_STEPS = 100 /* shown of a credit loop */
+};
+
+static IbfDigits digits(uint64_t count)
 {
-    const IbfLoadBound *bound = &check->link_load_bound;
-    const struct {
-        const char *key;
-        json_t *value;
-    } members[] = {
-        {"hosts", ibf_json_count(check->pairs.hosts)},
-        {"pairs", ibf_json_count(check->pairs.pairs)},
-        {"unreachable", ibf_json_count(check->unreachable)},
-        {"paths", ibf_json_count(check->pairs.paths)},
-        {"missing_paths", ibf_json_count(check->missing_paths)},
-        {"paths_in_doubt", ibf_json_count(check->paths_in_doubt)},
-        {"unmanaged_hosts", ibf_json_count(check->unmanaged_hosts)},
-        {"switch_paths", ibf_json_count(check->switch_paths)},
-        {"missing_switch_paths", ibf_json_count(check->missing_switch_paths)},
-        {"hops", ibf_histogram_json(&check->hops)},
-        {"path_hops", ibf_histogram_json(&check->path_hops)},
-        {"non_shortest", ibf_json_count(check->non_shortest)},
-        {"up_down_violations",
-         check->has_roots ? ibf_json_count(check->up_down_violations) : json_null()},
-        {"credit_loops", ibf_json_count(check->loop_count)},
-        {"credit_loop", check->credit_loop ? json_incref(check->credit_loop) : json_null()},
-        {"loops_assume_one_lane", json_boolean(check->loops_assume_one_lane)},
-        {"max_link_load", ibf_json_count(check->max_link_load)},
-        {"mean_link_load", json_real(check->mean_link_load)},
-        {"busiest_link",
-         check->busiest == IBF_NONE ? json_null() : ibf_port_json(fabric, check->busiest)},
-        {"link_load_bound", bound->proof ? ibf_json_count(bound->load) : json_null()},
-        {"link_load_bound_proof", ibf_json_text(bound->proof)},
-        {"multicast_groups", ibf_json_count(check->multicast_groups)},
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(members); i++)
-        json_object_set_new(object, members[i].key, members[i].value);
+    return ibf_digits((long long)count);
 }
 
-typedef struct {
-    uint64_t load;
-    IbfPortId port;
-} Loaded;
-
-static int compare_loads(const void *a, const void *b)
+static void write_count(GString *out, const char *label, const IbfCheck *check, uint64_t all,
+                        uint64_t missing)
 {
-    const Loaded *x = a, *y = b;
-    return (x->load < y->load) - (x->load > y->load);
-}
-
-json_t *ibf_check_links_json(const IbfCheck *check, const IbfFabric *fabric, const IbfGraph *graph)
-{
-    g_autoptr(GArray) links = g_array_new(FALSE, FALSE, sizeof(Loaded));
-    for (uint32_t p = 0; p < graph->plane_count; p++) {
-        const IbfPlane *plane = &graph->planes[p];
-        for (uint32_t l = 0; l < plane->link_count; l++) {
-            const Loaded link = {
-                check->load[p][l],
-                ibf_switch_port(fabric, plane, plane->links[l].from, plane->links[l].port)};
-            g_array_append_val(links, link);
-        }
-    }
-    g_array_sort(links, compare_loads);
-    json_t *rows = json_array();
-    for (guint i = 0; i < links->len; i++) {
-        const Loaded link = g_array_index(links, Loaded, i);
-        json_array_append_new(rows,
-                              json_pack("{s:o, s:o, s:o}", "from", ibf_port_json(fabric, link.port),
-                                        "to", ibf_port_json(fabric, fabric->ports[link.port].peer),
-                                        "load", ibf_json_count(link.load)));
-    }
-    return rows;
-}
-
-static void write_count(GString *out, const char *label, const json_t *data, const char *all,
-                        const char *missing)
-{
-    const long long in_doubt = ibf_get_integer(data, "paths_in_doubt");
-    const char *fate = !in_doubt ? "unreachable"
-                       : in_doubt == ibf_get_integer(data, "missing_paths")
+    const char *fate = !check->paths_in_doubt ? "unreachable"
+                       : check->paths_in_doubt == check->missing_paths
                            ? "cannot be followed"
                            : "are unreachable or cannot be followed";
-    if (ibf_get_integer(data, missing))
-        ibf_write_field(out, label, "%s, of which %s %s", ibf_get_digits(data, all).text,
-                        ibf_get_digits(data, missing).text, fate);
+    if (missing)
+        ibf_write_field(out, label, "%s, of which %s %s", digits(all).text, digits(missing).text,
+                        fate);
     else
-        ibf_write_field(out, label, "%s, all reachable", ibf_get_digits(data, all).text);
+        ibf_write_field(out, label, "%s, all reachable", digits(all).text);
 }
 
-static void write_hops(GString *out, const json_t *data)
+static void write_hops(GString *out, const IbfHistogram *pairs)
 {
     g_autoptr(GString) text = g_string_new(NULL);
-    const char *hops;
-    const json_t *pairs;
-    json_object_foreach (json_object_get(data, "hops"), hops, pairs)
-        g_string_append_printf(text, "%s%s: %s", text->len ? "   " : "", hops,
-                               ibf_digits(json_integer_value(pairs)).text);
+    for (uint32_t hops = 0; hops < pairs->size; hops++)
+        if (pairs->count[hops])
+            g_string_append_printf(text, "%s%u: %s", text->len ? "   " : "", hops,
+                                   digits(pairs->count[hops]).text);
     if (text->len)
         ibf_write_field(out, "Pairs by hops", "%s", text->str);
 }
 
-static void write_cycle(GString *out, const json_t *cycle)
+static char *flow_text(IbfLoopStep step, const IbfFabric *fabric)
 {
-    static const IbfColumn columns[] = {
-        {.key = "from", .title = "From"},
-        {.key = "to", .title = "To"},
-        {.key = "lane", .title = "Lane"},
-        {.key = "flow", .title = "Held, while waiting for the next, by"},
-        {0},
-    };
-    g_autoptr(json_t) rows = json_deep_copy(cycle);
-    for (size_t i = 0; i < json_array_size(rows); i++) {
-        const json_t *flow = json_object_get(json_array_get(rows, i), "flow");
-        if (json_is_object(flow))
-            json_object_set_new(json_array_get(rows, i), "flow",
-                                json_sprintf("%s -> %s (LID %lld)", ibf_get_text(flow, "from"),
-                                             ibf_get_text(flow, "to"),
-                                             ibf_get_integer(flow, "lid")));
+    g_autofree char *from = ibf_fabric_port_name(fabric, step.source);
+    g_autofree char *to = ibf_fabric_port_name(fabric, step.destination);
+    return g_strdup_printf("%s -> %s (LID %u)", from, to, step.lid);
+}
+
+static void write_loop(GString *out, const GArray *loop, const IbfFabric *fabric)
+{
+    g_autoptr(IbfTextTable) table =
+        ibf_text_table_new("From\tTo\tLane\tHeld, while waiting for the next, by");
+    for (guint i = 0; i < MIN(loop->len, MAX_STEPS); i++) {
+        const IbfLoopStep step = g_array_index(loop, IbfLoopStep, i);
+        IBF_TABLE_ROW(table, ibf_taken_cell(ibf_fabric_port_name(fabric, step.port)),
+                      ibf_taken_cell(ibf_fabric_port_name(fabric, fabric->ports[step.port].peer)),
+                      ibf_count_cell(step.lane),
+                      ibf_taken_cell(step.source == IBF_NONE ? NULL : flow_text(step, fabric)));
     }
     g_string_append(out, "\nThe shortest credit loop:\n");
-    ibf_write_table(out, rows, columns, 100);
+    ibf_text_table_write(table, loop->len, out);
 }
 
-static void write_verdict(GString *out, const json_t *data)
+void ibf_write_check(GString *out, const IbfCheck *check, const IbfFabric *fabric,
+                     const IbfRouting *routing, IbfVerdict verdict, const IbfArUpdn *ar_updn)
 {
     const bool loops_alone =
-        g_strcmp0(ibf_get_text(data, "verdict"), ibf_verdict_name(IBF_VERDICT_FAULTY)) == 0 &&
-        !ibf_get_integer(data, "unreachable") && !ibf_get_integer(data, "unmanaged_hosts");
-    const char *proviso = !json_is_true(json_object_get(data, "loops_assume_one_lane")) ? ""
-                          : loops_alone ? " if all paths share one lane"
+        verdict == IBF_VERDICT_FAULTY && !check->unreachable && !check->unmanaged_hosts;
+    const char *proviso = !check->loops_assume_one_lane ? ""
+                          : loops_alone                 ? " if all paths share one lane"
                                         : ", with a credit loop if all paths share one lane";
-    ibf_write_field(out, "Verdict", "%s%s", ibf_verdict_text(data, "sound"), proviso);
-}
-
-void ibf_write_check(const json_t *data, GString *out)
-{
-    static const IbfColumn link_columns[] = {
-        {.key = "from", .title = "From"},
-        {.key = "to", .title = "To"},
-        {.key = "load", .title = "Paths"},
-        {0},
-    };
-    write_verdict(out, data);
-    ibf_write_routing(out, data);
-    ibf_write_field(out, "Hosts", "%s", ibf_get_digits(data, "hosts").text);
-    write_count(out, "Pairs", data, "pairs", "unreachable");
-    if (ibf_get_integer(data, "paths") != ibf_get_integer(data, "pairs"))
-        write_count(out, "Paths", data, "paths", "missing_paths");
-    if (ibf_get_integer(data, "switch_paths"))
-        write_count(out, "Switch paths", data, "switch_paths", "missing_switch_paths");
-    write_hops(out, data);
-    ibf_write_field(
-        out, "Credit loops", "%s",
-        ibf_get_integer(data, "credit_loops") ? ibf_get_digits(data, "credit_loops").text : "none");
-    if (ibf_get_integer(data, "max_link_load"))
+    ibf_write_field(out, "Verdict", "%s%s", ibf_verdict_words(verdict, "sound"), proviso);
+    ibf_write_routing_summary(out, ibf_routing_summary(routing), ar_updn);
+    ibf_write_field(out, "Hosts", "%s", digits(check->pairs.hosts).text);
+    write_count(out, "Pairs", check, check->pairs.pairs, check->unreachable);
+    if (check->pairs.paths != check->pairs.pairs)
+        write_count(out, "Paths", check, check->pairs.paths, check->missing_paths);
+    if (check->switch_paths)
+        write_count(out, "Switch paths", check, check->switch_paths, check->missing_switch_paths);
+    write_hops(out, &check->hops);
+    ibf_write_field(out, "Credit loops", "%s",
+                    check->loop_count ? digits(check->loop_count).text : "none");
+    if (check->max_link_load) {
+        g_autofree char *busiest = ibf_fabric_port_name(fabric, check->busiest);
         ibf_write_field(out, "Worst link load", "%s paths at %s (no full routing goes below %s)",
-                        ibf_get_digits(data, "max_link_load").text,
-                        ibf_get_text(data, "busiest_link"),
-                        ibf_get_digits(data, "link_load_bound").text);
-    if (ibf_get_integer(data, "multicast_groups"))
-        ibf_write_field(out, "Multicast groups", "%s",
-                        ibf_get_digits(data, "multicast_groups").text);
-    if (json_is_array(json_object_get(data, "credit_loop")))
-        write_cycle(out, json_object_get(data, "credit_loop"));
-    if (json_object_get(data, "links")) {
-        g_string_append_c(out, '\n');
-        ibf_write_table(out, json_object_get(data, "links"), link_columns, 0);
+                        digits(check->max_link_load).text, busiest,
+                        digits(check->link_load_bound.load).text);
     }
+    if (check->multicast_groups)
+        ibf_write_field(out, "Multicast groups", "%s", digits(check->multicast_groups).text);
+    if (check->loop)
+        write_loop(out, check->loop, fabric);
 }

@@ -1,3 +1,5 @@
+#include <ibfab/path.h>
+
 #include "analysis/check/check.h"
 
 #include "analysis/path/path.h"
@@ -14,20 +16,15 @@ static IbfCheck *check_with(const IbfFabric *fabric, const IbfRouting *routing,
 }
 
 /* Does the step's flow really take this link and then the next? */
-static bool flow_takes(const IbfFabric *fabric, const IbfRouting *routing, const json_t *step,
-                       const json_t *next)
+static bool flow_takes(const IbfFabric *fabric, const IbfRouting *routing, IbfLoopStep step,
+                       IbfLoopStep next)
 {
-    const json_t *flow = json_object_get(step, "flow");
-    const IbfPortId from = ibf_fabric_find_port(fabric, ibf_get_text(flow, "from"));
-    const IbfPortId to = ibf_fabric_find_port(fabric, ibf_get_text(flow, "to"));
-    REQUIRE(from != IBF_NONE && to != IBF_NONE);
-    g_autoptr(GArray) exits = plain_walk(
-        fabric, routing, from, to, (unsigned)ibf_get_integer(flow, "lid") - fabric->ports[to].lid);
+    REQUIRE(step.source != IBF_NONE && step.destination != IBF_NONE);
+    g_autoptr(GArray) exits = plain_walk(fabric, routing, step.source, step.destination,
+                                         step.lid - fabric->ports[step.destination].lid);
     for (guint i = 0; exits && i + 1 < exits->len; i++)
-        if (g_array_index(exits, IbfPortId, i) ==
-            ibf_fabric_find_port(fabric, ibf_get_text(step, "from")))
-            return g_array_index(exits, IbfPortId, i + 1) ==
-                   ibf_fabric_find_port(fabric, ibf_get_text(next, "from"));
+        if (g_array_index(exits, IbfPortId, i) == step.port)
+            return g_array_index(exits, IbfPortId, i + 1) == next.port;
     return false;
 }
 
@@ -41,6 +38,11 @@ static void compare_loads(const IbfFabric *fabric, const IbfGraph *graph, const 
             wrong += check->load[p][l] !=
                      plain->load[ibf_switch_port(fabric, plane, plane->links[l].from,
                                                  plane->links[l].port)];
+    }
+    g_autoptr(GArray) links = ibf_check_link_loads(check, fabric, MUST);
+    for (guint i = 0; i < links->len; i++) {
+        const IbfLinkLoad link = g_array_index(links, IbfLinkLoad, i);
+        wrong += link.paths != plain->load[link.port];
     }
     CHECK_INT(wrong, 0);
     CHECK_INT(check->max_link_load, plain->max_load);
@@ -58,11 +60,11 @@ static uint32_t compare(const IbfFabric *fabric, const IbfRouting *routing)
     for (uint32_t hops = 0; hops <= fabric->node_count; hops++)
         CHECK_INT(ibf_histogram_get(&check->path_hops, hops), plain.hops[hops]);
     compare_loads(fabric, routing->graph, check, &plain);
-    const size_t length = json_array_size(check->credit_loop);
+    const IbfLoopStep *loop = ibf_check_figures(check)->loop;
+    const size_t length = ibf_check_figures(check)->loop_length;
     CHECK_INT(length, plain.shortest_cycle);
     for (size_t i = 0; i < length; i++)
-        CHECK(flow_takes(fabric, routing, json_array_get(check->credit_loop, i),
-                         json_array_get(check->credit_loop, (i + 1) % length)));
+        CHECK(flow_takes(fabric, routing, loop[i], loop[(i + 1) % length]));
 
     g_autoptr(IbfCheck) again = check_with(fabric, routing, (IbfCheckOptions){.threads = 2});
     g_autoptr(json_t) one = ibf_findings_to_json(check->findings);
@@ -278,6 +280,20 @@ static void checks_multicast_trees(void)
     }
 }
 
+/* exits are those of the switches on a plain walk from a host, or NULL if that is lost. */
+static void compare_public_path(const IbfFabric *fabric, const IbfRouting *routing, IbfPortId from,
+                                unsigned lid, const GArray *exits)
+{
+    g_autoptr(IbfPath) path = ibf_path_new(fabric, routing, from, IBF_NONE, lid, MUST);
+    REQUIRE(path);
+    const IbfPathInfo *info = ibf_path_info(path);
+    CHECK_INT(!info->fault, exits != NULL);
+    CHECK_INT(info->lost_at == IBF_NONE, exits != NULL);
+    CHECK_INT(info->steps[0].port, from);
+    for (uint32_t i = 1; exits && i < info->step_count; i++)
+        CHECK_INT(info->steps[i].port, g_array_index(exits, IbfPortId, i - 1));
+}
+
 static void a_path_ends_where_the_walk_does(void)
 {
     g_autoptr(GArray) hops = g_array_new(FALSE, FALSE, sizeof(IbfHop));
@@ -301,6 +317,8 @@ static void a_path_ends_where_the_walk_does(void)
             CHECK_INT(returns, end == IBF_PATH_CIRCLES);
             CHECK_INT(repeats, 1);
             circles += returns;
+            compare_public_path(fabric, routing, plane->destinations[0].port,
+                                plane->destinations[to].lid, exits);
         }
     }
     CHECK(circles > 10);

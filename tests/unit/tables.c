@@ -5,7 +5,8 @@
 #include "ibsim/formats/format.h"
 #include "ibsim/path_sls.h"
 #include "ibsim/tables/record.h"
-#include "report/tables.h"
+#include "ibsim/tables/write.h"
+#include "routing/paths/distances.h"
 #include "routing/paths/groups.h"
 #include "tests/support/plain.h"
 
@@ -241,9 +242,12 @@ static const char *write_folder(const char *name, const IbfFabric *fabric,
     const char *folder = test_file(name, NULL);
     g_autoptr(IbfMinHops) hops = ibf_min_hops_new(fabric, 1, MUST);
     g_autoptr(IbfFindings) findings = ibf_findings_new();
-    json_t *files = ibf_write_tables(folder, fabric, routing, hops, NULL, findings, MUST);
+    g_autofree IbfHopMatrix *planes = g_new(IbfHopMatrix, routing->graph->plane_count);
+    for (uint32_t p = 0; p < routing->graph->plane_count; p++)
+        planes[p] = (IbfHopMatrix){hops->planes[p].cells, hops->planes[p].stride};
+    g_autoptr(GPtrArray) files = ibf_write_tables(
+        folder, fabric, routing, &(IbfTableOptions){.hops = planes}, findings, MUST);
     REQUIRE(files);
-    json_decref(files);
     return folder;
 }
 

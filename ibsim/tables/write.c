@@ -1,10 +1,10 @@
-#include "report/tables.h"
+#include "ibsim/tables/write.h"
 
 #include <inttypes.h>
 #include <string.h>
 
 #include "ibsim/base/files/file_set.h"
-#include "ibsim/base/text/json.h"
+#include "ibsim/base/text/text.h"
 #include "ibsim/formats/dump/description.h"
 #include "ibsim/formats/format.h"
 
@@ -15,13 +15,11 @@ typedef struct {
     const char *folder;
     const IbfFabric *fabric;
     const IbfRouting *routing;
-    const IbfMinHops *hops;
-    const GArray *host_order;
-    bool loadable;
+    const IbfTableOptions *options;
     GPtrArray *descriptions; /* by node */
     IbfFileSet *set;
     IbfOutput *output; /* the file that is being written */
-    json_t *files;
+    GPtrArray *files;
 } Writer;
 
 /* The file before is flushed first, while errno holds the cause of any failure. */
@@ -32,7 +30,10 @@ static FILE *open_file(Writer *writer, const char *name, const char *content, GE
     writer->output = ibf_file_set_open(writer->set, name, error);
     if (!writer->output)
         return NULL;
-    json_array_append_new(writer->files, json_pack("{s:s, s:s}", "file", name, "content", content));
+    IbfTableFile *file = g_malloc(sizeof *file + strlen(content) + 1);
+    g_strlcpy(file->name, name, sizeof file->name);
+    stpcpy(file->content, content);
+    g_ptr_array_add(writer->files, file);
     return ibf_output_stream(writer->output);
 }
 
@@ -138,9 +139,14 @@ static void write_load_file(const Writer *writer, uint32_t index, FILE *stream)
     }
 }
 
+static unsigned distance(const IbfHopMatrix *hops, uint32_t sw, const IbfDestination *to)
+{
+    return hops->cells[sw * hops->stride + to->sw];
+}
+
 /* The rest of a .fdbs row: the port, the links to the destination by way of it, and whether another
  * port would need fewer. */
-static char *put_route(char *out, const IbfPlane *plane, const IbfDistances *distances, uint32_t sw,
+static char *put_route(char *out, const IbfPlane *plane, const IbfHopMatrix *distances, uint32_t sw,
                        uint8_t port, const IbfDestination *to)
 {
     put_digits(out, port, 3);
@@ -149,9 +155,8 @@ static char *put_route(char *out, const IbfPlane *plane, const IbfDistances *dis
     if (next == IBF_NO_SWITCH && (sw != to->sw || port != to->sw_port))
         return stpcpy(out, "  : HOPS UNKNOWN\n");
     const unsigned last = to->sw_port != 0;
-    const unsigned least = ibf_distances_from(distances, sw)[to->sw] + last;
-    const unsigned hops =
-        next == IBF_NO_SWITCH ? last : ibf_distances_from(distances, next)[to->sw] + 1U + last;
+    const unsigned least = distance(distances, sw, to) + last;
+    const unsigned hops = next == IBF_NO_SWITCH ? last : distance(distances, next, to) + 1U + last;
     if (hops == least && hops < 100) {
         static const char optimal[] = "  : 00   : yes\n";
         memcpy(out, optimal, sizeof optimal);
@@ -161,7 +166,7 @@ static char *put_route(char *out, const IbfPlane *plane, const IbfDistances *dis
     unsigned best = sw == to->sw ? to->sw_port : 0;
     const IbfLink *link = &plane->links[plane->switches[sw].first_link];
     for (; sw != to->sw && !best; link++)
-        if (ibf_distances_from(distances, link->to)[to->sw] + 1U + last == least)
+        if (distance(distances, link->to, to) + 1U + last == least)
             best = link->port;
     return out + (hops == least
                       ? sprintf(out, "  : %u   : yes\n", hops)
@@ -193,7 +198,7 @@ static void write_fdbs(const Writer *writer, uint32_t index, FILE *stream)
             const Line *line = &lines[lid];
             out = !line->destination || row[line->column] == IBF_NO_ROUTE
                       ? stpcpy(out, "UNREACHABLE\n")
-                      : put_route(out, plane, &writer->hops->planes[index], sw, row[line->column],
+                      : put_route(out, plane, &writer->options->hops[index], sw, row[line->column],
                                   line->destination);
         }
         fwrite(text, 1, (size_t)(out - text), stream);
@@ -372,12 +377,12 @@ static bool write_lanes(Writer *writer, bool apart, IbfFindings *findings, GErro
 
 static bool write_order(Writer *writer, GError **error)
 {
-    if (!writer->host_order || !writer->host_order->len)
+    const GArray *order = writer->options->host_order;
+    if (!order || !order->len)
         return true;
     FILE *stream = open_file(writer, ORDER_FILE, "the order of hosts for shift patterns", error);
-    for (guint i = 0; stream && i < writer->host_order->len; i++) {
-        const IbfPort *port =
-            &writer->fabric->ports[g_array_index(writer->host_order, IbfPortId, i)];
+    for (guint i = 0; stream && i < order->len; i++) {
+        const IbfPort *port = &writer->fabric->ports[g_array_index(order, IbfPortId, i)];
         fprintf(stream, "0x%04x\t%s\n", port->lid,
                 (const char *)writer->descriptions->pdata[port->node]);
     }
@@ -387,8 +392,9 @@ static bool write_order(Writer *writer, GError **error)
 static bool write_files(Writer *writer, IbfFindings *findings, GError **error)
 {
     const bool apart = planes_share_lids(writer->routing->graph);
-    if ((writer->loadable && !write_planes(writer, IBF_LOAD_FILE, "the tables, for opensm -U",
-                                           write_load_file, error)) ||
+    if ((writer->options->loadable &&
+         !write_planes(writer, IBF_LOAD_FILE, "the tables, for opensm -U", write_load_file,
+                       error)) ||
         !write_lids(writer, apart, error) ||
         !write_planes(writer, "opensm-lfts.dump", "the tables, as OpenSM dumps them", write_lfts,
                       error))
@@ -403,8 +409,8 @@ static bool write_files(Writer *writer, IbfFindings *findings, GError **error)
 
 static bool is_stale(const Writer *writer, const char *name)
 {
-    IBF_FOR_EACH (file, writer->files)
-        if (strcmp(ibf_get_text(file, "file"), name) == 0)
+    for (guint i = 0; i < writer->files->len; i++)
+        if (g_str_equal(((const IbfTableFile *)writer->files->pdata[i])->name, name))
             return false;
     uint32_t plane;
     return g_strv_contains((const char *[]){IBF_LOAD_FILE, "guid2lid", "opensm.psl", "opensm.slvl",
@@ -429,28 +435,18 @@ static bool drop_stale(const Writer *writer, IbfFindings *findings, GError **err
     return paths != NULL;
 }
 
-json_t *ibf_write_tables(const char *folder, const IbfFabric *fabric, const IbfRouting *routing,
-                         const IbfMinHops *hops, const IbfTableExtras *extras,
-                         IbfFindings *findings, GError **error)
+GPtrArray *ibf_write_tables(const char *folder, const IbfFabric *fabric, const IbfRouting *routing,
+                            const IbfTableOptions *options, IbfFindings *findings, GError **error)
 {
-    g_autoptr(IbfFileSet) set =
-        ibf_routing_fits(routing, fabric, error)
-            ? ibf_file_set_new(folder, extras ? extras->inputs : NULL, error)
-            : NULL;
+    g_autoptr(IbfFileSet) set = ibf_routing_fits(routing, fabric, error)
+                                    ? ibf_file_set_new(folder, options->inputs, error)
+                                    : NULL;
     if (!set)
         return NULL;
     g_autoptr(IbfFindings) losses = ibf_findings_new();
     g_autoptr(GPtrArray) descriptions = ibf_descriptions_new(fabric, "{}", losses);
-    g_autoptr(json_t) files = json_array();
-    Writer writer = {.folder = folder,
-                     .fabric = fabric,
-                     .routing = routing,
-                     .hops = hops,
-                     .host_order = extras ? extras->host_order : NULL,
-                     .loadable = extras && extras->loadable,
-                     .descriptions = descriptions,
-                     .set = set,
-                     .files = files};
+    g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
+    Writer writer = {folder, fabric, routing, options, descriptions, set, NULL, files};
     return write_files(&writer, findings, error) && drop_stale(&writer, findings, error) &&
                    ibf_file_set_commit(set, error)
                ? g_steal_pointer(&files)
