@@ -2,10 +2,21 @@
 #pragma once
 
 #include "analysis/flows/traffic.h"
-#include "ibsim/base/text/json.h"
+#include "analysis/workload/jobs.h"
+#include "report/verdict.h"
 
-/* Sets the keys of `traffic` in an object. options are those of the run, and list its jobs. */
-void ibf_traffic_describe(json_t *object, const IbfTraffic *traffic,
-                          const IbfTrafficOptions *options, const IbfFabric *fabric);
+typedef struct {
+    const IbfFabric *fabric;
+    const IbfRouting *routing;
+    const IbfTraffic *traffic;
+} IbfRoutedTraffic;
 
-void ibf_write_traffic(const json_t *data, GString *out);
+typedef struct {
+    const IbfTrafficOptions *options; /* which list their jobs */
+    IbfPlacement placement;
+    IbfRoutedTraffic actual;
+    IbfRoutedTraffic design; /* the fabric before its damage; the traffic may be NULL */
+} IbfTrafficReport;
+
+void ibf_traffic_to_json(json_t *object, const IbfTrafficReport *report);
+void ibf_write_traffic(GString *out, const IbfTrafficReport *report, const IbfArUpdn *ar_updn);

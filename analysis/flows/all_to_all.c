@@ -5,7 +5,7 @@
 #include "routing/paths/groups.h"
 
 typedef struct {
-    uint32_t channel;
+    uint32_t egress;
     double flows;
 } Load;
 
@@ -14,9 +14,9 @@ typedef struct {
     uint32_t first, end;
 } Range;
 
-struct IbfMesh {
+struct IbfAllToAll {
     const IbfNetworkPlane *own;
-    const IbfEnd *members;
+    const IbfHostEnd *members;
     uint32_t count, leaf_count, target_count;
     uint16_t *leaves;
     uint32_t *leaf_start; /* of each leaf's members, and then the count */
@@ -29,8 +29,8 @@ struct IbfMesh {
     bool *passed; /* by switch, under static routing: do paths from other switches go through it? */
 };
 
-struct IbfMeshRun {
-    const IbfMesh *mesh;
+struct IbfAllToAllRun {
+    const IbfAllToAll *all;
     IbfSpare *spare;
     IbfTransfer *transfers;
     uint32_t unsettled;
@@ -43,19 +43,18 @@ struct IbfMeshRun {
     bool *queued;
     uint32_t *behind; /* by switch: flows that stop, and are not yet taken from its link onwards */
 
-    uint32_t channel; /* of the call */
+    uint32_t egress; /* of the call */
     double rate;
 };
 
-static Range leaf_range(const IbfMesh *mesh, uint32_t leaf)
+static Range leaf_range(const IbfAllToAll *all, uint32_t leaf)
 {
-    return (Range){mesh->leaf_start[leaf], mesh->leaf_start[leaf + 1]};
+    return (Range){all->leaf_start[leaf], all->leaf_start[leaf + 1]};
 }
 
-static Range target_range(const IbfMesh *mesh, uint32_t target)
+static Range target_range(const IbfAllToAll *all, uint32_t target)
 {
-    return ibf_plane_is_adaptive(mesh->own) ? leaf_range(mesh, target)
-                                            : (Range){target, target + 1};
+    return ibf_plane_is_adaptive(all->own) ? leaf_range(all, target) : (Range){target, target + 1};
 }
 
 static bool holds(Range range, uint32_t member)
@@ -63,32 +62,32 @@ static bool holds(Range range, uint32_t member)
     return member >= range.first && member < range.end;
 }
 
-static bool has_bit(const IbfMesh *mesh, const uint64_t *bits, uint32_t leaf, uint32_t target)
+static bool has_bit(const IbfAllToAll *all, const uint64_t *bits, uint32_t leaf, uint32_t target)
 {
-    return bits[target * mesh->words + leaf / 64] >> leaf % 64 & 1;
+    return bits[target * all->words + leaf / 64] >> leaf % 64 & 1;
 }
 
-static void set_bit(const IbfMesh *mesh, uint64_t *bits, uint32_t leaf, uint32_t target)
+static void set_bit(const IbfAllToAll *all, uint64_t *bits, uint32_t leaf, uint32_t target)
 {
-    bits[target * mesh->words + leaf / 64] |= UINT64_C(1) << leaf % 64;
+    bits[target * all->words + leaf / 64] |= UINT64_C(1) << leaf % 64;
 }
 
 static void mark_pathless(void *data, uint32_t leaf, uint32_t target)
 {
-    set_bit(data, ((IbfMesh *)data)->pathless, leaf, target);
+    set_bit(data, ((IbfAllToAll *)data)->pathless, leaf, target);
 }
 
-static void load_tree(IbfMesh *mesh, IbfTree *tree, const uint32_t *senders, uint32_t target,
+static void load_tree(IbfAllToAll *all, IbfTree *tree, const uint32_t *senders, uint32_t target,
                       uint32_t *flow, double *load, bool *passed)
 {
-    const IbfEnd *end = &mesh->members[target];
+    const IbfHostEnd *end = &all->members[target];
     const IbfDestination to = {.sw = end->sw, .sw_port = end->sw_port};
-    ibf_tree_follow(tree, mesh->own->tables, &to, end->column, mesh->leaves, mesh->leaf_count);
-    for (uint32_t leaf = 0; leaf < mesh->leaf_count; leaf++) {
-        if (ibf_tree_arrives(tree, mesh->leaves[leaf]))
-            flow[mesh->leaves[leaf]] = senders[leaf];
+    ibf_tree_follow(tree, all->own->tables, &to, end->column, all->leaves, all->leaf_count);
+    for (uint32_t leaf = 0; leaf < all->leaf_count; leaf++) {
+        if (ibf_tree_arrives(tree, all->leaves[leaf]))
+            flow[all->leaves[leaf]] = senders[leaf];
         else
-            mark_pathless(mesh, leaf, target);
+            mark_pathless(all, leaf, target);
     }
     for (uint32_t i = tree->count; i > 1; i--) {
         const IbfTreeStep step = tree->steps[i - 1];
@@ -101,78 +100,78 @@ static void load_tree(IbfMesh *mesh, IbfTree *tree, const uint32_t *senders, uin
 }
 
 /* The sums are of whole numbers, so their order cannot change them. */
-static double *static_load(IbfMesh *mesh, const uint32_t *senders, unsigned threads)
+static double *static_load(IbfAllToAll *all, const uint32_t *senders, unsigned threads)
 {
-    const IbfPlane *plane = mesh->own->plane;
+    const IbfPlane *plane = all->own->plane;
     double *sum = g_new0(double, plane->link_count + 1);
-    IBF_PARALLEL (ibf_thread_count(threads, (uint64_t)mesh->count * mesh->leaf_count)) {
+    IBF_PARALLEL (ibf_thread_count(threads, (uint64_t)all->count * all->leaf_count)) {
         g_autofree double *load = g_new0(double, plane->link_count + 1);
         g_autofree uint32_t *flow = g_new0(uint32_t, plane->switch_count);
         g_autofree bool *passed = g_new0(bool, plane->switch_count);
         g_auto(IbfTree) tree;
         ibf_tree_init(&tree, plane);
 #pragma omp for schedule(dynamic, 128) nowait
-        for (uint32_t target = 0; target < mesh->count; target++)
-            load_tree(mesh, &tree, senders, target, flow, load, passed);
+        for (uint32_t target = 0; target < all->count; target++)
+            load_tree(all, &tree, senders, target, flow, load, passed);
 #pragma omp critical
         for (uint32_t link = 0; link < plane->link_count; link++) {
             sum[link] += load[link];
-            mesh->passed[plane->links[link].to] |= passed[plane->links[link].to];
+            all->passed[plane->links[link].to] |= passed[plane->links[link].to];
         }
     }
     return sum;
 }
 
-static void add_load(IbfMesh *mesh, uint32_t channel, double flows)
+static void add_load(IbfAllToAll *all, uint32_t egress, double flows)
 {
-    const Load load = {channel, flows};
+    const Load load = {egress, flows};
     if (flows > 0)
-        g_array_append_val(mesh->loads, load);
+        g_array_append_val(all->loads, load);
 }
 
-static void load_switch_links(IbfMesh *mesh, unsigned threads)
+static void load_switch_links(IbfAllToAll *all, unsigned threads)
 {
-    const IbfNetworkPlane *own = mesh->own;
-    g_autofree uint32_t *sizes = g_new(uint32_t, mesh->leaf_count);
-    for (uint32_t leaf = 0; leaf < mesh->leaf_count; leaf++)
-        sizes[leaf] = mesh->leaf_start[leaf + 1] - mesh->leaf_start[leaf];
-    const IbfGroupDemand demand = {mesh->leaves, sizes,         sizes, mesh->leaf_count,
-                                   own->gbps,    mark_pathless, mesh};
+    const IbfNetworkPlane *own = all->own;
+    g_autofree uint32_t *sizes = g_new(uint32_t, all->leaf_count);
+    for (uint32_t leaf = 0; leaf < all->leaf_count; leaf++)
+        sizes[leaf] = all->leaf_start[leaf + 1] - all->leaf_start[leaf];
+    const IbfGroupDemand demand = {all->leaves, sizes,         sizes, all->leaf_count,
+                                   own->gbps,   mark_pathless, all};
     g_autofree double *load = ibf_plane_is_adaptive(own)
                                   ? ibf_group_load_new(own->plane, own->tables, &demand, threads)
-                                  : static_load(mesh, sizes, threads);
+                                  : static_load(all, sizes, threads);
     for (uint32_t link = 0; link < own->plane->link_count; link++)
-        add_load(mesh, ibf_link_channel(own, link), load[link]);
+        add_load(all, ibf_link_egress(own, link), load[link]);
 }
 
-static void load_host_links(IbfMesh *mesh)
+static void load_host_links(IbfAllToAll *all)
 {
-    g_autofree uint32_t *missed = g_new0(uint32_t, mesh->count);
-    for (uint32_t target = 0; target < mesh->target_count; target++) {
-        const Range to = target_range(mesh, target);
-        IBF_FOR_EACH_SLOT (leaf, &mesh->pathless[target * mesh->words], mesh->words) {
-            const Range from = leaf_range(mesh, leaf);
+    g_autofree uint32_t *missed = g_new0(uint32_t, all->count);
+    for (uint32_t target = 0; target < all->target_count; target++) {
+        const Range to = target_range(all, target);
+        IBF_FOR_EACH_SLOT (leaf, &all->pathless[target * all->words], all->words) {
+            const Range from = leaf_range(all, leaf);
             for (uint32_t m = from.first; m < from.end; m++) {
-                mesh->lost[m] += to.end - to.first - holds(to, m);
+                all->lost[m] += to.end - to.first - holds(to, m);
                 if (!holds(to, m))
-                    mesh->lost_to[m] = mesh->members[to.first].port;
+                    all->lost_to[m] = all->members[to.first].port;
             }
             for (uint32_t m = to.first; m < to.end; m++)
                 missed[m] += from.end - from.first - holds(from, m);
         }
     }
-    for (uint32_t m = 0; m < mesh->count; m++) {
-        add_load(mesh, mesh->members[m].port, mesh->count - 1 - mesh->lost[m]);
-        add_load(mesh, mesh->members[m].peer, mesh->count - 1 - missed[m]);
+    for (uint32_t m = 0; m < all->count; m++) {
+        add_load(all, all->members[m].port, all->count - 1 - all->lost[m]);
+        add_load(all, all->members[m].peer, all->count - 1 - missed[m]);
     }
 }
 
-IbfMesh *ibf_mesh_new(const IbfNetwork *network, const IbfEnd *members, uint32_t count,
-                      unsigned threads)
+IbfAllToAll *ibf_all_to_all_new(const IbfNetwork *network, const IbfHostEnd *members,
+                                uint32_t count, unsigned threads)
 {
     const IbfNetworkPlane *own = &network->planes[members[0].plane];
-    IbfMesh *mesh = g_new(IbfMesh, 1);
-    *mesh = (IbfMesh){
+    IbfAllToAll *all = g_new(IbfAllToAll, 1);
+    *all = (IbfAllToAll){
         .own = own,
         .members = members,
         .count = count,
@@ -185,59 +184,61 @@ IbfMesh *ibf_mesh_new(const IbfNetwork *network, const IbfEnd *members, uint32_t
         .loads = g_array_new(FALSE, FALSE, sizeof(Load)),
     };
     for (uint32_t sw = 0; sw < own->plane->switch_count; sw++)
-        mesh->leaf_of[sw] = IBF_NONE;
+        all->leaf_of[sw] = IBF_NONE;
     for (uint32_t m = 0; m < count; m++) {
         if (m == 0 || members[m].sw != members[m - 1].sw) {
-            mesh->leaves[mesh->leaf_count] = members[m].sw;
-            mesh->leaf_start[mesh->leaf_count] = m;
-            mesh->leaf_of[members[m].sw] = mesh->leaf_count++;
+            all->leaves[all->leaf_count] = members[m].sw;
+            all->leaf_start[all->leaf_count] = m;
+            all->leaf_of[members[m].sw] = all->leaf_count++;
         }
     }
-    mesh->leaf_start[mesh->leaf_count] = count;
-    mesh->target_count = ibf_plane_is_adaptive(own) ? mesh->leaf_count : count;
-    mesh->words = (mesh->leaf_count + 63) / 64;
-    mesh->pathless = g_new0(uint64_t, mesh->target_count * mesh->words);
-    load_switch_links(mesh, threads);
-    load_host_links(mesh);
-    return mesh;
+    all->leaf_start[all->leaf_count] = count;
+    all->target_count = ibf_plane_is_adaptive(own) ? all->leaf_count : count;
+    all->words = (all->leaf_count + 63) / 64;
+    all->pathless = g_new0(uint64_t, all->target_count * all->words);
+    load_switch_links(all, threads);
+    load_host_links(all);
+    return all;
 }
 
-void ibf_mesh_free(IbfMesh *mesh)
+void ibf_all_to_all_free(IbfAllToAll *all)
 {
-    g_free(mesh->leaves);
-    g_free(mesh->leaf_start);
-    g_free(mesh->leaf_of);
-    g_free(mesh->pathless);
-    g_free(mesh->lost);
-    g_free(mesh->passed);
-    g_free(mesh->lost_to);
-    g_array_unref(mesh->loads);
-    g_free(mesh);
+    g_free(all->leaves);
+    g_free(all->leaf_start);
+    g_free(all->leaf_of);
+    g_free(all->pathless);
+    g_free(all->lost);
+    g_free(all->passed);
+    g_free(all->lost_to);
+    g_array_unref(all->loads);
+    g_free(all);
 }
 
-void ibf_mesh_add(const IbfMesh *mesh, IbfStage *stage, uint32_t outsiders, IbfPortId outsider)
+void ibf_all_to_all_add(const IbfAllToAll *all, IbfStage *stage, uint32_t outsiders,
+                        IbfPortId outsider)
 {
-    const IbfStageMesh entry = {mesh, stage->transfer_count};
-    g_array_append_val(stage->meshes, entry);
-    for (uint32_t m = 0; m < mesh->count; m++) {
-        ibf_stage_begin(stage, &mesh->members[m])->sends = mesh->count - 1 - mesh->lost[m];
-        ibf_stage_lose(stage, mesh->lost[m], mesh->lost_to[m]);
+    const IbfStageAllToAll entry = {all, stage->transfer_count};
+    g_array_append_val(stage->all_to_alls, entry);
+    for (uint32_t m = 0; m < all->count; m++) {
+        ibf_stage_begin(stage, &all->members[m])->sends = all->count - 1 - all->lost[m];
+        ibf_stage_lose(stage, all->lost[m], all->lost_to[m]);
         ibf_stage_lose(stage, outsiders, outsider);
     }
-    for (uint32_t i = 0; i < mesh->loads->len; i++) {
-        const Load *load = &g_array_index(mesh->loads, Load, i);
-        stage->load[load->channel] += load->flows;
+    for (uint32_t i = 0; i < all->loads->len; i++) {
+        const Load *load = &g_array_index(all->loads, Load, i);
+        stage->load[load->egress] += load->flows;
     }
 }
 
-IbfMeshRun *ibf_mesh_run_new(IbfStage *stage, const IbfStageMesh *mesh, IbfSpare *spare)
+IbfAllToAllRun *ibf_all_to_all_run_new(IbfStage *stage, const IbfStageAllToAll *all,
+                                       IbfSpare *spare)
 {
-    const IbfMesh *own = mesh->mesh;
-    IbfMeshRun *run = g_new(IbfMeshRun, 1);
-    *run = (IbfMeshRun){
-        .mesh = own,
+    const IbfAllToAll *own = all->all;
+    IbfAllToAllRun *run = g_new(IbfAllToAllRun, 1);
+    *run = (IbfAllToAllRun){
+        .all = own,
         .spare = spare,
-        .transfers = &stage->transfers[mesh->first_transfer],
+        .transfers = &stage->transfers[all->first_transfer],
         .stopped = g_memdup2(own->pathless, own->target_count * own->words * sizeof(uint64_t)),
         .sender_stopped = g_new0(bool, own->count),
         .receiver_stopped = g_new0(bool, own->count),
@@ -255,7 +256,7 @@ IbfMeshRun *ibf_mesh_run_new(IbfStage *stage, const IbfStageMesh *mesh, IbfSpare
     return run;
 }
 
-void ibf_mesh_run_free(IbfMeshRun *run)
+void ibf_all_to_all_run_free(IbfAllToAllRun *run)
 {
     ibf_paths_clear(&run->path);
     g_free(run->stopped);
@@ -269,7 +270,7 @@ void ibf_mesh_run_free(IbfMeshRun *run)
     g_free(run);
 }
 
-bool ibf_mesh_run_settled(const IbfMeshRun *run)
+bool ibf_all_to_all_run_settled(const IbfAllToAllRun *run)
 {
     return run->unsettled == 0;
 }
@@ -282,13 +283,13 @@ static uint32_t count_rising(const bool *stopped, Range range)
     return count;
 }
 
-static void take_from_sender(IbfMeshRun *run, uint32_t member, uint32_t flows)
+static void take_from_sender(IbfAllToAllRun *run, uint32_t member, uint32_t flows)
 {
     if (run->sender_stopped[member] || !flows)
         return;
-    ibf_spare_take(&run->spare[run->mesh->members[member].port], flows, run->rate);
+    ibf_spare_take(&run->spare[run->all->members[member].port], flows, run->rate);
     if (run->transfers[member].limit == IBF_NONE) {
-        run->transfers[member].limit = run->channel;
+        run->transfers[member].limit = run->egress;
         run->transfers[member].rate = run->rate;
         run->unsettled--;
     }
@@ -296,9 +297,9 @@ static void take_from_sender(IbfMeshRun *run, uint32_t member, uint32_t flows)
 
 /* Stops the rising flows from members on one leaf to members of one target, and takes them from the
  * hosts' links. Returns their number. */
-static uint32_t stop_at_hosts(IbfMeshRun *run, Range from, Range to)
+static uint32_t stop_at_hosts(IbfAllToAllRun *run, Range from, Range to)
 {
-    const IbfEnd *members = run->mesh->members;
+    const IbfHostEnd *members = run->all->members;
     const uint32_t senders = count_rising(run->sender_stopped, from);
     const uint32_t receivers = count_rising(run->receiver_stopped, to);
     if (!senders || !receivers)
@@ -312,29 +313,29 @@ static uint32_t stop_at_hosts(IbfMeshRun *run, Range from, Range to)
     return senders * receivers;
 }
 
-static void take_path(IbfMeshRun *run, uint32_t sw, Range to, uint32_t flows)
+static void take_path(IbfAllToAllRun *run, uint32_t sw, Range to, uint32_t flows)
 {
     run->path.count = 0;
     if (flows)
-        ibf_paths_add_between(&run->path, sw, &run->mesh->members[to.first]);
+        ibf_paths_add_between(&run->path, sw, &run->all->members[to.first]);
     for (size_t i = 0; i < run->path.count; i++)
-        ibf_spare_take(&run->spare[run->path.channel[i]], run->path.part[i] * flows, run->rate);
+        ibf_spare_take(&run->spare[run->path.egress[i]], run->path.part[i] * flows, run->rate);
 }
 
-static void stop_between(IbfMeshRun *run, Range from, Range to)
+static void stop_between(IbfAllToAllRun *run, Range from, Range to)
 {
-    take_path(run, run->mesh->members[from.first].sw, to, stop_at_hosts(run, from, to));
+    take_path(run, run->all->members[from.first].sw, to, stop_at_hosts(run, from, to));
 }
 
 /* Static paths merge, so the flows of the queued switches are taken from each link just once. */
-static void take_tree(IbfMeshRun *run, uint32_t count, Range to)
+static void take_tree(IbfAllToAllRun *run, uint32_t count, Range to)
 {
-    const IbfNetworkPlane *own = run->mesh->own;
+    const IbfNetworkPlane *own = run->all->own;
     for (uint32_t i = count - 1; i > 0; i--) {
         const uint16_t sw = run->queue[i];
         if (!run->behind[sw])
             continue;
-        const uint8_t port = ibf_tables_row(own->tables, sw)[run->mesh->members[to.first].column];
+        const uint8_t port = ibf_tables_row(own->tables, sw)[run->all->members[to.first].column];
         ibf_spare_take(&run->spare[own->port0[sw] + port], run->behind[sw], run->rate);
         run->behind[own->plane->neighbour[sw][port]] += run->behind[sw];
         run->behind[sw] = 0;
@@ -343,108 +344,108 @@ static void take_tree(IbfMeshRun *run, uint32_t count, Range to)
     run->behind[run->queue[0]] = 0;
 }
 
-static bool leads_to(const IbfMesh *mesh, uint32_t link, const IbfEnd *to)
+static bool leads_to(const IbfAllToAll *all, uint32_t link, const IbfHostEnd *to)
 {
-    const IbfPlane *plane = mesh->own->plane;
+    const IbfPlane *plane = all->own->plane;
     const IbfLink *self = &plane->links[link];
     if (self->from == to->sw)
         return false;
-    if (!ibf_plane_is_adaptive(mesh->own))
-        return ibf_tables_row(mesh->own->tables, self->from)[to->column] == self->port;
+    if (!ibf_plane_is_adaptive(all->own))
+        return ibf_tables_row(all->own->tables, self->from)[to->column] == self->port;
     const uint32_t slot = link - plane->switches[self->from].first_link;
-    return ibf_port_group(mesh->own->tables, plane, self->from, to->sw)[slot / 64] >> slot % 64 & 1;
+    return ibf_port_group(all->own->tables, plane, self->from, to->sw)[slot / 64] >> slot % 64 & 1;
 }
 
 /* Walks a target's paths backwards from a switch, to the leaves whose flows cross it. */
-static void stop_behind(IbfMeshRun *run, uint16_t start, uint32_t target)
+static void stop_behind(IbfAllToAllRun *run, uint16_t start, uint32_t target)
 {
-    const IbfMesh *mesh = run->mesh;
-    const IbfPlane *plane = mesh->own->plane;
-    const Range to = target_range(mesh, target);
+    const IbfAllToAll *all = run->all;
+    const IbfPlane *plane = all->own->plane;
+    const Range to = target_range(all, target);
     uint32_t count = 0, received = 0;
     run->queue[count++] = start;
     run->queued[start] = true;
     for (uint32_t i = 0; i < count; i++) {
-        const uint32_t leaf = mesh->leaf_of[run->queue[i]];
-        if (leaf != IBF_NONE && !has_bit(mesh, run->stopped, leaf, target)) {
-            set_bit(mesh, run->stopped, leaf, target);
-            if (ibf_plane_is_adaptive(mesh->own)) {
-                stop_between(run, leaf_range(mesh, leaf), to);
+        const uint32_t leaf = all->leaf_of[run->queue[i]];
+        if (leaf != IBF_NONE && !has_bit(all, run->stopped, leaf, target)) {
+            set_bit(all, run->stopped, leaf, target);
+            if (ibf_plane_is_adaptive(all->own)) {
+                stop_between(run, leaf_range(all, leaf), to);
             } else if (!run->receiver_stopped[target]) {
                 run->ended[leaf]++;
                 received += run->behind[run->queue[i]] = run->rising[leaf];
             }
         }
-        if (!ibf_plane_is_adaptive(mesh->own) && !mesh->passed[run->queue[i]])
+        if (!ibf_plane_is_adaptive(all->own) && !all->passed[run->queue[i]])
             continue;
         const IbfSwitch *sw = &plane->switches[run->queue[i]];
         for (uint32_t link = sw->first_link; link < sw->first_link + sw->link_count; link++) {
             const IbfLink *out = &plane->links[link];
-            if (!run->queued[out->to] && leads_to(mesh, out->back, &mesh->members[to.first])) {
+            if (!run->queued[out->to] && leads_to(all, out->back, &all->members[to.first])) {
                 run->queued[out->to] = true;
                 run->queue[count++] = out->to;
             }
         }
     }
-    ibf_spare_take(&run->spare[mesh->members[to.first].peer], received, run->rate);
+    ibf_spare_take(&run->spare[all->members[to.first].peer], received, run->rate);
     take_tree(run, count, to);
     for (uint32_t i = 0; i < count; i++)
         run->queued[run->queue[i]] = false;
 }
 
-static void stop_on_link(IbfMeshRun *run, uint16_t sw, unsigned port)
+static void stop_on_link(IbfAllToAllRun *run, uint16_t sw, unsigned port)
 {
-    const IbfMesh *mesh = run->mesh;
-    const uint32_t link = ibf_plane_link(mesh->own->plane, sw, port);
-    for (uint32_t target = 0; target < mesh->target_count; target++)
-        if (leads_to(mesh, link, &mesh->members[target_range(mesh, target).first]))
+    const IbfAllToAll *all = run->all;
+    const uint32_t link = ibf_plane_link(all->own->plane, sw, port);
+    for (uint32_t target = 0; target < all->target_count; target++)
+        if (leads_to(all, link, &all->members[target_range(all, target).first]))
             stop_behind(run, sw, target);
-    for (uint32_t leaf = 0; leaf < mesh->leaf_count; leaf++) {
-        const Range from = leaf_range(mesh, leaf);
+    for (uint32_t leaf = 0; leaf < all->leaf_count; leaf++) {
+        const Range from = leaf_range(all, leaf);
         for (uint32_t m = from.first; run->ended[leaf] && m < from.end; m++)
             take_from_sender(run, m, run->ended[leaf]);
         run->ended[leaf] = 0;
     }
 }
 
-static void stop_sender(IbfMeshRun *run, uint32_t leaf, uint32_t member)
+static void stop_sender(IbfAllToAllRun *run, uint32_t leaf, uint32_t member)
 {
-    for (uint32_t target = 0; target < run->mesh->target_count; target++)
-        if (!has_bit(run->mesh, run->stopped, leaf, target))
-            stop_between(run, (Range){member, member + 1}, target_range(run->mesh, target));
+    for (uint32_t target = 0; target < run->all->target_count; target++)
+        if (!has_bit(run->all, run->stopped, leaf, target))
+            stop_between(run, (Range){member, member + 1}, target_range(run->all, target));
     run->rising[leaf] -= !run->sender_stopped[member];
     run->sender_stopped[member] = true;
 }
 
-static void stop_receiver(IbfMeshRun *run, uint32_t own_leaf, uint32_t member)
+static void stop_receiver(IbfAllToAllRun *run, uint32_t own_leaf, uint32_t member)
 {
-    const uint32_t target = ibf_plane_is_adaptive(run->mesh->own) ? own_leaf : member;
-    for (uint32_t leaf = 0; leaf < run->mesh->leaf_count; leaf++)
-        if (!has_bit(run->mesh, run->stopped, leaf, target))
-            stop_between(run, leaf_range(run->mesh, leaf), (Range){member, member + 1});
+    const uint32_t target = ibf_plane_is_adaptive(run->all->own) ? own_leaf : member;
+    for (uint32_t leaf = 0; leaf < run->all->leaf_count; leaf++)
+        if (!has_bit(run->all, run->stopped, leaf, target))
+            stop_between(run, leaf_range(run->all, leaf), (Range){member, member + 1});
     run->receiver_stopped[member] = true;
 }
 
-void ibf_mesh_run_stop(IbfMeshRun *run, uint32_t channel, double rate)
+void ibf_all_to_all_run_stop(IbfAllToAllRun *run, uint32_t egress, double rate)
 {
-    const IbfMesh *mesh = run->mesh;
+    const IbfAllToAll *all = run->all;
     const IbfNetwork *network = run->path.network;
-    if (network->graph->places[channel].plane != mesh->members[0].plane)
+    if (network->graph->places[egress].plane != all->members[0].plane)
         return;
-    run->channel = channel;
+    run->egress = egress;
     run->rate = rate;
-    const IbfDestination *at = ibf_graph_destination(network->graph, channel);
-    const unsigned port = network->fabric->ports[channel].number;
-    if (at->sw_port == 0 && mesh->own->plane->neighbour[at->sw][port] != IBF_NO_SWITCH) {
+    const IbfDestination *at = ibf_graph_destination(network->graph, egress);
+    const unsigned port = network->fabric->ports[egress].number;
+    if (at->sw_port == 0 && all->own->plane->neighbour[at->sw][port] != IBF_NO_SWITCH) {
         stop_on_link(run, at->sw, port);
         return;
     }
-    const uint32_t leaf = mesh->leaf_of[at->sw];
-    const Range near = leaf == IBF_NONE ? (Range){0} : leaf_range(mesh, leaf);
+    const uint32_t leaf = all->leaf_of[at->sw];
+    const Range near = leaf == IBF_NONE ? (Range){0} : leaf_range(all, leaf);
     for (uint32_t m = near.first; m < near.end; m++) {
-        if (mesh->members[m].port == channel)
+        if (all->members[m].port == egress)
             stop_sender(run, leaf, m);
-        else if (mesh->members[m].peer == channel)
+        else if (all->members[m].peer == egress)
             stop_receiver(run, leaf, m);
     }
 }

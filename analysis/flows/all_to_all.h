@@ -3,17 +3,19 @@
  * a leaf. */
 #pragma once
 
-#include "analysis/workload/stage.h"
+#include "analysis/flows/stage.h"
 
-/* The members are in rising order of column, and must outlive the mesh. O(members x switches). */
-IbfMesh *ibf_mesh_new(const IbfNetwork *network, const IbfEnd *members, uint32_t count,
-                      unsigned threads);
-void ibf_mesh_free(IbfMesh *mesh);
+/* The members are in rising order of column, and must outlive the all-to-all. O(members x
+ * switches). */
+IbfAllToAll *ibf_all_to_all_new(const IbfNetwork *network, const IbfHostEnd *members,
+                                uint32_t count, unsigned threads);
+void ibf_all_to_all_free(IbfAllToAll *all);
 
 /* Adds a transfer for each member, which also has no path to so many outsiders. */
-void ibf_mesh_add(const IbfMesh *mesh, IbfStage *stage, uint32_t outsiders, IbfPortId outsider);
+void ibf_all_to_all_add(const IbfAllToAll *all, IbfStage *stage, uint32_t outsiders,
+                        IbfPortId outsider);
 
-/* What is left of each channel while rates rise together. */
+/* What is left of each directed link while rates rise together. */
 typedef struct {
     double capacity;
     double flows; /* that are still rising */
@@ -25,15 +27,16 @@ static inline void ibf_spare_take(IbfSpare *spare, double flows, double rate)
     spare->capacity -= flows * rate;
 }
 
-/* A mesh while its rates are found. */
-typedef struct IbfMeshRun IbfMeshRun;
+/* An all-to-all while its rates are found. */
+typedef struct IbfAllToAllRun IbfAllToAllRun;
 
-IbfMeshRun *ibf_mesh_run_new(IbfStage *stage, const IbfStageMesh *mesh, IbfSpare *spare);
-void ibf_mesh_run_free(IbfMeshRun *run);
+IbfAllToAllRun *ibf_all_to_all_run_new(IbfStage *stage, const IbfStageAllToAll *all,
+                                       IbfSpare *spare);
+void ibf_all_to_all_run_free(IbfAllToAllRun *run);
 
-/* Stops at this rate the flows that cross a channel and are still rising. Rates must not fall from
- * call to call, so a transfer takes the first that any of its flows gets. */
-void ibf_mesh_run_stop(IbfMeshRun *run, uint32_t channel, double rate);
+/* Stops at this rate the flows that cross a directed link and are still rising. Rates must not fall
+ * from call to call, so a transfer takes the first that any of its flows gets. */
+void ibf_all_to_all_run_stop(IbfAllToAllRun *run, uint32_t egress, double rate);
 
 /* Has every transfer got its rate? */
-bool ibf_mesh_run_settled(const IbfMeshRun *run);
+bool ibf_all_to_all_run_settled(const IbfAllToAllRun *run);

@@ -1,5 +1,7 @@
 #include "analysis/flows/network.h"
 
+#include "analysis/path/drops.h"
+
 static bool is_link(const IbfFabric *fabric, IbfPortId port)
 {
     return fabric->ports[port].peer != IBF_NONE && port < fabric->ports[port].peer;
@@ -34,25 +36,25 @@ static uint16_t onward_from(const IbfFabric *fabric, const IbfGraph *graph, IbfP
                : IBF_NO_SWITCH;
 }
 
-static void join_alike_links(IbfNetwork *network, IbfNetworkPlane *own, bool apart)
+static void join_equivalent_links(IbfNetwork *network, IbfNetworkPlane *own, bool apart)
 {
     const IbfPlane *plane = own->plane;
     own->gbps = g_new(double, plane->link_count + 1);
     for (uint32_t link = 0; link < plane->link_count; link++)
         own->gbps[link] =
             network->capacity[own->port0[plane->links[link].from] + plane->links[link].port];
-    ibf_alike_init(&own->alike, plane, own->tables, apart ? NULL : own->gbps);
+    ibf_classes_init(&own->classes, plane, own->tables, apart ? NULL : own->gbps);
     for (uint32_t link = 0; link < plane->link_count; link++) {
-        if (own->alike.link[link] != link) {
-            network->capacity[ibf_link_channel(own, link)] += own->gbps[link];
-            network->width[ibf_link_channel(own, link)]++;
+        if (own->classes.link[link] != link) {
+            network->capacity[ibf_link_egress(own, link)] += own->gbps[link];
+            network->width[ibf_link_egress(own, link)]++;
         }
     }
     own->outlets = g_new(IbfOutlet, plane->link_count + 1);
     for (uint32_t link = 0; link < plane->link_count; link++) {
-        const uint32_t channel = ibf_link_channel(own, link);
+        const uint32_t egress = ibf_link_egress(own, link);
         own->outlets[link] =
-            (IbfOutlet){network->capacity[channel], channel, own->alike.sw[plane->links[link].to]};
+            (IbfOutlet){network->capacity[egress], egress, own->classes.sw[plane->links[link].to]};
     }
     network->adaptive = true;
     network->uniform = false;
@@ -80,6 +82,7 @@ void ibf_network_init(IbfNetwork *network, const IbfFabric *fabric, const IbfFab
         network->width[port] = 1;
         network->uniform &= !is_link(fabric, port) || network->capacity[port] == usual;
         network->onward[port] = onward_from(fabric, graph, port);
+        network->assumed_rates += is_link(fabric, port) && rate.assumed;
         network->unrated_links += is_link(fabric, port) && !(rate.speed && rate.width);
     }
     for (uint32_t p = 0; p < graph->plane_count; p++) {
@@ -94,8 +97,9 @@ void ibf_network_init(IbfNetwork *network, const IbfFabric *fabric, const IbfFab
             own->port_count[sw] = plane->switches[sw].port_count;
         }
         network->most_switches = MAX(network->most_switches, plane->switch_count);
+        network->may_drop |= ibf_tables_may_drop(plane, own->tables);
         if (ibf_plane_is_adaptive(own))
-            join_alike_links(network, own, apart);
+            join_equivalent_links(network, own, apart);
     }
 }
 
@@ -106,7 +110,7 @@ void ibf_network_clear(IbfNetwork *network)
         g_free(network->planes[p].port_count);
         g_free(network->planes[p].gbps);
         g_free(network->planes[p].outlets);
-        ibf_alike_clear(&network->planes[p].alike);
+        ibf_classes_clear(&network->planes[p].classes);
     }
     g_free(network->planes);
     g_free(network->onward);
@@ -114,9 +118,9 @@ void ibf_network_clear(IbfNetwork *network)
     g_free(network->width);
 }
 
-IbfEnd ibf_network_end(const IbfNetwork *network, IbfPortId host)
+IbfHostEnd ibf_network_end(const IbfNetwork *network, IbfPortId host)
 {
-    IbfEnd end = {
+    IbfHostEnd end = {
         .port = host,
         .peer = network->fabric->ports[host].peer,
         .plane = network->graph->places[host].plane,
@@ -129,4 +133,15 @@ IbfEnd ibf_network_end(const IbfNetwork *network, IbfPortId host)
         end.sw_port = destination->sw_port;
     }
     return end;
+}
+
+bool ibf_network_drops(const IbfNetwork *network, IbfPortId from, IbfPortId to, unsigned offset,
+                       GArray *hops)
+{
+    const IbfPlace source = network->graph->places[from], target = network->graph->places[to];
+    const IbfNetworkPlane *own = &network->planes[source.plane];
+    const IbfPathEnd end = ibf_path_follow(
+        network->fabric, own->plane, own->tables, source.destination, target.destination,
+        own->plane->destinations[target.destination].column + offset, hops);
+    return end == IBF_PATH_DROPPED || end == IBF_PATH_UNSENT;
 }

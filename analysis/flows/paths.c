@@ -18,14 +18,14 @@ void ibf_paths_clear(IbfPaths *paths)
         g_free(paths->arriving[i]);
         g_free(paths->front[i]);
     }
-    g_free(paths->channel);
+    g_free(paths->egress);
     g_free(paths->part);
 }
 
 void ibf_paths_grow(IbfPaths *paths, size_t more)
 {
     paths->room = 2 * (paths->count + more);
-    paths->channel = g_renew(uint32_t, paths->channel, paths->room);
+    paths->egress = g_renew(uint32_t, paths->egress, paths->room);
     if (paths->part)
         paths->part = g_renew(double, paths->part, paths->room);
 }
@@ -45,7 +45,7 @@ IBF_INLINE uint32_t advance(IbfPaths *paths, const IbfNetworkPlane *own, uint32_
         const IbfOutlet *outlets = own->outlets + switches[*sw].first_link;
         uint64_t slots[IBF_SLOT_WORDS];
         for (unsigned w = 0; w < words; w++)
-            slots[w] = groups[*sw * words + w] & own->alike.outlets[*sw * words + w];
+            slots[w] = groups[*sw * words + w] & own->classes.outlets[*sw * words + w];
         double total = 0;
         IBF_FOR_EACH_SLOT (slot, slots, words)
             total += outlets[slot].capacity;
@@ -60,7 +60,7 @@ IBF_INLINE uint32_t advance(IbfPaths *paths, const IbfNetworkPlane *own, uint32_
         IBF_FOR_EACH_SLOT (slot, slots, words) {
             const IbfOutlet outlet = outlets[slot];
             const double branch = MAX(part / total * outlet.capacity, DBL_MIN);
-            paths->channel[at] = outlet.channel;
+            paths->egress[at] = outlet.egress;
             paths->part[at++] = branch;
             next[next_count] = outlet.to;
             next_count += (onward[outlet.to] == 0) & (outlet.to != target);
@@ -93,7 +93,7 @@ IBF_VECTORISED static bool spread(IbfPaths *paths, const IbfNetworkPlane *own, u
     return !count && !stuck;
 }
 
-static bool follow(IbfPaths *paths, const IbfNetworkPlane *own, uint32_t sw, const IbfEnd *to)
+static bool follow(IbfPaths *paths, const IbfNetworkPlane *own, uint32_t sw, const IbfHostEnd *to)
 {
     for (uint32_t length = 0; sw != IBF_NO_SWITCH && length < own->plane->switch_count; length++) {
         const uint8_t port = ibf_tables_row(own->tables, sw)[to->column];
@@ -105,7 +105,7 @@ static bool follow(IbfPaths *paths, const IbfNetworkPlane *own, uint32_t sw, con
     return false;
 }
 
-bool ibf_paths_add_between(IbfPaths *paths, uint32_t sw, const IbfEnd *to)
+bool ibf_paths_add_between(IbfPaths *paths, uint32_t sw, const IbfHostEnd *to)
 {
     const IbfNetworkPlane *own = &paths->network->planes[to->plane];
     const size_t before = paths->count;

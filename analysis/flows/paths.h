@@ -1,4 +1,4 @@
-/* Paths between switches, laid end to end: the channels that each crosses, and under adaptive
+/* Paths between switches, laid end to end: the directed links that each crosses, and under adaptive
  * routing the part of a flow on each. */
 #pragma once
 
@@ -6,7 +6,7 @@
 
 typedef struct {
     const IbfNetwork *network;
-    uint32_t *channel;
+    uint32_t *egress;
     double *part; /* NULL unless it has parts */
     size_t count, room;
 
@@ -26,14 +26,14 @@ static inline void ibf_paths_reserve(IbfPaths *paths, size_t more)
         ibf_paths_grow(paths, more);
 }
 
-static inline void ibf_paths_add(IbfPaths *paths, uint32_t channel, double part)
+static inline void ibf_paths_add(IbfPaths *paths, uint32_t egress, double part)
 {
     ibf_paths_reserve(paths, 1);
     if (paths->part)
         paths->part[paths->count] = part;
-    paths->channel[paths->count++] = channel;
+    paths->egress[paths->count++] = egress;
 }
 
-/* Appends the channels from a switch to that of a host in its plane. Is false, and appends
+/* Appends the directed links from a switch to that of a host in its plane. Is false, and appends
  * nothing, if they do not arrive. */
-bool ibf_paths_add_between(IbfPaths *paths, uint32_t sw, const IbfEnd *to);
+bool ibf_paths_add_between(IbfPaths *paths, uint32_t sw, const IbfHostEnd *to);

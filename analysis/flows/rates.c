@@ -1,5 +1,6 @@
-/* Progressive filling: all rates rise together, and when a channel is full its flows stop rising.
- * The count model is the same but that a stopped flow leaves nothing over for the others. */
+/* Progressive filling: all rates rise together, and when a directed link is full its flows stop
+ * rising. The count model is the same but that a stopped flow leaves nothing over for the others.
+ */
 #include "analysis/flows/rates.h"
 
 #include <math.h>
@@ -12,13 +13,13 @@
 #define ROUNDING 1e-9
 
 typedef struct {
-    double rate; /* at which the channel is full, or less: it only rises as flows stop */
-    uint32_t channel;
+    double rate; /* at which the directed link is full, or less: it only rises as flows stop */
+    uint32_t egress;
 } Event;
 
-/* A bundle's long spread is brought up to date only when one of its channels is looked at. */
+/* A bundle's long spread is brought up to date only when one of its directed links is looked at. */
 typedef struct {
-    double share; /* the least equal part along it, and its channel */
+    double share; /* the least equal part along it, and its directed link */
     uint32_t limit;
     uint32_t rising;  /* a list of its flows, which may have stopped since */
     IbfSpare stopped; /* the flows that have, and the sum of their rates, not yet taken */
@@ -33,7 +34,7 @@ struct IbfSolver {
     IbfTrafficModel model;
     IbfMonitor *monitor;
     const double *capacity;
-    /* By channel: */
+    /* By egress: */
     double *share; /* an equal part of it */
     IbfSpare *spare;
     uint32_t *first, *count; /* among the crossings */
@@ -67,23 +68,23 @@ static Bundling *bundling_of(const IbfSolver *solver, uint32_t bundle)
 
 IbfSolver *ibf_solver_new(const IbfNetwork *network, IbfTrafficModel model, IbfMonitor *monitor)
 {
-    const uint32_t channels = network->fabric->port_count;
+    const uint32_t egresses = network->fabric->port_count;
     IbfSolver *solver = g_new(IbfSolver, 1);
     *solver = (IbfSolver){
         .model = model,
         .monitor = monitor,
         .capacity = network->capacity,
-        .share = g_new(double, channels),
-        .spare = g_new(IbfSpare, channels),
-        .first = g_new(uint32_t, channels),
-        .count = g_new(uint32_t, channels),
-        .marks = g_new(uint8_t, channels),
+        .share = g_new(double, egresses),
+        .spare = g_new(IbfSpare, egresses),
+        .first = g_new(uint32_t, egresses),
+        .count = g_new(uint32_t, egresses),
+        .marks = g_new(uint8_t, egresses),
         .crossings = numbers_new(),
         .rising = numbers_new(),
         .next = numbers_new(),
         .stale = numbers_new(),
         .bundling = g_array_new(FALSE, FALSE, sizeof(Bundling)),
-        .heap = g_new(Event, channels),
+        .heap = g_new(Event, egresses),
     };
     return solver;
 }
@@ -108,24 +109,24 @@ IBF_VECTORISED static void divide_all(double *restrict share, const double *rest
                                       const double *restrict load, uint32_t count)
 {
 #pragma omp simd
-    for (uint32_t channel = 0; channel < count; channel++)
-        share[channel] = capacity[channel] / load[channel];
+    for (uint32_t egress = 0; egress < count; egress++)
+        share[egress] = capacity[egress] / load[egress];
 }
 
-/* The first of these channels, of which there must be some, that has the least share. */
-IBF_INLINE uint32_t find_least(const double *share, const uint32_t *channel, const uint32_t *end)
+/* The first of these directed links, of which there must be some, that has the least share. */
+IBF_INLINE uint32_t find_least(const double *share, const uint32_t *egress, const uint32_t *end)
 {
     double least = INFINITY;
-    for (const uint32_t *each = channel; each < end; each++)
+    for (const uint32_t *each = egress; each < end; each++)
         least = MIN(least, share[*each]);
-    while (share[*channel] > least)
-        channel++;
-    return *channel;
+    while (share[*egress] > least)
+        egress++;
+    return *egress;
 }
 
 static void cut_bundles(IbfSolver *solver, const IbfStage *stage)
 {
-    const uint32_t *channels = stage->spreads.channel;
+    const uint32_t *egresses = stage->spreads.egress;
     g_array_set_size(solver->bundling, stage->bundles->len);
     for (uint32_t b = 0; b < stage->bundles->len; b++) {
         const IbfBundle *bundle = &g_array_index(stage->bundles, IbfBundle, b);
@@ -133,7 +134,7 @@ static void cut_bundles(IbfSolver *solver, const IbfStage *stage)
         *own = (Bundling){.share = INFINITY, .rising = IBF_NONE};
         if (bundle->first < bundle->end) {
             own->limit =
-                find_least(solver->share, channels + bundle->first, channels + bundle->end);
+                find_least(solver->share, egresses + bundle->first, egresses + bundle->end);
             own->share = solver->share[own->limit];
         }
     }
@@ -142,14 +143,14 @@ static void cut_bundles(IbfSolver *solver, const IbfStage *stage)
 /* Where all links have one rate, the least share is on the first link with the most flows. */
 static void cut_by_counts(IbfStage *stage)
 {
-    const uint32_t *channels = stage->paths.channel;
+    const uint32_t *egresses = stage->paths.egress;
     const uint16_t *counts = stage->counts;
-    const double capacity = stage->network->capacity[channels[0]];
+    const double capacity = stage->network->capacity[egresses[0]];
     for (IbfStageFlow *flow = stage->flows, *end = flow + stage->flow_count; flow < end; flow++) {
         uint64_t most = 0;
         for (uint32_t i = flow->first; i < flow->end; i++)
-            most = MAX(most, (uint64_t)counts[channels[i]] << 32 | ~i);
-        flow->limit = channels[~(uint32_t)most];
+            most = MAX(most, (uint64_t)counts[egresses[i]] << 32 | ~i);
+        flow->limit = egresses[~(uint32_t)most];
         flow->rate = capacity / (uint32_t)(most >> 32);
     }
 }
@@ -160,13 +161,13 @@ static void cut_equally(IbfSolver *solver, IbfStage *stage)
     if (stage->dense)
         divide_all(share, solver->capacity, stage->load, stage->network->fabric->port_count);
     for (uint32_t i = 0; !stage->dense && i < stage->touched_count; i++) {
-        const uint32_t channel = stage->touched[i];
-        share[channel] = solver->capacity[channel] / stage->load[channel];
+        const uint32_t egress = stage->touched[i];
+        share[egress] = solver->capacity[egress] / stage->load[egress];
     }
     cut_bundles(solver, stage);
-    const uint32_t *channels = stage->paths.channel;
+    const uint32_t *egresses = stage->paths.egress;
     for (IbfStageFlow *flow = stage->flows; flow < stage->flows + stage->flow_count; flow++) {
-        uint32_t limit = find_least(share, channels + flow->first, channels + flow->end);
+        uint32_t limit = find_least(share, egresses + flow->first, egresses + flow->end);
         if (flow->bundle != IBF_NONE && bundling_of(solver, flow->bundle)->share < share[limit])
             limit = bundling_of(solver, flow->bundle)->limit;
         flow->limit = limit;
@@ -182,7 +183,7 @@ static void find_rising(IbfSolver *solver, IbfStage *stage)
     solver->rising_count = 0;
     for (uint32_t f = 0; solver->model == IBF_MODEL_FAIR && f < stage->flow_count; f++) {
         IbfStageFlow *flow = &stage->flows[f];
-        if (flow->rate < solver->capacity[stage->paths.channel[flow->first]] * (1 - ROUNDING)) {
+        if (flow->rate < solver->capacity[stage->paths.egress[flow->first]] * (1 - ROUNDING)) {
             flow->limit = IBF_NONE;
             rising[solver->rising_count++] = f;
         }
@@ -192,7 +193,7 @@ static void find_rising(IbfSolver *solver, IbfStage *stage)
 static void take_flow(IbfSolver *solver, const IbfStage *stage, const IbfStageFlow *flow)
 {
     for (uint32_t i = flow->first; i < flow->end; i++)
-        ibf_spare_take(&solver->spare[stage->paths.channel[i]], 1, flow->rate);
+        ibf_spare_take(&solver->spare[stage->paths.egress[i]], 1, flow->rate);
     if (flow->bundle == IBF_NONE)
         return;
     IbfSpare *stopped = &bundling_of(solver, flow->bundle)->stopped;
@@ -210,7 +211,7 @@ static void take_stale_bundles(IbfSolver *solver, const IbfStage *stage)
         const IbfSpare stopped = bundling_of(solver, b)->stopped;
         const double mean_rate = stopped.capacity / stopped.flows;
         for (uint32_t i = bundle->first; i < bundle->end; i++)
-            ibf_spare_take(&solver->spare[stage->spreads.channel[i]],
+            ibf_spare_take(&solver->spare[stage->spreads.egress[i]],
                            stage->spreads.part[i] * stopped.flows, mean_rate);
         bundling_of(solver, b)->stopped = (IbfSpare){0};
     }
@@ -220,18 +221,18 @@ static void take_stale_bundles(IbfSolver *solver, const IbfStage *stage)
 static void count_crossings(IbfSolver *solver, const IbfStage *stage, uint32_t f)
 {
     const IbfStageFlow *flow = &stage->flows[f];
-    const uint32_t *channels = stage->paths.channel;
+    const uint32_t *egresses = stage->paths.egress;
     for (uint32_t i = flow->first; i < flow->end; i++)
-        solver->count[channels[i]]++;
-    solver->marks[find_least(solver->capacity, channels + flow->first, channels + flow->end)] |=
+        solver->count[egresses[i]]++;
+    solver->marks[find_least(solver->capacity, egresses + flow->first, egresses + flow->end)] |=
         TIGHTEST;
     if (flow->bundle == IBF_NONE)
         return;
     Bundling *own = bundling_of(solver, flow->bundle);
     const IbfBundle *bundle = &g_array_index(stage->bundles, IbfBundle, flow->bundle);
     for (uint32_t i = bundle->first; own->rising == IBF_NONE && i < bundle->end; i++) {
-        solver->count[stage->spreads.channel[i]]++;
-        solver->marks[stage->spreads.channel[i]] |= SPREAD;
+        solver->count[stage->spreads.egress[i]]++;
+        solver->marks[stage->spreads.egress[i]] |= SPREAD;
     }
     numbers(solver->next)[f] = own->rising;
     own->rising = f;
@@ -250,27 +251,27 @@ static void sift_down(IbfSolver *solver, uint32_t at, Event event)
 }
 
 /* Channels that fill at the same rate come in a scattered order, in which a few of them reach all
- * senders of a mesh. The nudge is far below what is reported. */
-static Event event_at(uint32_t channel, double rate)
+ * senders of an all-to-all. The nudge is far below what is reported. */
+static Event event_at(uint32_t egress, double rate)
 {
-    return (Event){rate * (1 + 1e-16 * (double)(ibf_mix(channel) >> 52)), channel};
+    return (Event){rate * (1 + 1e-16 * (double)(ibf_mix(egress) >> 52)), egress};
 }
 
-static void add_crossings(IbfSolver *solver, const uint32_t *channels, uint32_t first, uint32_t end,
+static void add_crossings(IbfSolver *solver, const uint32_t *egresses, uint32_t first, uint32_t end,
                           uint32_t number)
 {
     for (uint32_t i = first; i < end; i++)
-        numbers(solver->crossings)[--solver->first[channels[i]]] = number;
+        numbers(solver->crossings)[--solver->first[egresses[i]]] = number;
 }
 
 static void list_crossings(IbfSolver *solver, const IbfStage *stage)
 {
     for (uint32_t i = 0; i < stage->touched_count; i++) {
-        const uint32_t channel = stage->touched[i];
-        solver->spare[channel] = (IbfSpare){solver->capacity[channel], stage->load[channel]};
-        solver->share[channel] = solver->capacity[channel] / stage->load[channel];
-        solver->count[channel] = 0;
-        solver->marks[channel] = 0;
+        const uint32_t egress = stage->touched[i];
+        solver->spare[egress] = (IbfSpare){solver->capacity[egress], stage->load[egress]};
+        solver->share[egress] = solver->capacity[egress] / stage->load[egress];
+        solver->count[egress] = 0;
+        solver->marks[egress] = 0;
     }
     g_array_set_size(solver->next, stage->flow_count);
     g_array_set_size(solver->stale, 0);
@@ -286,104 +287,105 @@ static void list_crossings(IbfSolver *solver, const IbfStage *stage)
     g_array_set_size(solver->crossings, total);
     for (uint32_t r = 0; r < solver->rising_count; r++) {
         const uint32_t f = numbers(solver->rising)[r];
-        add_crossings(solver, stage->paths.channel, stage->flows[f].first, stage->flows[f].end, f);
+        add_crossings(solver, stage->paths.egress, stage->flows[f].first, stage->flows[f].end, f);
     }
     for (uint32_t b = 0; b < stage->bundles->len; b++) {
         const IbfBundle *bundle = &g_array_index(stage->bundles, IbfBundle, b);
         if (bundling_of(solver, b)->rising != IBF_NONE)
-            add_crossings(solver, stage->spreads.channel, bundle->first, bundle->end,
+            add_crossings(solver, stage->spreads.egress, bundle->first, bundle->end,
                           stage->flow_count + b);
     }
 }
 
-/* Of the channels that a flow has to itself, only the tightest can stop it. */
+/* Of the directed links that a flow has to itself, only the tightest can stop it. */
 static void build_heap(IbfSolver *solver, const IbfStage *stage)
 {
     solver->heap_size = 0;
     for (uint32_t i = 0; i < stage->touched_count; i++) {
-        const uint32_t channel = stage->touched[i], count = solver->count[channel];
-        const bool shared = count > 1 || solver->spare[channel].flows < stage->load[channel];
-        if (stage->meshes->len || solver->marks[channel] || (count && shared))
-            solver->heap[solver->heap_size++] = event_at(channel, solver->share[channel]);
+        const uint32_t egress = stage->touched[i], count = solver->count[egress];
+        const bool shared = count > 1 || solver->spare[egress].flows < stage->load[egress];
+        if (stage->all_to_alls->len || solver->marks[egress] || (count && shared))
+            solver->heap[solver->heap_size++] = event_at(egress, solver->share[egress]);
     }
     for (uint32_t at = solver->heap_size / 2; at-- > 0;)
         sift_down(solver, at, solver->heap[at]);
 }
 
-/* The next channel to be full, or IBF_NONE. Raises the rate to where that happens. */
+/* The next directed link to be full, or IBF_NONE. Raises the rate to where that happens. */
 static uint32_t next_full(IbfSolver *solver, const IbfStage *stage, double *rate)
 {
     while (solver->heap_size) {
         const Event top = solver->heap[0];
-        const bool spread = stage->meshes->len || solver->marks[top.channel] & SPREAD;
+        const bool spread = stage->all_to_alls->len || solver->marks[top.egress] & SPREAD;
         if (spread && solver->stale->len)
             take_stale_bundles(solver, stage);
-        const IbfSpare *spare = &solver->spare[top.channel];
+        const IbfSpare *spare = &solver->spare[top.egress];
         const bool idle = spare->flows < ROUNDING;
         const double full = idle || solver->model == IBF_MODEL_COUNT
-                                ? solver->share[top.channel]
+                                ? solver->share[top.egress]
                                 : spare->capacity / spare->flows;
         if (!idle && full > top.rate) {
-            sift_down(solver, 0, event_at(top.channel, full));
+            sift_down(solver, 0, event_at(top.egress, full));
             continue;
         }
         solver->heap_size--;
         sift_down(solver, 0, solver->heap[solver->heap_size]);
         if (!idle) {
             *rate = MAX(*rate, full);
-            return top.channel;
+            return top.egress;
         }
     }
     return IBF_NONE;
 }
 
-static void stop_flow(IbfSolver *solver, IbfStage *stage, uint32_t f, uint32_t channel, double rate)
+static void stop_flow(IbfSolver *solver, IbfStage *stage, uint32_t f, uint32_t egress, double rate)
 {
     IbfStageFlow *flow = &stage->flows[f];
     if (flow->limit == IBF_NONE) {
-        flow->limit = channel;
+        flow->limit = egress;
         flow->rate = rate;
         take_flow(solver, stage, flow);
         solver->rising_count--;
     }
 }
 
-static void stop_flows(IbfSolver *solver, IbfStage *stage, uint32_t channel, double rate)
+static void stop_flows(IbfSolver *solver, IbfStage *stage, uint32_t egress, double rate)
 {
-    for (uint32_t i = 0; i < solver->count[channel]; i++) {
-        const uint32_t number = numbers(solver->crossings)[solver->first[channel] + i];
+    for (uint32_t i = 0; i < solver->count[egress]; i++) {
+        const uint32_t number = numbers(solver->crossings)[solver->first[egress] + i];
         if (number < stage->flow_count) {
-            stop_flow(solver, stage, number, channel, rate);
+            stop_flow(solver, stage, number, egress, rate);
             continue;
         }
         uint32_t *list = &bundling_of(solver, number - stage->flow_count)->rising;
         for (; *list != IBF_NONE; *list = numbers(solver->next)[*list])
-            stop_flow(solver, stage, *list, channel, rate);
+            stop_flow(solver, stage, *list, egress, rate);
     }
 }
 
 static void fill(IbfSolver *solver, IbfStage *stage)
 {
-    ibf_stage_list_channels(stage);
+    ibf_stage_list_egresses(stage);
     list_crossings(solver, stage);
     build_heap(solver, stage);
-    g_autoptr(GPtrArray) runs = g_ptr_array_new_with_free_func((GDestroyNotify)ibf_mesh_run_free);
-    for (uint32_t i = 0; i < stage->meshes->len; i++)
-        g_ptr_array_add(
-            runs,
-            ibf_mesh_run_new(stage, &g_array_index(stage->meshes, IbfStageMesh, i), solver->spare));
-    const uint32_t channels = solver->heap_size;
+    g_autoptr(GPtrArray) runs =
+        g_ptr_array_new_with_free_func((GDestroyNotify)ibf_all_to_all_run_free);
+    for (uint32_t i = 0; i < stage->all_to_alls->len; i++)
+        g_ptr_array_add(runs, ibf_all_to_all_run_new(
+                                  stage, &g_array_index(stage->all_to_alls, IbfStageAllToAll, i),
+                                  solver->spare));
+    const uint32_t egresses = solver->heap_size;
     double rate = 0;
     bool settled = false;
-    for (uint32_t channel; !settled && (channel = next_full(solver, stage, &rate)) != IBF_NONE;) {
-        stop_flows(solver, stage, channel, rate);
+    for (uint32_t egress; !settled && (egress = next_full(solver, stage, &rate)) != IBF_NONE;) {
+        stop_flows(solver, stage, egress, rate);
         settled = solver->rising_count == 0;
         for (uint32_t i = 0; i < runs->len; i++) {
-            ibf_mesh_run_stop(runs->pdata[i], channel, rate);
-            settled &= ibf_mesh_run_settled(runs->pdata[i]);
+            ibf_all_to_all_run_stop(runs->pdata[i], egress, rate);
+            settled &= ibf_all_to_all_run_settled(runs->pdata[i]);
         }
         if (runs->len && !ibf_monitor_step(solver->monitor, "filling links",
-                                           channels - solver->heap_size, channels))
+                                           egresses - solver->heap_size, egresses))
             return;
     }
 }
@@ -404,7 +406,7 @@ void ibf_solver_run(IbfSolver *solver, IbfStage *stage)
     else
         cut_equally(solver, stage);
     find_rising(solver, stage);
-    if (solver->rising_count || stage->meshes->len)
+    if (solver->rising_count || stage->all_to_alls->len)
         fill(solver, stage);
     for (uint32_t t = 0; t < stage->transfer_count; t++) {
         IbfTransfer *transfer = &stage->transfers[t];

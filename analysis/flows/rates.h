@@ -13,5 +13,5 @@ void ibf_solver_free(IbfSolver *solver);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(IbfSolver, ibf_solver_free)
 
 /* Sets the rate and the limit of each flow, and of each transfer that sends something, unless the
- * monitor stops it. O(steps of all paths x log channels). */
+ * monitor stops it. O(steps of all paths x log directed links). */
 void ibf_solver_run(IbfSolver *solver, IbfStage *stage);

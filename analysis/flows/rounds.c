@@ -10,7 +10,8 @@
 enum {
     MAX_BLOCKS = 256, /* sums are taken in fixed blocks, so that threads cannot change them */
     MAX_BLOCK_SUMS = 1 << 18,
-    STEPS_IN_MEMORY = 1 << 25, /* for all threads; a channel takes as much room as three steps */
+    STEPS_IN_MEMORY =
+        1 << 25, /* for all threads; a directed link takes as much room as three steps */
     STEPS_PER_FLOW = 30,
 };
 
@@ -22,64 +23,64 @@ typedef struct {
     IbfStage stage;
     IbfSolver *solver;
     IbfTally *tally;
-    uint32_t *starts; /* by team, and one more: its first transfer */
-    double *messages; /* by team: what each of its flows carries */
+    uint32_t *starts; /* by communicator, and one more: its first transfer */
+    double *messages; /* by communicator: what each of its flows carries */
 } Worker;
 
-static uint32_t stage_in(const IbfTeam *team, uint32_t round)
+static uint32_t stage_in(const IbfCommRun *run, uint32_t round)
 {
-    const uint32_t turn = round % team->run_count;
-    return team->drawn ? team->drawn[turn] : turn;
+    const uint32_t turn = round % run->comm->run_count;
+    return run->comm->drawn ? run->comm->drawn[turn] : turn;
 }
 
 /* Leaves the stage unfinished. left_out may be NULL. */
-static void fill_round(Worker *worker, uint32_t round, const IbfTeam *left_out)
+static void fill_round(Worker *worker, uint32_t round, const IbfCommRun *left_out)
 {
     ibf_stage_reset(&worker->stage);
-    for (uint32_t t = 0; t < worker->rounds->team_count; t++) {
-        const IbfTeam *team = &worker->rounds->teams[t];
-        if (team != left_out)
-            worker->messages[t] = team->pattern->fill(team, stage_in(team, round), &worker->stage);
+    for (uint32_t t = 0; t < worker->rounds->comm_count; t++) {
+        const IbfCommRun *run = &worker->rounds->runs[t];
+        if (run != left_out)
+            worker->messages[t] = ibf_comm_run_fill(run, stage_in(run, round), &worker->stage);
         worker->starts[t + 1] = worker->stage.transfer_count;
     }
 }
 
-/* The stage's weight in the team's means. */
-static double weight_in(const IbfRounds *rounds, const IbfTeam *team, uint32_t round)
+/* The stage's weight in the communicator's means. */
+static double weight_in(const IbfRounds *rounds, const IbfCommRun *run, uint32_t round)
 {
-    const double before = floor((double)round / team->run_count);
-    const double runs = before + ceil((double)(rounds->count - round) / team->run_count);
-    return 1 / (runs * team->run_count);
+    const double before = floor((double)round / run->comm->run_count);
+    const double runs = before + ceil((double)(rounds->count - round) / run->comm->run_count);
+    return 1 / (runs * run->comm->run_count);
 }
 
-static void record_flows(const IbfTeam *team, uint32_t round, const IbfTransfer *transfers)
+static void record_flows(const IbfCommRun *run, uint32_t round, const IbfTransfer *transfers)
 {
     uint32_t first;
-    const uint32_t count = ibf_listed_stage(team, stage_in(team, round), &first);
+    const uint32_t count = ibf_listed_stage(run->comm, stage_in(run, round), &first);
     for (uint32_t i = 0; i < count; i++)
-        team->results[first + i] = (IbfFlowResult){
-            .gbps = transfers[i].sends && team->network->assumed_gbps > 0 ? transfers[i].rate : 0,
+        run->results[first + i] = (IbfFlowResult){
+            .gbps = transfers[i].sends && run->network->assumed_gbps > 0 ? transfers[i].rate : 0,
             .throughput = transfers[i].throughput,
             .limit = transfers[i].limit,
         };
 }
 
-static bool has_even_sizes(const IbfTeam *team, uint32_t round)
+static bool has_even_sizes(const IbfCommRun *run, uint32_t round)
 {
     uint32_t first = 0;
     const uint32_t count =
-        team->job->flows ? ibf_listed_stage(team, stage_in(team, round), &first) : 0;
+        run->comm->job->flows ? ibf_listed_stage(run->comm, stage_in(run, round), &first) : 0;
     for (uint32_t i = 1; i < count; i++)
-        if (ibf_listed_bytes(team, first + i) != ibf_listed_bytes(team, first))
+        if (ibf_listed_bytes(run->comm, first + i) != ibf_listed_bytes(run->comm, first))
             return false;
     return true;
 }
 
-/* Returns the sum of the team's throughputs. With flows of one size, the slowest lies on a link
- * that stays full to the end, so its first rate gives the stage's time. */
-static double add_team(const Worker *worker, uint32_t t, uint32_t round, IbfTeamSum *sum)
+/* Returns the sum of the communicator's throughputs. With flows of one size, the slowest lies on a
+ * link that stays full to the end, so its first rate gives the stage's time. */
+static double add_run(const Worker *worker, uint32_t t, uint32_t round, IbfCommSum *sum)
 {
-    const IbfTeam *team = &worker->rounds->teams[t];
+    const IbfCommRun *run = &worker->rounds->runs[t];
     const IbfTransfer *first = worker->stage.transfers + worker->starts[t];
     const uint32_t count = worker->starts[t + 1] - worker->starts[t];
     uint64_t sends = 0, lost = 0;
@@ -93,25 +94,25 @@ static double add_team(const Worker *worker, uint32_t t, uint32_t round, IbfTeam
         lost += transfer->lost;
     }
     sum->least = least;
-    if (round / team->run_count == 0) {
+    if (round / run->comm->run_count == 0) {
         sum->flows += sends + lost;
         sum->unrouted += lost;
         sum->transfers += count;
-        if (team->results && worker->tally)
-            record_flows(team, round, first);
+        if (run->results && worker->tally)
+            record_flows(run, round, first);
     }
-    const double weight = weight_in(worker->rounds, team, round);
+    const double weight = weight_in(worker->rounds, run, round);
     sum->stage_transfers += weight * count;
     sum->stage_throughput += weight * throughput;
-    double bits = 8 * team->options->bytes * worker->messages[t];
-    if (team->job->flows) {
+    double bits = 8 * run->comm->options->bytes * worker->messages[t];
+    if (run->comm->job->flows) {
         uint32_t flow;
-        ibf_listed_stage(team, stage_in(team, round), &flow);
-        bits = 8 * ibf_listed_bytes(team, flow);
+        ibf_listed_stage(run->comm, stage_in(run, round), &flow);
+        bits = 8 * ibf_listed_bytes(run->comm, flow);
     }
     if (lost) {
         sum->stage_nanoseconds = INFINITY;
-    } else if (has_even_sizes(team, round)) {
+    } else if (has_even_sizes(run, round)) {
         sum->stage_bits += weight * bits * (double)sends;
         sum->stage_nanoseconds += weight * bits / slowest;
     }
@@ -138,29 +139,29 @@ static double drain(double *bits, const uint32_t *running, const IbfTransfer *tr
 }
 
 /* Listed flows of different sizes: rates are found again each time that some end. */
-static void add_uneven(Worker *worker, const IbfTeam *team, uint32_t round, IbfTeamSum *sum)
+static void add_uneven(Worker *worker, const IbfCommRun *run, uint32_t round, IbfCommSum *sum)
 {
-    const double weight = weight_in(worker->rounds, team, round);
+    const double weight = weight_in(worker->rounds, run, round);
     uint32_t first;
-    const uint32_t count = ibf_listed_stage(team, stage_in(team, round), &first);
+    const uint32_t count = ibf_listed_stage(run->comm, stage_in(run, round), &first);
     g_autofree double *bits = g_new(double, count);
     g_autofree uint32_t *running = g_new(uint32_t, count);
     for (uint32_t i = 0; i < count; i++) {
-        bits[i] = 8 * ibf_listed_bytes(team, first + i);
+        bits[i] = 8 * ibf_listed_bytes(run->comm, first + i);
         sum->stage_bits += weight * bits[i];
     }
     double elapsed = 0;
-    while (!worker->stage.overflowed && ibf_monitor_check(team->options->monitor, NULL)) {
-        fill_round(worker, round, team);
+    while (!worker->stage.overflowed && ibf_monitor_check(run->comm->options->monitor, NULL)) {
+        fill_round(worker, round, run);
         const uint32_t start = worker->stage.transfer_count;
         uint32_t left = 0;
         for (uint32_t i = 0; i < count; i++) {
             if (bits[i] > 0) {
                 running[left++] = i;
-                ibf_stage_pair(&worker->stage, &team->ranks[2 * (first + i)],
-                               &team->ranks[2 * (first + i) + 1]);
+                ibf_sends_add(&worker->stage.sends, 2 * (first + i), 2 * (first + i) + 1);
             }
         }
+        ibf_stage_take_sends(&worker->stage, run->ranks);
         ibf_stage_finish(&worker->stage);
         if (!left)
             break;
@@ -185,29 +186,29 @@ static void run_round(Worker *worker, uint32_t round, IbfRounds *block)
         block->lost_to = stage->lost_to;
     }
     double throughput = 0;
-    for (uint32_t t = 0; t < block->team_count; t++)
-        throughput += add_team(worker, t, round, &block->sums[t]);
+    for (uint32_t t = 0; t < block->comm_count; t++)
+        throughput += add_run(worker, t, round, &block->sums[t]);
     const double mean = throughput / stage->transfer_count;
     block->mean_sum += mean;
     block->mean_squares += mean * mean;
-    for (uint32_t t = 0; t < block->team_count; t++)
-        if (!has_even_sizes(&block->teams[t], round) && isfinite(block->sums[t].stage_nanoseconds))
-            add_uneven(worker, &block->teams[t], round, &block->sums[t]);
+    for (uint32_t t = 0; t < block->comm_count; t++)
+        if (!has_even_sizes(&block->runs[t], round) && isfinite(block->sums[t].stage_nanoseconds))
+            add_uneven(worker, &block->runs[t], round, &block->sums[t]);
 }
 
 static void start_sums(IbfRounds *rounds)
 {
-    rounds->sums = g_new0(IbfTeamSum, rounds->team_count);
+    rounds->sums = g_new0(IbfCommSum, rounds->comm_count);
     rounds->lost_from = rounds->lost_to = IBF_NONE;
-    for (uint32_t t = 0; t < rounds->team_count; t++)
+    for (uint32_t t = 0; t < rounds->comm_count; t++)
         rounds->sums[t].least = 1;
 }
 
 static void merge_sums(IbfRounds *rounds, const IbfRounds *block)
 {
-    for (uint32_t t = 0; t < rounds->team_count; t++) {
-        IbfTeamSum *sum = &rounds->sums[t];
-        const IbfTeamSum *part = &block->sums[t];
+    for (uint32_t t = 0; t < rounds->comm_count; t++) {
+        IbfCommSum *sum = &rounds->sums[t];
+        const IbfCommSum *part = &block->sums[t];
         sum->flows += part->flows;
         sum->unrouted += part->unrouted;
         sum->transfers += part->transfers;
@@ -227,14 +228,15 @@ static void merge_sums(IbfRounds *rounds, const IbfRounds *block)
 
 static void worker_init(Worker *worker, const IbfRounds *rounds)
 {
-    const IbfTeam *team = rounds->teams;
+    const IbfCommRun *run = rounds->runs;
     *worker = (Worker){
         .rounds = rounds,
-        .solver = ibf_solver_new(team->network, team->options->model, team->options->monitor),
-        .starts = g_new0(uint32_t, rounds->team_count + 1),
-        .messages = g_new0(double, rounds->team_count),
+        .solver =
+            ibf_solver_new(run->network, run->comm->options->model, run->comm->options->monitor),
+        .starts = g_new0(uint32_t, rounds->comm_count + 1),
+        .messages = g_new0(double, rounds->comm_count),
     };
-    ibf_stage_init(&worker->stage, team->network);
+    ibf_stage_init(&worker->stage, run->network);
 }
 
 static void worker_clear(Worker *worker)
@@ -249,12 +251,12 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Worker, worker_clear)
 /* Each thread holds a stage. Spread flows can be long, so for them a trial shows its size. */
 static int count_threads(const IbfRounds *rounds)
 {
-    const IbfTeam *first = rounds->teams;
+    const IbfCommRun *first = rounds->runs;
     uint64_t ranks = 0;
-    for (uint32_t t = 0; t < rounds->team_count; t++)
-        ranks += first[t].size;
+    for (uint32_t t = 0; t < rounds->comm_count; t++)
+        ranks += first[t].comm->size;
     const int wanted =
-        ibf_thread_count(first->options->threads, ranks * STEPS_PER_FLOW * rounds->count);
+        ibf_thread_count(first->comm->options->threads, ranks * STEPS_PER_FLOW * rounds->count);
     const uint32_t threads = MIN((uint32_t)wanted, rounds->count);
     uint64_t steps = ranks * STEPS_PER_FLOW + 3 * (uint64_t)first->network->fabric->port_count + 1;
     if (threads > 1 && first->network->adaptive) {
@@ -276,12 +278,12 @@ typedef struct {
 static bool run_blocks(IbfRounds *rounds, Progress *progress)
 {
     const uint32_t block_count = progress->block_count;
-    IbfMonitor *monitor = rounds->teams->options->monitor;
+    IbfMonitor *monitor = rounds->runs->comm->options->monitor;
     g_auto(Worker) worker;
     g_auto(IbfTally) tally = {0};
     worker_init(&worker, rounds);
     if (rounds->tally) {
-        ibf_tally_init(&tally, rounds->teams->network);
+        ibf_tally_init(&tally, rounds->runs->network);
         worker.tally = &tally;
     }
 #pragma omp for schedule(dynamic) nowait
@@ -304,10 +306,10 @@ static bool run_blocks(IbfRounds *rounds, Progress *progress)
 bool ibf_rounds_run(IbfRounds *rounds, GError **error)
 {
     rounds->count = 1;
-    for (uint32_t t = 0; t < rounds->team_count; t++)
-        rounds->count = MAX(rounds->count, rounds->teams[t].run_count);
+    for (uint32_t t = 0; t < rounds->comm_count; t++)
+        rounds->count = MAX(rounds->count, rounds->runs[t].comm->run_count);
     const uint32_t block_count =
-        MIN(rounds->count, CLAMP(MAX_BLOCK_SUMS / MAX(rounds->team_count, 1), 1, MAX_BLOCKS));
+        MIN(rounds->count, CLAMP(MAX_BLOCK_SUMS / MAX(rounds->comm_count, 1), 1, MAX_BLOCKS));
     g_autofree IbfRounds *blocks = g_new(IbfRounds, block_count);
     for (uint32_t b = 0; b < block_count; b++) {
         blocks[b] = *rounds;
@@ -327,7 +329,7 @@ bool ibf_rounds_run(IbfRounds *rounds, GError **error)
             error, IBF_ERROR_LIMIT,
             "the flows of one stage cross more than %d links in all; use fewer hosts",
             IBF_MAX_STAGE_STEPS);
-    return ibf_monitor_check(rounds->teams->options->monitor, error);
+    return ibf_monitor_check(rounds->runs->comm->options->monitor, error);
 }
 
 void ibf_rounds_clear(IbfRounds *rounds)

@@ -1,9 +1,9 @@
-/* Running teams side by side. In each round every team runs its next stage, and one that has run
- * out of stages starts again, until the longest is through. */
+/* Running communicators side by side. In each round every communicator runs its next stage, and one
+ * that has run out of stages starts again, until the longest is through. */
 #pragma once
 
+#include "analysis/flows/comm_run.h"
 #include "analysis/flows/tally.h"
-#include "analysis/workload/pattern.h"
 
 typedef struct {
     uint64_t flows, unrouted, transfers; /* in its first pass */
@@ -11,21 +11,21 @@ typedef struct {
     /* These are means over its stages, each stage being the mean of its runs. */
     double stage_transfers, stage_throughput; /* the latter is a sum over those transfers */
     double stage_bits, stage_nanoseconds;
-} IbfTeamSum;
+} IbfCommSum;
 
 /* Start with the first three set, and the rest zero. */
 typedef struct {
-    const IbfTeam *teams;
-    uint32_t team_count;
+    const IbfCommRun *runs;
+    uint32_t comm_count;
     IbfTally *tally; /* NULL if only the sums are wanted; then listed flows get no results */
 
-    IbfTeamSum *sums; /* by team */
+    IbfCommSum *sums; /* by communicator */
     uint32_t count;
     double mean_sum, mean_squares; /* of the rounds' mean throughputs */
     IbfPortId lost_from, lost_to;
 } IbfRounds;
 
-/* There must be a team. */
+/* There must be a communicator. */
 bool ibf_rounds_run(IbfRounds *rounds, GError **error);
 void ibf_rounds_clear(IbfRounds *rounds);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(IbfRounds, ibf_rounds_clear)

@@ -56,16 +56,16 @@ IBF_VECTORISED static void raise_to(double *restrict most, const double *restric
                                     uint32_t count)
 {
 #pragma omp simd
-    for (uint32_t channel = 0; channel < count; channel++)
-        most[channel] = MAX(most[channel], load[channel]);
+    for (uint32_t egress = 0; egress < count; egress++)
+        most[egress] = MAX(most[egress], load[egress]);
 }
 
 IBF_VECTORISED static void raise_counts(uint16_t *restrict most, const uint16_t *restrict counts,
                                         uint32_t count)
 {
 #pragma omp simd
-    for (uint32_t channel = 0; channel < count; channel++)
-        most[channel] = MAX(most[channel], counts[channel]);
+    for (uint32_t egress = 0; egress < count; egress++)
+        most[egress] = MAX(most[egress], counts[egress]);
 }
 
 void ibf_tally_add(IbfTally *tally, const IbfStage *stage)
@@ -75,8 +75,8 @@ void ibf_tally_add(IbfTally *tally, const IbfStage *stage)
     else if (stage->dense)
         raise_to(tally->most, stage->load, tally->network->fabric->port_count);
     for (uint32_t i = 0; !stage->dense && i < stage->touched_count; i++) {
-        const uint32_t channel = stage->touched[i];
-        tally->most[channel] = MAX(tally->most[channel], stage->load[channel]);
+        const uint32_t egress = stage->touched[i];
+        tally->most[egress] = MAX(tally->most[egress], stage->load[egress]);
     }
     uint64_t full = 0;
     for (uint32_t t = 0; t < stage->transfer_count; t++) {
@@ -102,9 +102,9 @@ void ibf_tally_merge(IbfTally *tally, const IbfTally *other)
         if (other->bins[bin].count)
             add_to_bin(&tally->bins[bin], other->bins[bin].count, other->bins[bin].least);
     raise_to(tally->most, other->most, tally->network->fabric->port_count);
-    for (uint32_t channel = 0; channel < tally->network->fabric->port_count; channel++) {
-        tally->most[channel] = MAX(tally->most[channel], other->most_counted[channel]);
-        tally->loss[channel] += other->loss[channel];
+    for (uint32_t egress = 0; egress < tally->network->fabric->port_count; egress++) {
+        tally->most[egress] = MAX(tally->most[egress], other->most_counted[egress]);
+        tally->loss[egress] += other->loss[egress];
     }
     tally->transfers += other->transfers;
 }
@@ -121,9 +121,9 @@ static double percentile(const IbfTally *tally, unsigned percent)
 }
 
 /* Spread flows add up to a whole number more often than their rounding errors do. */
-static double flows_on_link(const IbfTally *tally, uint32_t channel)
+static double flows_on_link(const IbfTally *tally, uint32_t egress)
 {
-    const double flows = tally->most[channel] / tally->network->width[channel];
+    const double flows = tally->most[egress] / tally->network->width[egress];
     return fabs(flows - round(flows)) < 1e-9 * flows ? round(flows) : flows;
 }
 

@@ -1,15 +1,15 @@
 /* The figures over all transfers that do not depend on the order in which they are added. */
 #pragma once
 
+#include "analysis/flows/stage.h"
 #include "analysis/flows/traffic.h"
-#include "analysis/workload/stage.h"
 
 typedef struct {
     const IbfNetwork *network;
     struct IbfShareBin *bins;
-    double *most;           /* by channel: flows at once */
+    double *most;           /* by egress: flows at once */
     uint16_t *most_counted; /* the same, of stages that were counted */
-    uint64_t *loss;         /* by channel, in fixed point */
+    uint64_t *loss;         /* by egress, in fixed point */
     uint64_t transfers;
 } IbfTally;
 

@@ -4,7 +4,6 @@
 
 #include "analysis/flows/rounds.h"
 #include "analysis/workload/placement.h"
-#include "analysis/workload/teams.h"
 #include "ibsim/base/text/digits.h"
 #include "ibsim/base/text/json.h"
 
@@ -12,16 +11,16 @@ enum {
     DEFAULT_BYTES = 1 << 20,
 };
 
-static bool is_sampled(const IbfTeam *team)
+static bool is_sampled(const IbfCommRun *run)
 {
-    return team->pattern->random || team->drawn;
+    return run->comm->pattern->random || run->comm->drawn;
 }
 
-static double longest_nanoseconds(const IbfTeam *teams, const IbfTeamSum *sums, uint32_t count)
+static double longest_nanoseconds(const IbfCommRun *runs, const IbfCommSum *sums, uint32_t count)
 {
     double longest = 0;
     for (uint32_t t = 0; t < count; t++)
-        longest = MAX(longest, sums[t].stage_nanoseconds * teams[t].stage_count);
+        longest = MAX(longest, sums[t].stage_nanoseconds * runs[t].comm->stage_count);
     return longest;
 }
 
@@ -34,32 +33,32 @@ static uint32_t count_senders(const IbfJob *job)
 }
 
 /* The bits that a rank sends, or for an all-reduce would send round a ring. */
-static double bus_bits(const IbfTeam *team, const IbfTeamSum *sum)
+static double bus_bits(const IbfCommRun *run, const IbfCommSum *sum)
 {
-    if (team->pattern->reduces)
-        return 8 * team->options->bytes * 2 * (team->size - 1) / team->size;
-    return sum->stage_bits * team->stage_count /
-           (team->job->flows ? count_senders(team->job) : team->size);
+    if (run->comm->pattern->reduces)
+        return 8 * run->comm->options->bytes * 2 * (run->comm->size - 1) / run->comm->size;
+    return sum->stage_bits * run->comm->stage_count /
+           (run->comm->job->flows ? count_senders(run->comm->job) : run->comm->size);
 }
 
-/* Sums up some teams, which may be none. */
-static void sum_up(IbfJobResult *result, const IbfTeam *teams, const IbfTeamSum *sums,
+/* Sums up some communicators, which may be none. */
+static void sum_up(IbfJobResult *result, const IbfCommRun *runs, const IbfCommSum *sums,
                    uint32_t count)
 {
     double transfers = 0, throughput = 0;
     for (uint32_t t = 0; t < count; t++) {
-        const IbfTeam *team = &teams[t];
-        const double nanoseconds = longest_nanoseconds(team, &sums[t], 1);
-        const double gbps = bus_bits(team, &sums[t]) / nanoseconds;
-        result->stages = MAX(result->stages, team->run_count);
-        result->sampled |= is_sampled(team);
+        const IbfCommRun *run = &runs[t];
+        const double nanoseconds = longest_nanoseconds(run, &sums[t], 1);
+        const double gbps = bus_bits(run, &sums[t]) / nanoseconds;
+        result->stages = MAX(result->stages, run->comm->run_count);
+        result->sampled |= is_sampled(run);
         result->flows += sums[t].flows;
         result->unrouted += sums[t].unrouted;
         result->transfers += sums[t].transfers;
         result->min_throughput = t ? MIN(result->min_throughput, sums[t].least) : sums[t].least;
         transfers += sums[t].stage_transfers;
         throughput += sums[t].stage_throughput;
-        if (team->network->assumed_gbps > 0) {
+        if (run->network->assumed_gbps > 0) {
             result->seconds = MAX(result->seconds, nanoseconds / 1e9);
             result->bus_gbps = t ? MIN(result->bus_gbps, gbps) : gbps;
         }
@@ -76,13 +75,14 @@ static double t_quantile(uint32_t freedom)
                                         : 1.96 + x * (2.372 + x * (2.823 + x * 2.556));
 }
 
-/* A team that starts again repeats its samples, so the fewest that any team has are what counts. */
+/* A communicator that starts again repeats its samples, so the fewest that any communicator has are
+ * what counts. */
 static double confidence_of(const IbfRounds *rounds)
 {
     uint32_t samples = UINT32_MAX;
-    for (uint32_t t = 0; t < rounds->team_count; t++)
-        if (is_sampled(&rounds->teams[t]))
-            samples = MIN(samples, rounds->teams[t].run_count);
+    for (uint32_t t = 0; t < rounds->comm_count; t++)
+        if (is_sampled(&rounds->runs[t]))
+            samples = MIN(samples, rounds->runs[t].comm->run_count);
     if (samples == UINT32_MAX || samples < 2)
         return 0;
     const double mean = rounds->mean_sum / rounds->count;
@@ -95,17 +95,17 @@ static double confidence_of(const IbfRounds *rounds)
 static bool find_slowdown(IbfJobResult *result, const IbfRounds *together, uint32_t first,
                           uint32_t count, GError **error)
 {
-    const IbfTeam *teams = together->teams + first;
-    const double shared = longest_nanoseconds(teams, together->sums + first, count);
+    const IbfCommRun *runs = together->runs + first;
+    const double shared = longest_nanoseconds(runs, together->sums + first, count);
     if (!count || !isfinite(shared))
         return true;
     result->slowdown = 1;
-    if (count == together->team_count)
+    if (count == together->comm_count)
         return true;
-    g_auto(IbfRounds) alone = {.teams = teams, .team_count = count};
+    g_auto(IbfRounds) alone = {.runs = runs, .comm_count = count};
     if (!ibf_rounds_run(&alone, error))
         return false;
-    result->slowdown = shared / longest_nanoseconds(teams, alone.sums, count);
+    result->slowdown = shared / longest_nanoseconds(runs, alone.sums, count);
     return true;
 }
 
@@ -114,11 +114,11 @@ static bool report_jobs(IbfTraffic *traffic, const IbfTrafficOptions *options,
 {
     for (uint32_t j = 0, first = 0; j < options->job_count; j++) {
         uint32_t count = 0;
-        while (first + count < rounds->team_count &&
-               rounds->teams[first + count].job == &options->jobs[j])
+        while (first + count < rounds->comm_count &&
+               rounds->runs[first + count].comm->job == &options->jobs[j])
             count++;
         IbfJobResult *result = &traffic->jobs[j];
-        sum_up(result, rounds->teams + first, rounds->sums + first, count);
+        sum_up(result, rounds->runs + first, rounds->sums + first, count);
         if (!find_slowdown(result, rounds, first, count, error))
             return false;
         traffic->all.slowdown = MAX(traffic->all.slowdown, result->slowdown);
@@ -127,27 +127,27 @@ static bool report_jobs(IbfTraffic *traffic, const IbfTrafficOptions *options,
     return true;
 }
 
-static bool run_teams(IbfTraffic *traffic, const IbfNetwork *network,
-                      const IbfTrafficOptions *options, GArray *teams, GError **error)
+static bool run_all(IbfTraffic *traffic, const IbfNetwork *network,
+                    const IbfTrafficOptions *options, GArray *runs, GError **error)
 {
     for (uint32_t j = 0; j < options->job_count; j++)
         traffic->flow_count += options->jobs[j].flow_count;
     IbfFlowResult *results = traffic->flows = g_new0(IbfFlowResult, traffic->flow_count);
-    for (uint32_t t = 0; t < teams->len; t++) {
-        IbfTeam *team = &g_array_index(teams, IbfTeam, t);
-        if (team->job->flows) {
-            team->results = results;
-            results += team->job->flow_count;
+    for (uint32_t t = 0; t < runs->len; t++) {
+        IbfCommRun *run = &g_array_index(runs, IbfCommRun, t);
+        if (run->comm->job->flows) {
+            run->results = results;
+            results += run->comm->job->flow_count;
         }
     }
     g_auto(IbfTally) tally;
     ibf_tally_init(&tally, network);
     g_auto(IbfRounds)
-        rounds = {.teams = (void *)teams->data, .team_count = teams->len, .tally = &tally};
+        rounds = {.runs = (void *)runs->data, .comm_count = runs->len, .tally = &tally};
     if (!ibf_rounds_run(&rounds, error))
         return false;
     ibf_tally_report(&tally, options->bottlenecks, traffic);
-    sum_up(&traffic->all, rounds.teams, rounds.sums, rounds.team_count);
+    sum_up(&traffic->all, rounds.runs, rounds.sums, rounds.comm_count);
     traffic->confidence = traffic->figures.confidence = confidence_of(&rounds);
     traffic->unrouted_from = rounds.lost_from;
     traffic->unrouted_to = rounds.lost_to;
@@ -159,18 +159,21 @@ static IbfTraffic *run_jobs(const IbfFabric *fabric, const IbfRouting *routing,
 {
     bool apart = false;
     for (uint32_t j = 0; j < options->job_count; j++)
-        apart |= options->jobs[j].pattern && options->jobs[j].pattern->picks_links;
+        apart |=
+            options->jobs[j].pattern && options->jobs[j].pattern->kind == IBF_SENDS_TO_SWITCHES;
     g_auto(IbfNetwork) network;
     ibf_network_init(&network, fabric, options->intact, routing, apart);
-    g_autoptr(GArray) teams = ibf_teams_new(&network, options, error);
-    if (!teams)
+    g_autoptr(GArray) comms = ibf_communicators_new(options->intact, options, error);
+    if (!comms)
         return NULL;
+    g_autoptr(GArray) runs = ibf_comm_runs_new(&network, comms);
     g_autoptr(IbfTraffic) traffic = g_new(IbfTraffic, 1);
     *traffic = (IbfTraffic){
         .jobs = g_new0(IbfJobResult, options->job_count),
         .job_count = options->job_count,
         .unrouted_from = IBF_NONE,
         .unrouted_to = IBF_NONE,
+        .assumed_rates = network.assumed_rates,
         .unrated_links = network.unrated_links,
         .assumed_gbps = network.assumed_gbps,
     };
@@ -181,13 +184,13 @@ static IbfTraffic *run_jobs(const IbfFabric *fabric, const IbfRouting *routing,
         traffic->all.idle += job->host_count;
         traffic->all.ranks += traffic->jobs[j].ranks;
     }
-    for (uint32_t t = 0; t < teams->len; t++) {
-        const IbfTeam *team = &g_array_index(teams, IbfTeam, t);
-        const uint32_t busy = team->job->pattern ? team->size : 0;
-        traffic->jobs[team->job - options->jobs].idle -= busy;
+    for (uint32_t t = 0; t < runs->len; t++) {
+        const IbfCommRun *run = &g_array_index(runs, IbfCommRun, t);
+        const uint32_t busy = run->comm->job->pattern ? run->comm->size : 0;
+        traffic->jobs[run->comm->job - options->jobs].idle -= busy;
         traffic->all.idle -= busy;
     }
-    if (teams->len && !run_teams(traffic, &network, options, teams, error))
+    if (runs->len && !run_all(traffic, &network, options, runs, error))
         return NULL;
     return g_steal_pointer(&traffic);
 }

@@ -19,3 +19,14 @@ struct IbfTraffic {
     uint32_t unrated_links;               /* with an unknown rate, which are taken to run at: */
     double assumed_gbps;                  /* the commonest known rate; 0 if there is none */
 };
+
+/* Only several random stages give the mean a confidence interval. */
+static inline bool ibf_traffic_has_interval(const IbfTraffic *traffic)
+{
+    return traffic->all.sampled && traffic->all.stages > 1;
+}
+
+static inline bool ibf_flow_is_held_back(const IbfFlowResult *flow)
+{
+    return flow->limit != IBF_NONE && flow->throughput < 1;
+}

@@ -1,8 +1,10 @@
-#include "analysis/testplan/ground.h"
+#include "analysis/testplan/scope.h"
 #include "ibsim/base/error.h"
 #include "ibsim/base/monitor.h"
+#include "ibsim/base/text/digits.h"
 
 enum {
+    LINKS_NAMED = 3,
     MOST_ATTEMPTS = 32,
     ATTEMPTS_BUDGET = 1 << 20, /* rounds x hosts x switches */
 };
@@ -23,75 +25,76 @@ static bool takes_part(const IbfTestPlanOptions *options, IbfPortId host)
     return !options->hosts || options->hosts[host];
 }
 
-static void clear_ground(IbfGround *ground)
+static void clear_scope(IbfTestScope *scope)
 {
-    ibf_tiers_clear(&ground->tiers);
-    g_free(ground->active);
-    g_free(ground->active_on);
-    g_free(ground->used);
+    ibf_tiers_clear(&scope->tiers);
+    g_free(scope->active);
+    g_free(scope->active_on);
+    g_free(scope->used);
 }
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(IbfGround, clear_ground)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(IbfTestScope, clear_scope)
 
-static void init_ground(IbfGround *ground, const IbfPlane *plane, const IbfTables *tables,
-                        const IbfTestPlanOptions *options)
+static void init_scope(IbfTestScope *scope, const IbfTestNet *net, uint32_t index,
+                       const IbfTestPlanOptions *options)
 {
-    const uint32_t channels = plane->link_count + 2 * plane->host_count;
-    *ground = (IbfGround){.options = options,
-                          .plane = plane,
-                          .tables = tables,
-                          .active = g_new(bool, plane->host_count + 1),
-                          .active_on = g_new0(uint32_t, plane->switch_count),
-                          .channel_count = channels,
-                          .used = g_new0(bool, channels + 1)};
-    ibf_tiers_init(&ground->tiers, plane, options->roots, options->root_count);
+    const IbfPlane *plane = &net->routing->graph->planes[index];
+    const uint32_t egresses = plane->link_count + 2 * plane->host_count;
+    *scope = (IbfTestScope){.options = options,
+                            .plane = plane,
+                            .net = net,
+                            .tables = &net->routing->tables[index],
+                            .active = g_new(bool, plane->host_count + 1),
+                            .active_on = g_new0(uint32_t, plane->switch_count),
+                            .egress_count = egresses,
+                            .used = g_new0(bool, egresses + 1)};
+    ibf_tiers_init(&scope->tiers, plane, options->roots, options->root_count);
     for (uint32_t host = 0; host < plane->host_count; host++) {
-        ground->active[host] = takes_part(options, plane->destinations[host].port);
-        ground->active_on[plane->destinations[host].sw] += ground->active[host];
+        scope->active[host] = takes_part(options, plane->destinations[host].port);
+        scope->active_on[plane->destinations[host].sw] += scope->active[host];
     }
 }
 
-/* IBF_NONE for a channel of a host that takes no part. */
-static IbfPortId port_of(const IbfGround *ground, const IbfFabric *fabric, uint32_t channel)
+/* IBF_NONE for a directed link of a host that takes no part. */
+static IbfPortId port_of(const IbfTestScope *scope, const IbfFabric *fabric, uint32_t egress)
 {
-    const IbfPlane *plane = ground->plane;
-    if (channel < plane->link_count)
-        return ibf_switch_port(fabric, plane, plane->links[channel].from,
-                               plane->links[channel].port);
-    const uint32_t host = (channel - plane->link_count) % plane->host_count;
+    const IbfPlane *plane = scope->plane;
+    if (egress < plane->link_count)
+        return ibf_switch_port(fabric, plane, plane->links[egress].from, plane->links[egress].port);
+    const uint32_t host = (egress - plane->link_count) % plane->host_count;
     const IbfPortId port = plane->destinations[host].port;
-    return !ground->active[host]                       ? IBF_NONE
-           : channel == ibf_channel_from(ground, host) ? port
+    return !scope->active[host]                        ? IBF_NONE
+           : egress == ibf_link_from_host(scope, host) ? port
                                                        : fabric->ports[port].peer;
 }
 
-static void raise_bound(IbfTestPlan *plan, uint32_t rounds, const char *subject, const char *reason)
+static void raise_bound(IbfTestPlan *plan, uint32_t rounds, const char *name, const char *reason)
 {
     if (rounds <= plan->least_rounds)
         return;
     plan->least_rounds = rounds;
     g_free(plan->reason);
-    plan->reason = g_strconcat(subject, *subject ? " " : "", reason, NULL);
+    plan->reason = g_strconcat(name, *name ? " " : "", reason, NULL);
 }
 
 /* Small fabrics repay several attempts. The best has the fewest rounds, and then the most tests.
  * Returns the needs that it leaves, which the caller frees. */
-static uint8_t *pack_best(IbfTestPlan *plan, const IbfGround *ground)
+static uint8_t *pack_best(IbfTestPlan *plan, const IbfTestScope *scope)
 {
     g_autoptr(GArray) best = g_array_new(FALSE, FALSE, sizeof(IbfTest));
     uint8_t *left = NULL;
     uint32_t fewest = UINT32_MAX;
     uint64_t work = 0;
     for (uint64_t attempt = 0;
-         attempt < MOST_ATTEMPTS && work < ATTEMPTS_BUDGET && fewest > ground->least_rounds;
+         attempt < MOST_ATTEMPTS && work < ATTEMPTS_BUDGET && fewest > scope->least_rounds;
          attempt++) {
-        g_autofree uint8_t *need = g_new0(uint8_t, ground->channel_count + 1);
-        for (uint32_t channel = 0; channel < ground->channel_count; channel++)
-            need[channel] = ground->used[channel] ? (uint8_t)MAX(ground->options->cover, 1) : 0;
+        g_autofree uint8_t *need = g_new0(uint8_t, scope->egress_count + 1);
+        for (uint32_t egress = 0; egress < scope->egress_count; egress++)
+            need[egress] = scope->used[egress] ? (uint8_t)MAX(scope->options->cover, 1) : 0;
         g_autoptr(GArray) tests = g_array_new(FALSE, FALSE, sizeof(IbfTest));
         const uint32_t rounds =
-            ibf_ground_pack(ground, attempt << 32 | ground->options->seed, need, tests);
-        work += (uint64_t)rounds * ground->plane->host_count * ground->plane->switch_count;
+            ibf_test_scope_pack(scope, attempt << 32 | scope->options->seed, need, tests);
+        work += (uint64_t)rounds * scope->plane->host_count * scope->plane->switch_count;
         if (rounds < fewest || (rounds == fewest && tests->len > best->len)) {
             fewest = rounds;
             g_array_append_vals(g_array_set_size(best, 0), tests->data, tests->len);
@@ -104,24 +107,26 @@ static uint8_t *pack_best(IbfTestPlan *plan, const IbfGround *ground)
     return left;
 }
 
-static void plan_ground(IbfTestPlan *plan, IbfGround *ground, const IbfFabric *fabric)
+static void plan_scope(IbfTestPlan *plan, IbfTestScope *scope, const IbfFabric *fabric)
 {
-    ibf_ground_survey(ground);
-    g_autofree uint8_t *need = pack_best(plan, ground);
+    ibf_test_scope_survey(scope);
+    g_autofree uint8_t *need = pack_best(plan, scope);
     bool complete = true;
-    for (uint32_t channel = 0; channel < ground->channel_count; channel++) {
-        const IbfPortId port = port_of(ground, fabric, channel);
-        plan->channels += ground->used[channel];
-        complete &= !need[channel];
-        if (port != IBF_NONE && (!ground->used[channel] || need[channel]))
-            g_array_append_val(need[channel] ? plan->missed : plan->unused, port);
+    for (uint32_t egress = 0; egress < scope->egress_count; egress++) {
+        const IbfPortId port = port_of(scope, fabric, egress);
+        /* Without a tier, a need is left only where VL15 drops all that would cross. */
+        const bool missed = need[egress] && plan->tier;
+        plan->links += scope->used[egress] && (missed || !need[egress]);
+        complete &= !need[egress];
+        if (port != IBF_NONE && (!scope->used[egress] || need[egress]))
+            g_array_append_val(missed ? plan->missed : plan->unused, port);
     }
-    if (complete && ground->least_rounds)
-        raise_bound(plan, ground->least_rounds,
-                    ground->bottleneck == IBF_NONE
+    if (complete && scope->least_rounds)
+        raise_bound(plan, scope->least_rounds,
+                    scope->bottleneck == IBF_NONE
                         ? ""
-                        : fabric->nodes[ground->plane->switches[ground->bottleneck].node].name,
-                    ground->reason);
+                        : fabric->nodes[scope->plane->switches[scope->bottleneck].node].name,
+                    scope->reason);
 }
 
 static void plan_back_to_back(IbfTestPlan *plan, const IbfPlane *plane,
@@ -137,7 +142,7 @@ static void plan_back_to_back(IbfTestPlan *plan, const IbfPlane *plane,
             .from = ends[i % 2].port, .to = ends[1 - i % 2].port, .round = 1 + i / 2};
         g_array_append_val(plan->tests, test);
     }
-    plan->channels += 2;
+    plan->links += 2;
     plan->rounds = MAX(plan->rounds, rounds);
     raise_bound(plan, rounds, "", "a host sends one test at a time");
 }
@@ -145,32 +150,33 @@ static void plan_back_to_back(IbfTestPlan *plan, const IbfPlane *plane,
 static int compare_tests(gconstpointer a, gconstpointer b)
 {
     const IbfTest *one = a, *other = b;
-    return one->round != other->round ? (one->round > other->round) - (one->round < other->round)
+    return one->round != other->round ? ibf_tests_compare_rounds(a, b)
                                       : (one->from > other->from) - (one->from < other->from);
 }
 
-IbfTestPlan *ibf_test_plan_new(const IbfTestBed *bed, const IbfTestPlanOptions *options,
+IbfTestPlan *ibf_test_plan_new(const IbfTestNet *net, const IbfTestPlanOptions *options,
                                GError **error)
 {
     g_autoptr(IbfTestPlan) plan = g_new0(IbfTestPlan, 1);
+    plan->tier = options->tier;
     plan->tests = g_array_new(FALSE, FALSE, sizeof(IbfTest));
     plan->unused = g_array_new(FALSE, FALSE, sizeof(IbfPortId));
     plan->missed = g_array_new(FALSE, FALSE, sizeof(IbfPortId));
     uint32_t height = 0;
-    for (uint32_t p = 0; p < bed->routing->graph->plane_count; p++) {
-        const IbfPlane *plane = &bed->routing->graph->planes[p];
+    for (uint32_t p = 0; p < net->routing->graph->plane_count; p++) {
+        const IbfPlane *plane = &net->routing->graph->planes[p];
         for (uint32_t host = 0; host < plane->host_count; host++)
             plan->hosts += takes_part(options, plane->destinations[host].port);
         if (!plane->switch_count) {
             plan_back_to_back(plan, plane, options);
             continue;
         }
-        g_auto(IbfGround) ground;
-        init_ground(&ground, plane, &bed->routing->tables[p], options);
-        const bool has_tiers = ground.tiers.is_tree || !plane->link_count;
-        height = MAX(height, has_tiers ? ground.tiers.height : 0);
+        g_auto(IbfTestScope) scope;
+        init_scope(&scope, net, p, options);
+        const bool has_tiers = scope.tiers.is_tree || !plane->link_count;
+        height = MAX(height, has_tiers ? scope.tiers.height : 0);
         if (!options->tier || has_tiers)
-            plan_ground(plan, &ground, bed->fabric);
+            plan_scope(plan, &scope, net->fabric);
     }
     if (options->tier > height) {
         if (height)
@@ -183,4 +189,34 @@ IbfTestPlan *ibf_test_plan_new(const IbfTestBed *bed, const IbfTestPlanOptions *
     }
     g_array_sort(plan->tests, compare_tests);
     return ibf_monitor_check(options->monitor, error) ? g_steal_pointer(&plan) : NULL;
+}
+
+void ibf_test_plan_add_findings(IbfFindings *findings, const IbfTestPlan *plan,
+                                const IbfFabric *fabric)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    if (plan->reason)
+        g_string_printf(text, "; no plan has fewer than %u, since %s", plan->least_rounds,
+                        plan->reason);
+    ibf_findings_add(findings, IBF_SEVERITY_NOTE, "plan",
+                     "%s tests among %s hosts cross %s directed links in %s%s",
+                     ibf_grouped(plan->tests->len).text, ibf_grouped(plan->hosts).text,
+                     ibf_grouped(plan->links - plan->missed->len).text,
+                     ibf_counted(plan->rounds, "round").text, text->str);
+    const GArray *untested = ibf_test_plan_untested(plan);
+    g_string_assign(text, plan->tier ? "no two hosts reach each other over them at this level"
+                                     : "no route between the hosts uses them");
+    for (guint i = 0; i < MIN(untested->len, LINKS_NAMED); i++) {
+        const IbfPortId port = g_array_index(untested, IbfPortId, i);
+        g_autofree char *from = ibf_fabric_port_name(fabric, port);
+        g_autofree char *to = ibf_fabric_port_name(fabric, fabric->ports[port].peer);
+        g_string_append_printf(text, "%s %s -> %s", i ? "," : ":", from, to);
+    }
+    if (untested->len > LINKS_NAMED)
+        g_string_append_printf(text, " and %s more; --json lists them all",
+                               ibf_grouped(untested->len - LINKS_NAMED).text);
+    if (untested->len)
+        ibf_findings_add(findings, IBF_SEVERITY_WARNING,
+                         plan->tier ? "unpaired-links" : "unused-links", "untested, because %s",
+                         text->str);
 }

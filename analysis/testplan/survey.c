@@ -1,9 +1,9 @@
-/* The channels that tests can reach, and a lower bound on the rounds that cover them. A round sends
- * at most one test over each channel, so wherever n channels can be reached only by way of m
- * others, it takes n / m rounds. */
+/* The directed links that tests can reach, and a lower bound on the rounds that cover them. A round
+ * sends at most one test over each directed link, so wherever n directed links can be reached only
+ * by way of m others, it takes n / m rounds. */
 #include <string.h>
 
-#include "analysis/testplan/ground.h"
+#include "analysis/testplan/scope.h"
 #include "ibsim/base/machine.h"
 #include "routing/paths/tree.h"
 
@@ -55,21 +55,21 @@ static void meet(uint32_t *known, uint32_t met)
         *known = *known == NOTHING ? met : SEVERAL;
 }
 
-static void survey_tree(Survey *survey, const IbfGround *ground, const IbfTree *tree, uint32_t host,
-                        Step *steps)
+static void survey_tree(Survey *survey, const IbfTestScope *scope, const IbfTree *tree,
+                        uint32_t host, Step *steps)
 {
-    const uint16_t *tier = ground->tiers.tier;
+    const uint16_t *tier = scope->tiers.tier;
     for (const IbfTreeStep *step = tree->steps; step < tree->steps + tree->count; step++)
         steps[step->sw] = step == tree->steps
                               ? (Step){HOSTS, tier[step->sw], false, false}
-                              : (Step){ibf_plane_link(ground->plane, step->sw, step->port),
+                              : (Step){ibf_plane_link(scope->plane, step->sw, step->port),
                                        MAX(tier[step->sw], steps[step->next].top),
                                        tier[step->next] > tier[step->sw], false};
     for (uint32_t i = tree->count; i-- > 0;) {
         const IbfTreeStep step = tree->steps[i];
         const Step self = steps[step.sw];
         const bool sends =
-            ground->active_on[step.sw] > (i == 0) && ibf_ground_allows(ground, self.top);
+            scope->active_on[step.sw] > (i == 0) && ibf_test_scope_allows(scope, self.top);
         if (sends) {
             meet(&survey->targets[step.sw], host);
             survey->receives[host] = true;
@@ -87,11 +87,11 @@ static void survey_tree(Survey *survey, const IbfGround *ground, const IbfTree *
     }
 }
 
-static void survey_paths(Survey *all, const IbfGround *ground)
+static void survey_paths(Survey *all, const IbfTestScope *scope)
 {
-    const IbfPlane *plane = ground->plane;
+    const IbfPlane *plane = scope->plane;
     const uint64_t entries = (uint64_t)plane->switch_count * plane->host_column_count;
-    IBF_PARALLEL (ibf_thread_count(ground->options->threads, entries)) {
+    IBF_PARALLEL (ibf_thread_count(scope->options->threads, entries)) {
         g_auto(Survey) own;
         g_auto(IbfTree) tree;
         init_survey(&own, plane);
@@ -100,10 +100,9 @@ static void survey_paths(Survey *all, const IbfGround *ground)
 #pragma omp for schedule(dynamic, 128) nowait
         for (uint32_t host = 0; host < plane->host_count; host++) {
             const IbfDestination *to = &plane->destinations[host];
-            for (uint32_t offset = 0; ground->active[host] && offset < ibf_lid_count(to);
-                 offset++) {
-                ibf_tree_follow_hosts(&tree, ground->tables, to, to->column + offset);
-                survey_tree(&own, ground, &tree, host, steps);
+            for (uint32_t offset = 0; scope->active[host] && offset < ibf_lid_count(to); offset++) {
+                ibf_tree_follow_hosts(&tree, scope->tables, to, to->column + offset);
+                survey_tree(&own, scope, &tree, host, steps);
             }
         }
 #pragma omp critical
@@ -122,90 +121,91 @@ static void survey_paths(Survey *all, const IbfGround *ground)
     }
 }
 
-static void offer(IbfGround *ground, uint64_t channels, uint64_t ways, uint32_t sw,
+static void offer(IbfTestScope *scope, uint64_t egresses, uint64_t ways, uint32_t sw,
                   const char *reason)
 {
-    const uint64_t tests = channels * MAX(ground->options->cover, 1);
-    if (ways && (tests + ways - 1) / ways > ground->least_rounds) {
-        ground->least_rounds = (uint32_t)((tests + ways - 1) / ways);
-        ground->bottleneck = sw;
-        ground->reason = reason;
+    const uint64_t tests = egresses * MAX(scope->options->cover, 1);
+    if (ways && (tests + ways - 1) / ways > scope->least_rounds) {
+        scope->least_rounds = (uint32_t)((tests + ways - 1) / ways);
+        scope->bottleneck = sw;
+        scope->reason = reason;
     }
 }
 
-static void bound_at_switch(IbfGround *ground, const Survey *survey, uint32_t sw, uint32_t *shared)
+static void bound_at_switch(IbfTestScope *scope, const Survey *survey, uint32_t sw,
+                            uint32_t *shared)
 {
-    const IbfPlane *plane = ground->plane;
+    const IbfPlane *plane = scope->plane;
     const IbfSwitch *self = &plane->switches[sw];
-    const uint16_t *tier = ground->tiers.tier;
+    const uint16_t *tier = scope->tiers.tier;
     /* Links in use: all, those on the upper side, and those that only its hosts use. */
     uint32_t out = 0, in = 0, out_up = 0, in_up = 0, out_hosts = 0, in_hosts = 0;
     for (uint32_t link = self->first_link; link < self->first_link + self->link_count; link++) {
         const uint32_t back = plane->links[link].back;
         const bool upper = tier[plane->links[link].to] > tier[sw];
-        out += ground->used[link];
-        in += ground->used[back];
-        out_up += ground->used[link] && upper;
-        in_up += ground->used[back] && upper;
+        out += scope->used[link];
+        in += scope->used[back];
+        out_up += scope->used[link] && upper;
+        in_up += scope->used[back] && upper;
         const uint32_t before = survey->links[link].before, after = survey->links[back].after;
         out_hosts += before == HOSTS;
         in_hosts += after == HOSTS;
         if (before < SEVERAL)
-            offer(ground, ++shared[2 * before], 1, sw, "feeds several links from one link");
+            offer(scope, ++shared[2 * before], 1, sw, "feeds several links from one link");
         if (after < SEVERAL)
-            offer(ground, ++shared[2 * after + 1], 1, sw, "drains several links into one link");
+            offer(scope, ++shared[2 * after + 1], 1, sw, "drains several links into one link");
     }
-    const uint32_t hosts = ground->active_on[sw];
-    offer(ground, MAX(out_hosts, in_hosts), hosts, sw, "has more links in use than hosts");
-    offer(ground, out, in + hosts, sw, "has more links in use outwards than inwards");
-    offer(ground, in, out + hosts, sw, "has more links in use inwards than outwards");
+    const uint32_t hosts = scope->active_on[sw];
+    offer(scope, MAX(out_hosts, in_hosts), hosts, sw, "has more links in use than hosts");
+    offer(scope, out, in + hosts, sw, "has more links in use outwards than inwards");
+    offer(scope, in, out + hosts, sw, "has more links in use inwards than outwards");
     if (!survey->wanders) {
-        offer(ground, out_up, in - in_up + hosts, sw, "has more links in use above it than below");
-        offer(ground, in_up, out - out_up + hosts, sw, "has more links in use above it than below");
+        offer(scope, out_up, in - in_up + hosts, sw, "has more links in use above it than below");
+        offer(scope, in_up, out - out_up + hosts, sw, "has more links in use above it than below");
     }
-    if (ground->options->tier > tier[sw] + 1U)
-        offer(ground, hosts && ground->used[ibf_channel_from(ground, self->first_host)] ? hosts : 0,
+    if (scope->options->tier > tier[sw] + 1U)
+        offer(scope, hosts && scope->used[ibf_link_from_host(scope, self->first_host)] ? hosts : 0,
               out, sw, "has more hosts than links in use");
 }
 
-static void bound_rounds(IbfGround *ground, const Survey *survey)
+static void bound_rounds(IbfTestScope *scope, const Survey *survey)
 {
-    const IbfPlane *plane = ground->plane;
+    const IbfPlane *plane = scope->plane;
     uint64_t senders = 0, links = 0;
     for (uint32_t host = 0; host < plane->host_count; host++)
-        senders += ground->used[ibf_channel_from(ground, host)];
-    offer(ground, senders, senders, IBF_NONE, "a host sends one test at a time");
+        senders += scope->used[ibf_link_from_host(scope, host)];
+    offer(scope, senders, senders, IBF_NONE, "a host sends one test at a time");
 
     /* By the tier that a link leaves, and by whether it goes up. */
-    g_autofree uint32_t *layers = g_new0(uint32_t, 2 * (size_t)ground->tiers.height + 2);
+    g_autofree uint32_t *layers = g_new0(uint32_t, 2 * (size_t)scope->tiers.height + 2);
     for (uint32_t link = 0; link < plane->link_count; link++) {
-        const uint16_t from = ground->tiers.tier[plane->links[link].from];
-        links += ground->used[link];
-        if (ground->used[link] && !survey->wanders)
-            offer(ground, ++layers[2 * from + (ground->tiers.tier[plane->links[link].to] > from)],
+        const uint16_t from = scope->tiers.tier[plane->links[link].from];
+        links += scope->used[link];
+        if (scope->used[link] && !survey->wanders)
+            offer(scope, ++layers[2 * from + (scope->tiers.tier[plane->links[link].to] > from)],
                   senders, IBF_NONE, "one level has more links in use than there are hosts");
     }
-    offer(ground, links, senders * survey->longest, IBF_NONE,
+    offer(scope, links, senders * survey->longest, IBF_NONE,
           "one path from each host is too few to cross all links");
     g_autofree uint32_t *shared = g_new0(uint32_t, 2 * (size_t)plane->link_count + 1);
     for (uint32_t sw = 0; sw < plane->switch_count; sw++)
-        bound_at_switch(ground, survey, sw, shared);
+        bound_at_switch(scope, survey, sw, shared);
 }
 
-void ibf_ground_survey(IbfGround *ground)
+void ibf_test_scope_survey(IbfTestScope *scope)
 {
-    const IbfPlane *plane = ground->plane;
+    const IbfPlane *plane = scope->plane;
     g_auto(Survey) survey;
     init_survey(&survey, plane);
-    survey_paths(&survey, ground);
+    survey_paths(&survey, scope);
     for (uint32_t link = 0; link < plane->link_count; link++)
-        ground->used[link] = survey.links[link].after != NOTHING;
+        scope->used[link] = survey.links[link].after != NOTHING;
     for (uint32_t host = 0; host < plane->host_count; host++) {
         const uint32_t target = survey.targets[plane->destinations[host].sw];
-        ground->used[ibf_channel_from(ground, host)] =
-            ground->active[host] && target != NOTHING && target != host;
-        ground->used[ibf_channel_to(ground, host)] = survey.receives[host];
+        scope->used[ibf_link_from_host(scope, host)] =
+            scope->active[host] && target != NOTHING && target != host;
+        scope->used[ibf_link_to_host(scope, host)] = survey.receives[host];
     }
-    ground->longest = survey.longest;
-    bound_rounds(ground, &survey);
+    scope->longest = survey.longest;
+    bound_rounds(scope, &survey);
 }

@@ -1,82 +1,108 @@
 #include "analysis/testplan/test.h"
 
-#include "analysis/path/path.h"
 #include "ibsim/base/error.h"
 #include "ibsim/base/random.h"
 
-bool ibf_test_bed_init(IbfTestBed *bed, const IbfFabric *fabric, const IbfRouting *routing,
+bool ibf_test_net_init(IbfTestNet *net, const IbfFabric *fabric, const IbfRouting *routing,
                        GError **error)
 {
-    *bed = (IbfTestBed){.fabric = fabric, .routing = routing};
+    *net = (IbfTestNet){.fabric = fabric, .routing = routing};
     if (!ibf_routing_fits(routing, fabric, error))
         return false;
     /* Recorded tables may show that it is on, and still lack its port groups. */
-    bool adaptive = ibf_findings_find(routing->findings, "adaptive-unknown") != NULL;
-    for (uint32_t p = 0; p < routing->graph->plane_count; p++)
-        adaptive |= routing->tables[p].groups.bits != NULL;
-    if (adaptive)
+    if (ibf_routing_is_adaptive(routing) ||
+        ibf_findings_find(routing->findings, "adaptive-unknown"))
         return ibf_set_error(
             error, IBF_ERROR_USAGE,
             "under adaptive routing a test has no fixed path; test with it switched "
             "off, and give the static tables");
-    ibf_network_init(&bed->network, fabric, fabric, routing, false);
-    bed->hops = g_array_new(FALSE, FALSE, sizeof(IbfHop));
+    ibf_network_init(&net->network, fabric, fabric, routing, false);
+    net->hops = g_array_new(FALSE, FALSE, sizeof(IbfHop));
     return true;
 }
 
-void ibf_test_bed_clear(IbfTestBed *bed)
+void ibf_test_net_clear(IbfTestNet *net)
 {
-    if (!bed->hops)
+    if (!net->hops)
         return;
-    ibf_network_clear(&bed->network);
-    g_clear_pointer(&bed->hops, g_array_unref);
+    ibf_network_clear(&net->network);
+    g_clear_pointer(&net->hops, g_array_unref);
 }
 
-static bool add_way(const IbfTestBed *bed, IbfPortId from, IbfPortId to, unsigned offset,
-                    GArray *channels)
+static bool add_way(const IbfTestNet *net, IbfPortId from, IbfPortId to, unsigned offset,
+                    GArray *egresses)
 {
-    const IbfGraph *graph = bed->routing->graph;
+    const IbfGraph *graph = net->routing->graph;
     const IbfPlace source = graph->places[from], target = graph->places[to];
     if (source.plane != target.plane)
         return false;
-    g_array_append_val(channels, from);
+    g_array_append_val(egresses, from);
     const IbfPlane *plane = &graph->planes[source.plane];
     if (!plane->switch_count)
         return true;
-    g_array_set_size(bed->hops, 0);
-    if (ibf_path_follow(bed->fabric, plane, &bed->routing->tables[source.plane], source.destination,
+    if (ibf_path_follow(net->fabric, plane, &net->routing->tables[source.plane], source.destination,
                         target.destination, plane->destinations[target.destination].column + offset,
-                        bed->hops) != IBF_PATH_ARRIVES)
+                        net->hops) != IBF_PATH_ARRIVES)
         return false;
-    for (guint i = 0; i < bed->hops->len; i++) {
-        const IbfHop hop = g_array_index(bed->hops, IbfHop, i);
-        const IbfPortId channel = ibf_switch_port(bed->fabric, plane, hop.sw, hop.out);
-        g_array_append_val(channels, channel);
+    for (guint i = 0; i < net->hops->len; i++) {
+        const IbfHop hop = g_array_index(net->hops, IbfHop, i);
+        const IbfPortId egress = ibf_switch_port(net->fabric, plane, hop.sw, hop.out);
+        g_array_append_val(egresses, egress);
     }
     return true;
 }
 
-double ibf_test_path(const IbfTestBed *bed, const IbfTest *test, GArray *channels)
+double ibf_test_path(const IbfTestNet *net, const IbfTest *test, GArray *egresses)
 {
-    const guint start = channels->len;
-    if (!add_way(bed, test->from, test->to, test->offset, channels) ||
-        (test->both_ways && !add_way(bed, test->to, test->from, 0, channels))) {
-        g_array_set_size(channels, start);
+    const guint start = egresses->len;
+    if (!add_way(net, test->from, test->to, test->offset, egresses) ||
+        (test->both_ways && !add_way(net, test->to, test->from, 0, egresses))) {
+        g_array_set_size(egresses, start);
         return 0;
     }
     double least = G_MAXDOUBLE;
-    for (guint i = start; i < channels->len; i++)
-        least = MIN(least, bed->network.capacity[g_array_index(channels, IbfPortId, i)]);
+    for (guint i = start; i < egresses->len; i++)
+        least = MIN(least, net->network.capacity[g_array_index(egresses, IbfPortId, i)]);
     return least;
 }
 
-uint32_t ibf_test_digest(const IbfTestBed *bed, const IbfTest *test)
+uint32_t ibf_test_digest(const IbfTestNet *net, const IbfTest *test)
 {
-    g_autoptr(GArray) channels = g_array_new(FALSE, FALSE, sizeof(IbfPortId));
-    add_way(bed, test->from, test->to, test->offset, channels);
+    g_autoptr(GArray) egresses = g_array_new(FALSE, FALSE, sizeof(IbfPortId));
+    add_way(net, test->from, test->to, test->offset, egresses);
     /* Port numbers, since ids differ from one dump of a fabric to the next. */
     uint64_t digest = 0;
-    for (guint i = 0; i < channels->len; i++)
-        digest = ibf_mix(digest + bed->fabric->ports[g_array_index(channels, IbfPortId, i)].number);
+    for (guint i = 0; i < egresses->len; i++)
+        digest = ibf_mix(digest + net->fabric->ports[g_array_index(egresses, IbfPortId, i)].number);
     return (uint32_t)(digest >> 40);
+}
+
+GArray *ibf_tests_shard(const GArray *tests, uint32_t shard, uint32_t shards)
+{
+    const guint first = (guint)((uint64_t)tests->len * shard / shards),
+                end = (guint)((uint64_t)tests->len * (shard + 1) / shards);
+    return g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(IbfTest)),
+                               &g_array_index(tests, IbfTest, first), end - first);
+}
+
+void ibf_test_net_add_findings(IbfFindings *findings, const IbfTestNet *net, bool tables_given)
+{
+    if (!tables_given)
+        ibf_findings_add(
+            findings, IBF_SEVERITY_WARNING, "predicted-paths",
+            "the paths are those of the engine %s; unless the fabric runs exactly these "
+            "tables, give its own with --tables",
+            ibf_routing_engine(net->routing));
+    if (net->network.unrated_links)
+        ibf_findings_add(findings, IBF_SEVERITY_NOTE, "unknown-rates",
+                         "links with an unknown rate: %u; %s", net->network.unrated_links,
+                         ibf_test_net_has_rates(net)
+                             ? "they are taken to have the commonest one"
+                             : "tests can only be compared with each other");
+}
+
+int ibf_tests_compare_rounds(const void *a, const void *b)
+{
+    const IbfTest *one = a, *other = b;
+    return (one->round > other->round) - (one->round < other->round);
 }

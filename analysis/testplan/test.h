@@ -1,5 +1,5 @@
-/* A bandwidth test from one host to another. A channel is one direction of a link, and its id is
- * that of the port that sends on it. */
+/* A bandwidth test from one host to another. A directed link is known by its egress, the id of the
+ * port that sends on it. */
 #pragma once
 
 #include "analysis/flows/network.h"
@@ -16,25 +16,37 @@ typedef struct {
 typedef struct {
     const IbfFabric *fabric;
     const IbfRouting *routing;
-    IbfNetwork network; /* for the channels' capacities */
+    IbfNetwork network; /* for the directed links' capacities */
     GArray *hops;       /* scratch */
-} IbfTestBed;
+} IbfTestNet;
 
 /* Fails for adaptive routing, under which a test has no one path. It needs clearing even then. */
-bool ibf_test_bed_init(IbfTestBed *bed, const IbfFabric *fabric, const IbfRouting *routing,
+bool ibf_test_net_init(IbfTestNet *net, const IbfFabric *fabric, const IbfRouting *routing,
                        GError **error);
-void ibf_test_bed_clear(IbfTestBed *bed);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(IbfTestBed, ibf_test_bed_clear)
+void ibf_test_net_clear(IbfTestNet *net);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(IbfTestNet, ibf_test_net_clear)
 
 /* Are capacities in Gb/s? If no link's rate is known, each is 1. */
-static inline bool ibf_test_bed_has_rates(const IbfTestBed *bed)
+static inline bool ibf_test_net_has_rates(const IbfTestNet *net)
 {
-    return bed->network.assumed_gbps > 0;
+    return net->network.assumed_gbps > 0;
 }
 
-/* Appends the test's channels to an array of IbfPortId, and returns the least of their capacities.
- * Returns 0, and appends nothing, if the tables do not join the hosts. */
-double ibf_test_path(const IbfTestBed *bed, const IbfTest *test, GArray *channels);
+/* Appends the test's directed links to an array of IbfPortId, and returns the least of their
+ * capacities. Returns 0, and appends nothing, if the tables do not join the hosts. */
+double ibf_test_path(const IbfTestNet *net, const IbfTest *test, GArray *egresses);
 
 /* A short digest of the way there, by which results show whether they are for these tables. */
-uint32_t ibf_test_digest(const IbfTestBed *bed, const IbfTest *test);
+uint32_t ibf_test_digest(const IbfTestNet *net, const IbfTest *test);
+
+/* The digest as it stands in the column "route". */
+#define IBF_ROUTE_FORMAT "r%06x"
+
+/* "predicted-paths" and "unknown-rates". */
+void ibf_test_net_add_findings(IbfFindings *findings, const IbfTestNet *net, bool tables_given);
+
+/* One of so many equal runs of the tests, counted from 0. The caller unrefs it. */
+GArray *ibf_tests_shard(const GArray *tests, uint32_t shard, uint32_t shards);
+
+/* For sorting an array of IbfTest. */
+int ibf_tests_compare_rounds(const void *a, const void *b);

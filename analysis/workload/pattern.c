@@ -1,6 +1,5 @@
 #include "analysis/workload/pattern.h"
 
-#include "ibsim/base/random.h"
 #include "ibsim/base/text/names.h"
 
 static const IbfPattern *const patterns[] = {
@@ -37,9 +36,4 @@ const char *ibf_pattern_name(const IbfPattern *pattern)
 const char *ibf_pattern_summary(const IbfPattern *pattern)
 {
     return pattern->summary;
-}
-
-uint64_t ibf_team_random(const IbfTeam *team, uint32_t number)
-{
-    return ibf_mix(ibf_mix((uint64_t)team->options->seed << 32 | team->index) + number);
 }

@@ -3,8 +3,24 @@
 #include "ibsim/base/error.h"
 #include "ibsim/base/keys.h"
 #include "ibsim/base/random.h"
+#include "ibsim/base/text/hostlist.h"
+#include "ibsim/base/text/names.h"
 #include "ibsim/shape/rails.h"
 #include "routing/engines/dmodk/ftree.h"
+
+const char *ibf_placement_name(IbfPlacement placement)
+{
+    return (const char *[]){"packed", "random", "rail"}[placement];
+}
+
+bool ibf_placement_find(const char *name, IbfPlacement *placement, GError **error)
+{
+    for (*placement = IBF_PLACE_PACKED; *placement <= IBF_PLACE_RAIL; ++*placement)
+        if (ibf_name_equal(name, ibf_placement_name(*placement)))
+            return true;
+    return ibf_set_error(error, IBF_ERROR_USAGE, "--placement is packed, random or rail, not '%s'",
+                         name);
+}
 
 /* Sorts hosts by their keys, which it uses up. Equal ones keep their order. */
 static void sort_hosts(IbfPortId *hosts, uint64_t *keys, uint32_t count)
@@ -109,4 +125,14 @@ bool ibf_hosts_add_named(GArray *hosts, const IbfFabric *fabric, const char *nam
     }
     return hosts->len > before ||
            ibf_set_error(error, IBF_ERROR_USAGE, "'%s' is not a cabled host", name);
+}
+
+GArray *ibf_hosts_listed(const IbfFabric *fabric, const char *list, GError **error)
+{
+    g_autoptr(GPtrArray) names = ibf_hostlist_expand(list, error);
+    g_autoptr(GArray) hosts = g_array_new(FALSE, FALSE, sizeof(IbfPortId));
+    for (guint i = 0; names && i < names->len; i++)
+        if (!ibf_hosts_add_named(hosts, fabric, names->pdata[i], error))
+            return NULL;
+    return names ? g_steal_pointer(&hosts) : NULL;
 }

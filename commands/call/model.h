@@ -1,7 +1,8 @@
 /* --model, for the commands that run traffic. */
 #pragma once
 
-#include "analysis/flows/traffic.h"
+#include <ibfab/traffic.h>
+
 #include "commands/call/call.h"
 
 extern const IbfOption ibf_option_model;

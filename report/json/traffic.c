@@ -1,6 +1,6 @@
 #include <math.h>
 
-#include "report/text/text.h"
+#include "ibsim/base/text/json.h"
 #include "report/traffic.h"
 
 /* Null for a figure that is unknown or has no end. */
@@ -24,21 +24,15 @@ static json_t *figures(const char *pattern, const IbfJobResult *result)
                      positive(result->seconds), "bus_gbps", positive(result->bus_gbps));
 }
 
-static const char *pattern_of(const IbfJob *job)
-{
-    return job->pattern ? ibf_pattern_name(job->pattern) : "flows";
-}
-
 static json_t *jobs_json(const IbfTraffic *traffic, const IbfTrafficOptions *options,
                          const IbfFabric *fabric)
 {
     json_t *rows = json_array();
     for (uint32_t j = 0; j < traffic->job_count; j++) {
         const IbfJob *job = &options->jobs[j];
-        json_t *row =
-            json_pack("{s:I, s:o}", "job", (json_int_t)j + 1, "first_host",
-                      ibf_port_json(fabric, job->pattern ? job->hosts[0] : job->flows[0].from));
-        json_object_update_new(row, figures(pattern_of(job), &traffic->jobs[j]));
+        json_t *row = json_pack("{s:I, s:o}", "job", (json_int_t)j + 1, "first_host",
+                                ibf_port_json(fabric, ibf_job_first_host(job)));
+        json_object_update_new(row, figures(ibf_jobs_pattern(job, 1), &traffic->jobs[j]));
         json_object_set_new(row, "slowdown", positive(traffic->jobs[j].slowdown));
         json_array_append_new(rows, row);
     }
@@ -68,47 +62,48 @@ static json_t *listed_json(const IbfTraffic *traffic, const IbfTrafficOptions *o
     for (const IbfJob *job = options->jobs; job < options->jobs + options->job_count; job++) {
         for (uint32_t i = 0; i < job->flow_count; i++, result++) {
             const IbfFlow *flow = &job->flows[i];
-            const bool limited = result->limit != IBF_NONE && result->throughput < 1;
             json_array_append_new(
                 rows,
-                json_pack("{s:I, s:o, s:o, s:o, s:f, s:o?}", "stage", (json_int_t)flow->stage + 1,
-                          "from", ibf_port_json(fabric, flow->from), "to",
-                          ibf_port_json(fabric, flow->to), "gbps", positive(result->gbps),
-                          "throughput", result->throughput, "limit",
-                          limited ? ibf_port_json(fabric, result->limit) : NULL));
+                json_pack(
+                    "{s:I, s:o, s:o, s:o, s:f, s:o?}", "stage", (json_int_t)flow->stage + 1, "from",
+                    ibf_port_json(fabric, flow->from), "to", ibf_port_json(fabric, flow->to),
+                    "gbps", positive(result->gbps), "throughput", result->throughput, "limit",
+                    ibf_flow_is_held_back(result) ? ibf_port_json(fabric, result->limit) : NULL));
         }
     }
     return rows;
 }
 
-static uint32_t count_assumed_rates(const IbfFabric *fabric)
+static void add_traffic(json_t *object, IbfRoutedTraffic routed, const IbfTrafficOptions *options)
 {
-    uint32_t ends = 0;
-    for (const IbfPort *port = fabric->ports; port < fabric->ports + fabric->port_count; port++)
-        ends += port->peer != IBF_NONE && port->rate.assumed;
-    return ends / 2;
-}
-
-void ibf_traffic_describe(json_t *object, const IbfTraffic *traffic,
-                          const IbfTrafficOptions *options, const IbfFabric *fabric)
-{
-    const char *pattern = pattern_of(&options->jobs[0]);
-    for (uint32_t j = 1; j < options->job_count; j++)
-        if (options->jobs[j].pattern != options->jobs[0].pattern)
-            pattern = "mixed";
-    const bool has_interval = traffic->all.sampled && traffic->all.stages > 1;
+    const IbfTraffic *traffic = routed.traffic;
+    const IbfFabric *fabric = routed.fabric;
+    const char *pattern = ibf_jobs_pattern(options->jobs, options->job_count);
     json_object_update_new(object, figures(pattern, &traffic->all));
-    json_object_set_new(object, "assumed_rates", json_integer(count_assumed_rates(fabric)));
+    json_object_set_new(object, "assumed_rates", json_integer(traffic->assumed_rates));
     json_object_update_new(
         object,
         json_pack("{s:s, s:o, s:o?, s:{s:f, s:f, s:f, s:f}, s:o, s:o, s:o, s:o, s:o}", "model",
                   options->model == IBF_MODEL_COUNT ? "count" : "fair", "size",
                   ibf_json_count((uint64_t)options->bytes), "confidence",
-                  has_interval ? json_real(traffic->confidence) : NULL, "percentiles", "1",
-                  traffic->figures.p1, "10", traffic->figures.p10, "50", traffic->figures.median,
-                  "90", traffic->figures.p90, "max_link_flows",
+                  ibf_traffic_has_interval(traffic) ? json_real(traffic->figures.confidence) : NULL,
+                  "percentiles", "1", traffic->figures.p1, "10", traffic->figures.p10, "50",
+                  traffic->figures.median, "90", traffic->figures.p90, "max_link_flows",
                   flow_count(traffic->figures.max_link_flows), "max_switch_link_flows",
                   flow_count(traffic->figures.max_switch_flows), "bottlenecks",
                   bottlenecks_json(traffic, fabric), "jobs", jobs_json(traffic, options, fabric),
                   "listed_flows", listed_json(traffic, options, fabric)));
+}
+
+void ibf_traffic_to_json(json_t *object, const IbfTrafficReport *report)
+{
+    ibf_routing_summary_to_json(object, ibf_routing_summary(report->actual.routing));
+    json_object_set_new(object, "placement", json_string(ibf_placement_name(report->placement)));
+    add_traffic(object, report->actual, report->options);
+    if (!report->design.traffic)
+        return;
+    json_t *design = json_object();
+    ibf_routing_summary_to_json(design, ibf_routing_summary(report->design.routing));
+    add_traffic(design, report->design, report->options);
+    json_object_set_new(object, "design", design);
 }

@@ -1,187 +1,178 @@
 #include "report/traffic.h"
 
+#include <math.h>
+
+#include "ibsim/base/text/digits.h"
+#include "report/text/table.h"
 #include "report/text/text.h"
 
 enum {
     MAX_ROWS = 40
 };
 
-static const IbfColumn bottleneck_columns[] = {
-    {"from", "Bottleneck from", 0, false},
-    {"to", "To", 0, false},
-    {"gbps", "Gb/s", 0, false},
-    {"flows", "Most flows", 2, false},
-    {"alike", "Links alike", 0, false},
-    {"loss", "Loss", 2, true},
-    {0},
-};
-
-static const IbfColumn job_columns[] = {
-    {"job", "Job", 0, false},
-    {"pattern", "Pattern", 0, false},
-    {"ranks", "Ranks", 0, false},
-    {"first_host", "First host", 0, false},
-    {"throughput", "Throughput", 1, true},
-    {"min_throughput", "Worst", 1, true},
-    {"bus_gbps", "Bus Gb/s", 2, false},
-    {"slowdown", "Slowdown", 2, false},
-    {0},
-};
-
-static const IbfColumn flow_columns[] = {
-    {"stage", "Stage", 0, false},
-    {"from", "From", 0, false},
-    {"to", "To", 0, false},
-    {"gbps", "Gb/s", 2, false},
-    {"throughput", "Throughput", 1, true},
-    {"limit", "Held back at", 0, false},
-    {0},
-};
-
-typedef struct {
-    char text[32];
-} Figure;
-
 /* Small shares, as in a large incast, keep two digits. */
-static Figure percent(const json_t *object, const char *key)
+static IbfHint percent(double share)
 {
-    const double value = 100 * ibf_get_number(object, key);
-    Figure figure;
+    const double value = 100 * share;
+    IbfHint figure;
     g_snprintf(figure.text, sizeof figure.text, value > 0 && value < 1 ? "%.2g%%" : "%.1f%%",
                value);
     return figure;
 }
 
-static Figure duration(double seconds)
+static IbfHint duration(double seconds)
 {
     static const char *const units[] = {"s", "ms", "us", "ns"};
     size_t unit = 0;
     for (; seconds < 1 && unit + 1 < G_N_ELEMENTS(units); unit++)
         seconds *= 1000;
-    Figure figure;
+    IbfHint figure;
     g_snprintf(figure.text, sizeof figure.text, "%.4g %s", seconds, units[unit]);
     return figure;
 }
 
-static Figure flows(const json_t *data, const char *key)
+static bool is_known(double figure)
 {
-    const json_t *count = json_object_get(data, key);
-    Figure figure;
-    if (json_is_integer(count))
-        g_strlcpy(figure.text, ibf_digits(json_integer_value(count)).text, sizeof figure.text);
-    else
-        g_snprintf(figure.text, sizeof figure.text, "%.2f", json_number_value(count));
-    return figure;
+    return figure > 0 && isfinite(figure);
 }
 
-static void write_workload(GString *out, const json_t *data)
+static IbfCell known_cell(double figure, int decimals)
 {
-    const long long stages = ibf_get_integer(data, "stages");
-    const size_t jobs = json_array_size(json_object_get(data, "jobs"));
-    ibf_write_field(out, "Pattern", "%s, %s %sstage%s, %s flows", ibf_get_text(data, "pattern"),
-                    ibf_digits(stages).text, ibf_get_flag(data, "sampled") ? "random " : "",
-                    stages == 1 ? "" : "s", flows(data, "flows").text);
-    ibf_write_field(out, "Ranks", "%s in %s job%s, placement %s", flows(data, "ranks").text,
-                    ibf_digits((long long)jobs).text, jobs == 1 ? "" : "s",
-                    ibf_get_text(data, "placement"));
+    return ibf_real_cell(is_known(figure) ? figure : NAN, decimals);
+}
+
+/* A flow that is spread counts in part. */
+static IbfCell flows_cell(double flows)
+{
+    return flows == floor(flows) ? ibf_count_cell((uint64_t)flows) : ibf_real_cell(flows, 2);
+}
+
+static IbfCell port_cell(const IbfFabric *fabric, IbfPortId port)
+{
+    return ibf_taken_cell(port == IBF_NONE ? NULL : ibf_fabric_port_name(fabric, port));
+}
+
+static void write_workload(GString *out, const IbfTrafficReport *report)
+{
+    const IbfTrafficOptions *options = report->options;
+    const IbfTraffic *traffic = report->actual.traffic;
+    ibf_write_field(out, "Pattern", "%s, %s %sstage%s, %s flows",
+                    ibf_jobs_pattern(options->jobs, options->job_count),
+                    ibf_grouped(traffic->all.stages).text, traffic->all.sampled ? "random " : "",
+                    traffic->all.stages == 1 ? "" : "s", ibf_grouped(traffic->all.flows).text);
+    ibf_write_field(out, "Ranks", "%s in %s job%s, placement %s",
+                    ibf_grouped(traffic->all.ranks).text, ibf_grouped(traffic->job_count).text,
+                    traffic->job_count == 1 ? "" : "s", ibf_placement_name(report->placement));
     ibf_write_field(out, "Model", "%s",
-                    g_str_equal(ibf_get_text(data, "model"), "count")
-                        ? "count: equal parts of the fullest link"
-                        : "fair: max-min fair rates");
-    if (ibf_get_integer(data, "assumed_rates"))
+                    options->model == IBF_MODEL_COUNT ? "count: equal parts of the fullest link"
+                                                      : "fair: max-min fair rates");
+    if (traffic->assumed_rates)
         ibf_write_field(out, "Assumed rates", "%s links, whose rate no file states",
-                        flows(data, "assumed_rates").text);
+                        ibf_grouped(traffic->assumed_rates).text);
 }
 
-static void write_figures(GString *out, const json_t *data)
+static void write_figures(GString *out, const IbfTraffic *traffic, const IbfTrafficOptions *options)
 {
-    g_autofree char *interval =
-        json_is_number(json_object_get(data, "confidence"))
-            ? g_strdup_printf(" +/- %s (95%% confidence)", percent(data, "confidence").text)
-            : g_strdup("");
-    ibf_write_field(out, "Throughput", "%s of line rate%s", percent(data, "throughput").text,
-                    interval);
-    const json_t *spread = json_object_get(data, "percentiles");
+    const IbfJobResult *all = &traffic->all;
+    const IbfTrafficFigures *figures = &traffic->figures;
+    ibf_write_field(out, "Throughput",
+                    ibf_traffic_has_interval(traffic) ? "%s of line rate +/- %s (95%% confidence)"
+                                                      : "%s of line rate",
+                    percent(all->throughput).text, percent(figures->confidence).text);
     ibf_write_field(out, "Spread", "worst %s, p1 %s, p10 %s, median %s, p90 %s",
-                    percent(data, "min_throughput").text, percent(spread, "1").text,
-                    percent(spread, "10").text, percent(spread, "50").text,
-                    percent(spread, "90").text);
-    ibf_write_field(out, "Flows on a link", "at most %s; between switches %s",
-                    flows(data, "max_link_flows").text, flows(data, "max_switch_link_flows").text);
-    if (!json_is_number(json_object_get(data, "seconds")))
+                    percent(all->min_throughput).text, percent(figures->p1).text,
+                    percent(figures->p10).text, percent(figures->median).text,
+                    percent(figures->p90).text);
+    g_autofree char *most = flows_cell(figures->max_link_flows).text;
+    g_autofree char *between = flows_cell(figures->max_switch_flows).text;
+    ibf_write_field(out, "Flows on a link", "at most %s; between switches %s", most, between);
+    if (!is_known(all->seconds))
         return;
-    const bool several = json_array_size(json_object_get(data, "jobs")) > 1;
-    const char *whose = several ? ", in the worst job" : "";
-    if (g_str_equal(ibf_get_text(data, "pattern"), "flows"))
-        ibf_write_field(out, "Completion time", "%s",
-                        duration(ibf_get_number(data, "seconds")).text);
-    else
-        ibf_write_field(out, "Completion time", "%s for a size of %s bytes%s",
-                        duration(ibf_get_number(data, "seconds")).text, flows(data, "size").text,
-                        whose);
-    const double gbps = ibf_get_number(data, "bus_gbps");
-    ibf_write_field(out, "Bus bandwidth", "%.4g Gb/s (%.4g GB/s) a rank%s", gbps, gbps / 8, whose);
+    const char *whose = traffic->job_count > 1 ? ", in the worst job" : "";
+    const bool only_listed = traffic->job_count == 1 && traffic->flow_count;
+    ibf_write_field(out, "Completion time", only_listed ? "%s" : "%s for a size of %s bytes%s",
+                    duration(all->seconds).text, ibf_grouped((uint64_t)options->bytes).text, whose);
+    ibf_write_field(out, "Bus bandwidth", "%.4g Gb/s (%.4g GB/s) a rank%s", all->bus_gbps,
+                    all->bus_gbps / 8, whose);
 }
 
-static void write_rows(GString *out, const json_t *rows, size_t least, const IbfColumn *columns,
-                       size_t limit)
+static void write_design(GString *out, const IbfJobResult *actual, const IbfJobResult *design)
 {
-    if (json_array_size(rows) < least)
-        return;
-    g_string_append_c(out, '\n');
-    ibf_write_table(out, rows, columns, limit);
+    g_autoptr(IbfTextTable) table =
+        ibf_text_table_new("Fabric\tThroughput\tWorst\tNo path\tTime\tBus Gb/s");
+    for (unsigned i = 0; i < 2; i++) {
+        const IbfJobResult *all = i ? design : actual;
+        IBF_TABLE_ROW(table, ibf_text_cell(i ? "as designed" : "as it is"),
+                      ibf_share_cell(all->throughput, 1), ibf_share_cell(all->min_throughput, 1),
+                      ibf_count_cell(all->unrouted),
+                      ibf_text_cell(is_known(all->seconds) ? duration(all->seconds).text : NULL),
+                      known_cell(all->bus_gbps, 2));
+    }
+    ibf_text_table_write(table, 2, g_string_append_c(out, '\n'));
 }
 
-/* The column of links alike says nothing unless the routing is adaptive. */
-static void write_bottlenecks(GString *out, const json_t *rows)
+static void write_jobs(GString *out, const IbfFabric *fabric, const IbfTraffic *traffic,
+                       const IbfJob *jobs)
 {
-    bool alike = false;
-    IBF_FOR_EACH (row, rows)
-        alike |= ibf_get_integer(row, "alike") > 1;
-    IbfColumn columns[G_N_ELEMENTS(bottleneck_columns)] = {{0}};
-    size_t count = 0;
-    for (const IbfColumn *column = bottleneck_columns; column->key; column++)
-        if (alike || !g_str_equal(column->key, "alike"))
-            columns[count++] = *column;
-    write_rows(out, rows, 1, columns, 0);
+    g_autoptr(IbfTextTable) table = ibf_text_table_new(
+        "Job\tPattern\tRanks\tFirst host\tThroughput\tWorst\tBus Gb/s\tSlowdown");
+    for (uint32_t j = 0; j < MIN(traffic->job_count, MAX_ROWS); j++) {
+        const IbfJobResult *job = &traffic->jobs[j];
+        IBF_TABLE_ROW(table, ibf_count_cell(j + 1), ibf_text_cell(ibf_jobs_pattern(&jobs[j], 1)),
+                      ibf_count_cell(job->ranks), port_cell(fabric, ibf_job_first_host(&jobs[j])),
+                      ibf_share_cell(job->throughput, 1), ibf_share_cell(job->min_throughput, 1),
+                      known_cell(job->bus_gbps, 2), known_cell(job->slowdown, 2));
+    }
+    ibf_text_table_write(table, traffic->job_count, g_string_append_c(out, '\n'));
 }
 
-static const IbfColumn design_columns[] = {
-    {"fabric", "Fabric", 0, false},
-    {"throughput", "Throughput", 1, true},
-    {"min_throughput", "Worst", 1, true},
-    {"unrouted_flows", "No path", 0, false},
-    {"time", "Time", 0, false},
-    {"bus_gbps", "Bus Gb/s", 2, false},
-    {0},
-};
-
-static json_t *design_row(const json_t *figures, const char *title)
+static void write_flows(GString *out, const IbfFabric *fabric, const IbfTraffic *traffic,
+                        const IbfJob *jobs)
 {
-    json_t *row = json_pack("{s:s}", "fabric", title);
-    json_object_update(row, (json_t *)figures);
-    if (json_is_number(json_object_get(figures, "seconds")))
-        json_object_set_new(row, "time",
-                            json_string(duration(ibf_get_number(figures, "seconds")).text));
-    return row;
+    g_autoptr(IbfTextTable) table =
+        ibf_text_table_new("Stage\tFrom\tTo\tGb/s\tThroughput\tHeld back at");
+    const IbfFlowResult *result = traffic->flows;
+    for (const IbfJob *job = jobs; job < jobs + traffic->job_count; job++)
+        for (uint32_t i = 0; i < job->flow_count && result - traffic->flows < MAX_ROWS;
+             i++, result++)
+            IBF_TABLE_ROW(
+                table, ibf_count_cell(job->flows[i].stage + 1),
+                port_cell(fabric, job->flows[i].from), port_cell(fabric, job->flows[i].to),
+                known_cell(result->gbps, 2), ibf_share_cell(result->throughput, 1),
+                port_cell(fabric, ibf_flow_is_held_back(result) ? result->limit : IBF_NONE));
+    ibf_text_table_write(table, traffic->flow_count, g_string_append_c(out, '\n'));
 }
 
-static void write_design(GString *out, const json_t *data)
+/* The column of equivalent links says nothing unless the routing is adaptive. */
+static void write_bottlenecks(GString *out, const IbfFabric *fabric, const IbfTraffic *traffic)
 {
-    const json_t *design = json_object_get(data, "design");
-    g_autoptr(json_t) rows = design ? json_pack("[o, o]", design_row(data, "as it is"),
-                                                design_row(design, "as designed"))
-                                    : NULL;
-    write_rows(out, rows, 1, design_columns, 0);
+    const IbfBottleneck *first = traffic->bottlenecks, *end = first + traffic->bottleneck_count;
+    bool several = false;
+    for (const IbfBottleneck *link = first; link < end; link++)
+        several |= link->links > 1;
+    g_autoptr(IbfTextTable) table =
+        ibf_text_table_new("Bottleneck from\tTo\tGb/s\tMost flows\tLinks alike\tLoss");
+    for (const IbfBottleneck *link = first; link < end; link++)
+        IBF_TABLE_ROW(table, port_cell(fabric, link->port),
+                      port_cell(fabric, fabric->ports[link->port].peer), known_cell(link->gbps, 0),
+                      flows_cell(link->flows), ibf_cell_if(several, ibf_count_cell(link->links)),
+                      ibf_share_cell(link->loss, 2));
+    ibf_text_table_write(table, traffic->bottleneck_count, g_string_append_c(out, '\n'));
 }
 
-void ibf_write_traffic(const json_t *data, GString *out)
+void ibf_write_traffic(GString *out, const IbfTrafficReport *report, const IbfArUpdn *ar_updn)
 {
-    ibf_write_routing(out, data);
-    write_workload(out, data);
-    write_figures(out, data);
-    write_design(out, data);
-    write_rows(out, json_object_get(data, "jobs"), 2, job_columns, MAX_ROWS);
-    write_rows(out, json_object_get(data, "listed_flows"), 1, flow_columns, MAX_ROWS);
-    write_bottlenecks(out, json_object_get(data, "bottlenecks"));
+    const IbfFabric *fabric = report->actual.fabric;
+    const IbfTraffic *traffic = report->actual.traffic;
+    ibf_write_routing_summary(out, ibf_routing_summary(report->actual.routing), ar_updn);
+    write_workload(out, report);
+    write_figures(out, traffic, report->options);
+    if (report->design.traffic)
+        write_design(out, &traffic->all, &report->design.traffic->all);
+    if (traffic->job_count > 1)
+        write_jobs(out, fabric, traffic, report->options->jobs);
+    if (traffic->flow_count)
+        write_flows(out, fabric, traffic, report->options->jobs);
+    if (traffic->bottleneck_count)
+        write_bottlenecks(out, fabric, traffic);
 }

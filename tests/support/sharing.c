@@ -150,3 +150,23 @@ void test_mix_rates(IbfFabric *fabric, uint32_t seed)
                 (IbfRate){.width = 4, .speed = speeds[g_rand_int_range(random, 0, 4)]};
     }
 }
+
+void test_drop_on_vl15(IbfRouting *routing)
+{
+    const IbfPlane *plane = routing->graph->planes;
+    IbfTables *tables = routing->tables;
+    tables->unsent_sls = g_new0(uint16_t, plane->destination_count);
+    tables->unsent_sls[0] = 1;
+
+    REQUIRE(ibf_tables_add_sls(tables, plane, 2, MUST));
+    tables->paths.row_of[1] = 1;
+    tables->paths.sls[tables->stride + plane->destinations[2].column] = 15;
+
+    const IbfDestination *last = &plane->destinations[plane->host_count - 1];
+    const unsigned ports = plane->switches[last->sw].port_count + 1U;
+    tables->lane_maps = g_new0(uint64_t *, plane->switch_count);
+    tables->lane_maps[last->sw] = g_new0(uint64_t, (size_t)ports * ports);
+    for (unsigned in = 1; in < ports; in++)
+        if (plane->neighbour[last->sw][in] != IBF_NO_SWITCH)
+            tables->lane_maps[last->sw][in * ports + last->sw_port] = 15;
+}

@@ -20,3 +20,7 @@ double plain_share(const IbfFabric *fabric, const IbfRouting *routing, GArray *f
 
 /* Gives each link one of three rates. */
 void test_mix_rates(IbfFabric *fabric, uint32_t seed);
+
+/* In the first plane, has VL15 drop all that host 0 sends, what host 1 sends to host 2, and what
+ * comes to the last host from another switch. */
+void test_drop_on_vl15(IbfRouting *routing);

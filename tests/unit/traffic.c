@@ -189,7 +189,7 @@ static void d_mod_k_has_its_closed_forms(void)
     g_autoptr(IbfRouting) routing = test_route(fabric, "ftree", NULL);
     g_autoptr(IbfTraffic) shift =
         run(fabric, routing, (IbfTrafficOptions){.pattern = &ibf_pattern_shift});
-    CHECK_NEAR(shift->max_link_flows, 1, 0);
+    CHECK_NEAR(shift->figures.max_link_flows, 1, 0);
     CHECK_NEAR(shift->all.min_throughput, 1, 0);
     g_autoptr(IbfTraffic) both =
         run(fabric, routing,
@@ -292,7 +292,8 @@ static void threads_change_nothing(void)
             g_autoptr(IbfTraffic) one = run(fabric, routing, options);
             options.threads = 3;
             g_autoptr(IbfTraffic) three = run(fabric, routing, options);
-            CHECK(one->all.throughput == three->all.throughput && one->median == three->median);
+            CHECK(one->all.throughput == three->all.throughput &&
+                  one->figures.median == three->figures.median);
             CHECK(one->all.seconds == three->all.seconds && one->confidence == three->confidence);
             CHECK(!one->bottleneck_count || one->bottlenecks->loss == three->bottlenecks->loss);
         }
@@ -319,6 +320,26 @@ static void every_pattern_shows_progress_and_stops(void)
     }
 }
 
+static void vl15_leaves_a_flow_no_path(void)
+{
+    g_autoptr(IbfFabric) fabric = test_generated("fattree:radix=12,hosts=48");
+    g_autoptr(IbfRouting) routing = test_route(fabric, "minhop", NULL);
+    const IbfTrafficOptions shift = {.pattern = &ibf_pattern_shift};
+    g_autoptr(IbfTraffic) before = run(fabric, routing, shift);
+    CHECK_INT(before->all.unrouted, 0);
+    test_drop_on_vl15(routing);
+    const IbfPlane *plane = routing->graph->planes;
+    const uint32_t on_leaf = plane->switches[plane->destinations[47].sw].host_count;
+    /* All from host 0, that from 1 to 2, and all to host 47 but from its leaf or from host 0. */
+    const uint32_t dropped = 47 + 1 + (48 - on_leaf - 1);
+    g_autoptr(IbfTraffic) in_turn = run(fabric, routing, shift);
+    g_autoptr(IbfTraffic) at_once =
+        run(fabric, routing, (IbfTrafficOptions){.pattern = &ibf_pattern_alltoall});
+    CHECK_INT(in_turn->all.unrouted, dropped);
+    CHECK_INT(at_once->all.unrouted, dropped);
+    CHECK_INT(at_once->all.flows, 48 * 47);
+}
+
 const TestCase traffic_tests[] = {
     TEST(listed_flows_match_the_plain_solver),
     TEST(all_to_all_matches_the_plain_solver),
@@ -328,6 +349,7 @@ const TestCase traffic_tests[] = {
     TEST(what_is_cut_off_counts_as_lost),
     TEST(an_aggregation_tree_is_as_slow_as_its_links),
     TEST(a_slow_tree_leaves_the_job_before_it_alone),
+    TEST(vl15_leaves_a_flow_no_path),
     TEST(threads_change_nothing),
     TEST(every_pattern_shows_progress_and_stops),
     {0},

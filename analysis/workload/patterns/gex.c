@@ -1,17 +1,17 @@
 #include "analysis/workload/pattern.h"
 
-static bool prepare_gex(IbfTeam *team, G_GNUC_UNUSED GError **error)
+static bool prepare_gex(IbfCommunicator *comm, G_GNUC_UNUSED GError **error)
 {
-    team->stage_count = (1U << g_bit_storage(team->size - 1)) - 1;
+    comm->stage_count = (1U << g_bit_storage(comm->size - 1)) - 1;
     return true;
 }
 
 /* A rank whose partner does not exist sits the stage out. */
-static double fill_gex(const IbfTeam *team, uint32_t index, IbfStage *stage)
+static double fill_gex(const IbfCommunicator *comm, uint32_t index, IbfSends *sends)
 {
-    for (uint32_t from = 0; from < team->size; from++)
-        if ((from ^ (index + 1)) < team->size)
-            ibf_stage_pair(stage, &team->ranks[from], &team->ranks[from ^ (index + 1)]);
+    for (uint32_t from = 0; from < comm->size; from++)
+        if ((from ^ (index + 1)) < comm->size)
+            ibf_sends_add(sends, from, from ^ (index + 1));
     return 1;
 }
 

@@ -3,40 +3,40 @@
  * its buffer to a neighbour first, and gets the result from it last. */
 #include "analysis/workload/pattern.h"
 
-static uint32_t count_steps(const IbfTeam *team)
+static uint32_t count_steps(const IbfCommunicator *comm)
 {
-    return g_bit_storage(team->size) - 1;
+    return g_bit_storage(comm->size) - 1;
 }
 
-static uint32_t count_extras(const IbfTeam *team)
+static uint32_t count_extras(const IbfCommunicator *comm)
 {
-    return team->size - (1U << count_steps(team));
+    return comm->size - (1U << count_steps(comm));
 }
 
-static bool prepare_halving(IbfTeam *team, G_GNUC_UNUSED GError **error)
+static bool prepare_halving(IbfCommunicator *comm, G_GNUC_UNUSED GError **error)
 {
-    team->stage_count = count_steps(team) + (count_extras(team) ? 2 : 0);
+    comm->stage_count = count_steps(comm) + (count_extras(comm) ? 2 : 0);
     return true;
 }
 
 /* The extras are the first odd ranks. */
-static const IbfEnd *partaker(const IbfTeam *team, uint32_t index)
+static uint32_t rank_of(const IbfCommunicator *comm, uint32_t index)
 {
-    return &team->ranks[index + MIN(index, count_extras(team))];
+    return index + MIN(index, count_extras(comm));
 }
 
 /* A step and its mirror image have the same flows, and are one stage. */
-static double fill_halving(const IbfTeam *team, uint32_t index, IbfStage *stage)
+static double fill_halving(const IbfCommunicator *comm, uint32_t index, IbfSends *sends)
 {
-    const uint32_t steps = count_steps(team);
+    const uint32_t steps = count_steps(comm);
     if (index >= steps) {
         const uint32_t sender = index == steps;
-        for (uint32_t i = 0; i < count_extras(team); i++)
-            ibf_stage_pair(stage, &team->ranks[2 * i + sender], &team->ranks[2 * i + !sender]);
+        for (uint32_t i = 0; i < count_extras(comm); i++)
+            ibf_sends_add(sends, 2 * i + sender, 2 * i + !sender);
         return 1;
     }
     for (uint32_t i = 0; i < 1U << steps; i++)
-        ibf_stage_pair(stage, partaker(team, i), partaker(team, i ^ 1U << index));
+        ibf_sends_add(sends, rank_of(comm, i), rank_of(comm, i ^ 1U << index));
     return 1.0 / (1U << index);
 }
 

@@ -2,16 +2,16 @@
 #include "ibsim/base/random.h"
 
 /* The ranks fall into random groups, and each group sends to its first. */
-static double fill_incast(const IbfTeam *team, uint32_t index, IbfStage *stage)
+static double fill_incast(const IbfCommunicator *comm, uint32_t index, IbfSends *sends)
 {
-    const uint32_t fan_in = team->options->fan_in;
-    const uint32_t group = fan_in && fan_in < team->size ? fan_in + 1 : team->size;
-    g_autofree uint32_t *order = g_new0(uint32_t, team->size);
-    uint64_t random = ibf_team_random(team, index);
-    ibf_random_order(&random, order, team->size);
-    for (uint32_t first = 0; first + group <= team->size; first += group)
+    const uint32_t fan_in = comm->options->fan_in;
+    const uint32_t group = fan_in && fan_in < comm->size ? fan_in + 1 : comm->size;
+    g_autofree uint32_t *order = g_new0(uint32_t, comm->size);
+    uint64_t random = ibf_communicator_random(comm, index);
+    ibf_random_order(&random, order, comm->size);
+    for (uint32_t first = 0; first + group <= comm->size; first += group)
         for (uint32_t i = first + 1; i < first + group; i++)
-            ibf_stage_pair(stage, &team->ranks[order[i]], &team->ranks[order[first]]);
+            ibf_sends_add(sends, order[i], order[first]);
     return 1;
 }
 

@@ -1,16 +1,16 @@
 #include "analysis/workload/pattern.h"
 
-static bool prepare_shift(IbfTeam *team, G_GNUC_UNUSED GError **error)
+static bool prepare_shift(IbfCommunicator *comm, G_GNUC_UNUSED GError **error)
 {
-    team->stage_count = team->size - 1;
+    comm->stage_count = comm->size - 1;
     return true;
 }
 
-static double fill_shift(const IbfTeam *team, uint32_t index, IbfStage *stage)
+static double fill_shift(const IbfCommunicator *comm, uint32_t index, IbfSends *sends)
 {
-    for (uint32_t from = 0, to = index + 1; from < team->size; from++) {
-        ibf_stage_pair(stage, &team->ranks[from], &team->ranks[to]);
-        to = to + 1 < team->size ? to + 1 : 0;
+    for (uint32_t from = 0, to = index + 1; from < comm->size; from++) {
+        ibf_sends_add(sends, from, to);
+        to = to + 1 < comm->size ? to + 1 : 0;
     }
     return 1;
 }

@@ -18,33 +18,33 @@ static void choose_grid(uint32_t ranks, uint32_t *sides)
     }
 }
 
-static bool prepare_stencil(IbfTeam *team, GError **error)
+static bool prepare_stencil(IbfCommunicator *comm, GError **error)
 {
-    uint32_t *sides = team->plan = g_new0(uint32_t, IBF_MAX_GRID_DIMENSIONS + 1);
-    memcpy(sides, team->options->grid, sizeof team->options->grid);
+    uint32_t *sides = comm->plan = g_new0(uint32_t, IBF_MAX_GRID_DIMENSIONS + 1);
+    memcpy(sides, comm->options->grid, sizeof comm->options->grid);
     if (!sides[0])
-        choose_grid(team->size, sides);
+        choose_grid(comm->size, sides);
     double cells = 1;
     for (const uint32_t *side = sides; *side; side++)
         cells *= *side;
-    if (cells != team->size)
+    if (cells != comm->size)
         return ibf_set_error(error, IBF_ERROR_USAGE,
-                             "the grid has %.0f cells, but there are %u ranks%s", cells, team->size,
-                             team->size < team->job->host_count ? " on a plane" : "");
+                             "the grid has %.0f cells, but there are %u ranks%s", cells, comm->size,
+                             comm->size < comm->job->host_count ? " on a plane" : "");
     return true;
 }
 
 /* The first side runs fastest. Along a side of two, both neighbours are the same rank. */
-static double fill_stencil(const IbfTeam *team, G_GNUC_UNUSED uint32_t index, IbfStage *stage)
+static double fill_stencil(const IbfCommunicator *comm, G_GNUC_UNUSED uint32_t index,
+                           IbfSends *sends)
 {
-    for (uint32_t rank = 0; rank < team->size; rank++) {
-        ibf_stage_begin(stage, &team->ranks[rank]);
+    for (uint32_t rank = 0; rank < comm->size; rank++) {
         uint32_t step = 1;
-        for (const uint32_t *side = team->plan; *side; step *= *side++) {
+        for (const uint32_t *side = comm->plan; *side; step *= *side++) {
             const uint32_t at = rank / step % *side, row = rank - at * step;
             if (*side > 1) {
-                ibf_stage_send(stage, &team->ranks[row + (at + 1) % *side * step]);
-                ibf_stage_send(stage, &team->ranks[row + (at + *side - 1) % *side * step]);
+                ibf_sends_add(sends, rank, row + (at + 1) % *side * step);
+                ibf_sends_add(sends, rank, row + (at + *side - 1) % *side * step);
             }
         }
     }
@@ -55,6 +55,5 @@ const IbfPattern ibf_pattern_stencil = {
     .name = "stencil",
     .summary = "each rank sends to its neighbours on a periodic grid",
     .prepare = prepare_stencil,
-    .free_plan = g_free,
     .fill = fill_stencil,
 };

@@ -23,18 +23,16 @@ static unsigned find_neighbours(uint32_t place, uint32_t size, uint32_t *neighbo
 }
 
 /* The second tree is the first's mirror image, or for an odd size the first moved on by one. */
-static double fill_tree(const IbfTeam *team, G_GNUC_UNUSED uint32_t index, IbfStage *stage)
+static double fill_tree(const IbfCommunicator *comm, G_GNUC_UNUSED uint32_t index, IbfSends *sends)
 {
-    const uint32_t size = team->size;
+    const uint32_t size = comm->size;
     for (uint32_t rank = 0; rank < size; rank++) {
-        ibf_stage_begin(stage, &team->ranks[rank]);
         uint32_t places[3];
         for (unsigned i = find_neighbours(rank, size, places); i-- > 0;)
-            ibf_stage_send(stage, &team->ranks[places[i]]);
+            ibf_sends_add(sends, rank, places[i]);
         const uint32_t second = size % 2 ? (rank + size - 1) % size : size - 1 - rank;
         for (unsigned i = find_neighbours(second, size, places); i-- > 0;)
-            ibf_stage_send(stage,
-                           &team->ranks[size % 2 ? (places[i] + 1) % size : size - 1 - places[i]]);
+            ibf_sends_add(sends, rank, size % 2 ? (places[i] + 1) % size : size - 1 - places[i]);
     }
     return 0.5;
 }

@@ -1,7 +1,7 @@
 /* A user's file of flows: rows of SOURCE DESTINATION [SIZE], in stages. */
 #pragma once
 
-#include "analysis/flows/traffic.h"
+#include <ibfab/traffic.h>
 
 /* An array of IbfFlow, with at least one. directory may be NULL. The caller unrefs it. */
 GArray *ibf_flows_read(const IbfFabric *fabric, const char *directory, const char *path,

@@ -1,11 +1,10 @@
 #include "report/traffic.h"
 
+#include "analysis/workload/flow_list.h"
 #include "commands/call/defaults.h"
 #include "commands/call/model.h"
 #include "commands/call/verdict.h"
 #include "commands/table.h"
-#include "commands/traffic/flows.h"
-#include "commands/traffic/jobs.h"
 #include "ibsim/base/error.h"
 #include "ibsim/base/monitor.h"
 #include "ibsim/base/text/text.h"
@@ -43,6 +42,34 @@ static bool read_options(const IbfCall *call, IbfTrafficOptions *options, GError
             read_grid(ibf_call_text(call, "grid", NULL), options->grid, error));
 }
 
+static bool list_jobs(const IbfCall *call, const IbfFabric *fabric, IbfJobList *list,
+                      IbfPlacement *placement, GError **error)
+{
+    const IbfPattern *pattern =
+        ibf_pattern_find(ibf_call_text(call, "pattern", "bisection"), error);
+    if (!pattern ||
+        !ibf_placement_find(ibf_call_text(call, "placement", "packed"), placement, error) ||
+        !ibf_call_exclude(call, "job", "jobs", error))
+        return false;
+    g_autoptr(GPtrArray) jobs = g_ptr_array_new();
+    for (const IbfArgument *job; (job = ibf_call_argument(call, "job", jobs->len));)
+        g_ptr_array_add(jobs, job->text);
+    const bool implied =
+        !jobs->len && (!ibf_call_has(call, "flows") || ibf_call_has(call, "pattern") ||
+                       ibf_call_has(call, "hosts"));
+    const IbfJobOptions options = {
+        .pattern = pattern,
+        .placement = *placement,
+        .seed = (uint32_t)ibf_call_integer(call, "seed", 0),
+        .hosts = ibf_call_text(call, "hosts", NULL),
+        .jobs = jobs,
+        .directory = call->directory,
+        .flows = ibf_call_text(call, "flows", NULL),
+        .equal_jobs = (uint32_t)ibf_call_integer(call, "jobs", implied),
+    };
+    return ibf_job_list_init(list, fabric, &options, error);
+}
+
 /* An option of one pattern would otherwise be ignored in silence. */
 static bool check_used(const IbfCall *call, const IbfTrafficOptions *options, const char *option,
                        const IbfPattern *pattern, GError **error)
@@ -66,41 +93,35 @@ static bool check_anyone_sends(const IbfTraffic *traffic, GError **error)
 
 /* With --health, the same flows on the fabric as it was designed. Tables in memory are the damaged
  * fabric's alone, and an engine may decline one fabric of the two; neither spoils the result. */
-static bool add_design(const IbfLoaded *loaded, const IbfTrafficOptions *options, IbfResult *result,
-                       GError **error)
+static bool run_design(const IbfLoaded *loaded, const IbfTrafficOptions *options, IbfLoaded *design,
+                       IbfRouting **routing, IbfTraffic **traffic, GError **error)
 {
     g_autoptr(IbfFindings) ignored = ibf_findings_new();
-    g_auto(IbfLoaded) design = {0};
-    if (!ibf_loaded_undamaged(loaded, &design, ignored))
+    if (!ibf_loaded_undamaged(loaded, design, ignored))
         return true;
     g_autoptr(GError) cause = NULL;
-    design.record = loaded->record; /* lent, since standard input can be read only once */
-    g_autoptr(IbfRouting) routing = ibf_loaded_running_tables(&design, &cause);
-    design.record = loaded->record ? NULL : design.record;
-    if (!routing) {
-        ibf_findings_add(result->findings, IBF_SEVERITY_NOTE, "no-design",
+    design->record = loaded->record; /* lent, since standard input can be read only once */
+    *routing = ibf_loaded_running_tables(design, &cause);
+    design->record = loaded->record ? NULL : design->record;
+    if (!*routing) {
+        ibf_findings_add(loaded->findings, IBF_SEVERITY_NOTE, "no-design",
                          "there are no figures for the design: %s", cause->message);
         return ibf_monitor_check(options->monitor, error);
     }
-    g_autoptr(IbfTraffic) traffic = ibf_traffic_new(design.fabric, routing, options, error);
-    if (!traffic)
-        return false;
-    json_t *figures = json_object();
-    ibf_describe_routing(figures, routing);
-    ibf_traffic_describe(figures, traffic, options, design.fabric);
-    ibf_result_set(result, "design", figures);
-    return true;
+    *traffic = ibf_traffic_new(design->fabric, *routing, options, error);
+    return *traffic != NULL;
 }
 
 static bool run_traffic(const IbfCall *call, IbfResult *result, GError **error)
 {
     IbfTrafficOptions options;
+    IbfPlacement placement;
     g_auto(IbfLoaded) loaded = {0};
     g_auto(IbfJobList) list = {0};
     if (!read_options(call, &options, error) || !ibf_loaded_load(&loaded, call, result, error))
         return false;
     options.intact = ibf_fabric_undamaged(loaded.fabric);
-    if (!ibf_job_list_init(&list, call, options.intact ? options.intact : loaded.fabric, error))
+    if (!list_jobs(call, options.intact ? options.intact : loaded.fabric, &list, &placement, error))
         return false;
     options.jobs = (void *)list.jobs->data;
     options.job_count = list.jobs->len;
@@ -113,15 +134,23 @@ static bool run_traffic(const IbfCall *call, IbfResult *result, GError **error)
     if (!traffic || !check_anyone_sends(traffic, error) ||
         !ibf_loaded_judge(&loaded, routing, error))
         return false;
-    ibf_describe_routing(result->data, routing);
-    ibf_result_set(result, "placement", json_string(list.placement));
-    ibf_traffic_describe(result->data, traffic, &options, loaded.fabric);
     g_autoptr(IbfFindings) of_flows = ibf_findings_new();
     ibf_traffic_add_findings(of_flows, traffic, loaded.fabric, ibf_loaded_severity(&loaded));
     ibf_findings_extend(result->findings, of_flows);
     ibf_loaded_offer_verdict(&loaded, routing, ibf_findings_verdict(of_flows));
-    return ibf_loaded_offer_traffic(&loaded, routing, options, traffic->all.throughput, error) &&
-           add_design(&loaded, &options, result, error);
+    g_auto(IbfLoaded) design = {0};
+    g_autoptr(IbfRouting) design_routing = NULL;
+    g_autoptr(IbfTraffic) design_traffic = NULL;
+    if (!ibf_loaded_offer_traffic(&loaded, routing, options, traffic->all.throughput, error) ||
+        !run_design(&loaded, &options, &design, &design_routing, &design_traffic, error))
+        return false;
+    const IbfTrafficReport report = {&options,
+                                     placement,
+                                     {loaded.fabric, routing, traffic},
+                                     {design.fabric, design_routing, design_traffic}};
+    ibf_traffic_to_json(result->data, &report);
+    ibf_write_traffic(result->text, &report, &result->ar_updn);
+    return true;
 }
 
 static const IbfOption *const options[] = {
@@ -166,7 +195,6 @@ const IbfCommand ibf_command_traffic = {
     .example = "clusters/FullCbbTwoSpines.cables --pattern shift --size 4M",
     .options = options,
     .run = run_traffic,
-    .write_text = ibf_write_traffic,
     .table = "jobs",
     .gives_verdict = true,
 };

@@ -2,13 +2,12 @@
 #pragma once
 
 #include "analysis/testplan/test.h"
-#include "commands/call/call.h"
 #include "ibsim/base/error.h"
 #include "ibsim/base/text/text.h"
 
 /* Start with the first three set, and the rest zero. It needs clearing even after a failure. */
 typedef struct {
-    const IbfTestBed *bed;
+    const IbfTestNet *net;
     const char *directory; /* where relative paths start, or NULL */
     bool lids_are_real;    /* they were recorded, so perftest's can be looked up */
 
@@ -29,11 +28,11 @@ bool ibf_results_read_plan(IbfResults *results, const char *path, GError **error
 /* A file, recognised by its content, or each file in and below a folder. */
 bool ibf_results_read(IbfResults *results, const char *path, GError **error);
 
-/* How many tests of the plan, or listed in the results, have no result anywhere. */
-uint32_t ibf_results_missing(const IbfResults *results);
+/* "tests-not-run" and "tests-unconnected". */
+void ibf_results_add_findings(IbfFindings *findings, const IbfResults *results);
 
-/* Fails if the call's -o is a plan in which results have been filled in. */
-bool ibf_results_spare(const IbfCall *call, GError **error);
+/* Fails if the file that -o names is a plan in which results have been filled in. */
+bool ibf_results_spare(const char *directory, const char *name, GError **error);
 
 /* Has a plan in CSV anything in the place of its results? */
 bool ibf_rows_are_filled(IbfText *text);

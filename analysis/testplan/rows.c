@@ -1,11 +1,10 @@
 /* Tests as CSV. Columns are found by their titles. */
 #include <string.h>
 
+#include "analysis/testplan/results.h"
 #include "analysis/workload/placement.h"
-#include "commands/field/results.h"
-#include "ibsim/base/text/csv.h"
+#include "ibsim/base/text/csv_table.h"
 #include "ibsim/base/text/names.h"
-#include "report/testplan.h"
 
 typedef enum {
     FROM,
@@ -21,7 +20,7 @@ enum {
     MOST_ROUNDS = 1000000
 };
 
-static const char *const titles[COLUMNS][6] = {
+static const IbfCsvTitles titles[COLUMNS] = {
     [FROM] = {"from", "source", "src"},
     [TO] = {"to", "destination", "dst"},
     [MEASURED] = {"measured_gbps", "gbps", "measured_(gb/s)", "measured_(gbps)", "gb/s"},
@@ -34,50 +33,30 @@ typedef struct {
     IbfResults *results;
     IbfProblems *problems;
     uint32_t line;
-    char separator;
-    uint32_t column[COLUMNS];
-    guint width;
-    const GPtrArray *cells;
+    IbfCsvTable *table;
     bool warned; /* about other tables */
 } Reader;
 
 /* Only the case of one letter tells gigabytes from gigabits. */
-static bool counts_bytes(const char *text)
+static bool counts_bytes(const char *text, G_GNUC_UNUSED const void *data)
 {
     return strstr(text, "GBp") || strstr(text, "GB/s");
 }
 
-static bool read_header(Reader *reader, const char *line, Column needed)
+static bool take_header(IbfCsvTable *table, const char *line, Column needed)
 {
-    for (const char *separator = ",;\t|"; *separator; separator++) {
-        g_autoptr(GPtrArray) cells = ibf_csv_split(line, *separator);
-        Reader found = *reader;
-        found.separator = *separator;
-        found.width = cells->len;
-        memset(found.column, 0xFF, sizeof found.column);
-        for (guint i = cells->len; i-- > 0;) {
-            g_autofree char *title = g_strdelimit(g_ascii_strdown(cells->pdata[i], -1), " -", '_');
-            for (Column c = 0; c < COLUMNS && !counts_bytes(cells->pdata[i]); c++)
-                found.column[c] = g_strv_contains(titles[c], title) ? i : found.column[c];
-        }
-        if (found.column[FROM] != IBF_NONE && found.column[TO] != IBF_NONE &&
-            found.column[needed] != IBF_NONE) {
-            *reader = found;
-            return true;
-        }
-    }
-    return false;
+    table->required = 1U << FROM | 1U << TO | 1U << needed;
+    return ibf_csv_table_take_header(table, line);
 }
 
 static const char *cell(const Reader *reader, Column column)
 {
-    const uint32_t index = reader->column[column];
-    return index < reader->cells->len ? ibf_csv_unguard(reader->cells->pdata[index]) : "";
+    return ibf_csv_unguard(ibf_csv_table_cell(reader->table, column));
 }
 
 static IbfPortId read_host(Reader *reader, Column column)
 {
-    const IbfFabric *fabric = reader->results->bed->fabric;
+    const IbfFabric *fabric = reader->results->net->fabric;
     const char *name = cell(reader, column);
     /* Suggesting a name takes a pass over the fabric, which a file of thousands must not repeat. */
     if (reader->problems->count > IBF_MAX_PROBLEMS)
@@ -110,7 +89,7 @@ static uint32_t read_whole(Reader *reader, Column column, uint32_t most)
 
 static bool read_test(Reader *reader, IbfTest *test)
 {
-    const IbfTestBed *bed = reader->results->bed;
+    const IbfTestNet *net = reader->results->net;
     const uint64_t problems = reader->problems->count;
     test->from = read_host(reader, FROM);
     test->to = read_host(reader, TO);
@@ -118,7 +97,7 @@ static bool read_test(Reader *reader, IbfTest *test)
     const uint32_t lid = read_whole(reader, LID, IBF_MAX_LID);
     if (test->from == IBF_NONE || test->to == IBF_NONE || reader->problems->count > problems)
         return false;
-    const IbfPort *to = &bed->fabric->ports[test->to];
+    const IbfPort *to = &net->fabric->ports[test->to];
     if (test->from == test->to)
         ibf_problems_add(reader->problems, reader->line, "a test needs two different hosts");
     else if (lid && to->lmc && (lid - to->lid) >> to->lmc)
@@ -129,7 +108,7 @@ static bool read_test(Reader *reader, IbfTest *test)
     if (reader->problems->count > problems)
         return false;
     char route[16];
-    g_snprintf(route, sizeof route, IBF_ROUTE_FORMAT, ibf_test_digest(bed, test));
+    g_snprintf(route, sizeof route, IBF_ROUTE_FORMAT, ibf_test_digest(net, test));
     if (*cell(reader, ROUTE) && !ibf_name_equal(cell(reader, ROUTE), route) && !reader->warned) {
         reader->warned = true;
         ibf_problems_add(
@@ -149,7 +128,7 @@ static bool read_rate(Reader *reader, double *gbps)
         return false;
     static const char *const units[] = {"gb/s", "gb/sec", "gbps", "gbit/s", NULL};
     char *unit = strchr(plain, 'g');
-    if (unit && g_strv_contains(units, unit) && !counts_bytes(text))
+    if (unit && g_strv_contains(units, unit) && !counts_bytes(text, NULL))
         *unit = '\0';
     if (strcmp(plain, "failed") != 0 && !ibf_parse_amount(g_strchomp(plain), gbps))
         ibf_problems_add(reader->problems, reader->line,
@@ -158,44 +137,26 @@ static bool read_rate(Reader *reader, double *gbps)
     return true;
 }
 
-/* Is false if all cells are empty. A decimal comma among commas makes a cell too many. */
-static bool has_cells(Reader *reader)
+/* A spreadsheet fills a cell that is too narrow with '#', which starts no comment. */
+static bool take_row(IbfCsvTable *table, const char *line)
 {
-    guint count = reader->cells->len;
-    while (count > 0 && !*(const char *)reader->cells->pdata[count - 1])
-        count--;
-    if (count > reader->width)
-        ibf_problems_add(reader->problems, reader->line, "%u cells, under %u titles", count,
-                         reader->width);
-    return count > 0;
-}
-
-/* An error cell of a spreadsheet, such as #N/A or #REF!, starts as a comment does. */
-static bool is_comment(const char *line, char separator)
-{
-    if (*line != '#')
-        return false;
-    g_autoptr(GPtrArray) cells = ibf_csv_split(line, separator);
-    return cells->len < 3 || !g_regex_match_simple("^#(#+|[^\\s\\da-z#][^\\sa-z]*)$",
-                                                   cells->pdata[0], G_REGEX_RAW, 0);
+    return ibf_csv_table_take_row(table, line) ||
+           (table->filled && table->row.count > 2 && g_str_has_prefix(line, "##") &&
+            line[strspn(line, "#")] == table->row.separator);
 }
 
 bool ibf_rows_are_filled(IbfText *text)
 {
-    Reader reader = {0};
+    g_auto(IbfCsvTable) table = {titles, COLUMNS, .is_no_title = counts_bytes};
     for (const char *line; (line = ibf_text_line(text));) {
-        if ((!reader.separator || strcasestr(line, "gb")) &&
-            (read_header(&reader, line + (*line == '#'), MEASURED) ||
-             read_header(&reader, line, ROUTE)))
-            continue;
-        if (!reader.separator || is_comment(line, reader.separator))
+        if ((!table.width || strcasestr(line, "gb")) &&
+            (take_header(&table, line + (*line == '#'), MEASURED) ||
+             take_header(&table, line, ROUTE)))
             continue;
         /* The column may have another title by now, or neighbours of the user's own. */
-        const uint32_t route = reader.column[ROUTE];
-        g_autoptr(GPtrArray) cells = ibf_csv_split(line, reader.separator);
-        for (guint i = 0; i < cells->len; i++)
-            if (*(const char *)cells->pdata[i] && (i == reader.column[MEASURED] || i > route))
-                return true;
+        if (take_row(&table, line) &&
+            (*ibf_csv_table_cell(&table, MEASURED) || table.filled - 1 > table.places[ROUTE]))
+            return true;
     }
     return false;
 }
@@ -203,22 +164,25 @@ bool ibf_rows_are_filled(IbfText *text)
 bool ibf_results_read_rows(IbfResults *results, IbfText *text, GArray *tests, bool as_plan,
                            IbfProblems *problems)
 {
-    Reader reader = {.results = results, .problems = problems};
+    g_auto(IbfCsvTable) table = {titles, COLUMNS, .is_no_title = counts_bytes};
+    Reader reader = {.results = results, .problems = problems, .table = &table};
     uint32_t before = results->rounds;
     for (const char *line; (line = ibf_text_line(text));) {
         reader.line = text->line;
         /* Files that were joined each bring their header, and their own rounds. */
-        if ((strcasestr(line, "gb") || !reader.separator) &&
-            read_header(&reader, line + (*line == '#'), as_plan ? ROUND : MEASURED)) {
+        if ((strcasestr(line, "gb") || !table.width) &&
+            take_header(&table, line + (*line == '#'), as_plan ? ROUND : MEASURED)) {
             before = results->rounds;
             continue;
         }
-        if (!reader.separator || is_comment(line, reader.separator))
+        if (!take_row(&table, line))
             continue;
-        g_autoptr(GPtrArray) cells = ibf_csv_split(line, reader.separator);
-        reader.cells = cells;
+        /* A decimal comma among commas makes a cell too many. */
+        if (table.filled > table.width)
+            ibf_problems_add(problems, reader.line, "%u cells, under %u titles", table.filled,
+                             table.width);
         IbfTest test = {0};
-        if (!has_cells(&reader) || !read_test(&reader, &test))
+        if (!read_test(&reader, &test))
             continue;
         test.round += test.round ? before : 0;
         results->rounds = MAX(results->rounds, test.round);
@@ -227,5 +191,5 @@ bool ibf_results_read_rows(IbfResults *results, IbfText *text, GArray *tests, bo
         else
             g_array_append_val(results->not_run, test);
     }
-    return reader.separator != '\0';
+    return table.width > 0;
 }

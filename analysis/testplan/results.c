@@ -1,4 +1,4 @@
-#include "commands/field/results.h"
+#include "analysis/testplan/results.h"
 
 #include <string.h>
 
@@ -20,52 +20,48 @@ bool ibf_parse_amount(const char *word, double *value)
     return end != word && !*end && *value >= 0 && *value < 1e12;
 }
 
-static int compare_rounds(gconstpointer a, gconstpointer b)
+static void read_text(IbfResults *results, IbfText *text, IbfProblems *problems)
 {
-    const IbfTest *one = a, *other = b;
-    return (one->round > other->round) - (one->round < other->round);
+    if ((strcasestr(text->buffer, "address:") && strcasestr(text->buffer, "QPN")) ||
+        strstr(text->buffer, "BW Test\n") || strstr(text->buffer, "Waiting for client") ||
+        g_str_has_prefix(text->buffer, "Couldn't connect to"))
+        ibf_results_read_perftest(results, text, problems);
+    else if (strcasestr(text->buffer, "bytes") && strcasestr(text->buffer, "usec") &&
+             strcasestr(text->buffer, "MB/s"))
+        ibf_results_read_tping(results, text, problems);
+    else if (!ibf_results_read_rows(results, text, results->tests, false, problems))
+        ibf_problems_add(problems, 1,
+                         "no results: expected CSV with the titles from, to and measured_gbps, the "
+                         "output of ib_write_bw with its addresses, or the lines of tping");
+}
+
+static bool read_file(IbfResults *results, const char *path, bool as_plan, GError **error)
+{
+    g_autoptr(IbfSource) source = ibf_source_open(results->directory, path, error);
+    g_auto(IbfText) text = {0};
+    if (!source || !ibf_text_init(&text, source, error))
+        return false;
+    g_auto(IbfProblems) problems = {.file = source->name};
+    if (!as_plan)
+        read_text(results, &text, &problems);
+    else if (!ibf_results_read_rows(results, &text, results->plan, true, &problems))
+        ibf_problems_add(&problems, 1, "not a plan: no row has the titles round, from and to");
+    return ibf_problems_check(&problems, error);
 }
 
 bool ibf_results_read_plan(IbfResults *results, const char *path, GError **error)
 {
-    g_autoptr(IbfSource) source = ibf_source_open(results->directory, path, error);
-    g_auto(IbfText) text = {0};
-    if (!source || !ibf_text_init(&text, source, error))
-        return false;
-    g_auto(IbfProblems) problems = {.file = source->name};
     results->plan = g_array_new(FALSE, FALSE, sizeof(IbfTest));
-    if (!ibf_results_read_rows(results, &text, results->plan, true, &problems))
-        ibf_problems_add(&problems, 1, "not a plan: no row has the titles round, from and to");
-    g_array_sort(results->plan, compare_rounds);
-    return ibf_problems_check(&problems, error);
-}
-
-static bool read_file(IbfResults *results, const char *path, GError **error)
-{
-    g_autoptr(IbfSource) source = ibf_source_open(results->directory, path, error);
-    g_auto(IbfText) text = {0};
-    if (!source || !ibf_text_init(&text, source, error))
-        return false;
-    g_auto(IbfProblems) problems = {.file = source->name};
-    if ((strcasestr(text.buffer, "address:") && strcasestr(text.buffer, "QPN")) ||
-        strstr(text.buffer, "BW Test\n") || strstr(text.buffer, "Waiting for client") ||
-        g_str_has_prefix(text.buffer, "Couldn't connect to"))
-        ibf_results_read_perftest(results, &text, &problems);
-    else if (strcasestr(text.buffer, "bytes") && strcasestr(text.buffer, "usec") &&
-             strcasestr(text.buffer, "MB/s"))
-        ibf_results_read_tping(results, &text, &problems);
-    else if (!ibf_results_read_rows(results, &text, results->tests, false, &problems))
-        ibf_problems_add(&problems, 1,
-                         "no results: expected CSV with the titles from, to and measured_gbps, the "
-                         "output of ib_write_bw with its addresses, or the lines of tping");
-    return ibf_problems_check(&problems, error);
+    const bool read = read_file(results, path, true, error);
+    g_array_sort(results->plan, ibf_tests_compare_rounds);
+    return read;
 }
 
 static bool read_path(IbfResults *results, const char *path, unsigned depth, GError **error)
 {
     g_autofree char *full = ibf_path_in(results->directory, path);
     if (!g_file_test(full, G_FILE_TEST_IS_DIR))
-        return read_file(results, path, error);
+        return read_file(results, path, false, error);
     if (depth > MOST_DEPTH)
         return ibf_set_error(error, IBF_ERROR_LIMIT, "%s: results lie at most %d folders deep",
                              path, MOST_DEPTH);
@@ -96,7 +92,8 @@ static int compare_paths(gconstpointer a, gconstpointer b)
     return x->to != y->to ? (x->to > y->to) - (x->to < y->to) : x->offset - y->offset;
 }
 
-uint32_t ibf_results_missing(const IbfResults *results)
+/* The tests of the plan, or listed in the results, that have no result anywhere. */
+static uint32_t count_missing(const IbfResults *results)
 {
     g_autoptr(GArray) run = g_array_copy(results->tests);
     g_autoptr(GArray) listed = g_array_copy(results->not_run);
@@ -113,13 +110,25 @@ uint32_t ibf_results_missing(const IbfResults *results)
     return missing;
 }
 
-bool ibf_results_spare(const IbfCall *call, GError **error)
+void ibf_results_add_findings(IbfFindings *findings, const IbfResults *results)
 {
-    g_autofree char *path = ibf_call_writes_file(call) ? ibf_call_path(call, "output") : NULL;
-    if (!path || !g_file_test(path, G_FILE_TEST_IS_REGULAR))
+    const uint32_t not_run = count_missing(results);
+    if (not_run)
+        ibf_findings_add(findings, IBF_SEVERITY_UNDETERMINED, "tests-not-run",
+                         "tests with no result, whose links may be untested: %u", not_run);
+    if (results->unconnected)
+        ibf_findings_add(
+            findings, IBF_SEVERITY_UNDETERMINED, "tests-unconnected",
+            "runs of perftest that never reached their other host, and so name none: %u",
+            results->unconnected);
+}
+
+bool ibf_results_spare(const char *directory, const char *name, GError **error)
+{
+    g_autofree char *path = ibf_path_in(directory, name);
+    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
         return true;
-    const char *name = ibf_call_text(call, "output", NULL);
-    g_autoptr(IbfSource) source = ibf_source_open(call->directory, name, NULL);
+    g_autoptr(IbfSource) source = ibf_source_open(directory, name, NULL);
     g_auto(IbfText) text = {0};
     /* A workbook, say. */
     if (!source || (source->size && !ibf_text_init(&text, source, NULL)))

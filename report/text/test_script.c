@@ -7,30 +7,8 @@
 #include "ibsim/base/text/csv.h"
 
 enum {
-    FIRST_TCP_PORT = 18515,    /* perftest's own */
-    MAX_SCRIPT_SIZE = 4 << 20, /* Slurm's default for max_script_size */
+    FIRST_TCP_PORT = 18515 /* perftest's own */
 };
-
-json_t *ibf_tests_json(const IbfTestBed *bed, const GArray *tests)
-{
-    json_t *rows = json_array();
-    g_autoptr(GArray) channels = g_array_new(FALSE, FALSE, sizeof(IbfPortId));
-    for (guint t = 0; t < tests->len; t++) {
-        const IbfTest *test = &g_array_index(tests, IbfTest, t);
-        const double gbps = ibf_test_path(bed, test, g_array_set_size(channels, 0));
-        char route[16];
-        g_snprintf(route, sizeof route, IBF_ROUTE_FORMAT, ibf_test_digest(bed, test));
-        json_array_append_new(
-            rows, json_pack("{s:i, s:o, s:o, s:i, s:o, s:s, s:n}", "round", (int)test->round,
-                            "from", ibf_port_json(bed->fabric, test->from), "to",
-                            ibf_port_json(bed->fabric, test->to), "lid",
-                            bed->fabric->ports[test->to].lid + test->offset, "expected_gbps",
-                            ibf_test_bed_has_rates(bed) ? json_real(round(gbps * 100) / 100)
-                                                        : json_null(),
-                            "route", route, "measured_gbps"));
-    }
-    return rows;
-}
 
 static const char script_start[] =
     "#\n"
@@ -203,10 +181,10 @@ static bool list_host(Hosts *hosts, IbfPortId port, GError **error)
     return true;
 }
 
-static bool list_pairs(GString *out, Hosts *hosts, const IbfTestBed *bed, const GArray *tests,
+static bool list_pairs(GString *out, Hosts *hosts, const IbfTestNet *net, const GArray *tests,
                        GError **error)
 {
-    g_autoptr(GArray) channels = g_array_new(FALSE, FALSE, sizeof(IbfPortId));
+    g_autoptr(GArray) egresses = g_array_new(FALSE, FALSE, sizeof(IbfPortId));
     long last_rate = -1;
     for (guint t = 0; t < tests->len; t++) {
         const IbfTest *test = &g_array_index(tests, IbfTest, t);
@@ -214,12 +192,12 @@ static bool list_pairs(GString *out, Hosts *hosts, const IbfTestBed *bed, const 
             return false;
         if (!t || test->round != test[-1].round)
             g_string_append_printf(out, "round %u\n", test->round);
-        const long rate = lround(100 * ibf_test_path(bed, test, g_array_set_size(channels, 0)));
-        if (rate != last_rate && ibf_test_bed_has_rates(bed))
+        const long rate = lround(100 * ibf_test_path(net, test, g_array_set_size(egresses, 0)));
+        if (rate != last_rate && ibf_test_net_has_rates(net))
             g_string_append_printf(out, "gbps %ld.%02ld\n", rate / 100, rate % 100);
         last_rate = rate;
         g_string_append_printf(out, "%u %u " IBF_ROUTE_FORMAT, hosts->line_of[test->from],
-                               hosts->line_of[test->to], ibf_test_digest(bed, test));
+                               hosts->line_of[test->to], ibf_test_digest(net, test));
         if (test->offset)
             g_string_append_printf(out, " %u", test->offset);
         g_string_append_c(out, '\n');
@@ -227,16 +205,16 @@ static bool list_pairs(GString *out, Hosts *hosts, const IbfTestBed *bed, const 
     return true;
 }
 
-static GString *write_script(const IbfTestBed *bed, const GArray *tests, GError **error)
+GString *ibf_tests_script(const IbfTestNet *net, const GArray *tests, GError **error)
 {
     if (!tests->len)
         return g_string_new("#!/bin/bash\necho 'There is nothing to test.'\n");
-    const IbfFabric *fabric = bed->fabric;
+    const IbfFabric *fabric = net->fabric;
     g_autoptr(GHashTable) servers = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GString) list = g_string_new(NULL);
     g_autoptr(GString) pairs = g_string_new(NULL);
     g_autofree uint32_t *line_of = g_new0(uint32_t, fabric->port_count);
-    if (!list_pairs(pairs, &(Hosts){fabric, servers, list, line_of, 0}, bed, tests, error))
+    if (!list_pairs(pairs, &(Hosts){fabric, servers, list, line_of, 0}, net, tests, error))
         return NULL;
     /* Two such jobs at once would share links, even on different nodes. */
     GString *out = g_string_new(
@@ -254,38 +232,4 @@ static GString *write_script(const IbfTestBed *bed, const GArray *tests, GError 
         "cat > pairs <<'END'\n%sEND\n\n%s",
         script_start, list->str, pairs->str, script_end);
     return out;
-}
-
-GArray *ibf_tests_shard(const GArray *tests, uint32_t shard, uint32_t shards)
-{
-    const guint first = (guint)((uint64_t)tests->len * shard / shards),
-                end = (guint)((uint64_t)tests->len * (shard + 1) / shards);
-    return g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(IbfTest)),
-                               &g_array_index(tests, IbfTest, first), end - first);
-}
-
-static bool shards_fit(const IbfTestBed *bed, const GArray *tests, uint32_t shards)
-{
-    for (uint32_t shard = 0; shard < shards; shard++) {
-        g_autoptr(GArray) own = ibf_tests_shard(tests, shard, shards);
-        g_autoptr(GString) script = write_script(bed, own, NULL);
-        if (script->len >= MAX_SCRIPT_SIZE)
-            return false;
-    }
-    return true;
-}
-
-char *ibf_tests_script(const IbfTestBed *bed, const GArray *tests, GError **error)
-{
-    g_autoptr(GString) script = write_script(bed, tests, error);
-    if (!script || script->len < MAX_SCRIPT_SIZE)
-        return script ? g_string_free(g_steal_pointer(&script), FALSE) : NULL;
-    uint32_t shards = 2;
-    while (shards < tests->len && !shards_fit(bed, tests, shards))
-        shards *= 2;
-    g_set_error(error, IBF_ERROR, IBF_ERROR_LIMIT,
-                "the script would have %.1f MiB, and sbatch takes 4; cut these tests into %u "
-                "scripts, with testplan's --shard 1/%u to %u/%u",
-                (double)script->len / (1 << 20), shards, shards, shards, shards);
-    return NULL;
 }

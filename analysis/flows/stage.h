@@ -1,14 +1,16 @@
-/* The flows that run at once, as patterns add them. */
+/* The flows that run at once, with their paths. */
 #pragma once
 
 #include "analysis/flows/paths.h"
+#include "analysis/workload/pattern.h"
 
-typedef struct IbfMesh IbfMesh;
+typedef struct IbfAllToAll IbfAllToAll;
 
 typedef struct {
-    uint32_t first, end; /* its place among the paths; it is whole on each of these channels */
-    uint32_t bundle;     /* for the rest of its way, or IBF_NONE */
-    uint32_t limit;      /* the channel that holds it back */
+    uint32_t first,
+        end;         /* its place among the paths; it is whole on each of these directed links */
+    uint32_t bundle; /* for the rest of its way, or IBF_NONE */
+    uint32_t limit;  /* the directed link that holds it back */
     double rate;
 } IbfStageFlow;
 
@@ -21,8 +23,8 @@ typedef struct {
 } IbfBundle;
 
 typedef struct {
-    const IbfEnd *from;
-    uint32_t first, end; /* its flows; none if they are a mesh's */
+    const IbfHostEnd *from;
+    uint32_t first, end; /* its flows; none if they are an all-to-all's */
     uint32_t sends;      /* its flows that have a path */
     uint32_t lost;       /* the others */
     uint32_t limit;      /* this and the rate are those of the slowest */
@@ -31,9 +33,9 @@ typedef struct {
 } IbfTransfer;
 
 typedef struct {
-    const IbfMesh *mesh;
+    const IbfAllToAll *all;
     uint32_t first_transfer; /* its members' transfers lie together */
-} IbfStageMesh;
+} IbfStageAllToAll;
 
 enum {
     IBF_MAX_STAGE_STEPS = 1 << 27,
@@ -41,7 +43,7 @@ enum {
 };
 
 typedef struct {
-    const IbfEnd *to;
+    const IbfHostEnd *to;
     uint32_t transfer;
 } IbfWaitingFlow;
 
@@ -57,13 +59,17 @@ typedef struct {
     IbfStageFlow *flows;
     IbfTransfer *transfers;
     uint32_t flow_count, flow_room, transfer_count, transfer_room;
-    GArray *meshes; /* of IbfStageMesh */
+    GArray *all_to_alls; /* of IbfStageAllToAll */
+
+    IbfSends sends; /* scratch, for a pattern to fill */
+    GArray *hops;   /* scratch */
 
     IbfWaitingFlow waiting[IBF_STAGE_BATCH]; /* for their paths, all in one static plane */
     uint32_t waiting_count;
+    bool batches; /* the tables are static, and drop nothing */
 
-    double *load;      /* by channel: the flows on it */
-    uint32_t *touched; /* the channels that have some, unless it is dense */
+    double *load;      /* by egress: the flows on it */
+    uint32_t *touched; /* the directed links that have some, unless it is dense */
     uint32_t touched_count;
     bool dense; /* so many have some that they are not listed */
     /* On a uniform network a dense stage has these in place of the load, as they stay in cache. */
@@ -82,13 +88,13 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(IbfStage, ibf_stage_clear)
 void ibf_stage_reset(IbfStage *stage);
 
 /* Starts a transfer. The result is valid until the next is started. */
-IbfTransfer *ibf_stage_begin(IbfStage *stage, const IbfEnd *from);
+IbfTransfer *ibf_stage_begin(IbfStage *stage, const IbfHostEnd *from);
 
 /* Adds a flow to the last transfer. */
-void ibf_stage_send(IbfStage *stage, const IbfEnd *to);
+void ibf_stage_send(IbfStage *stage, const IbfHostEnd *to);
 
-/* A transfer of one flow. */
-void ibf_stage_pair(IbfStage *stage, const IbfEnd *from, const IbfEnd *to);
+/* Makes transfers of its `sends` among these ranks, and empties that. */
+void ibf_stage_take_sends(IbfStage *stage, const IbfHostEnd *ranks);
 
 /* Must come once, after the last flow and before the stage is read. */
 void ibf_stage_finish(IbfStage *stage);
@@ -96,8 +102,8 @@ void ibf_stage_finish(IbfStage *stage);
 /* Counts so many flows of the last transfer as having no path; `to` is the end of one. */
 void ibf_stage_lose(IbfStage *stage, uint32_t count, IbfPortId to);
 
-/* Adds a flow of no transfer that takes all of each channel, and returns its index. */
-uint32_t ibf_stage_add_tree(IbfStage *stage, const uint32_t *channels, uint32_t count);
+/* Adds a flow of no transfer that takes all of each directed link, and returns its index. */
+uint32_t ibf_stage_add_tree(IbfStage *stage, const uint32_t *egresses, uint32_t count);
 
 /* Fills `load` and `touched` even if the stage is dense, and leaves it not counted. */
-void ibf_stage_list_channels(IbfStage *stage);
+void ibf_stage_list_egresses(IbfStage *stage);

@@ -1,10 +1,10 @@
-#include "commands/traffic/flows.h"
+#include "analysis/workload/flow_list.h"
 
 #include <math.h>
 #include <string.h>
 
 #include "ibsim/base/text/cell.h"
-#include "ibsim/base/text/csv.h"
+#include "ibsim/base/text/csv_table.h"
 #include "ibsim/base/text/names.h"
 #include "ibsim/base/text/text.h"
 #include "ibsim/ends.h"
@@ -22,12 +22,12 @@ typedef struct {
     IbfProblems *problems;
     GArray *flows;
     IbfCsvRow *row;
-    bool by_titles;            /* a header has other columns than the usual, or another order */
-    uint32_t columns[COLUMNS]; /* then these; IBF_NONE for no size */
+    IbfCsvTable *table;
+    bool by_titles; /* a header has other columns than the usual, or another order */
     uint32_t line, stage;
 } Reader;
 
-static const char *const titles[COLUMNS][5] = {
+static const IbfCsvTitles titles[COLUMNS] = {
     {"source", "src", "from"}, {"destination", "dst", "dest", "to"}, {"size", "bytes"}};
 
 static double unit_of(const char *unit)
@@ -73,12 +73,15 @@ static IbfPortId find_host(Reader *reader, char *name)
     return port;
 }
 
+static bool names_a_server(const char *cell, const void *fabric)
+{
+    return ibf_fabric_find_system(fabric, cell) != IBF_NONE;
+}
+
 static bool is_header(const Reader *reader, const char *word)
 {
-    return !reader->flows->len &&
-           (ibf_name_equal(word, "source") || ibf_name_equal(word, "src") ||
-            ibf_name_equal(word, "from")) &&
-           ibf_fabric_find_system(reader->fabric, word) == IBF_NONE;
+    g_autofree char *title = reader->flows->len ? NULL : g_ascii_strdown(word, -1);
+    return title && g_strv_contains(titles[0], title) && !names_a_server(word, reader->fabric);
 }
 
 static void read_flow(Reader *reader, char **words, size_t count)
@@ -121,8 +124,7 @@ static void cut_comment(char *line)
 static bool check_cell(const Reader *reader, const char *cell, uint32_t place)
 {
     const IbfCellUse use = place < 2 ? IBF_CELL_NAME : IBF_CELL_AMOUNT;
-    return ibf_cell_is_sound(cell, use) ||
-           ibf_fabric_find_system(reader->fabric, cell) != IBF_NONE ||
+    return ibf_cell_is_sound(cell, use) || names_a_server(cell, reader->fabric) ||
            ibf_cell_check(reader->problems, reader->line, titles[place][0], cell, use);
 }
 
@@ -149,37 +151,22 @@ static bool check_cells(const Reader *reader, const char *line)
     return sound;
 }
 
-/* Is the row in hand a header that names its columns? */
-static bool take_titles(Reader *reader)
+/* Among other columns, a size under an unknown title would go unread, so that is no such header. */
+static bool has_unusual_columns(const IbfCsvTable *table)
 {
-    uint32_t *columns = reader->columns;
-    columns[0] = columns[1] = columns[2] = IBF_NONE;
-    for (uint32_t i = reader->row->count; i-- > 0;) {
-        g_autofree char *cell = g_ascii_strdown(ibf_csv_cell(reader->row, i), -1);
-        for (size_t place = 0; place < COLUMNS; place++)
-            if (g_strv_contains(titles[place], cell) &&
-                ibf_fabric_find_system(reader->fabric, cell) == IBF_NONE)
-                columns[place] = i;
-    }
-    if (columns[0] == IBF_NONE || columns[1] == IBF_NONE)
-        return false;
-    /* Among other columns, a size under an unknown title would go unread. */
-    reader->by_titles = reader->row->separator != ' ' &&
-                        (columns[2] != IBF_NONE || reader->row->count == 2) &&
-                        (columns[0] != 0 || columns[1] != 1 || reader->row->count > COLUMNS);
-    return reader->by_titles;
+    return (table->places[2] != IBF_NONE || table->width == 2) &&
+           (table->places[0] != 0 || table->places[1] != 1 || table->width > COLUMNS);
 }
 
-/* False for a row without a destination, which is blank or starts a stage. */
+/* False for a row without a destination, which may start a stage. */
 static bool read_by_titles(Reader *reader, const char *line)
 {
-    ibf_csv_row_read(reader->row, line, strlen(line));
+    if (!ibf_csv_table_take_row(reader->table, line))
+        return true;
     char *words[COLUMNS];
     for (uint32_t place = 0; place < COLUMNS; place++)
-        words[place] = ibf_csv_cell(reader->row, reader->columns[place]);
-    if (line[strspn(line, " ")] == '#' && !ibf_cell_is_error(ibf_csv_cell(reader->row, 0)))
-        return true;
-    if (!*words[0] || !*words[1] || ibf_name_equal(ibf_csv_cell(reader->row, 0), "stage"))
+        words[place] = ibf_csv_table_cell(reader->table, place);
+    if (!*words[0] || !*words[1] || ibf_name_equal(ibf_csv_cell(&reader->table->row, 0), "stage"))
         return false;
     if (check_cell(reader, words[0], 0) && check_cell(reader, words[1], 1) &&
         check_cell(reader, words[2], 2))
@@ -192,11 +179,10 @@ static void read_line(Reader *reader, char *line)
     if (reader->by_titles && read_by_titles(reader, line))
         return;
     cut_comment(line);
-    const char separator = reader->row->separator;
     const bool sound = check_cells(reader, line);
-    if (reader->by_titles)
-        reader->row->separator = separator;
-    else if (!reader->flows->len && take_titles(reader))
+    if (!reader->by_titles && !reader->flows->len &&
+        ibf_csv_table_take_header(reader->table, line) &&
+        (reader->by_titles = has_unusual_columns(reader->table)))
         return;
     if (!sound || (reader->line == 1 && g_str_has_prefix(line, "sep=")))
         return;
@@ -208,7 +194,7 @@ static void read_line(Reader *reader, char *line)
     if (reader->by_titles && !ibf_name_equal(words[0], "stage"))
         ibf_problems_add(reader->problems, reader->line, "this flow lacks one of its ends");
     else if (!ibf_name_equal(words[0], "stage") ||
-             (count > 1 && ibf_fabric_find_system(reader->fabric, words[0]) != IBF_NONE))
+             (count > 1 && names_a_server(words[0], reader->fabric)))
         read_flow(reader, words, count);
     else if (count > 2)
         ibf_problems_add(reader->problems, reader->line, "'stage' takes at most a label");
@@ -227,8 +213,8 @@ GArray *ibf_flows_read(const IbfFabric *fabric, const char *directory, const cha
     g_autoptr(GHashTable) known = ibf_name_table_new(NULL, NULL);
     g_autoptr(GArray) flows = g_array_new(FALSE, FALSE, sizeof(IbfFlow));
     g_auto(IbfCsvRow) row = {0};
-    Reader reader = {
-        .fabric = fabric, .known = known, .problems = &problems, .flows = flows, .row = &row};
+    g_auto(IbfCsvTable) table = {titles, COLUMNS, .required = 3, names_a_server, fabric};
+    Reader reader = {fabric, known, &problems, flows, &row, .table = &table};
     for (char *line; flows->len <= MAX_FLOWS && problems.count < IBF_MAX_PROBLEMS &&
                      (line = ibf_text_line(&text));) {
         reader.line = text.line;

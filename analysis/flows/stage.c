@@ -1,4 +1,4 @@
-#include "analysis/workload/stage.h"
+#include "analysis/flows/stage.h"
 
 #include <math.h>
 #include <string.h>
@@ -7,8 +7,8 @@
 #include "ibsim/base/random.h"
 
 enum {
-    SHORT_PATH = 12, /* channels; a longer path is followed alone */
-    DENSE = 8,       /* a sweep over all channels is so many times quicker for each than a list */
+    SHORT_PATH = 12, /* directed links; a longer path is followed alone */
+    DENSE = 8, /* a pass over all directed links is so many times quicker for each than a list */
     MOST_KEPT_STEPS = 1 << 22,
     STEPS_TO_KEEP = 128, /* what keeping a spread costs, beside its own steps */
 };
@@ -37,10 +37,12 @@ void ibf_stage_init(IbfStage *stage, const IbfNetwork *network)
         .bundles = g_array_new(FALSE, FALSE, sizeof(IbfBundle)),
         .kept = g_array_new(FALSE, FALSE, sizeof(Kept)),
         .kept_index = g_hash_table_new(hash_pointer, NULL),
-        .meshes = g_array_new(FALSE, FALSE, sizeof(IbfStageMesh)),
+        .all_to_alls = g_array_new(FALSE, FALSE, sizeof(IbfStageAllToAll)),
+        .hops = g_array_new(FALSE, FALSE, sizeof(IbfHop)),
         .load = g_new0(double, network->fabric->port_count),
         .counts = g_new(uint16_t, network->fabric->port_count),
         .touched = g_new(uint32_t, network->fabric->port_count + 1),
+        .batches = !network->adaptive && !network->may_drop,
         .lost_from = IBF_NONE,
     };
     ibf_paths_init(&stage->paths, network, false);
@@ -54,7 +56,9 @@ void ibf_stage_clear(IbfStage *stage)
     g_array_unref(stage->bundles);
     g_array_unref(stage->kept);
     g_hash_table_unref(stage->kept_index);
-    g_array_unref(stage->meshes);
+    g_array_unref(stage->all_to_alls);
+    g_array_unref(stage->hops);
+    g_free(stage->sends.pairs);
     g_free(stage->flows);
     g_free(stage->transfers);
     g_free(stage->load);
@@ -88,10 +92,10 @@ void ibf_stage_reset(IbfStage *stage)
     reset_bundles(stage);
     stage->flow_count = stage->transfer_count = stage->touched_count = 0;
     stage->lost_from = IBF_NONE;
-    g_array_set_size(stage->meshes, 0);
+    g_array_set_size(stage->all_to_alls, 0);
 }
 
-IBF_INLINE IbfTransfer *begin(IbfStage *stage, const IbfEnd *from)
+IBF_INLINE IbfTransfer *begin(IbfStage *stage, const IbfHostEnd *from)
 {
     if (G_UNLIKELY(stage->transfer_count == stage->transfer_room)) {
         stage->transfer_room = 2 * stage->transfer_room + 64;
@@ -102,7 +106,7 @@ IBF_INLINE IbfTransfer *begin(IbfStage *stage, const IbfEnd *from)
     return transfer;
 }
 
-IbfTransfer *ibf_stage_begin(IbfStage *stage, const IbfEnd *from)
+IbfTransfer *ibf_stage_begin(IbfStage *stage, const IbfHostEnd *from)
 {
     return begin(stage, from);
 }
@@ -139,7 +143,7 @@ IBF_INLINE void add_sent(IbfStage *stage, IbfTransfer *transfer, size_t first)
     transfer->first = transfer->end - ++transfer->sends;
 }
 
-static Kept *find_spread(IbfStage *stage, const IbfEnd *from, const IbfEnd *to)
+static Kept *find_spread(IbfStage *stage, const IbfHostEnd *from, const IbfHostEnd *to)
 {
     void *key = GSIZE_TO_POINTER((uint64_t)to->plane << 32 | (uint32_t)from->sw << 16 | to->sw);
     uint32_t number = GPOINTER_TO_UINT(g_hash_table_lookup(stage->kept_index, key));
@@ -154,7 +158,7 @@ static Kept *find_spread(IbfStage *stage, const IbfEnd *from, const IbfEnd *to)
 }
 
 /* IBF_NONE if the flows do not arrive. */
-static uint32_t join_bundle(IbfStage *stage, const IbfEnd *from, const IbfEnd *to)
+static uint32_t join_bundle(IbfStage *stage, const IbfHostEnd *from, const IbfHostEnd *to)
 {
     Kept *kept = find_spread(stage, from, to);
     if (kept->number == IBF_NONE) {
@@ -168,9 +172,12 @@ static uint32_t join_bundle(IbfStage *stage, const IbfEnd *from, const IbfEnd *t
 }
 
 /* Appends what is not its bundle's. */
-static bool add_path(IbfStage *stage, const IbfEnd *from, const IbfEnd *to, uint32_t *bundle)
+static bool add_path(IbfStage *stage, const IbfHostEnd *from, const IbfHostEnd *to,
+                     uint32_t *bundle)
 {
-    if (from->plane != to->plane || from->plane == IBF_NONE)
+    if (from->plane != to->plane || from->plane == IBF_NONE ||
+        (stage->network->may_drop &&
+         ibf_network_drops(stage->network, from->port, to->port, 0, stage->hops)))
         return false;
     ibf_paths_add(&stage->paths, from->port, 1);
     if (from->sw == IBF_NO_SWITCH)
@@ -182,7 +189,7 @@ static bool add_path(IbfStage *stage, const IbfEnd *from, const IbfEnd *to, uint
     return arrives;
 }
 
-static void send_alone(IbfStage *stage, IbfTransfer *transfer, const IbfEnd *to)
+static void send_alone(IbfStage *stage, IbfTransfer *transfer, const IbfHostEnd *to)
 {
     const size_t first = stage->paths.count;
     uint32_t bundle = IBF_NONE;
@@ -198,7 +205,8 @@ static void send_alone(IbfStage *stage, IbfTransfer *transfer, const IbfEnd *to)
 }
 
 /* Each step of a path waits for the tables, so the flows of a batch take their steps side by side.
- * A path ends where it leaves the switches, rightly or not, or when it has no room left. */
+ * A path ends where it leaves the switches, rightly or not, or when it has no room left. It
+ * knows nothing of VLs, so it runs only where VL15 can drop nothing. */
 static void walk_batch(const uint16_t *onward, const IbfNetworkPlane *own, Walk *restrict walks,
                        uint32_t count)
 {
@@ -213,10 +221,10 @@ static void walk_batch(const uint16_t *onward, const IbfNetworkPlane *own, Walk 
             if (sw == IBF_NO_SWITCH)
                 continue;
             const uint32_t port = walk->entries[sw * stride];
-            const uint32_t channel = port0[sw] + (port <= port_count[sw] ? port : 0);
-            walk->path[step] = channel;
+            const uint32_t egress = port0[sw] + (port <= port_count[sw] ? port : 0);
+            walk->path[step] = egress;
             walk->length = step + 1;
-            all_ended &= walk->sw = onward[channel];
+            all_ended &= walk->sw = onward[egress];
         }
     }
 }
@@ -227,7 +235,7 @@ static void send_batch(IbfStage *stage)
     const uint32_t count = stage->waiting_count;
     Walk walks[IBF_STAGE_BATCH];
     for (uint32_t i = 0; i < count; i++) {
-        const IbfEnd *from = stage->transfers[stage->waiting[i].transfer].from;
+        const IbfHostEnd *from = stage->transfers[stage->waiting[i].transfer].from;
         walks[i].entries = own->tables->entries + stage->waiting[i].to->column;
         walks[i].sw = from->sw;
         walks[i].path[0] = from->port;
@@ -236,7 +244,7 @@ static void send_batch(IbfStage *stage)
     walk_batch(stage->network->onward, own, walks, count);
     IbfPaths *paths = &stage->paths;
     for (uint32_t i = 0; i < count; i++) {
-        const IbfEnd *to = stage->waiting[i].to;
+        const IbfHostEnd *to = stage->waiting[i].to;
         IbfTransfer *transfer = &stage->transfers[stage->waiting[i].transfer];
         const size_t first = paths->count;
         if (walks[i].path[walks[i].length - 1] != to->peer || first > IBF_MAX_STAGE_STEPS) {
@@ -244,18 +252,18 @@ static void send_batch(IbfStage *stage)
             continue;
         }
         ibf_paths_reserve(paths, SHORT_PATH);
-        memcpy(paths->channel + first, walks[i].path, sizeof walks[i].path);
+        memcpy(paths->egress + first, walks[i].path, sizeof walks[i].path);
         paths->count += walks[i].length;
         add_sent(stage, transfer, first);
     }
     stage->waiting_count = 0;
 }
 
-IBF_INLINE void send(IbfStage *stage, IbfTransfer *transfer, const IbfEnd *to)
+IBF_INLINE void send(IbfStage *stage, IbfTransfer *transfer, const IbfHostEnd *to)
 {
-    const IbfEnd *from = transfer->from;
-    const bool batched = !stage->network->adaptive && from->plane == to->plane &&
-                         from->plane != IBF_NONE && from->sw != IBF_NO_SWITCH;
+    const IbfHostEnd *from = transfer->from;
+    const bool batched = stage->batches && from->plane == to->plane && from->plane != IBF_NONE &&
+                         from->sw != IBF_NO_SWITCH;
     if (stage->waiting_count && (!batched || stage->waiting_count == IBF_STAGE_BATCH ||
                                  stage->waiting[0].to->plane != to->plane))
         send_batch(stage);
@@ -265,42 +273,50 @@ IBF_INLINE void send(IbfStage *stage, IbfTransfer *transfer, const IbfEnd *to)
         send_alone(stage, transfer, to);
 }
 
-void ibf_stage_send(IbfStage *stage, const IbfEnd *to)
+void ibf_stage_send(IbfStage *stage, const IbfHostEnd *to)
 {
     send(stage, &stage->transfers[stage->transfer_count - 1], to);
 }
 
-void ibf_stage_pair(IbfStage *stage, const IbfEnd *from, const IbfEnd *to)
+void ibf_stage_take_sends(IbfStage *stage, const IbfHostEnd *ranks)
 {
-    send(stage, begin(stage, from), to);
+    const IbfRankPair *pairs = stage->sends.pairs;
+    for (uint32_t i = 0, count = stage->sends.count; i < count;) {
+        const uint32_t from = pairs[i].from;
+        IbfTransfer *transfer = begin(stage, &ranks[from]);
+        do
+            send(stage, transfer, &ranks[pairs[i].to]);
+        while (++i < count && pairs[i].from == from);
+    }
+    stage->sends.count = 0;
 }
 
-static void load_channel(IbfStage *stage, uint32_t channel, double flows)
+static void load_egress(IbfStage *stage, uint32_t egress, double flows)
 {
-    if (!stage->dense && stage->load[channel] == 0)
-        stage->touched[stage->touched_count++] = channel;
-    stage->load[channel] += flows;
+    if (!stage->dense && stage->load[egress] == 0)
+        stage->touched[stage->touched_count++] = egress;
+    stage->load[egress] += flows;
 }
 
 void ibf_stage_finish(IbfStage *stage)
 {
     if (stage->waiting_count)
         send_batch(stage);
-    const uint32_t *channel = stage->paths.channel;
+    const uint32_t *egress = stage->paths.egress;
     const size_t count = stage->paths.count;
-    stage->dense = stage->meshes->len ||
+    stage->dense = stage->all_to_alls->len ||
                    count + stage->spread_steps > stage->network->fabric->port_count / DENSE;
-    stage->counted = stage->dense && stage->network->uniform && !stage->meshes->len &&
+    stage->counted = stage->dense && stage->network->uniform && !stage->all_to_alls->len &&
                      stage->flow_count <= UINT16_MAX;
     if (stage->counted) {
         uint16_t *counts = stage->counts;
         memset(counts, 0, stage->network->fabric->port_count * sizeof *counts);
         for (size_t i = 0; i < count; i++)
-            counts[channel[i]]++;
+            counts[egress[i]]++;
         return;
     }
     for (size_t i = 0; i < count; i++)
-        load_channel(stage, channel[i], 1);
+        load_egress(stage, egress[i], 1);
     for (uint32_t b = 0; b < stage->bundles->len; b++) {
         const IbfBundle *bundle = &g_array_index(stage->bundles, IbfBundle, b);
         const IbfPaths spreads = stage->spreads;
@@ -308,36 +324,36 @@ void ibf_stage_finish(IbfStage *stage)
         double *load = stage->load;
         if (stage->dense)
             for (uint32_t i = bundle->first, end = bundle->end; i < end; i++)
-                load[spreads.channel[i]] += spreads.part[i] * flows;
+                load[spreads.egress[i]] += spreads.part[i] * flows;
         else
             for (uint32_t i = bundle->first; i < bundle->end; i++)
-                load_channel(stage, spreads.channel[i], spreads.part[i] * flows);
+                load_egress(stage, spreads.egress[i], spreads.part[i] * flows);
     }
 }
 
-void ibf_stage_list_channels(IbfStage *stage)
+void ibf_stage_list_egresses(IbfStage *stage)
 {
     if (!stage->dense)
         return;
     uint32_t count = 0;
-    for (uint32_t channel = 0, end = stage->network->fabric->port_count; channel < end; channel++) {
+    for (uint32_t egress = 0, end = stage->network->fabric->port_count; egress < end; egress++) {
         if (stage->counted)
-            stage->load[channel] = stage->counts[channel];
-        stage->touched[count] = channel;
-        count += stage->load[channel] > 0;
+            stage->load[egress] = stage->counts[egress];
+        stage->touched[count] = egress;
+        count += stage->load[egress] > 0;
     }
     stage->touched_count = count;
     stage->counted = false;
 }
 
-uint32_t ibf_stage_add_tree(IbfStage *stage, const uint32_t *channels, uint32_t count)
+uint32_t ibf_stage_add_tree(IbfStage *stage, const uint32_t *egresses, uint32_t count)
 {
     /* A transfer's flows must lie together. */
     if (stage->waiting_count)
         send_batch(stage);
     const size_t first = stage->paths.count;
     for (uint32_t i = 0; i < count; i++)
-        ibf_paths_add(&stage->paths, channels[i], 1);
+        ibf_paths_add(&stage->paths, egresses[i], 1);
     add_flow(stage, first);
     return stage->flow_count - 1;
 }

@@ -1,7 +1,7 @@
 /* Colour refinement. A link's colour is its rate and the targets that it serves. Switches keep one
  * colour while they have equally many links of each colour to, and from, each colour of switch.
  * Colours are 64-bit hashes. */
-#include "analysis/flows/alike.h"
+#include "analysis/flows/classes.h"
 
 #include "ibsim/base/random.h"
 #include "routing/paths/groups.h"
@@ -67,11 +67,11 @@ static void classify_switches(const IbfPlane *plane, const uint64_t *link_colour
     }
 }
 
-void ibf_alike_init(IbfAlike *alike, const IbfPlane *plane, const IbfTables *tables,
-                    const double *gbps)
+void ibf_classes_init(IbfClasses *classes, const IbfPlane *plane, const IbfTables *tables,
+                      const double *gbps)
 {
     const unsigned words = tables->groups.words;
-    *alike = (IbfAlike){
+    *classes = (IbfClasses){
         .sw = g_new(uint16_t, plane->switch_count),
         .link = g_new(uint32_t, plane->link_count + 1),
         .outlets = g_new0(uint64_t, (size_t)plane->switch_count * words),
@@ -80,21 +80,21 @@ void ibf_alike_init(IbfAlike *alike, const IbfPlane *plane, const IbfTables *tab
     g_autofree uint32_t *class = g_new0(uint32_t, plane->switch_count);
     classify_switches(plane, colour, class);
     for (uint32_t sw = 0; sw < plane->switch_count; sw++)
-        alike->sw[sw] = (uint16_t) class[sw];
+        classes->sw[sw] = (uint16_t) class[sw];
     for (uint32_t i = 0; i < plane->link_count; i++)
-        colour[i] = ibf_mix(colour[i] + ibf_mix((uint64_t)alike->sw[plane->links[i].from] << 16 |
-                                                alike->sw[plane->links[i].to]));
-    find_firsts(colour, plane->link_count, alike->link);
+        colour[i] = ibf_mix(colour[i] + ibf_mix((uint64_t)classes->sw[plane->links[i].from] << 16 |
+                                                classes->sw[plane->links[i].to]));
+    find_firsts(colour, plane->link_count, classes->link);
     for (uint32_t i = 0; i < plane->link_count; i++) {
         const uint32_t sw = plane->links[i].from, slot = i - plane->switches[sw].first_link;
-        if (alike->link[i] == i)
-            alike->outlets[sw * words + slot / 64] |= UINT64_C(1) << slot % 64;
+        if (classes->link[i] == i)
+            classes->outlets[sw * words + slot / 64] |= UINT64_C(1) << slot % 64;
     }
 }
 
-void ibf_alike_clear(IbfAlike *alike)
+void ibf_classes_clear(IbfClasses *classes)
 {
-    g_free(alike->sw);
-    g_free(alike->link);
-    g_free(alike->outlets);
+    g_free(classes->sw);
+    g_free(classes->link);
+    g_free(classes->outlets);
 }

@@ -1,10 +1,8 @@
-#include "report/locate.h"
-
 #include <ibfab/lids.h>
 
+#include "analysis/testplan/results.h"
 #include "commands/call/defaults.h"
-#include "commands/field/bed.h"
-#include "commands/field/results.h"
+#include "commands/call/tests.h"
 #include "commands/table.h"
 
 static bool has_any_lid(const IbfFabric *fabric)
@@ -29,22 +27,14 @@ static bool read_results(IbfResults *results, const IbfCall *call, IbfFindings *
         return ibf_set_error(error, IBF_ERROR_INPUT,
                              "%s: no test has a result; fill in measured_gbps",
                              ibf_call_text(call, "results", NULL));
-    const uint32_t not_run = ibf_results_missing(results);
-    if (not_run)
-        ibf_findings_add(findings, IBF_SEVERITY_UNDETERMINED, "tests-not-run",
-                         "tests with no result, whose links may be untested: %u", not_run);
-    if (results->unconnected)
-        ibf_findings_add(
-            findings, IBF_SEVERITY_UNDETERMINED, "tests-unconnected",
-            "runs of perftest that never reached their other host, and so name none: %u",
-            results->unconnected);
+    ibf_results_add_findings(findings, results);
     return true;
 }
 
 static bool run_locate(const IbfCall *call, IbfResult *result, GError **error)
 {
     g_auto(IbfLoaded) loaded = {0};
-    if (!ibf_results_spare(call, error) ||
+    if (!ibf_call_spare_results(call, error) ||
         !ibf_loaded_read(&loaded, call, ibf_call_argument(call, "fabric", 0), result->findings,
                          error))
         return false;
@@ -53,22 +43,24 @@ static bool run_locate(const IbfCall *call, IbfResult *result, GError **error)
                                 ibf_call_integer(call, "lmc", ibf_fabric_lmc(loaded.fabric)) ==
                                     ibf_fabric_lmc(loaded.fabric));
     g_autoptr(IbfRouting) routing = NULL;
-    g_auto(IbfTestBed) bed = {0};
-    g_auto(IbfResults) results = {&bed, call->directory, .lids_are_real = lids_are_real};
+    g_auto(IbfTestNet) net = {0};
+    g_auto(IbfResults) results = {&net, call->directory, .lids_are_real = lids_are_real};
     if (ibf_loaded_assign_lids(&loaded, error))
-        routing = ibf_loaded_test_bed(&loaded, &bed, result, error);
+        routing = ibf_loaded_test_net(&loaded, &net, error);
     if (!routing || !read_results(&results, call, result->findings, error))
         return false;
     g_autoptr(IbfDiagnosis) diagnosis =
-        ibf_diagnosis_new(&bed, results.tests, ibf_call_number(call, "threshold", 0) / 100);
+        ibf_diagnosis_new(&net, results.tests, ibf_call_number(call, "threshold", 0) / 100);
     if (diagnosis->unrouted + diagnosis->contended == results.tests->len)
         return ibf_set_error(
             error, IBF_ERROR_USAGE,
             "no test can be judged: %u have no path in the tables, and %u share a link "
             "with another of their round",
             diagnosis->unrouted, diagnosis->contended);
-    ibf_diagnosis_describe(result->data, diagnosis, &bed, results.tests, result->findings);
-    return ibf_result_set_tests(result, call, "further_tests", &bed, diagnosis->further, error);
+    ibf_diagnosis_add_findings(result->findings, diagnosis);
+    ibf_diagnosis_to_json(result->data, diagnosis);
+    ibf_write_diagnosis(result->text, diagnosis);
+    return ibf_result_set_tests(result, call, &net, diagnosis->further, error);
 }
 
 static const IbfOption *const options[] = {
@@ -97,6 +89,5 @@ const IbfCommand ibf_command_locate = {
     .example = "clusters/Ring.cables clusters/results/Ring.csv --engine minhop",
     .options = options,
     .run = run_locate,
-    .write_text = ibf_write_locate,
     .table = "further_tests",
 };

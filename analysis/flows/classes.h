@@ -9,10 +9,11 @@ typedef struct {
     uint16_t *sw;      /* by switch: the first of its class; a switch with hosts is alone in its */
     uint32_t *link;    /* by link: the first of its class, which leaves the first of a class */
     uint64_t *outlets; /* at [switch * the groups' words]: its slots that are such first links */
-} IbfAlike;
+} IbfClasses;
 
-/* gbps is by link; with NULL, no two are alike. O(leaves x switches + links x rounds of splitting).
+/* gbps is by link; with NULL, no two are equivalent. O(leaves x switches + links x rounds of
+ * splitting).
  */
-void ibf_alike_init(IbfAlike *alike, const IbfPlane *plane, const IbfTables *tables,
-                    const double *gbps);
-void ibf_alike_clear(IbfAlike *alike);
+void ibf_classes_init(IbfClasses *classes, const IbfPlane *plane, const IbfTables *tables,
+                      const double *gbps);
+void ibf_classes_clear(IbfClasses *classes);

@@ -1,38 +1,17 @@
-#include "commands/traffic/jobs.h"
+#include "analysis/workload/jobs.h"
 
 #include <string.h>
 
-#include "analysis/workload/placement.h"
-#include "commands/traffic/flows.h"
+#include "analysis/workload/flow_list.h"
 #include "ibsim/base/error.h"
-#include "ibsim/base/text/hostlist.h"
-#include "ibsim/base/text/names.h"
 #include "ibsim/base/text/text.h"
 
 typedef struct {
     IbfJobList *list;
-    const IbfCall *call;
     const IbfFabric *fabric;
-    const IbfPattern *pattern;
-    IbfPlacement placement;
+    const IbfJobOptions *options;
     bool *taken; /* by port: a job has it */
 } Builder;
-
-static bool choose_placement(Builder *builder, GError **error)
-{
-    static const char *const names[] = {
-        [IBF_PLACE_PACKED] = "packed", [IBF_PLACE_RANDOM] = "random", [IBF_PLACE_RAIL] = "rail"};
-    const char *name = ibf_call_text(builder->call, "placement", "packed");
-    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
-        if (ibf_name_equal(name, names[i])) {
-            builder->placement = (IbfPlacement)i;
-            builder->list->placement = names[i];
-            return true;
-        }
-    }
-    return ibf_set_error(error, IBF_ERROR_USAGE, "--placement is packed, random or rail, not '%s'",
-                         name);
-}
 
 static GArray *keep(const Builder *builder, GArray *array)
 {
@@ -43,8 +22,8 @@ static GArray *keep(const Builder *builder, GArray *array)
 
 static GArray *arranged(const Builder *builder, GArray *hosts)
 {
-    ibf_hosts_arrange(builder->fabric, (void *)hosts->data, hosts->len, builder->placement,
-                      (uint32_t)ibf_call_integer(builder->call, "seed", 0));
+    ibf_hosts_arrange(builder->fabric, (void *)hosts->data, hosts->len, builder->options->placement,
+                      builder->options->seed);
     return hosts;
 }
 
@@ -64,20 +43,14 @@ static bool claim(const IbfFabric *fabric, const GArray *hosts, bool *set, GErro
 
 static GArray *read_host_list(const Builder *builder, const char *text, bool *set, GError **error)
 {
-    g_autoptr(GPtrArray) names = ibf_hostlist_expand(text, error);
-    if (!names)
-        return NULL;
-    GArray *hosts = keep(builder, g_array_new(FALSE, FALSE, sizeof(IbfPortId)));
-    for (uint32_t i = 0; i < names->len; i++)
-        if (!ibf_hosts_add_named(hosts, builder->fabric, names->pdata[i], error))
-            return NULL;
-    return claim(builder->fabric, hosts, set, error) ? arranged(builder, hosts) : NULL;
+    GArray *hosts = keep(builder, ibf_hosts_listed(builder->fabric, text, error));
+    return hosts && claim(builder->fabric, hosts, set, error) ? arranged(builder, hosts) : NULL;
 }
 
 /* The hosts of --hosts that no job has named. */
 static GArray *make_pool(const Builder *builder, GError **error)
 {
-    const char *text = ibf_call_text(builder->call, "hosts", NULL);
+    const char *text = builder->options->hosts;
     const IbfGraph *graph = ibf_fabric_graph(builder->fabric, error);
     g_autofree bool *listed = g_new0(bool, builder->fabric->port_count);
     uint32_t count = 0;
@@ -103,9 +76,8 @@ static GArray *make_pool(const Builder *builder, GError **error)
 
 static bool add_flows(const Builder *builder, GError **error)
 {
-    GArray *flows =
-        keep(builder, ibf_flows_read(builder->fabric, builder->call->directory,
-                                     ibf_call_text(builder->call, "flows", NULL), error));
+    GArray *flows = keep(builder, ibf_flows_read(builder->fabric, builder->options->directory,
+                                                 builder->options->flows, error));
     if (!flows)
         return false;
     const IbfJob job = {.flows = (void *)flows->data, .flow_count = flows->len};
@@ -118,7 +90,7 @@ static bool add_flows(const Builder *builder, GError **error)
 /* "[PATTERN:]HOSTS". A job that only says how many hosts it wants gets them later. */
 static bool add_job(const Builder *builder, const char *text, GError **error)
 {
-    IbfJob job = {.pattern = builder->pattern};
+    IbfJob job = {.pattern = builder->options->pattern};
     const char *colon = strchr(text, ':');
     if (colon) {
         g_autofree char *name = g_strndup(text, (size_t)(colon - text));
@@ -136,16 +108,6 @@ static bool add_job(const Builder *builder, const char *text, GError **error)
     }
     g_array_append_val(builder->list->jobs, job);
     return true;
-}
-
-static void split_pool(const Builder *builder, const GArray *pool)
-{
-    const uint32_t count = (uint32_t)ibf_call_integer(builder->call, "jobs", 1);
-    for (uint32_t i = 0; i < count; i++) {
-        const IbfJob job = {.pattern = builder->pattern,
-                            .host_count = pool->len / count + (i < pool->len % count)};
-        g_array_append_val(builder->list->jobs, job);
-    }
 }
 
 static bool hand_out(const Builder *builder, const GArray *pool, GError **error)
@@ -168,40 +130,37 @@ static bool hand_out(const Builder *builder, const GArray *pool, GError **error)
     return true;
 }
 
-bool ibf_job_list_init(IbfJobList *list, const IbfCall *call, const IbfFabric *fabric,
+bool ibf_job_list_init(IbfJobList *list, const IbfFabric *fabric, const IbfJobOptions *options,
                        GError **error)
 {
     list->jobs = g_array_new(FALSE, FALSE, sizeof(IbfJob));
     list->storage = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     g_autofree bool *taken = g_new0(bool, fabric->port_count);
-    Builder builder = {
-        .list = list,
-        .call = call,
-        .fabric = fabric,
-        .pattern = ibf_pattern_find(ibf_call_text(call, "pattern", "bisection"), error),
-        .taken = taken,
-    };
-    if (!builder.pattern || !choose_placement(&builder, error) ||
-        !ibf_call_exclude(call, "job", "jobs", error))
-        return false;
-    const IbfArgument *job;
-    for (unsigned i = 0; (job = ibf_call_argument(call, "job", i)); i++)
-        if (!add_job(&builder, job->text, error))
+    const Builder builder = {list, fabric, options, taken};
+    for (guint i = 0; i < options->jobs->len; i++)
+        if (!add_job(&builder, options->jobs->pdata[i], error))
             return false;
-    if (ibf_call_has(call, "flows") && !add_flows(&builder, error))
+    if (options->flows && !add_flows(&builder, error))
         return false;
     const GArray *pool = make_pool(&builder, error);
-    if (!pool)
-        return false;
-    if (!ibf_call_has(call, "job") &&
-        (!ibf_call_has(call, "flows") || ibf_call_has(call, "pattern") ||
-         ibf_call_has(call, "jobs") || ibf_call_has(call, "hosts")))
-        split_pool(&builder, pool);
-    return hand_out(&builder, pool, error);
+    for (uint32_t i = 0, count = options->equal_jobs; pool && i < count; i++) {
+        const IbfJob job = {.pattern = options->pattern,
+                            .host_count = pool->len / count + (i < pool->len % count)};
+        g_array_append_val(list->jobs, job);
+    }
+    return pool && hand_out(&builder, pool, error);
 }
 
 void ibf_job_list_clear(IbfJobList *list)
 {
     g_clear_pointer(&list->jobs, g_array_unref);
     g_clear_pointer(&list->storage, g_ptr_array_unref);
+}
+
+const char *ibf_jobs_pattern(const IbfJob *jobs, uint32_t count)
+{
+    for (uint32_t j = 1; j < count; j++)
+        if (jobs[j].pattern != jobs->pattern)
+            return "mixed";
+    return jobs->pattern ? ibf_pattern_name(jobs->pattern) : "flows";
 }

@@ -1,7 +1,7 @@
 /* The output of perftest's bandwidth tests, and of Quadrics' tping. */
 #include <string.h>
 
-#include "commands/field/results.h"
+#include "analysis/testplan/results.h"
 
 enum {
     LEAST_SIZE = 4096 /* bytes; with smaller messages the host sets the rate, not the link */
@@ -35,7 +35,7 @@ static void finish_run(IbfResults *results, Run *run, IbfProblems *problems)
     const bool outwards = run->is_server == run->reads;
     const uint32_t from_lid = outwards ? run->local : run->remote,
                    to_lid = outwards ? run->remote : run->local;
-    const IbfGraph *graph = results->bed->routing->graph;
+    const IbfGraph *graph = results->net->routing->graph;
     IbfTest test = {.measured = run->gbps};
     unsigned planes = 0;
     for (const IbfPlane *plane = graph->planes; plane < graph->planes + graph->plane_count;
