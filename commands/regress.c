@@ -11,7 +11,6 @@
 #include "ibsim/base/files/output.h"
 #include "ibsim/base/files/source.h"
 #include "ibsim/base/monitor.h"
-#include "report/tables.h"
 
 enum {
     DEFAULT_TRIALS = 500
@@ -31,11 +30,8 @@ static bool examine_routing(const IbfCaseRun *run, const IbfCall *sim, GError **
     if (!ibf_loaded_load(&loaded, sim, &(IbfResult){.findings = findings}, error))
         return false;
     g_autoptr(IbfRouting) routing = ibf_loaded_routing(&loaded, IBF_ENGINE_FOR_STAT, error);
-    g_autofree char *path = NULL;
-    if (!routing ||
-        (run->definition->compares_tables &&
-         !ibf_golden_compare_tables(run, loaded.fabric, routing, &path, error)) ||
-        (path && !ibf_write_lfts(path, loaded.fabric, routing, run->inputs, error)))
+    if (!routing || (run->definition->compares_tables &&
+                     !ibf_golden_compare_tables(run, loaded.fabric, routing, error)))
         return false;
     if (!run->definition->limits->len)
         return true;
@@ -86,7 +82,7 @@ static void run_case(const IbfCaseRun *run, const IbfCall *call, GString *proble
     g_string_append(problems, cause->message);
 }
 
-static GArray *read_cases(const IbfCall *call, const char *folder, GError **error)
+static IbfCases *read_cases(const IbfCall *call, const char *folder, GError **error)
 {
     g_autoptr(GPtrArray) engines = g_ptr_array_new();
     const IbfArgument *engine;
@@ -100,9 +96,10 @@ static GArray *read_cases(const IbfCall *call, const char *folder, GError **erro
 static bool run_folder(const IbfCall *call, IbfRegress *regress, GString *problems, GError **error)
 {
     g_autofree char *folder = ibf_path_in(call->directory, ibf_call_text(call, "folder", "golden"));
-    g_autoptr(GArray) cases = read_cases(call, folder, error);
-    if (!cases)
+    g_autoptr(IbfCases) all = read_cases(call, folder, error);
+    if (!all)
         return false;
+    const GArray *cases = all->cases;
     IbfMonitor *monitor = ibf_context_monitor(call->context);
     for (guint i = 0; i < cases->len && ibf_monitor_step(monitor, "cases", i, cases->len); i++) {
         const IbfCase *each = &g_array_index(cases, IbfCase, i);

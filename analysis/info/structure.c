@@ -4,14 +4,6 @@
 
 #include "analysis/info/uplinks.h"
 
-/* Of a switch or of a tier. Hosts' links count as leading down. */
-typedef struct {
-    uint32_t switches, hosts;
-    uint32_t down, up;
-    double down_rate, up_rate;
-    double worst; /* the highest ratio of one switch */
-} Capacity;
-
 typedef struct {
     const IbfFabric *fabric;
     const IbfPlane *plane;
@@ -39,58 +31,51 @@ static bool knows_rates(Tree tree)
     return tree.rates_known;
 }
 
-static Capacity measure_switch(const Tree *tree, uint32_t s)
+typedef struct {
+    double down, up;
+} Rates;
+
+/* Adds a switch to the summary of its tier, and returns the total rates of its links. */
+static Rates add_switch(IbfTierSummary *sum, const Tree *tree, uint32_t s)
 {
     const IbfSwitch *sw = &tree->plane->switches[s];
     const uint16_t *tier = tree->tiers->tier;
-    Capacity own = {.hosts = sw->host_count, .down = sw->host_count};
+    Rates rates = {0};
+    sum->switches++;
+    sum->hosts += sw->host_count;
+    sum->down_links += sw->host_count;
     for (uint32_t h = sw->first_host; h < sw->first_host + sw->host_count; h++)
-        own.down_rate += rate_of(tree, tree->plane->destinations[h].port);
+        rates.down += rate_of(tree, tree->plane->destinations[h].port);
     for (uint32_t l = sw->first_link; l < sw->first_link + sw->link_count; l++) {
         const IbfLink *link = &tree->plane->links[l];
         if (tier[link->to] == tier[s])
             continue;
         const bool up = tier[link->to] > tier[s];
-        *(up ? &own.up : &own.down) += 1;
-        *(up ? &own.up_rate : &own.down_rate) += rate_of(tree, link_port(tree, link));
+        *(up ? &sum->up_links : &sum->down_links) += 1;
+        *(up ? &rates.up : &rates.down) += rate_of(tree, link_port(tree, link));
     }
-    return own;
-}
-
-static Capacity *measure_tiers(const Tree *tree)
-{
-    Capacity *sums = g_new0(Capacity, tree->tiers->height);
-    for (uint32_t s = 0; s < tree->plane->switch_count; s++) {
-        const Capacity own = measure_switch(tree, s);
-        Capacity *sum = &sums[tree->tiers->tier[s]];
-        sum->switches++;
-        sum->hosts += own.hosts;
-        sum->down += own.down;
-        sum->up += own.up;
-        sum->down_rate += own.down_rate;
-        sum->up_rate += own.up_rate;
-        sum->worst = MAX(sum->worst, own.up ? own.down_rate / own.up_rate : HUGE_VAL);
-    }
-    return sums;
+    const double own = rates.up > 0 ? rates.down / rates.up : NAN;
+    if (isnan(own) || own > sum->worst_oversubscription)
+        sum->worst_oversubscription = own;
+    return rates;
 }
 
 static void add_tree(IbfStructure *structure, const Tree *tree, IbfFindings *findings)
 {
-    g_autofree Capacity *sums = measure_tiers(tree);
-    for (uint32_t tier = 0; tier < tree->tiers->height; tier++) {
-        const Capacity *sum = &sums[tier];
-        const IbfTierSummary summary = {
-            .plane = structure->planes->len,
-            .tier = tier + 1,
-            .switches = sum->switches,
-            .hosts = sum->hosts,
-            .down_links = sum->down,
-            .up_links = sum->up,
-            .oversubscription = sum->up ? sum->down_rate / sum->up_rate : NAN,
-            .worst_oversubscription = isfinite(sum->worst) ? sum->worst : NAN,
-        };
-        g_array_append_val(structure->tiers, summary);
+    g_autofree IbfTierSummary *sums = g_new0(IbfTierSummary, tree->tiers->height);
+    g_autofree Rates *rates = g_new0(Rates, tree->tiers->height);
+    for (uint32_t s = 0; s < tree->plane->switch_count; s++) {
+        const uint16_t tier = tree->tiers->tier[s];
+        const Rates own = add_switch(&sums[tier], tree, s);
+        rates[tier].down += own.down;
+        rates[tier].up += own.up;
     }
+    for (uint32_t tier = 0; tier < tree->tiers->height; tier++) {
+        sums[tier].plane = structure->planes->len;
+        sums[tier].tier = tier + 1;
+        sums[tier].oversubscription = sums[tier].up_links ? rates[tier].down / rates[tier].up : NAN;
+    }
+    g_array_append_vals(structure->tiers, sums, tree->tiers->height);
     for (uint32_t i = 0; i < tree->tiers->root_count; i++)
         g_array_append_val(structure->roots, tree->plane->switches[tree->tiers->roots[i]].node);
     ibf_find_uneven_uplinks(tree->fabric, tree->plane, tree->tiers, findings);

@@ -28,51 +28,39 @@ static const char *const option_keys[] = {
     "sm", "systems", "node-name-map", "tables", "partial-planes", "ibdm-2004", NULL};
 
 typedef struct {
+    const IbfCases *all;
     IbfProblems problems;
     GArray *axes[AXES]; /* of IbfSetting */
     IbfCase shared;     /* what all of the file's cases have */
     bool names_goldens;
 } Definition;
 
-static void clear_setting(void *data)
+static const char *keep(const IbfCases *all, const char *text)
 {
-    g_free(((IbfSetting *)data)->key);
-    g_free(((IbfSetting *)data)->value);
+    return text ? g_string_chunk_insert(all->texts, text) : NULL;
 }
 
 static GArray *new_settings(void)
 {
-    GArray *settings = g_array_new(FALSE, FALSE, sizeof(IbfSetting));
-    g_array_set_clear_func(settings, clear_setting);
-    return settings;
+    return g_array_new(FALSE, FALSE, sizeof(IbfSetting));
 }
 
-static void add_setting(GArray *settings, const char *key, const char *value, uint32_t line)
+static void add_setting(const IbfCases *all, GArray *settings, const char *key, const char *value,
+                        uint32_t line)
 {
-    const IbfSetting setting = {g_strdup(key), g_strdup(value), line};
+    const IbfSetting setting = {keep(all, key), keep(all, value), line};
     g_array_append_val(settings, setting);
 }
 
-static void clear_limit(void *data)
+static IbfCase new_case(const IbfCases *all, const char *name, const char *file)
 {
-    g_free(((IbfLimit *)data)->figure);
-}
-
-static IbfCase new_case(const char *name, const char *file)
-{
-    const IbfCase made = {.name = g_strdup(name),
-                          .file = g_strdup(file),
-                          .settings = new_settings(),
-                          .limits = g_array_new(FALSE, FALSE, sizeof(IbfLimit))};
-    g_array_set_clear_func(made.limits, clear_limit);
-    return made;
+    return (IbfCase){keep(all, name), keep(all, file), new_settings(),
+                     .limits = g_array_new(FALSE, FALSE, sizeof(IbfLimit))};
 }
 
 static void clear_case(void *data)
 {
     IbfCase *each = data;
-    g_free(each->name);
-    g_free(each->file);
     g_array_unref(each->settings);
     g_array_unref(each->limits);
 }
@@ -100,8 +88,8 @@ static void read_limit(Definition *definition, const char *figure, const char *v
     }
     const bool relative = !g_ascii_isdigit(*value);
     g_autofree char *number = g_match_info_fetch(match, relative ? 2 : 1);
-    const IbfLimit limit = {g_strdup(figure), number ? g_ascii_strtod(number, NULL) : 0, relative,
-                            line};
+    const IbfLimit limit = {keep(definition->all, figure),
+                            number ? g_ascii_strtod(number, NULL) : 0, relative, line};
     g_array_append_val(definition->shared.limits, limit);
 }
 
@@ -132,7 +120,7 @@ static void read_axis(Definition *definition, Axis axis, const char *value, uint
                              "with --engine",
                              g_strstrip(*item));
         else if (*g_strstrip(*item))
-            add_setting(definition->axes[axis], axis_keys[axis], *item, line);
+            add_setting(definition->all, definition->axes[axis], axis_keys[axis], *item, line);
     }
 }
 
@@ -157,7 +145,7 @@ static void read_setting(Definition *definition, char *key, const char *value, u
     ibf_suggestion_offer(&suggestion, "compare");
     uint32_t version = 0;
     if (is_option)
-        add_setting(definition->shared.settings, key, value, line);
+        add_setting(definition->all, definition->shared.settings, key, value, line);
     else if (g_str_has_prefix(key, "limit") && g_ascii_isspace(key[5]))
         read_limit(definition, g_strchug(key + 5), value, line);
     else if (!strcmp(key, "compare"))
@@ -204,46 +192,43 @@ static char *stem_of(const char *path)
 }
 
 /* An axis with no values leaves its option out. */
-static void add_combination(GArray *cases, const Definition *definition, guint index, bool in_suite)
+static void add_combination(const Definition *definition, guint index, bool in_suite)
 {
     const IbfCase *shared = &definition->shared;
     IbfCase made = *shared;
-    made.file = g_strdup(shared->file);
     made.limits = g_array_ref(shared->limits);
-    made.settings = new_settings();
+    made.settings = g_array_copy(shared->settings);
     g_autoptr(GString) label = g_string_new(NULL);
     for (Axis axis = AXES; axis-- > 0; index /= MAX(definition->axes[axis]->len, 1)) {
         const GArray *values = definition->axes[axis];
         if (!values->len)
             continue;
         const IbfSetting *setting = &g_array_index(values, IbfSetting, index % values->len);
-        add_setting(made.settings, setting->key, setting->value, setting->line);
+        g_array_prepend_vals(made.settings, setting, 1);
         g_autofree char *stem = stem_of(setting->value);
         g_string_prepend(label,
                          g_strcanon(stem, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-+.", '_'));
         g_string_prepend(label, (const char *[]){"/", ".", ".lmc"}[axis]);
     }
-    for (guint i = 0; i < shared->settings->len; i++) {
-        const IbfSetting *setting = &g_array_index(shared->settings, IbfSetting, i);
-        add_setting(made.settings, setting->key, setting->value, setting->line);
-    }
-    made.name = g_strconcat(shared->name, in_suite ? label->str : NULL, NULL);
-    g_array_append_val(cases, made);
+    if (in_suite)
+        made.name = keep(definition->all, g_string_prepend(label, shared->name)->str);
+    g_array_append_val(definition->all->cases, made);
 }
 
-static bool add_defined(GArray *cases, const char *path, bool is_suite, const char *const *engines,
-                        GError **error)
+static bool add_defined(const IbfCases *all, const char *path, bool is_suite,
+                        const char *const *engines, GError **error)
 {
     g_autofree char *name = stem_of(path);
-    g_auto(Definition) definition = {.problems = {.file = path},
+    g_auto(Definition) definition = {.all = all,
+                                     .problems = {.file = path},
                                      .axes = {new_settings(), new_settings(), new_settings()},
-                                     .shared = new_case(name, path)};
+                                     .shared = new_case(all, name, path)};
     if (!read_definition(&definition, path, error))
         return false;
     if (is_suite && engines)
         g_array_set_size(definition.axes[ENGINES], 0);
     for (; is_suite && engines && *engines; engines++)
-        add_setting(definition.axes[ENGINES], "engine", *engines, 0);
+        add_setting(all, definition.axes[ENGINES], "engine", *engines, 0);
     double count = 1;
     for (Axis axis = 0; axis < AXES; axis++)
         count *= MAX(definition.axes[axis]->len, 1);
@@ -254,7 +239,7 @@ static bool add_defined(GArray *cases, const char *path, bool is_suite, const ch
     if (!ibf_problems_check(&definition.problems, error))
         return false;
     for (guint index = 0; index < (guint)count; index++)
-        add_combination(cases, &definition, index, is_suite);
+        add_combination(&definition, index, is_suite);
     return true;
 }
 
@@ -264,68 +249,80 @@ static bool has_extension(const char *path, const char *extension)
     return dot && ibf_name_equal(dot + 1, extension);
 }
 
-/* Takes the names of the cases, and notes their fabrics. Fails if two cases have one name. */
-static bool index_cases(const GArray *cases, GHashTable *names, GHashTable *fabrics, GError **error)
+/* A plan or a dump that no case uses is a case of its own. */
+static void add_loose_fabrics(const IbfCases *all, const GPtrArray *paths)
 {
-    for (guint i = 0; i < cases->len; i++) {
-        const IbfCase *each = &g_array_index(cases, IbfCase, i);
-        if (!g_hash_table_add(names, each->name))
-            return ibf_set_error(error, IBF_ERROR_INPUT, "%s: two cases would be called %s",
-                                 each->file, each->name);
-        for (guint s = 0; s < each->settings->len; s++) {
-            const IbfSetting *setting = &g_array_index(each->settings, IbfSetting, s);
-            if (!strcmp(setting->key, "fabric"))
-                g_hash_table_add(fabrics, g_canonicalize_filename(setting->value, "/"));
-        }
-    }
-    return true;
-}
-
-/* A plan or a dump that no case uses is a case of its own, and then so is a lone .stat file. */
-static bool add_loose(GArray *cases, const GPtrArray *paths, GError **error)
-{
-    g_autoptr(GHashTable) names = ibf_name_table_new(NULL, NULL);
     g_autoptr(GHashTable) used = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    if (!index_cases(cases, names, used, error))
-        return false;
-    for (guint i = 0; i < 2 * paths->len; i++) {
-        const char *path = paths->pdata[i % paths->len];
-        const bool is_golden = i >= paths->len;
+    for (guint i = 0; i < all->cases->len; i++) {
+        const GArray *settings = g_array_index(all->cases, IbfCase, i).settings;
+        g_hash_table_add(
+            used, g_canonicalize_filename(g_array_index(settings, IbfSetting, 0).value, "/"));
+    }
+    for (guint i = 0; i < paths->len; i++) {
+        const char *path = paths->pdata[i];
         g_autofree char *name = stem_of(path), *base = g_path_get_basename(path);
         g_autofree char *rooted = g_strconcat("/", base, NULL);
         const bool is_fabric = has_extension(path, "cables") || has_extension(path, "topo") ||
                                has_extension(path, "net") || has_extension(path, "lst");
-        if (is_golden ? !has_extension(path, "stat") || g_hash_table_contains(names, name)
-                      : !is_fabric || g_hash_table_contains(used, rooted))
+        if (!is_fabric || g_hash_table_contains(used, rooted))
             continue;
-        IbfCase made = new_case(name, is_golden ? NULL : path);
+        IbfCase made = new_case(all, name, path);
         made.compares_stat = true;
-        add_setting(made.settings, "fabric", base, 0);
-        g_array_append_val(cases, made);
-        if (!g_hash_table_add(names, made.name))
-            return ibf_set_error(error, IBF_ERROR_INPUT, "%s: two cases would be called %s", path,
-                                 name);
+        add_setting(all, made.settings, "fabric", base, 0);
+        g_array_append_val(all->cases, made);
+    }
+}
+
+/* Fails if two cases have one name. A .stat file that goes with none becomes a case with no file.
+ */
+static bool match_names(const IbfCases *all, const GPtrArray *paths, GError **error)
+{
+    g_autoptr(GHashTable) names = ibf_name_table_new(NULL, NULL);
+    for (guint i = 0; i < all->cases->len; i++) {
+        const IbfCase *each = &g_array_index(all->cases, IbfCase, i);
+        if (!g_hash_table_add(names, (void *)each->name))
+            return ibf_set_error(error, IBF_ERROR_INPUT, "%s: two cases would be called %s",
+                                 each->file, each->name);
+    }
+    for (guint i = 0; i < paths->len; i++) {
+        g_autofree char *name = stem_of(paths->pdata[i]);
+        if (!has_extension(paths->pdata[i], "stat") || g_hash_table_contains(names, name))
+            continue;
+        const IbfCase made = new_case(all, name, NULL);
+        g_array_append_val(all->cases, made);
+        g_hash_table_add(names, (void *)made.name);
     }
     return true;
 }
 
-GArray *ibf_cases_read(const char *folder, const char *const *engines, GError **error)
+IbfCases *ibf_cases_read(const char *folder, const char *const *engines, GError **error)
 {
     g_autoptr(GPtrArray) paths = ibf_folder_list(folder, error);
-    g_autoptr(GArray) cases = g_array_new(FALSE, FALSE, sizeof(IbfCase));
-    g_array_set_clear_func(cases, clear_case);
+    if (!paths)
+        return NULL;
+    g_autoptr(IbfCases) all = g_new(IbfCases, 1);
+    *all = (IbfCases){g_array_new(FALSE, FALSE, sizeof(IbfCase)), g_string_chunk_new(1024)};
+    g_array_set_clear_func(all->cases, clear_case);
     bool has_suite = false;
-    for (guint i = 0; paths && i < paths->len; i++) {
+    for (guint i = 0; i < paths->len; i++) {
         const bool is_suite = has_extension(paths->pdata[i], "suite");
         has_suite |= is_suite;
         if ((is_suite || has_extension(paths->pdata[i], "case")) &&
-            !add_defined(cases, paths->pdata[i], is_suite, engines, error))
+            !add_defined(all, paths->pdata[i], is_suite, engines, error))
             return NULL;
     }
-    if (paths && engines && !has_suite) {
+    if (engines && !has_suite) {
         g_set_error(error, IBF_ERROR, IBF_ERROR_USAGE,
                     "--engine applies to .suite files, and %s has none", folder);
         return NULL;
     }
-    return paths && add_loose(cases, paths, error) ? g_steal_pointer(&cases) : NULL;
+    add_loose_fabrics(all, paths);
+    return match_names(all, paths, error) ? g_steal_pointer(&all) : NULL;
+}
+
+void ibf_cases_free(IbfCases *all)
+{
+    g_array_unref(all->cases);
+    g_string_chunk_free(all->texts);
+    g_free(all);
 }

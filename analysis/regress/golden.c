@@ -7,6 +7,7 @@
 #include "ibsim/base/error.h"
 #include "ibsim/base/files/output.h"
 #include "ibsim/tables/record.h"
+#include "ibsim/tables/write.h"
 
 enum {
     MAX_ENTRIES = 20 /* listed, of those that differ */
@@ -97,7 +98,7 @@ static bool diff_tables(const IbfCaseRun *run, const char *path, const IbfFabric
 }
 
 bool ibf_golden_compare_tables(const IbfCaseRun *run, const IbfFabric *fabric,
-                               const IbfRouting *routing, char **to_write, GError **error)
+                               const IbfRouting *routing, GError **error)
 {
     g_autofree char *path = ibf_golden_path(run, ".lfts");
     bool exists;
@@ -110,6 +111,6 @@ bool ibf_golden_compare_tables(const IbfCaseRun *run, const IbfFabric *fabric,
             return false;
         count = 1;
     }
-    *to_write = settle(run, "the tables", exists, count) ? g_steal_pointer(&path) : NULL;
-    return true;
+    return !settle(run, "the tables", exists, count) ||
+           ibf_write_lfts(path, fabric, routing, run->inputs, error);
 }

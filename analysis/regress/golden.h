@@ -25,7 +25,6 @@ bool ibf_golden_prepare(const IbfCaseRun *run, const char *path, bool *exists, G
 /* Compares the text of a .stat file. */
 bool ibf_golden_compare_stat(const IbfCaseRun *run, const char *text, GError **error);
 
-/* Compares every entry of the forwarding tables. If they are to be written, to_write gets the path,
- * which the caller frees. */
+/* Compares every entry of the forwarding tables. */
 bool ibf_golden_compare_tables(const IbfCaseRun *run, const IbfFabric *fabric,
-                               const IbfRouting *routing, char **to_write, GError **error);
+                               const IbfRouting *routing, GError **error);

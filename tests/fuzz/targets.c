@@ -250,10 +250,10 @@ static void try_cases(FuzzRun *run)
 {
     g_free(save_input(run));
     g_autoptr(GError) error = NULL;
-    g_autoptr(GArray) cases = ibf_cases_read(run->folder, NULL, &error);
-    take(run, cases != NULL, error);
-    for (guint i = 0; cases && i < cases->len; i++)
-        if (strstr(g_array_index(cases, IbfCase, i).name, "/../"))
+    g_autoptr(IbfCases) all = ibf_cases_read(run->folder, NULL, &error);
+    take(run, all != NULL, error);
+    for (guint i = 0; all && i < all->cases->len; i++)
+        if (strstr(g_array_index(all->cases, IbfCase, i).name, "/../"))
             blame(run, "a golden file would lie outside the folder");
 }
 
