@@ -1,23 +1,30 @@
-/* The results of `fail` as data and as text. */
+/* The results of `fail` as data and as text. Each JSON function adds its keys to an object. ar_updn
+ * may be NULL. */
 #pragma once
 
-#include "analysis/fail/fail.h"
+#include "analysis/fail/availability.h"
+#include "analysis/fail/removal.h"
+#include "analysis/fail/sweep.h"
 #include "ibsim/base/text/json.h"
+#include "report/verdict.h"
 
-json_t *ibf_fail_state_json(const IbfFailState *state, bool throughput);
+/* name is what the user called the failure. */
+void ibf_removal_to_json(json_t *data, const IbfRemoval *removal, const char *name);
+void ibf_write_removal(GString *out, const IbfRemoval *removal, const char *name,
+                       const IbfArUpdn *ar_updn);
 
-/* Adds an impact's figures to a scenario's row, and reads them back. `method` then points into the
- * row. Reading is false if a figure is missing or of the wrong type. */
-void ibf_impact_describe(json_t *row, const IbfImpact *impact, bool throughput);
-bool ibf_impact_read(const json_t *row, IbfImpact *impact);
+/* The plan is what a store keeps in its first line. The whole has the plan too. */
+void ibf_sweep_plan_to_json(json_t *data, const IbfFailSweep *sweep);
+void ibf_sweep_to_json(json_t *data, const IbfFailSweep *sweep);
+void ibf_write_sweep(GString *out, const IbfFailSweep *sweep, const IbfArUpdn *ar_updn);
 
-/* Sets "scenarios" to the rows of a whole sweep, given in the order of their indexes, and adds what
- * they show together. It needs nothing but the sweep's description in data. */
-void ibf_sweep_summarise(json_t *data, const json_t *rows, IbfFindings *findings);
+void ibf_availability_to_json(json_t *data, const IbfAvailability *self);
+void ibf_write_availability(GString *out, const IbfAvailability *self, const IbfArUpdn *ar_updn);
 
-/* Sorts the values of one key over some rows, and returns the one that this share does not exceed.
- */
-json_t *ibf_rows_percentile(const json_t *rows, size_t first, size_t count, const char *key,
-                            double share);
+/* These two return a new object. */
+json_t *ibf_scenario_to_json(const IbfFailSweep *sweep, const IbfScenario *scenario);
 
-void ibf_write_fail(const json_t *data, GString *out);
+/* For a sweep of single parts: its "kind", "parts" and "before", how many were "tried", and the
+ * "ranking". A rank has the row of its first scenario, their "count", and the "names" of the first
+ * few hundred. */
+json_t *ibf_ranking_to_json(const IbfFailSweep *sweep);

@@ -4,16 +4,6 @@
 #include "ibsim/base/monitor.h"
 #include "ibsim/base/numbers.h"
 #include "ibsim/carry.h"
-#include "routing/engine.h"
-#include "routing/repair/repair.h"
-
-struct IbfFailStudy {
-    const IbfFabric *fabric;
-    const IbfRouting *routing;
-    IbfFailOptions options;
-    IbfFailState before;
-    IbfRepairBase **bases; /* by plane, if it has a switch; NULL if these tables allow no repair */
-};
 
 /* What one thread needs. */
 typedef struct {
@@ -66,14 +56,6 @@ static IbfCheck *measure(const IbfFailStudy *study, unsigned threads, const IbfF
     return g_steal_pointer(&check);
 }
 
-static bool is_adaptive(const IbfRouting *routing)
-{
-    for (uint32_t p = 0; p < routing->graph->plane_count; p++)
-        if (routing->tables[p].groups.bits)
-            return true;
-    return false;
-}
-
 IbfFailStudy *ibf_fail_study_new(const IbfFabric *fabric, const IbfRouting *routing,
                                  const IbfFailOptions *options, GError **error)
 {
@@ -82,11 +64,17 @@ IbfFailStudy *ibf_fail_study_new(const IbfFabric *fabric, const IbfRouting *rout
         .fabric = fabric, .routing = routing, .options = options ? *options : (IbfFailOptions){0}};
     if (!study->options.engine)
         study->options.engine = &ibf_engine_balanced;
+    const IbfPattern *pattern = study->options.traffic.pattern;
+    study->baseline = (IbfBaseline){.routing = ibf_routing_summary(routing),
+                                    .pattern = pattern ? ibf_pattern_name(pattern) : NULL,
+                                    .full = study->options.full,
+                                    .engine = study->options.engine->name};
     const unsigned threads = study->options.route.threads;
-    g_autoptr(IbfCheck) check = measure(study, threads, fabric, routing, &study->before, error);
+    g_autoptr(IbfCheck) check =
+        measure(study, threads, fabric, routing, &study->baseline.before, error);
     if (!check)
         return NULL;
-    if (study->options.full || is_adaptive(routing) ||
+    if (study->options.full || ibf_routing_is_adaptive(routing) ||
         check->unreachable != check->pairs.apart_pairs)
         return g_steal_pointer(&study);
     const IbfGraph *graph = routing->graph;
@@ -111,14 +99,14 @@ void ibf_fail_study_free(IbfFailStudy *study)
 
 const IbfFailState *ibf_fail_before(const IbfFailStudy *study)
 {
-    return &study->before;
+    return &study->baseline.before;
 }
 
-void ibf_aftermath_clear(IbfAftermath *aftermath)
+void ibf_damaged_clear(IbfDamaged *damaged)
 {
-    g_clear_pointer(&aftermath->stale, ibf_routing_unref);
-    g_clear_pointer(&aftermath->rerouted, ibf_routing_unref);
-    g_clear_pointer(&aftermath->fabric, ibf_fabric_free);
+    g_clear_pointer(&damaged->stale, ibf_routing_unref);
+    g_clear_pointer(&damaged->rerouted, ibf_routing_unref);
+    g_clear_pointer(&damaged->fabric, ibf_fabric_free);
 }
 
 /* Is false for a cable with no switch at either end. */
@@ -146,16 +134,17 @@ static bool repair(const Worker *worker, const GArray *damage, IbfImpact *impact
         if (change->down && study->fabric->ports[change->port].peer != IBF_NONE)
             *certain &= cut_link(worker, change->port);
     }
-    IbfFailState state = {.cut_off = study->before.cut_off, .pairs_lost = study->before.pairs_lost};
+    IbfFailState state = {.cut_off = study->baseline.before.cut_off,
+                          .pairs_lost = study->baseline.before.pairs_lost};
     *impact = (IbfImpact){.method = "repair"};
     uint64_t broken = 0, stale_load = 0;
-    bool mended = true, split = false;
+    bool repaired = true, split = false;
     for (uint32_t p = 0; p < study->routing->graph->plane_count; p++) {
         if (!worker->repairers[p])
             continue;
         worker->repairs[p] = ibf_repairer_run(worker->repairers[p]);
         const IbfRepair *own = &worker->repairs[p];
-        mended &= own->mended;
+        repaired &= own->repaired;
         split |= own->split;
         *certain &= own->certain;
         broken += own->broken_pairs;
@@ -172,7 +161,7 @@ static bool repair(const Worker *worker, const GArray *damage, IbfImpact *impact
     impact->stale = impact->rerouted = state;
     impact->stale.pairs_lost += broken;
     impact->stale.max_link_load = stale_load;
-    return mended;
+    return repaired;
 }
 
 /* Parts each row of SLs that hosts of several switches share. */
@@ -217,11 +206,10 @@ static bool apply_sls(IbfRouting *routing, const IbfPlane *whole, const IbfRepai
     return true;
 }
 
-static IbfRouting *apply_repairs(const Worker *worker, const IbfAftermath *aftermath,
-                                 GError **error)
+static IbfRouting *apply_repairs(const Worker *worker, const IbfDamaged *damaged, GError **error)
 {
-    const IbfFabric *fabric = aftermath->fabric;
-    g_autoptr(IbfRouting) routing = ibf_routing_carry(aftermath->stale, fabric, fabric, error);
+    const IbfFabric *fabric = damaged->fabric;
+    g_autoptr(IbfRouting) routing = ibf_routing_carry(damaged->stale, fabric, fabric, error);
     const IbfGraph *whole = worker->study->routing->graph;
     for (uint32_t p = 0; routing && p < whole->plane_count; p++) {
         const IbfPlane *plane = &whole->planes[p];
@@ -236,21 +224,27 @@ static IbfRouting *apply_repairs(const Worker *worker, const IbfAftermath *after
     return g_steal_pointer(&routing);
 }
 
-static bool adopt(const Worker *worker, IbfRouting *routing, IbfImpact *impact,
-                  IbfAftermath *aftermath, GError **error)
+static bool adopt(const Worker *worker, IbfRouting *routing, IbfImpact *impact, IbfDamaged *damaged,
+                  GError **error)
 {
-    g_clear_pointer(&aftermath->rerouted, ibf_routing_unref);
-    aftermath->rerouted = routing;
-    g_autoptr(IbfCheck) check = routing ? measure(worker->study, worker->threads, aftermath->fabric,
+    g_clear_pointer(&damaged->rerouted, ibf_routing_unref);
+    damaged->rerouted = routing;
+    g_autoptr(IbfCheck) check = routing ? measure(worker->study, worker->threads, damaged->fabric,
                                                   routing, &impact->rerouted, error)
                                         : NULL;
     return check != NULL;
 }
 
-/* Where an engine declines, OpenSM runs minhop. In place of a repair, the engine keeps to the lanes
- * in use, and `balanced` steps in unless the result is sound. */
-static bool run_engine(const Worker *worker, IbfImpact *impact, IbfAftermath *aftermath,
-                       GError **error)
+/* Where an engine declines, OpenSM runs minhop. A repair must give tables with no new credit loop,
+ * which `balanced` can make for any fabric. */
+static const IbfEngine *fallback_engine(bool full)
+{
+    return full ? &ibf_engine_minhop : &ibf_engine_balanced;
+}
+
+/* In place of a repair, the engine keeps to the lanes in use, and the fallback steps in unless the
+ * result is sound. */
+static bool run_engine(const Worker *worker, IbfImpact *impact, IbfDamaged *damaged, GError **error)
 {
     const IbfFailStudy *study = worker->study;
     const bool full = study->options.full;
@@ -260,24 +254,23 @@ static bool run_engine(const Worker *worker, IbfImpact *impact, IbfAftermath *af
     options.monitor = NULL;
     options.lanes = full ? options.lanes : study->routing->lanes;
     const IbfEngine *engine = study->options.engine;
-    const IbfEngine *second = full ? &ibf_engine_minhop : &ibf_engine_balanced;
+    const IbfEngine *second = fallback_engine(full);
     g_autoptr(GError) cause = NULL;
-    IbfRouting *routing = ibf_route(aftermath->fabric, engine, &options, &cause);
+    IbfRouting *routing = ibf_route(damaged->fabric, engine, &options, &cause);
     if (!routing && cause->code != IBF_ERROR_ROUTING) {
         g_propagate_error(error, g_steal_pointer(&cause));
         return false;
     }
     impact->method = engine->name;
-    if (routing && !adopt(worker, routing, impact, aftermath, error))
+    if (routing && !adopt(worker, routing, impact, damaged, error))
         return false;
-    if (routing &&
-        (full || engine == second ||
-         (impact->rerouted.credit_loop <= study->before.credit_loop &&
-          impact->rerouted.pairs_lost ==
-              ibf_pairs_count(aftermath->fabric, routing->graph, true, NULL).apart_pairs)))
+    if (routing && (full || engine == second ||
+                    (impact->rerouted.credit_loop <= study->baseline.before.credit_loop &&
+                     impact->rerouted.pairs_lost ==
+                         ibf_pairs_count(damaged->fabric, routing->graph, true, NULL).apart_pairs)))
         return true;
     impact->method = second->name;
-    return adopt(worker, ibf_route(aftermath->fabric, second, &options, error), impact, aftermath,
+    return adopt(worker, ibf_route(damaged->fabric, second, &options, error), impact, damaged,
                  error);
 }
 
@@ -311,25 +304,24 @@ static uint64_t count_moved(const IbfPlane *plane, const IbfTables *old, const I
     return moved;
 }
 
-static bool assess(const Worker *worker, const GArray *damage, bool mended, IbfImpact *impact,
-                   IbfAftermath *aftermath, GError **error)
+static bool assess(const Worker *worker, const GArray *damage, bool repaired, IbfImpact *impact,
+                   IbfDamaged *damaged, GError **error)
 {
     const IbfFailStudy *study = worker->study;
     *impact = (IbfImpact){.method = "repair"};
-    aftermath->fabric = ibf_damage_apply(damage, study->fabric);
-    aftermath->stale = ibf_routing_carry(study->routing, study->fabric, aftermath->fabric, error);
-    g_autoptr(IbfCheck) check = aftermath->stale
-                                    ? measure(study, worker->threads, aftermath->fabric,
-                                              aftermath->stale, &impact->stale, error)
-                                    : NULL;
+    damaged->fabric = ibf_damage_apply(damage, study->fabric);
+    damaged->stale = ibf_routing_carry(study->routing, study->fabric, damaged->fabric, error);
+    g_autoptr(IbfCheck) check = damaged->stale ? measure(study, worker->threads, damaged->fabric,
+                                                         damaged->stale, &impact->stale, error)
+                                               : NULL;
     if (!check ||
-        !(mended ? adopt(worker, apply_repairs(worker, aftermath, error), impact, aftermath, error)
-                 : run_engine(worker, impact, aftermath, error)))
+        !(repaired ? adopt(worker, apply_repairs(worker, damaged, error), impact, damaged, error)
+                   : run_engine(worker, impact, damaged, error)))
         return false;
-    const IbfGraph *graph = aftermath->stale->graph;
+    const IbfGraph *graph = damaged->stale->graph;
     for (uint32_t p = 0; p < graph->plane_count; p++) {
         const IbfPlane *plane = &graph->planes[p];
-        const IbfTables *old = &aftermath->stale->tables[p], *new = &aftermath->rerouted->tables[p];
+        const IbfTables *old = &damaged->stale->tables[p], *new = &damaged->rerouted->tables[p];
         for (uint32_t sw = 0; sw < plane->switch_count; sw++)
             impact->entries_changed += count_unequal(ibf_tables_row(old, sw),
                                                      ibf_tables_row(new, sw), plane->column_count);
@@ -343,12 +335,12 @@ static bool assess(const Worker *worker, const GArray *damage, bool mended, IbfI
 }
 
 bool ibf_fail_assess(const IbfFailStudy *study, const GArray *damage, IbfImpact *impact,
-                     IbfAftermath *aftermath, GError **error)
+                     IbfDamaged *damaged, GError **error)
 {
     g_auto(Worker) worker = make_worker(study, study->options.route.threads);
     bool certain;
-    const bool mended = study->bases && repair(&worker, damage, impact, &certain);
-    return assess(&worker, damage, mended, impact, aftermath, error) &&
+    const bool repaired = study->bases && repair(&worker, damage, impact, &certain);
+    return assess(&worker, damage, repaired, impact, damaged, error) &&
            ibf_monitor_check(study->options.route.monitor, error);
 }
 
@@ -359,10 +351,10 @@ static bool run_scenario(const Worker *worker, const IbfScenarios *scenarios, ui
         return true;
     IbfImpact impact;
     bool certain = false;
-    const bool mended = worker->study->bases && repair(worker, damage, &impact, &certain);
-    g_auto(IbfAftermath) aftermath = {0};
-    if ((!mended || !certain || worker->study->options.traffic.pattern) &&
-        !assess(worker, damage, mended, &impact, &aftermath, error))
+    const bool repaired = worker->study->bases && repair(worker, damage, &impact, &certain);
+    g_auto(IbfDamaged) damaged = {0};
+    if ((!repaired || !certain || worker->study->options.traffic.pattern) &&
+        !assess(worker, damage, repaired, &impact, &damaged, error))
         return false;
     bool kept;
 #pragma omp critical(ibf_fail_finish)
@@ -370,7 +362,7 @@ static bool run_scenario(const Worker *worker, const IbfScenarios *scenarios, ui
     return kept;
 }
 
-bool ibf_fail_sweep(const IbfFailStudy *study, const IbfScenarios *scenarios, GError **error)
+bool ibf_fail_assess_many(const IbfFailStudy *study, const IbfScenarios *scenarios, GError **error)
 {
     IbfMonitor *monitor = study->options.route.monitor;
     GError *first = NULL;
@@ -391,32 +383,6 @@ bool ibf_fail_sweep(const IbfFailStudy *study, const IbfScenarios *scenarios, GE
     if (first)
         g_propagate_error(error, first);
     return !first && ibf_monitor_check(monitor, error);
-}
-
-typedef struct {
-    const GArray *parts;
-    IbfImpact *impacts;
-} Each;
-
-static bool describe_part(void *data, uint32_t index, GArray *damage)
-{
-    const GArray *own = g_array_index(((Each *)data)->parts, IbfPart, index).damage;
-    return g_array_append_vals(damage, own->data, own->len) != NULL;
-}
-
-static bool keep_impact(void *data, uint32_t index, const IbfImpact *impact,
-                        GError **error G_GNUC_UNUSED)
-{
-    ((Each *)data)->impacts[index] = *impact;
-    return true;
-}
-
-IbfImpact *ibf_fail_each(const IbfFailStudy *study, const GArray *parts, GError **error)
-{
-    g_autofree IbfImpact *impacts = g_new0(IbfImpact, parts->len + 1);
-    Each each = {parts, impacts};
-    const IbfScenarios scenarios = {parts->len, describe_part, keep_impact, &each};
-    return ibf_fail_sweep(study, &scenarios, error) ? g_steal_pointer(&impacts) : NULL;
 }
 
 int ibf_impact_compare(const IbfImpact *a, const IbfImpact *b)

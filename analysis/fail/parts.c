@@ -15,7 +15,7 @@ GArray *ibf_damage_new(void)
     return g_array_new(FALSE, FALSE, sizeof(IbfLinkChange));
 }
 
-static void add_port(GArray *damage, const IbfFabric *fabric, IbfPortId port)
+void ibf_damage_add_link(GArray *damage, const IbfFabric *fabric, IbfPortId port)
 {
     const IbfLinkChange change = {.port = MIN(port, fabric->ports[port].peer), .down = true};
     if (fabric->ports[port].peer != IBF_NONE)
@@ -25,7 +25,7 @@ static void add_port(GArray *damage, const IbfFabric *fabric, IbfPortId port)
 static void add_node(GArray *damage, const IbfFabric *fabric, const IbfNode *node)
 {
     for (unsigned number = 1; number <= node->port_count; number++)
-        add_port(damage, fabric, node->port0 + number);
+        ibf_damage_add_link(damage, fabric, node->port0 + number);
 }
 
 static bool on_switch(const IbfFabric *fabric, IbfPortId port)
@@ -49,7 +49,7 @@ static void list_links(GArray *parts, const IbfFabric *fabric)
             continue;
         const IbfPart part = {ibf_fabric_port_name(fabric, port),
                               ibf_fabric_port_name(fabric, peer), ibf_damage_new()};
-        add_port(part.damage, fabric, port);
+        ibf_damage_add_link(part.damage, fabric, port);
         g_array_append_val(parts, part);
     }
 }
@@ -115,7 +115,7 @@ static bool add_named(GArray *damage, const IbfFabric *fabric, const char *name)
     }
     const IbfPortId port = ibf_fabric_find_port(fabric, name);
     if (port != IBF_NONE) {
-        add_port(damage, fabric, port);
+        ibf_damage_add_link(damage, fabric, port);
         return true;
     }
     const size_t length = strlen(name);
@@ -139,7 +139,7 @@ static bool add_rail(GArray *damage, const IbfFabric *fabric, const char *number
                              rails.count, number);
     for (IbfPortId port = 0; port < fabric->port_count; port++)
         if (rails.rail[port] == rail - 1)
-            add_port(damage, fabric, port);
+            ibf_damage_add_link(damage, fabric, port);
     return true;
 }
 
@@ -169,7 +169,7 @@ static bool add_guid(GArray *damage, const IbfFabric *fabric, const char *text, 
     uint64_t guid = 0;
     if (node->kind != IBF_NODE_SWITCH && ibf_parse_hex(text, &guid) &&
         guid == fabric->ports[port].guid)
-        add_port(damage, fabric, port);
+        ibf_damage_add_link(damage, fabric, port);
     else
         add_node(damage, fabric, node);
     return true;
@@ -199,10 +199,18 @@ bool ibf_damage_remove(GArray *damage, const IbfFabric *fabric, const char *name
     return words != NULL;
 }
 
+bool ibf_is_link_rate(const char *text)
+{
+    IbfRate rate = {0};
+    return ibf_rate_parse_link(text, IBF_SPEED_UNKNOWN, &rate) && (rate.width || rate.speed);
+}
+
 bool ibf_damage_degrade(GArray *damage, const IbfFabric *fabric, const char *name,
                         const char *rate_text, GError **error)
 {
     const guint first = damage->len;
+    if (!ibf_is_link_rate(rate_text))
+        return ibf_set_error(error, IBF_ERROR_USAGE, "'%s' is no rate of a link", rate_text);
     if (!ibf_damage_remove(damage, fabric, name, error))
         return false;
     for (guint i = first; i < damage->len; i++) {

@@ -48,19 +48,12 @@ static unsigned *find_kinds(const IbfFabric *fabric, const IbfGraph *graph)
     return kinds;
 }
 
-static void add_link(GArray *damage, const IbfFabric *fabric, IbfPortId port)
-{
-    const IbfLinkChange change = {.port = MIN(port, fabric->ports[port].peer), .down = true};
-    if (fabric->ports[port].peer != IBF_NONE)
-        g_array_append_vals(damage, &change, 1);
-}
-
 static void add_part(IbfFaultTargets *targets, unsigned kinds, const char *name, GArray *damage)
 {
-    for (IbfTakes takes = 0; damage->len && takes < IBF_TAKES_NOTHING; takes++) {
-        if (kinds >> takes & 1) {
-            g_ptr_array_add(targets->parts[takes], g_array_ref(damage));
-            g_ptr_array_add(targets->names[takes], g_strdup(name));
+    for (IbfTakes kind = 0; damage->len && kind < IBF_TAKES_NOTHING; kind++) {
+        if (kinds >> kind & 1) {
+            g_ptr_array_add(targets->parts[kind], g_array_ref(damage));
+            g_ptr_array_add(targets->names[kind], g_strdup(name));
         }
     }
 }
@@ -78,7 +71,7 @@ static void list_switches(IbfFaultTargets *targets, const unsigned *kinds, const
     for (IbfNodeId id = system->first_node; id != IBF_NONE; id = fabric->nodes[id].next_in_system) {
         g_autoptr(GArray) chip = ibf_damage_new();
         for (unsigned number = 1; kinds[id] && number <= fabric->nodes[id].port_count; number++)
-            add_link(some == all ? box : chip, fabric, fabric->nodes[id].port0 + number);
+            ibf_damage_add_link(some == all ? box : chip, fabric, fabric->nodes[id].port0 + number);
         add_part(targets, kinds[id], fabric->nodes[id].name, chip);
     }
     add_part(targets, some, system->name, box);
@@ -93,9 +86,9 @@ void ibf_fault_targets_init(IbfFaultTargets *targets, const IbfFabric *fabric,
                                  .hosts = hosts,
                                  .first = g_new0(uint32_t, hosts->len + 1),
                                  .server_of = g_new0(uint32_t, hosts->len + 1)};
-    for (IbfTakes takes = 0; takes < IBF_TAKES_NOTHING; takes++) {
-        targets->parts[takes] = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
-        targets->names[takes] = g_ptr_array_new_with_free_func(g_free);
+    for (IbfTakes kind = 0; kind < IBF_TAKES_NOTHING; kind++) {
+        targets->parts[kind] = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+        targets->names[kind] = g_ptr_array_new_with_free_func(g_free);
     }
     list_servers(targets);
     g_autofree unsigned *kinds = find_kinds(fabric, routing->graph);
@@ -111,7 +104,7 @@ void ibf_fault_targets_init(IbfFaultTargets *targets, const IbfFabric *fabric,
             continue;
         g_autoptr(GArray) link = ibf_damage_new();
         g_autofree char *name = ibf_fabric_port_name(fabric, port);
-        add_link(link, fabric, port);
+        ibf_damage_add_link(link, fabric, port);
         add_part(targets,
                  1U << IBF_TAKES_SWITCH_LINK | ((near | far) >> IBF_TAKES_CORE & 1)
                                                    << IBF_TAKES_CORE_LINK,
@@ -124,24 +117,24 @@ void ibf_fault_targets_clear(IbfFaultTargets *targets)
     g_array_unref(targets->hosts);
     g_free(targets->first);
     g_free(targets->server_of);
-    for (IbfTakes takes = 0; takes < IBF_TAKES_NOTHING; takes++) {
-        g_ptr_array_unref(targets->parts[takes]);
-        g_ptr_array_unref(targets->names[takes]);
+    for (IbfTakes kind = 0; kind < IBF_TAKES_NOTHING; kind++) {
+        g_ptr_array_unref(targets->parts[kind]);
+        g_ptr_array_unref(targets->names[kind]);
     }
 }
 
-uint32_t ibf_fault_targets_count(const IbfFaultTargets *targets, IbfTakes takes)
+uint32_t ibf_fault_targets_count(const IbfFaultTargets *targets, IbfTakes kind)
 {
-    if (ibf_takes_network(takes))
-        return targets->parts[takes]->len;
-    return takes <= IBF_TAKES_HOST_LINK ? targets->servers : 0;
+    if (ibf_is_network_part(kind))
+        return targets->parts[kind]->len;
+    return kind <= IBF_TAKES_HOST_LINK ? targets->servers : 0;
 }
 
 /* The kind of thing that a fault's node_id names. */
 static IbfTakes kind_named(const IbfFaultLog *log, const IbfFault *fault)
 {
-    const IbfTakes takes = ibf_fault_takes(log, fault);
-    return takes == IBF_TAKES_HOST_LINK ? IBF_TAKES_SERVER : takes;
+    const IbfTakes kind = ibf_fault_kind(log, fault);
+    return kind == IBF_TAKES_HOST_LINK ? IBF_TAKES_SERVER : kind;
 }
 
 /* The names that have a fault of this kind, as an array of their numbers in rising order. */

@@ -11,7 +11,7 @@ typedef struct {
     uint32_t *first;     /* by server, and one more: where its hosts start */
     uint32_t *server_of; /* by place among the hosts */
     uint32_t servers;
-    /* By the kinds that ibf_takes_network() is true for: the damage that each part does. */
+    /* By the kinds that ibf_is_network_part() is true for: the damage that each part does. */
     GPtrArray *parts[IBF_TAKES_NOTHING];
     GPtrArray *names[IBF_TAKES_NOTHING]; /* of those parts, and of the servers */
 } IbfFaultTargets;
@@ -23,18 +23,18 @@ void ibf_fault_targets_clear(IbfFaultTargets *targets);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(IbfFaultTargets, ibf_fault_targets_clear)
 
 /* Is it a switch, or a link between switches? */
-static inline bool ibf_takes_network(IbfTakes takes)
+static inline bool ibf_is_network_part(IbfTakes kind)
 {
-    return takes > IBF_TAKES_HOST_LINK && takes < IBF_TAKES_NOTHING;
+    return kind > IBF_TAKES_HOST_LINK && kind < IBF_TAKES_NOTHING;
 }
 
-static inline IbfTakes ibf_fault_takes(const IbfFaultLog *log, const IbfFault *fault)
+static inline IbfTakes ibf_fault_kind(const IbfFaultLog *log, const IbfFault *fault)
 {
     return g_array_index(log->classes, IbfFaultClass, fault->class).takes;
 }
 
 /* The parts of a kind. A host's link is counted by its server. */
-uint32_t ibf_fault_targets_count(const IbfFaultTargets *targets, IbfTakes takes);
+uint32_t ibf_fault_targets_count(const IbfFaultTargets *targets, IbfTakes kind);
 
 /* How many of a trace's names are those of servers. */
 uint32_t ibf_trace_servers(const IbfFaultLog *log);

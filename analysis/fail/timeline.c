@@ -42,7 +42,7 @@ typedef struct {
     const IbfTrafficOptions *traffic;
     const IbfFailStudy *study;
     Server *each;
-    uint32_t *held; /* by host: the open faults that keep it down */
+    uint32_t *outages; /* by host: the open faults that keep it down */
     uint32_t servers_up, hosts_up;
 
     GArray *open;     /* of uint32_t: the open faults of switches and their links */
@@ -51,7 +51,8 @@ typedef struct {
 } Replay;
 
 /* A class starts or ceases to keep some hosts of one server down. */
-static void hold(Replay *replay, const Edge *edge, uint32_t class, uint32_t host, uint32_t end)
+static void count_outage(Replay *replay, const Edge *edge, uint32_t class, uint32_t host,
+                         uint32_t end)
 {
     IbfTimeline *timeline = replay->timeline;
     const Flip flip = {edge->time, replay->targets->server_of[host], edge->step};
@@ -68,9 +69,9 @@ static void hold(Replay *replay, const Edge *edge, uint32_t class, uint32_t host
     }
     server->open += (uint32_t)edge->step;
     for (; host < end; host++) {
-        replay->hosts_up -= !replay->held[host];
-        replay->held[host] += (uint32_t)edge->step;
-        replay->hosts_up += !replay->held[host];
+        replay->hosts_up -= !replay->outages[host];
+        replay->outages[host] += (uint32_t)edge->step;
+        replay->hosts_up += !replay->outages[host];
     }
 }
 
@@ -81,7 +82,7 @@ static GArray *open_damage(const Replay *replay)
         const IbfFault *fault =
             &g_array_index(replay->faults, IbfFault, g_array_index(replay->open, uint32_t, i));
         const GArray *own =
-            replay->targets->parts[ibf_fault_takes(replay->log, fault)]->pdata[fault->part];
+            replay->targets->parts[ibf_fault_kind(replay->log, fault)]->pdata[fault->part];
         g_array_append_vals(damage, own->data, own->len);
     }
     return damage;
@@ -120,8 +121,8 @@ static void change_network(Replay *replay, const Edge *edge, uint32_t class)
         const bool cut = cut_off[port] && !replay->apart[port];
         if (cut == (replay->cut_by[host] > 0))
             continue;
-        hold(replay, &(Edge){edge->time, edge->fault, cut ? 1 : -1},
-             cut ? class : replay->cut_by[host] - 1, host, host + 1);
+        count_outage(replay, &(Edge){edge->time, edge->fault, cut ? 1 : -1},
+                     cut ? class : replay->cut_by[host] - 1, host, host + 1);
         replay->cut_by[host] = cut ? class + 1 : 0;
     }
 }
@@ -129,25 +130,25 @@ static void change_network(Replay *replay, const Edge *edge, uint32_t class)
 static void cross_edge(Replay *replay, const Edge *edge)
 {
     const IbfFault *fault = &g_array_index(replay->faults, IbfFault, edge->fault);
-    const IbfTakes takes = ibf_fault_takes(replay->log, fault);
+    const IbfTakes kind = ibf_fault_kind(replay->log, fault);
     replay->timeline->class_faults[fault->class] += edge->step > 0;
-    if (ibf_takes_network(takes)) {
+    if (ibf_is_network_part(kind)) {
         change_network(replay, edge, fault->class);
         return;
     }
     uint32_t host = replay->targets->first[fault->part];
     uint32_t end = replay->targets->first[fault->part + 1];
-    if (takes == IBF_TAKES_HOST_LINK) {
+    if (kind == IBF_TAKES_HOST_LINK) {
         uint64_t state = (uint64_t)fault->part << 32 | edge->fault;
         host += ibf_random_below(&state, end - host);
         end = host + 1;
     }
-    hold(replay, edge, fault->class, host, end);
+    count_outage(replay, edge, fault->class, host, end);
 }
 
-/* A run of the pattern, which stands for the spells from this one up to the next run's. */
+/* A run of the pattern, which stands for the intervals from this one up to the next run's. */
 typedef struct {
-    uint32_t spell;
+    uint32_t interval;
     uint32_t host_count;
     IbfPortId *hosts;
     GArray *damage;
@@ -164,18 +165,18 @@ static void clear_run(void *data)
 static void add_run(const Replay *replay, GArray *runs)
 {
     const GArray *hosts = replay->targets->hosts;
-    Run run = {.spell = replay->timeline->spells->len,
+    Run run = {.interval = replay->timeline->intervals->len,
                .hosts = g_new(IbfPortId, hosts->len),
                .damage = open_damage(replay)};
     for (guint i = 0; i < hosts->len; i++)
-        if (!replay->held[i])
+        if (!replay->outages[i])
             run.hosts[run.host_count++] = g_array_index(hosts, IbfPortId, i);
     g_array_append_val(runs, run);
 }
 
 static bool run_pattern(const Replay *replay, Run *run, GError **error)
 {
-    g_auto(IbfAftermath) after = {0};
+    g_auto(IbfDamaged) after = {0};
     IbfImpact impact = {0};
     if (run->damage->len && !ibf_fail_assess(replay->study, run->damage, &impact, &after, error))
         return false;
@@ -217,11 +218,11 @@ static bool find_throughput(const Replay *replay, GArray *list, GError **error)
         return false;
     IbfTimeline *timeline = replay->timeline;
     timeline->healthy_throughput = runs[0].rate;
-    for (uint32_t i = 0, run = 0; i < timeline->spells->len; i++) {
-        IbfSpell *spell = &g_array_index(timeline->spells, IbfSpell, i);
-        run += run + 1 < list->len && runs[run + 1].spell == i;
-        spell->throughput = runs[run].rate * spell->hosts_up / runs[0].host_count;
-        timeline->loop_days += runs[run].credit_loop ? spell->end - spell->start : 0;
+    for (uint32_t i = 0, run = 0; i < timeline->intervals->len; i++) {
+        IbfInterval *interval = &g_array_index(timeline->intervals, IbfInterval, i);
+        run += run + 1 < list->len && runs[run + 1].interval == i;
+        interval->throughput = runs[run].rate * interval->hosts_up / runs[0].host_count;
+        timeline->loop_days += runs[run].credit_loop ? interval->end - interval->start : 0;
     }
     return true;
 }
@@ -243,19 +244,19 @@ bool ibf_timeline_init(IbfTimeline *timeline, const IbfFaultTargets *targets,
                        const IbfTrafficOptions *traffic, const IbfFailStudy *study, GError **error)
 {
     const uint32_t hosts = targets->hosts->len;
-    *timeline = (IbfTimeline){.spells = g_array_new(FALSE, FALSE, sizeof(IbfSpell)),
+    *timeline = (IbfTimeline){.intervals = g_array_new(FALSE, FALSE, sizeof(IbfInterval)),
                               .flips = g_array_new(FALSE, FALSE, sizeof(Flip)),
                               .days = days,
                               .faults = faults->len,
                               .class_faults = g_new0(uint32_t, log->classes->len),
                               .class_days = g_new0(double, log->classes->len)};
     g_autofree Server *each = g_new0(Server, targets->servers);
-    g_autofree uint32_t *held = g_new0(uint32_t, hosts);
+    g_autofree uint32_t *outages = g_new0(uint32_t, hosts);
     g_autofree uint32_t *cut_by = g_new0(uint32_t, hosts);
     g_autoptr(GArray) open = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     g_autoptr(GArray) edges = list_edges(faults, days);
     Replay replay = {timeline, targets,          log,   faults, traffic, study, each,
-                     held,     targets->servers, hosts, open,   cut_by,  NULL};
+                     outages,  targets->servers, hosts, open,   cut_by,  NULL};
     g_autoptr(GArray) runs = g_array_new(FALSE, FALSE, sizeof(Run));
     g_array_set_clear_func(runs, clear_run);
     add_run(&replay, runs);
@@ -267,15 +268,15 @@ bool ibf_timeline_init(IbfTimeline *timeline, const IbfFaultTargets *targets,
         const Edge *edge = i < count ? &g_array_index(edges, Edge, i) : NULL;
         const double until = edge ? edge->time : days;
         if (until > now) {
-            /* A lone host sends nothing, which says nothing of other spells. */
+            /* A lone host sends nothing, which says nothing of other intervals. */
             const uint32_t fewest =
                 MIN(replay.hosts_up, g_array_index(runs, Run, runs->len - 1).host_count);
-            if (traffic && (timeline->spells->len % stride == 0 || fewest < 2))
+            if (traffic && (timeline->intervals->len % stride == 0 || fewest < 2))
                 add_run(&replay, runs);
-            const IbfSpell spell = {now, until, replay.servers_up, replay.hosts_up, 0};
-            g_array_append_val(timeline->spells, spell);
-            timeline->max_down = MAX(timeline->max_down, targets->servers - spell.servers_up);
-            timeline->server_days_lost += (until - now) * (targets->servers - spell.servers_up);
+            const IbfInterval interval = {now, until, replay.servers_up, replay.hosts_up, 0};
+            g_array_append_val(timeline->intervals, interval);
+            timeline->max_down = MAX(timeline->max_down, targets->servers - interval.servers_up);
+            timeline->server_days_lost += (until - now) * (targets->servers - interval.servers_up);
             now = until;
         }
         if (edge)
@@ -287,7 +288,7 @@ bool ibf_timeline_init(IbfTimeline *timeline, const IbfFaultTargets *targets,
 
 void ibf_timeline_clear(IbfTimeline *timeline)
 {
-    g_clear_pointer(&timeline->spells, g_array_unref);
+    g_clear_pointer(&timeline->intervals, g_array_unref);
     g_clear_pointer(&timeline->flips, g_array_unref);
     g_free(timeline->class_faults);
     g_free(timeline->class_days);

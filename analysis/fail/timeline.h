@@ -12,10 +12,10 @@ typedef struct {
     uint32_t servers_up, hosts_up;
     double
         throughput; /* of the pattern among the hosts that are up, as a share of all hosts' rate */
-} IbfSpell;
+} IbfInterval;
 
 typedef struct {
-    GArray *spells;
+    GArray *intervals;
     GArray *flips; /* when servers go down and come up, in order */
     double days;
     uint32_t faults, servers_hit, max_down;
@@ -24,7 +24,7 @@ typedef struct {
     double *class_days;     /* likewise; faults that overlap on a server share that time equally */
     double healthy_throughput;
     double loop_days; /* in which the tables have a credit loop after rerouting */
-    /* There were too many spells, so the pattern ran in some, and the next ones keep its rate a
+    /* There were too many intervals, so the pattern ran in some, and the next ones keep its rate a
      * host. */
     bool sampled;
 } IbfTimeline;

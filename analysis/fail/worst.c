@@ -1,3 +1,6 @@
+/* A beam search: each round keeps the few most harmful sets, and grows each by one part. That alone
+ * would miss a cut whose links are harmless one by one, so the last round adds the minimum cuts
+ * between leaves, which augmenting paths find (Edmonds and Karp's maximum flow). */
 #include "analysis/fail/worst.h"
 
 enum {

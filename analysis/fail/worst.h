@@ -4,7 +4,6 @@
 #include "analysis/fail/fail.h"
 
 enum {
-    IBF_MAX_WORST = 64,
     IBF_MAX_EXHAUSTIVE = 20000, /* sets that are all tried */
 };
 

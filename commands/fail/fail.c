@@ -1,14 +1,14 @@
-#include "report/fail.h"
+#include <math.h>
 
-#include "analysis/fail/worst.h"
 #include "commands/call/defaults.h"
 #include "commands/call/model.h"
 #include "commands/call/verdict.h"
-#include "commands/fail/modes.h"
-#include "commands/fail/store.h"
-#include "commands/fail/timelines.h"
+#include "commands/fail/slurm.h"
 #include "commands/table.h"
 #include "ibsim/base/error.h"
+#include "ibsim/base/text/list.h"
+#include "report/loading.h"
+#include "report/store.h"
 
 enum {
     REMOVE = 1 << 0,
@@ -40,6 +40,16 @@ static const Use uses[] = {
     {"shard", EACH | RANDOM},
     {"slurm", EACH | RANDOM},
     {"save", REMOVE},
+};
+
+/* The options of timelines, and the modes that cannot do without each. */
+static const struct {
+    const char *option;
+    unsigned modes, needed;
+} timeline_uses[] = {
+    {"servers", TRACE | RATES, RATES}, {"days", TRACE | RATES, RATES},
+    {"repair-days", RATES, RATES},     {"duration", RATES, 0},
+    {"job-size", TRACE | RATES, 0},    {"takes", TRACE | RATES, 0},
 };
 
 static bool needs(const IbfCall *call, const char *option, const char *other, GError **error)
@@ -82,6 +92,23 @@ static const Use *find_mode(const IbfCall *call, GError **error)
     return mode;
 }
 
+static bool check_timeline_usage(const IbfCall *call, const Use *mode, GError **error)
+{
+    if (mode->modes == TRACE && !ibf_call_has(call, "servers"))
+        return ibf_set_error(
+            error, IBF_ERROR_USAGE,
+            "--trace needs --servers, the size of the cluster that it was taken on; a "
+            "trace lists only the servers that failed");
+    for (size_t i = 0; i < G_N_ELEMENTS(timeline_uses); i++) {
+        const char *option = timeline_uses[i].option;
+        if ((timeline_uses[i].needed & mode->modes && !needs(call, mode->option, option, error)) ||
+            (!(timeline_uses[i].modes & mode->modes) &&
+             !ibf_call_exclude(call, mode->option, option, error)))
+            return false;
+    }
+    return true;
+}
+
 static bool check_usage(const IbfCall *call, const Use *mode, GError **error)
 {
     if (!ibf_call_has(call, "fabric"))
@@ -92,7 +119,7 @@ static bool check_usage(const IbfCall *call, const Use *mode, GError **error)
     return needs(call, "shard", "store", error) && needs(call, "slurm", "store", error) &&
            needs(call, "sbatch", "slurm", error) &&
            ibf_call_exclude(call, "shard", "slurm", error) &&
-           ibf_fail_check_timeline_options(call, mode->option, error) &&
+           check_timeline_usage(call, mode, error) &&
            (!(mode->modes & SWEEPS) ||
             (needs(call, "samples", "pattern", error) && needs(call, "model", "pattern", error)));
 }
@@ -110,27 +137,232 @@ static bool read_options(const IbfCall *call, const Use *mode, IbfFailOptions *o
     return ibf_call_model(call, &traffic->model, error);
 }
 
-IbfFailStudy *ibf_fail_task_study(const IbfFailTask *task, GError **error)
+/* The routed fabric that a mode works on. */
+typedef struct {
+    const IbfCall *call;
+    IbfLoaded *loaded;
+    const IbfRouting *routing;
+    IbfFailOptions options;
+    IbfResult *result;
+} Task;
+
+static bool degrade(GArray *damage, const IbfFabric *fabric, const char *text, GError **error)
 {
-    const IbfFailOptions *options = &task->options;
-    IbfFailStudy *study = ibf_fail_study_new(task->fabric, task->routing, options, error);
-    if (!study)
-        return NULL;
+    const char *equals = strrchr(text, '=');
+    if (!equals || !ibf_is_link_rate(equals + 1))
+        return ibf_set_error(
+            error, IBF_ERROR_USAGE,
+            "--degrade takes NAME=RATE, with a rate such as 1x, QDR, 2xHDR or 100G, not '%s'",
+            text);
+    g_autofree char *name = g_strndup(text, (size_t)(equals - text));
+    return ibf_damage_degrade(damage, fabric, name, equals + 1, error);
+}
+
+static bool read_damage(const Task *task, GArray *damage, GString *name, GError **error)
+{
+    static const char *const options[] = {"degrade", "remove", "more"};
+    for (size_t o = 0; o < G_N_ELEMENTS(options); o++) {
+        const IbfArgument *argument;
+        for (unsigned i = 0; (argument = ibf_call_argument(task->call, options[o], i)); i++) {
+            if (!(o ? ibf_damage_remove : degrade)(damage, task->loaded->fabric, argument->text,
+                                                   error))
+                return false;
+            g_string_append_printf(name, "%s%s", name->len ? " " : "", argument->text);
+        }
+    }
+    return true;
+}
+
+static bool offer_ar_updn(const Task *task, const IbfRemoval *removal, GError **error)
+{
+    const IbfFabric *damaged = removal->damaged.fabric;
+    const IbfImpact *impact = &removal->impact;
+    ibf_loaded_offer_verdict(task->loaded, task->routing,
+                             ibf_impact_disconnects(impact, ibf_fail_before(removal->study))
+                                 ? IBF_VERDICT_FAULTY
+                                 : IBF_VERDICT_SOUND);
+    g_auto(IbfLoaded) after = {.call = task->call,
+                               .findings = task->result->findings,
+                               .fabric = damaged,
+                               .ar_updn = task->loaded->ar_updn,
+                               .sm = IBF_NONE};
+    IbfTrafficOptions traffic = task->options.traffic;
+    traffic.threads = task->options.route.threads;
+    traffic.intact = ibf_fabric_undamaged(damaged);
+    return ibf_loaded_offer_traffic(&after, task->routing, traffic, impact->rerouted.throughput,
+                                    error);
+}
+
+/* `route` checks the tables again, and refuses any that are not sound. */
+static bool save(const Task *task, const IbfDamaged *damaged, GError **error)
+{
+    IbfFindings *findings = task->result->findings;
+    for (uint32_t i = 0; i < ibf_findings_count(findings); i++) {
+        if (ibf_findings_get(findings, i)->severity == IBF_SEVERITY_UNDETERMINED) {
+            ibf_findings_add(findings, IBF_SEVERITY_UNDETERMINED, "tables-refused",
+                             "nothing is written, because some input could not be used");
+            ibf_result_set(task->result, "files", json_array());
+            return true;
+        }
+    }
+    g_autoptr(IbfCall) call = ibf_call_derive(task->call, &ibf_command_route);
+    g_autoptr(IbfResult) result =
+        ibf_call_set_fabric(call, "fabric", damaged->fabric, error) &&
+                ibf_call_set_routing(call, "tables", damaged->rerouted, error) &&
+                ibf_call_pass(call, "output", task->call, "save", error) &&
+                ibf_call_pass(call, "sm", task->call, "sm", error) &&
+                ibf_call_pass(call, "lanes", task->call, "lanes", error) &&
+                ibf_call_pass(call, "partial-planes", task->call, "partial-planes", error)
+            ? ibf_call_run(call, error)
+            : NULL;
+    if (!result)
+        return false;
+    ibf_result_set(task->result, "files", json_incref(json_object_get(result->data, "files")));
+    json_t *saved = json_object();
+    for (const char *const *key = (const char *const[]){"folder", "files", "lmc", "loading", NULL};
+         *key; key++)
+        json_object_set(saved, *key, json_object_get(result->data, *key));
+    ibf_result_set(task->result, "saved", saved);
+    ibf_write_loading(saved, task->result->text);
+    ibf_findings_extend(task->result->findings, result->findings);
+    return true;
+}
+
+static bool run_removal(const Task *task, GError **error)
+{
+    IbfLoaded *loaded = task->loaded;
     IbfResult *result = task->result;
-    ibf_result_set(result, "reroute", json_string(options->full ? "full" : "repair"));
-    ibf_result_set(result, "reroute_engine", json_string(ibf_engine_name(options->engine)));
-    ibf_result_set(result, "before",
-                   ibf_fail_state_json(ibf_fail_before(study), options->traffic.pattern != NULL));
-    return study;
+    g_autoptr(GArray) damage = ibf_damage_new();
+    g_autoptr(GString) name = g_string_new(NULL);
+    if (!read_damage(task, damage, name, error))
+        return false;
+    g_autoptr(IbfFailStudy) study =
+        ibf_fail_study_new(loaded->fabric, task->routing, &task->options, error);
+    g_auto(IbfRemoval) removal = {0};
+    if (!study || !ibf_removal_init(&removal, study, damage, result->findings, error))
+        return false;
+    ibf_removal_judge(&removal, ibf_loaded_severity(loaded), result->findings);
+    if (!ibf_removal_judge_manager(&removal, loaded->sm, ibf_loaded_severity(loaded),
+                                   result->findings, error) ||
+        !offer_ar_updn(task, &removal, error))
+        return false;
+    ibf_removal_to_json(result->data, &removal, name->str);
+    ibf_write_removal(result->text, &removal, name->str, &result->ar_updn);
+    return !ibf_call_has(task->call, "save") || save(task, &removal.damaged, error);
+}
+
+static bool check_complete(const IbfStore *store, const char *trouble, GError **error)
+{
+    const uint32_t missing = ibf_sweep_missing(store->sweep), count = store->sweep->count;
+    return !missing ||
+           ibf_set_error(error, IBF_ERROR_USAGE,
+                         "%s lacks %u of its %u scenarios; run the sweep again to finish it%s%s",
+                         store->folder, missing, count, trouble ? "\n" : "",
+                         trouble ? trouble : "");
+}
+
+static bool run_on_slurm(const IbfCall *call, IbfStore *store, GError **error)
+{
+    const uint32_t shards = MIN((uint32_t)ibf_call_integer(call, "slurm", 0), store->sweep->count);
+    g_autofree char *trouble = NULL;
+    return !shards || !ibf_sweep_missing(store->sweep) ||
+           (ibf_fail_submit(call, store->folder, shards, &trouble, error) &&
+            ibf_store_read(store, error) && check_complete(store, trouble, error));
+}
+
+static bool run_sweep(const Task *task, GError **error)
+{
+    const IbfCall *call = task->call;
+    IbfResult *result = task->result;
+    unsigned kind = IBF_PART_LINK;
+    uint32_t shard = 0, shards = 0;
+    const char *share = ibf_call_text(call, "shard", NULL);
+    if (!ibf_call_choice(call, "each", ibf_part_kinds, &kind, error) ||
+        !ibf_call_choice(call, "of", ibf_part_kinds, &kind, error) ||
+        (share && !ibf_parse_shard(share, IBF_MAX_SCENARIOS, &shard, &shards, error)))
+        return false;
+    const IbfFailSweepOptions options = {.kind = kind,
+                                         .rates = ibf_call_text(call, "random", NULL),
+                                         .trials = (uint32_t)ibf_call_integer(call, "trials", 0),
+                                         .worst = (uint32_t)ibf_call_integer(call, "worst", 0)};
+    g_autoptr(IbfFailStudy) study =
+        ibf_fail_study_new(task->loaded->fabric, task->routing, &task->options, error);
+    g_autoptr(IbfFailSweep) sweep = study ? ibf_fail_sweep_new(study, &options, error) : NULL;
+    if (!sweep)
+        return false;
+    sweep->shard = shard;
+    sweep->shards = shards;
+    g_auto(IbfStore) store = {.folder = ibf_call_path(call, "store")};
+    if ((store.folder &&
+         (!ibf_store_open(&store, sweep, result->findings, &result->ar_updn, error) ||
+          !run_on_slurm(call, &store, error))) ||
+        !ibf_fail_sweep_run(sweep, result->findings, error))
+        return false;
+    ibf_sweep_to_json(result->data, sweep);
+    ibf_write_sweep(result->text, sweep, &result->ar_updn);
+    return true;
+}
+
+static bool run_merge(const IbfCall *call, IbfResult *result, GError **error)
+{
+    g_auto(IbfStore) store = {.folder = ibf_call_path(call, "merge")};
+    g_autoptr(IbfFailSweep) sweep =
+        ibf_store_merge(&store, result->findings, &result->ar_updn, error);
+    if (sweep && !sweep->count)
+        return ibf_set_error(
+            error, IBF_ERROR_USAGE,
+            "%s holds no sweep with a set number of scenarios; to see the result of "
+            "--worst, run it again with this store",
+            store.folder);
+    if (!sweep || !check_complete(&store, NULL, error))
+        return false;
+    ibf_sweep_summarise(sweep, result->findings);
+    ibf_sweep_to_json(result->data, sweep);
+    ibf_write_sweep(result->text, sweep, &result->ar_updn);
+    return true;
+}
+
+static GStrv list_values(const IbfCall *call, const char *option)
+{
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    const IbfArgument *argument;
+    for (unsigned i = 0; (argument = ibf_call_argument(call, option, i)); i++)
+        g_strv_builder_add(builder, argument->text);
+    return g_strv_builder_end(builder);
+}
+
+static bool run_timelines(const Task *task, const Use *mode, GError **error)
+{
+    const IbfCall *call = task->call;
+    g_auto(GStrv) parts = list_values(call, "takes");
+    g_auto(GStrv) repairs = list_values(call, "repair-days");
+    const IbfAvailabilityOptions options = {
+        .directory = call->directory,
+        .path = ibf_call_text(call, mode->option, NULL),
+        .drawn = mode->modes == RATES,
+        .servers = (uint32_t)ibf_call_integer(call, "servers", 0),
+        .days = ibf_call_number(call, "days", NAN),
+        .duration = ibf_call_number(call, "duration", NAN),
+        .trials = (uint32_t)ibf_call_integer(call, "trials", 1),
+        .job_size = (uint32_t)ibf_call_integer(call, "job-size", 0),
+        .parts = parts,
+        .repairs = repairs};
+    g_auto(IbfAvailability) availability = {0};
+    if (!ibf_availability_init(&availability, task->loaded->fabric, task->routing, &task->options,
+                               &options, task->result->findings, error))
+        return false;
+    ibf_availability_to_json(task->result->data, &availability);
+    ibf_write_availability(task->result->text, &availability, &task->result->ar_updn);
+    return true;
 }
 
 static bool run_fail(const IbfCall *call, IbfResult *result, GError **error)
 {
     const Use *mode = find_mode(call, error);
     if (mode && mode->modes == MERGE)
-        return check_merge(call, error) && ibf_fail_run_merge(call, result, error);
-    IbfFailTask task = {.call = call, .result = result};
+        return check_merge(call, error) && run_merge(call, result, error);
     g_auto(IbfLoaded) loaded = {0};
+    Task task = {.call = call, .loaded = &loaded, .result = result};
     if (!mode || !check_usage(call, mode, error) ||
         !read_options(call, mode, &task.options, error) ||
         !ibf_loaded_load(&loaded, call, result, error))
@@ -139,23 +371,14 @@ static bool run_fail(const IbfCall *call, IbfResult *result, GError **error)
     g_autoptr(IbfRouting) routing = ibf_call_has(call, "tables")
                                         ? ibf_loaded_tables(&loaded, error)
                                         : ibf_loaded_running_tables(&loaded, error);
-    if (!routing || !ibf_loaded_rerouting(&loaded, routing, &task.options, error))
-        return false;
-    task.loaded = &loaded;
-    task.fabric = loaded.fabric;
     task.routing = routing;
-    ibf_result_set(result, "mode", json_string(mode->modes == REMOVE ? "remove" : mode->option));
-    ibf_describe_routing(result->data, routing);
-    if (!ibf_loaded_judge(&loaded, routing, error))
+    if (!routing || !ibf_loaded_rerouting(&loaded, routing, &task.options, error) ||
+        !ibf_loaded_judge(&loaded, routing, error))
         return false;
-    if (mode->modes != REMOVE)
-        ibf_loaded_offer_verdict(&loaded, routing, IBF_VERDICT_SOUND);
-    if (task.options.traffic.pattern)
-        ibf_result_set(result, "pattern",
-                       json_string(ibf_pattern_name(task.options.traffic.pattern)));
-    return mode->modes == REMOVE  ? ibf_fail_run_removal(&task, error)
-           : mode->modes & SWEEPS ? ibf_fail_run_sweep(&task, error)
-                                  : ibf_fail_run_timelines(&task, error);
+    if (mode->modes == REMOVE)
+        return run_removal(&task, error);
+    ibf_loaded_offer_verdict(&loaded, routing, IBF_VERDICT_SOUND);
+    return mode->modes & SWEEPS ? run_sweep(&task, error) : run_timelines(&task, mode, error);
 }
 
 #define TEXT(option, value, ...)                                                                   \
@@ -165,6 +388,11 @@ static bool run_fail(const IbfCall *call, IbfResult *result, GError **error)
 #define COUNT(option, most, text)                                                                  \
     IBF_OPTION(.name = (option), .type = IBF_OPTION_INTEGER, .value_name = "N", .min = 1,          \
                .max = (most), .help = (text))
+#define INPUT(option, text)                                                                        \
+    IBF_OPTION(.name = (option), .type = IBF_OPTION_PATH, .value_name = "FILE", .help = (text))
+#define DAYS(option, text)                                                                         \
+    IBF_OPTION(.name = (option), .type = IBF_OPTION_NUMBER, .value_name = "DAYS",                  \
+               .max = IBF_MAX_DAYS, .help = (text))
 
 static const IbfOption *const options[] = {
     IBF_OPTION(.name = "fabric", .type = IBF_OPTION_FABRIC, .value_name = "FABRIC",
@@ -187,7 +415,16 @@ static const IbfOption *const options[] = {
     TEXT("pattern", "NAME", .help = "for throughput (default: bisection, but none in a sweep)"),
     COUNT("samples", IBF_MAX_SCENARIOS, "random stages of the pattern to run"),
     &ibf_option_model,
-    IBF_TIMELINE_OPTIONS,
+    INPUT("trace", "replay a fault trace"),
+    INPUT("rates", "draw timelines from fault statistics"),
+    COUNT("servers", IBF_MAX_NODES, "how many servers the trace or the statistics cover"),
+    DAYS("days", "how long they cover"),
+    TEXT("repair-days", "[CLASS=]DAYS", .repeated = true,
+         .help = "the mean time to repair, for --rates"),
+    DAYS("duration", "of each timeline that is drawn (default: --days)"),
+    COUNT("job-size", IBF_MAX_NODES, "the servers that a job needs (default: 90% of all)"),
+    TEXT("takes", "[CLASS=]PART", .repeated = true,
+         .help = "what a class of faults takes out, as in Optics=switch-link"),
     FOLDER("store", .files = "\\.jsonl$",
            .help = "keep finished scenarios there, and resume from them"),
     TEXT("shard", "I/N", .help = "run only the Ith of N equal shares of the sweep"),
@@ -213,7 +450,6 @@ const IbfCommand ibf_command_fail = {
     .example = "clusters/FullCbbTwoSpines.cables --each board",
     .options = options,
     .run = run_fail,
-    .write_text = ibf_write_fail,
     .table = "scenarios",
     .gives_verdict = true,
 };

@@ -1,10 +1,10 @@
-/* A sweep as a Slurm job array. */
+#include "commands/fail/slurm.h"
+
 #include <errno.h>
 #include <signal.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "commands/fail/modes.h"
 #include "ibsim/base/error.h"
 #include "ibsim/base/files/output.h"
 #include "ibsim/base/monitor.h"

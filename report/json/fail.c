@@ -1,13 +1,13 @@
-#include <math.h>
-
-#include "ibsim/base/text/names.h"
 #include "report/fail.h"
 
+#include "analysis/fail/ranking.h"
+#include "ibsim/base/text/names.h"
+
 enum {
-    MAX_NAMED = 4 /* in a message */
+    MOST_NAMES = 512 /* in a rank */
 };
 
-json_t *ibf_fail_state_json(const IbfFailState *state, bool throughput)
+static json_t *state_json(const IbfFailState *state, bool throughput)
 {
     return json_pack("{s:I, s:I, s:o, s:o, s:b, s:o*}", "hosts_cut_off",
                      (json_int_t)state->cut_off.hosts, "servers_cut_off",
@@ -17,10 +17,10 @@ json_t *ibf_fail_state_json(const IbfFailState *state, bool throughput)
                      "throughput", throughput ? json_real(state->throughput) : NULL);
 }
 
-void ibf_impact_describe(json_t *row, const IbfImpact *impact, bool throughput)
+static json_t *add_impact(json_t *row, const IbfImpact *impact, bool throughput)
 {
     const IbfFailState *stale = &impact->stale;
-    json_object_update_new(row, ibf_fail_state_json(&impact->rerouted, throughput));
+    json_object_update_new(row, state_json(&impact->rerouted, throughput));
     json_object_update_new(
         row,
         json_pack("{s:o, s:o, s:b, s:o*, s:o, s:o, s:s, s:s}", "stale_pairs_lost",
@@ -30,190 +30,224 @@ void ibf_impact_describe(json_t *row, const IbfImpact *impact, bool throughput)
                   "entries_changed", ibf_json_count(impact->entries_changed), "levels_changed",
                   ibf_json_count(impact->sls_changed), "rerouted_by", impact->method, "changeover",
                   ibf_changeover_name(impact->changeover)));
+    return row;
 }
 
-bool ibf_impact_read(const json_t *row, IbfImpact *impact)
+/* It takes the reference of plan, whose keys stand among the others; that may be NULL. */
+static void add_baseline(json_t *data, const char *mode, const IbfBaseline *baseline, json_t *plan,
+                         bool throughput)
 {
-    json_int_t hosts, servers, pairs[2], load[2], entries;
-    int loop[2];
-    const char *method, *changeover;
-    if (json_unpack((json_t *)row, "{s:I, s:I, s:I, s:I, s:I, s:I, s:b, s:b, s:I, s:s, s:s}",
-                    "hosts_cut_off", &hosts, "servers_cut_off", &servers, "stale_pairs_lost",
-                    &pairs[0], "pairs_lost", &pairs[1], "stale_max_link_load", &load[0],
-                    "max_link_load", &load[1], "stale_credit_loop", &loop[0], "credit_loop",
-                    &loop[1], "entries_changed", &entries, "rerouted_by", &method, "changeover",
-                    &changeover) != 0)
-        return false;
-    const IbfCutOff cut_off = {(uint32_t)hosts, (uint32_t)servers};
-    *impact = (IbfImpact){
-        .stale = {cut_off, (uint64_t)pairs[0], (uint64_t)load[0],
-                  ibf_get_number(row, "stale_throughput"), loop[0]},
-        .rerouted = {cut_off, (uint64_t)pairs[1], (uint64_t)load[1],
-                     ibf_get_number(row, "throughput"), loop[1]},
-        .entries_changed = (uint64_t)entries,
-        .sls_changed = (uint64_t)ibf_get_integer(row, "levels_changed"),
-        .method = method,
-    };
-    for (IbfChangeover verdict = IBF_CHANGEOVER_SAFE; verdict <= IBF_CHANGEOVER_UNSAFE; verdict++) {
-        impact->changeover = verdict;
-        if (g_str_equal(changeover, ibf_changeover_name(verdict)))
-            return true;
+    json_object_set_new(data, "mode", json_string(mode));
+    ibf_routing_summary_to_json(data, baseline->routing);
+    json_object_update_new(data, json_pack("{s:s*}", "pattern", baseline->pattern));
+    json_object_update_new(data, plan);
+    json_object_update_new(data, json_pack("{s:s*, s:s*, s:o}", "reroute",
+                                           baseline->engine ? ibf_rerouting_name(baseline) : NULL,
+                                           "reroute_engine", baseline->engine, "before",
+                                           state_json(&baseline->before, throughput)));
+}
+
+static json_t *named_state(const char *name, const IbfFailState *state)
+{
+    json_t *row = json_pack("{s:s}", "state", name);
+    json_object_update_new(row, state_json(state, true));
+    return row;
+}
+
+void ibf_removal_to_json(json_t *data, const IbfRemoval *removal, const char *name)
+{
+    const IbfBaseline *baseline = &removal->study->baseline;
+    add_baseline(data, "remove", baseline, NULL, true);
+    json_t *row =
+        json_pack("{s:o, s:i, s:i}", "name", ibf_json_text(name), "links_down",
+                  (int)removal->links_down, "links_degraded", (int)removal->links_degraded);
+    json_t *routing = json_object(), *hosts = json_array();
+    ibf_routing_summary_to_json(routing, ibf_routing_summary(removal->damaged.rerouted));
+    for (guint i = 0; i < removal->cut_off->len; i++)
+        json_array_append_new(hosts, ibf_port_json(removal->damaged.fabric,
+                                                   g_array_index(removal->cut_off, IbfPortId, i)));
+    json_object_update_new(data, json_pack("{s:[o], s:[o, o, o], s:o, s:o}", "scenarios",
+                                           add_impact(row, &removal->impact, true), "states",
+                                           named_state("before", &baseline->before),
+                                           named_state("old tables", &removal->impact.stale),
+                                           named_state("rerouted", &removal->impact.rerouted),
+                                           "new_routing", routing, "cut_off", hosts));
+}
+
+void ibf_sweep_plan_to_json(json_t *data, const IbfFailSweep *sweep)
+{
+    json_t *plan = json_pack("{s:s, s:i, s:o*, s:o*, s:o*, s:o*}", "kind",
+                             ibf_part_kinds[sweep->kind], "parts", (int)sweep->part_count, "worst",
+                             sweep->worst ? json_integer(sweep->worst) : NULL, "exhaustive",
+                             sweep->worst ? json_boolean(sweep->exhaustive) : NULL, "trials",
+                             sweep->trials ? json_integer(sweep->trials) : NULL, "count",
+                             sweep->worst ? NULL : json_integer(sweep->count));
+    add_baseline(data, ibf_sweep_modes[sweep->mode], &sweep->baseline, plan,
+                 sweep->baseline.pattern != NULL);
+    if (sweep->origin_unknown) {
+        json_object_del(data, "predicted");
+        json_object_del(data, "manager");
     }
-    return false;
 }
 
-typedef struct {
-    IbfImpact impact;
-    json_t *row;
-} Ranked;
-
-static int compare_ranked(const void *a, const void *b)
+json_t *ibf_scenario_to_json(const IbfFailSweep *sweep, const IbfScenario *scenario)
 {
-    return ibf_impact_compare(&((const Ranked *)a)->impact, &((const Ranked *)b)->impact);
-}
-
-/* Of a search, only the sets of the size that was asked for. */
-static json_t *rank(const json_t *rows, long long size)
-{
-    g_autoptr(GArray) ranked = g_array_new(FALSE, FALSE, sizeof(Ranked));
-    IBF_FOR_EACH (row, rows) {
-        Ranked entry = {.row = (json_t *)row};
-        if (ibf_get_integer(row, "failed") == size && ibf_impact_read(row, &entry.impact))
-            g_array_append_val(ranked, entry);
+    json_t *row =
+        sweep->mode == IBF_SWEEP_RANDOM
+            ? json_pack("{s:f, s:i}", "rate", (double)scenario->failed / sweep->part_count, "trial",
+                        (int)scenario->trial)
+            : json_pack("{s:s, s:s*}", "name", scenario->name, "far_end", scenario->far_end);
+    if (sweep->mode != IBF_SWEEP_EACH) {
+        json_t *names = scenario->parts ? json_array() : json_null();
+        for (const char **name = scenario->parts; name && *name; name++)
+            json_array_append_new(names, json_string(*name));
+        json_object_set_new(row, "failed", json_integer(scenario->failed));
+        json_object_set_new(row, "parts", names);
     }
-    g_array_sort(ranked, compare_ranked);
-    json_t *sorted = json_array();
-    for (guint i = 0; i < ranked->len; i++)
-        json_array_append(sorted, g_array_index(ranked, Ranked, i).row);
-    return sorted;
+    return add_impact(row, &scenario->impact, sweep->baseline.pattern != NULL);
 }
 
-static bool cuts_off(const json_t *data, const json_t *row)
+static json_t *figure_json(double value, bool is_count)
 {
-    return ibf_get_integer(row, "hosts_cut_off") >
-           ibf_get_integer(json_object_get(data, "before"), "hosts_cut_off");
+    return is_count ? json_integer((json_int_t)value) : json_real(value);
 }
 
-static void name_single_points(json_t *data, IbfFindings *findings)
+static json_t *point_json(const IbfFailSweep *sweep, const IbfCurvePoint *point)
+{
+    static const char *const keys[IBF_CURVE_FIGURES] = {"hosts_cut_off",    "pairs_lost",
+                                                        "stale_pairs_lost", "max_link_load",
+                                                        "entries_changed",  "throughput"};
+    static const char *const marks[] = {"p50", "p90", "p99", "worst"};
+    json_t *row = json_pack("{s:f, s:i, s:f}", "rate", (double)point->failed / sweep->part_count,
+                            "failed", (int)point->failed, "cut_off_chance", point->cut_off_chance);
+    const unsigned figures = sweep->baseline.pattern ? IBF_CURVE_FIGURES : IBF_CURVE_THROUGHPUT;
+    for (unsigned figure = 0; figure < figures; figure++) {
+        const IbfTail *tail = &point->figures[figure];
+        const double values[] = {tail->p50, tail->p90, tail->p99, tail->worst};
+        for (size_t i = 0; i < G_N_ELEMENTS(marks); i++) {
+            g_autofree char *key = g_strconcat(keys[figure], "_", marks[i], NULL);
+            json_object_set_new(row, key, figure_json(values[i], figure != IBF_CURVE_THROUGHPUT));
+        }
+    }
+    return row;
+}
+
+static json_t *names_json(const IbfFailSweep *sweep, uint32_t first, uint32_t count)
 {
     json_t *names = json_array();
-    g_autoptr(GString) text = g_string_new(NULL);
-    IBF_FOR_EACH (row, json_object_get(data, "scenarios")) {
-        if (!cuts_off(data, row))
-            continue;
-        if (json_array_size(names) <= MAX_NAMED)
-            g_string_append_printf(text, "%s%s", text->len ? ", " : "",
-                                   json_array_size(names) < MAX_NAMED ? ibf_get_text(row, "name")
-                                                                      : "...");
-        json_array_append(names, json_object_get(row, "name"));
+    for (uint32_t i = first; i < first + count; i++)
+        json_array_append_new(names, json_string(ibf_fail_sweep_at(sweep, i)->name));
+    return names;
+}
+
+void ibf_sweep_to_json(json_t *data, const IbfFailSweep *sweep)
+{
+    ibf_sweep_plan_to_json(data, sweep);
+    g_autoptr(json_t) curve = json_array();
+    for (guint i = 0; i < sweep->curve->len; i++)
+        json_array_append_new(curve,
+                              point_json(sweep, &g_array_index(sweep->curve, IbfCurvePoint, i)));
+    if (sweep->shards)
+        json_object_set_new(data, "shard", json_sprintf("%u/%u", sweep->shard + 1, sweep->shards));
+    else if (sweep->mode == IBF_SWEEP_RANDOM)
+        json_object_set(data, "curve", curve);
+    json_t *rows = json_array();
+    for (guint i = 0; i < sweep->listed->len; i++)
+        json_array_append_new(rows, ibf_scenario_to_json(sweep, ibf_fail_sweep_at(sweep, i)));
+    json_object_set_new(data, "scenarios", rows);
+    if (!sweep->shards && sweep->mode == IBF_SWEEP_EACH)
+        json_object_set_new(data, "single_points", names_json(sweep, 0, sweep->single_points));
+}
+
+json_t *ibf_ranking_to_json(const IbfFailSweep *sweep)
+{
+    g_autoptr(GArray) ranks = ibf_sweep_ranks(sweep);
+    json_t *rows = json_array();
+    for (guint i = 0; i < ranks->len; i++) {
+        const IbfHarmRank *rank = &g_array_index(ranks, IbfHarmRank, i);
+        const IbfScenario *first = ibf_fail_sweep_at(sweep, rank->first);
+        json_t *row = add_impact(json_pack("{s:s}", "name", first->name), &first->impact, false);
+        json_object_update_new(
+            row, json_pack("{s:o, s:b, s:i}", "names",
+                           names_json(sweep, rank->first, MIN(rank->count, MOST_NAMES)), "cuts_off",
+                           rank->cuts_off, "count", (int)rank->count));
+        json_array_append_new(rows, row);
     }
-    json_object_set_new(data, "single_points", names);
-    if (json_array_size(names))
-        json_object_set(
-            ibf_findings_add(findings, IBF_SEVERITY_WARNING, "single-point",
-                             "hosts are cut off by the loss of %s%s: %s",
-                             json_array_size(names) > 1 ? "any one of " : "",
-                             ibf_counted(json_array_size(names), ibf_get_text(data, "kind")).text,
-                             text->str),
-            "parts", names);
+    return json_pack("{s:s, s:i, s:i, s:o, s:o}", "kind", ibf_part_kinds[sweep->kind], "parts",
+                     (int)sweep->part_count, "tried", (int)sweep->listed->len, "before",
+                     state_json(&sweep->baseline.before, false), "ranking", rows);
 }
 
-static int compare_values(const void *a, const void *b)
+static json_t *total_json(const IbfTotals *totals, IbfTotal total)
 {
-    const double x = json_number_value(*(json_t *const *)a),
-                 y = json_number_value(*(json_t *const *)b);
-    return (x > y) - (x < y);
+    return figure_json(totals->of[total], total < IBF_TOTAL_DAYS_LOST);
 }
 
-json_t *ibf_rows_percentile(const json_t *rows, size_t first, size_t count, const char *key,
-                            double share)
+static json_t *totals_json(const IbfAvailability *self, guint timeline)
 {
-    g_autofree json_t **values = g_new0(json_t *, count);
-    for (size_t i = 0; i < count; i++)
-        values[i] = json_object_get(json_array_get(rows, first + i), key);
-    qsort(values, count, sizeof *values, compare_values);
-    const size_t place = (size_t)ceil(share * (double)count - 1e-9);
-    return json_incref(values[CLAMP(place, 1, count) - 1]);
+    json_t *row = json_object();
+    for (IbfTotal total = 0; total < IBF_TOTAL_COUNT; total++)
+        json_object_set_new(row, ibf_total_names[total],
+                            total_json(&g_array_index(self->totals, IbfTotals, timeline), total));
+    return row;
 }
 
-/* For throughput the bad end is the low one, so p90 is what 90% of the trials reach. */
-static void add_percentiles(json_t *point, const json_t *rows, size_t first, size_t count,
-                            const char *key)
+static void add_first_timeline(json_t *data, const IbfAvailability *self)
 {
-    static const struct {
-        const char *name;
-        double share;
-    } marks[] = {{"p50", 0.5}, {"p90", 0.9}, {"p99", 0.99}, {"worst", 1}};
-    const bool falling = g_str_equal(key, "throughput");
-    for (size_t i = 0; i < G_N_ELEMENTS(marks); i++) {
-        g_autofree char *name = g_strconcat(key, "_", marks[i].name, NULL);
-        const double below = floor((1 - marks[i].share) * (double)count + 1e-9);
-        json_t *value = ibf_rows_percentile(rows, first, count, key,
-                                            falling ? (below + 1) / (double)count : marks[i].share);
-        if (value)
-            json_object_set_new(point, name, value);
+    const IbfTimeline *timeline = &self->timeline;
+    json_t *spares = json_array(), *periods = json_array(), *classes = json_array(),
+           *rows = json_array();
+    for (unsigned i = 0; i < IBF_SPARE_GOALS; i++) {
+        const uint32_t count = self->spares[i].count;
+        json_array_append_new(
+            spares, json_pack("{s:f, s:o}", "availability", self->spares[i].availability, "spares",
+                              count == IBF_NONE ? json_null() : json_integer(count)));
     }
-}
-
-static json_t *draw_curve(const json_t *data, const json_t *rows)
-{
-    static const char *const keys[] = {"hosts_cut_off", "pairs_lost",      "stale_pairs_lost",
-                                       "max_link_load", "entries_changed", "throughput"};
-    const size_t trials = (size_t)MAX(ibf_get_integer(data, "trials"), 1);
-    json_t *curve = json_array();
-    for (size_t first = 0; first + trials <= json_array_size(rows); first += trials) {
-        const json_t *row = json_array_get(rows, first);
-        size_t cutting = 0;
-        for (size_t i = first; i < first + trials; i++)
-            cutting += cuts_off(data, json_array_get(rows, i));
-        json_t *point = json_pack("{s:f, s:I, s:f}", "rate", ibf_get_number(row, "rate"), "failed",
-                                  ibf_get_integer(row, "failed"), "cut_off_chance",
-                                  (double)cutting / (double)trials);
-        for (size_t k = 0; k < G_N_ELEMENTS(keys); k++)
-            add_percentiles(point, rows, first, trials, keys[k]);
-        json_array_append_new(curve, point);
+    for (const IbfPeriod *period = self->periods; period < self->periods + IBF_PERIODS; period++)
+        json_array_append_new(
+            periods, json_pack("{s:f, s:f, s:i, s:f, s:f, s:f}", "day", period->start, "servers_up",
+                               period->servers_up, "min_servers_up", (int)period->min_servers_up,
+                               "throughput", period->throughput, "min_throughput",
+                               period->min_throughput, "availability", period->availability));
+    for (guint i = 0; i < self->classes->len; i++) {
+        const IbfClassLoss *loss = &g_array_index(self->classes, IbfClassLoss, i);
+        json_array_append_new(classes, json_pack("{s:s, s:s, s:s, s:i, s:f, s:f}", "level",
+                                                 loss->class->level, "class", loss->class->name,
+                                                 "takes", ibf_takes_names[loss->class->takes],
+                                                 "faults", (int)loss->faults, "server_days_lost",
+                                                 loss->days_lost, "share", loss->share));
     }
-    return curve;
-}
-
-static void warn(IbfFindings *findings, IbfSeverity severity, const char *code, size_t count,
-                 const char *what)
-{
-    if (count)
-        json_object_set_new(ibf_findings_add(findings, severity, code, "in %s %s",
-                                             ibf_counted(count, "scenario").text, what),
-                            "scenarios", ibf_json_count(count));
-}
-
-static void count_risks(const json_t *data, IbfFindings *findings)
-{
-    const bool looped = ibf_get_flag(json_object_get(data, "before"), "credit_loop");
-    const bool full = g_str_equal(ibf_get_text(data, "reroute"), "full");
-    size_t loops = 0, unsafe = 0, others = 0;
-    IBF_FOR_EACH (row, json_object_get(data, "scenarios")) {
-        loops += !looped && ibf_get_flag(row, "credit_loop");
-        unsafe += !looped && g_str_equal(ibf_get_text(row, "changeover"), "unsafe");
-        others += !g_str_equal(ibf_get_text(row, "rerouted_by"),
-                               full ? ibf_get_text(data, "reroute_engine") : "repair");
+    for (guint i = 0; i < timeline->intervals->len; i++) {
+        const IbfInterval *interval = &g_array_index(timeline->intervals, IbfInterval, i);
+        json_array_append_new(
+            rows, json_pack("{s:f, s:f, s:i, s:i, s:f}", "day", interval->start, "until",
+                            interval->end, "servers_up", (int)interval->servers_up, "hosts_up",
+                            (int)interval->hosts_up, "throughput", interval->throughput));
     }
-    warn(findings, IBF_SEVERITY_WARNING, "loop-after", loops, "the new tables have a credit loop");
-    warn(findings, IBF_SEVERITY_WARNING, "changeover", unsafe,
-         "old and new tables together can deadlock");
-    warn(findings, IBF_SEVERITY_NOTE, "fallback", others,
-         full ? "the engine declines the fabric, and minhop runs, as it would in OpenSM"
-              : "no repair was found, and an engine routes afresh");
+    json_object_update_new(data, totals_json(self, 0));
+    json_object_update_new(
+        data, json_pack("{s:f, s:f, s:f, s:f, s:b, s:o, s:o, s:o, s:o}", "throughput",
+                        self->whole.throughput, "min_throughput", self->whole.min_throughput,
+                        "healthy_throughput", timeline->healthy_throughput, "credit_loop_days",
+                        timeline->loop_days, "throughput_sampled", timeline->sampled, "spares",
+                        spares, "periods", periods, "classes", classes, "scenarios", rows));
 }
 
-void ibf_sweep_summarise(json_t *data, const json_t *rows, IbfFindings *findings)
+void ibf_availability_to_json(json_t *data, const IbfAvailability *self)
 {
-    const char *mode = ibf_get_text(data, "mode");
-    if (g_str_equal(mode, "random")) {
-        json_object_set_new(data, "curve", draw_curve(data, rows));
-        json_object_set(data, "scenarios", (json_t *)rows);
-    } else {
-        json_object_set_new(data, "scenarios", rank(rows, ibf_get_integer(data, "worst")));
-    }
-    if (g_str_equal(mode, "each"))
-        name_single_points(data, findings);
-    count_risks(data, findings);
+    add_baseline(data, self->drawn ? "rates" : "trace", &self->baseline, NULL, false);
+    json_object_update_new(data, json_pack("{s:i, s:f, s:i}", "servers", (int)self->servers, "days",
+                                           self->timeline.days, "job_size", (int)self->job_size));
+    add_first_timeline(data, self);
+    if (self->totals->len < 2)
+        return;
+    json_t *timelines = json_array(), *spread = json_array();
+    for (guint i = 0; i < self->totals->len; i++)
+        json_array_append_new(timelines, totals_json(self, i));
+    for (IbfTotal total = 0; total < IBF_TOTAL_COUNT; total++)
+        json_array_append_new(
+            spread, json_pack("{s:s, s:o, s:o, s:o}", "figure", ibf_total_names[total], "p10",
+                              total_json(&self->p10, total), "p50", total_json(&self->p50, total),
+                              "p90", total_json(&self->p90, total)));
+    json_object_update_new(data, json_pack("{s:o, s:o}", "timelines", timelines, "spread", spread));
 }

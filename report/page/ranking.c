@@ -2,46 +2,17 @@
 
 #include "ibsim/base/text/names.h"
 #include "report/draw/chart.h"
+#include "report/store.h"
 #include "report/text/text.h"
 
 enum {
-    MOST_NAMES = 512,
     MOST_BARS = 6,
 };
 
-static bool harm_is_same(const json_t *a, const json_t *b)
+json_t *ibf_ranking_new(const json_t *data)
 {
-    static const char *const keys[] = {"hosts_cut_off", "pairs_lost", "credit_loop",
-                                       "max_link_load"};
-    /* Beside hosts that are lost, the load of the rest says little. */
-    const size_t count = G_N_ELEMENTS(keys) - ibf_get_flag(a, "cuts_off");
-    for (size_t i = 0; i < count; i++)
-        if (!json_equal(json_object_get(a, keys[i]), json_object_get(b, keys[i])))
-            return false;
-    return true;
-}
-
-json_t *ibf_ranking_new(const json_t *sweep)
-{
-    const json_t *before = json_object_get(sweep, "before");
-    json_t *ranks = json_array(), *rank = NULL;
-    IBF_FOR_EACH (row, json_object_get(sweep, "scenarios")) {
-        if (!rank || !harm_is_same(rank, row)) {
-            json_array_append_new(ranks, rank = json_deep_copy(row));
-            json_object_set_new(rank, "names", json_array());
-            json_object_set_new(rank, "cuts_off",
-                                json_boolean(ibf_get_integer(row, "hosts_cut_off") >
-                                             ibf_get_integer(before, "hosts_cut_off")));
-        }
-        const long long count = ibf_get_integer(rank, "count") + 1;
-        json_object_set_new(rank, "count", json_integer(count));
-        if (count <= MOST_NAMES)
-            json_array_append(json_object_get(rank, "names"), json_object_get(row, "name"));
-    }
-    return json_pack("{s:s, s:I, s:I, s:O, s:o}", "kind", ibf_get_text(sweep, "kind"), "parts",
-                     (json_int_t)ibf_get_integer(sweep, "parts"), "tried",
-                     (json_int_t)json_array_size(json_object_get(sweep, "scenarios")), "before",
-                     before, "ranking", ranks);
+    g_autoptr(IbfFailSweep) sweep = ibf_sweep_from_json(data);
+    return sweep ? ibf_ranking_to_json(sweep) : NULL;
 }
 
 static bool is_partial(const json_t *ranking)

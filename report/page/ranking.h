@@ -3,10 +3,8 @@
 
 #include "ibsim/base/text/json.h"
 
-/* From the result of `fail --each`: its "kind", "parts" and "before", how many were "tried", and
- * the "ranking". A rank has the row of its first scenario, their "count", and the "names" of the
- * first few hundred. The caller frees this and all below. */
-json_t *ibf_ranking_new(const json_t *sweep);
+/* ibf_ranking_to_json() for the data of `fail --each`. The caller frees this and all below. */
+json_t *ibf_ranking_new(const json_t *data);
 
 /* What was tried, and what one rank's failures do. */
 char *ibf_ranking_scope(const json_t *ranking);

@@ -2,17 +2,9 @@
  * either entry for a LID, so a packet can take turns that neither set of tables has. */
 #pragma once
 
+#include <ibfab/fail.h>
+
 #include "routing/deadlock/dependencies.h"
-
-/* In rising order of risk. */
-typedef enum {
-    IBF_CHANGEOVER_SAFE,   /* in whatever order the entries are written */
-    IBF_CHANGEOVER_STAGED, /* if the entries that no host's new path uses are written last */
-    IBF_CHANGEOVER_UNSAFE,
-} IbfChangeover;
-
-/* "safe", "staged" or "unsafe". */
-const char *ibf_changeover_name(IbfChangeover verdict);
 
 /* Both tables are for this plane. Packets that a missing link drops count up to there.
  * O(switches x LIDs). */
@@ -33,15 +25,15 @@ typedef struct {
     bool bounced;            /* the last walk ended as two switches handed a packet to and fro */
     unsigned sls;
     uint16_t *seen;
-    struct IbfBlendItem *queue;
+    struct IbfMixtureItem *queue;
     uint32_t queued, room, target;
-} IbfBlend;
+} IbfMixture;
 
-void ibf_blend_start(IbfBlend *blend);
-void ibf_blend_clear(IbfBlend *blend);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(IbfBlend, ibf_blend_clear)
+void ibf_mixture_start(IbfMixture *mixture);
+void ibf_mixture_clear(IbfMixture *mixture);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(IbfMixture, ibf_mixture_clear)
 
 /* Offers each dependency of packets from the hosts of these switches. Is false if it ended early.
  */
-bool ibf_blend_follow(IbfBlend *blend, uint32_t target, uint32_t column, const uint16_t *sources,
-                      uint32_t source_count);
+bool ibf_mixture_follow(IbfMixture *mixture, uint32_t target, uint32_t column,
+                        const uint16_t *sources, uint32_t source_count);

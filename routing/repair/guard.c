@@ -1,3 +1,8 @@
+/* Incremental cycle detection in the channel dependency graph, which by Dally and Seitz must have
+ * no cycle. A topological sort ranks the channels once. A new dependency that goes up in rank, and
+ * above all those that were added against the ranks, cannot close a cycle. For any other, a
+ * breadth-first search looks for a way back, and stops at the ranks from which none can lead. The
+ * ranks are never updated, so threads share them and an addition is undone by clearing one bit. */
 #include "routing/repair/guard.h"
 
 #include "routing/paths/groups.h"
@@ -12,14 +17,14 @@ static uint32_t index_of(const IbfPlane *plane, IbfChannel channel)
     return channel.lane * plane->link_count + channel.link;
 }
 
-static uint32_t list_awaited(const IbfRanking *ranking, uint32_t channel, uint32_t *awaited)
+static uint32_t list_awaited(const IbfChannelOrder *order, uint32_t channel, uint32_t *awaited)
 {
-    const IbfDependencies *all = &ranking->dependencies;
+    const IbfDependencies *all = &order->dependencies;
     const IbfPlane *plane = all->plane;
     const uint32_t link = channel % plane->link_count;
     const uint32_t first = plane->switches[plane->links[link].to].first_link;
     uint32_t count = 0;
-    for (unsigned lane = 0; lane < ranking->lanes; lane++) {
+    for (unsigned lane = 0; lane < order->lanes; lane++) {
         const uint64_t *waits = all->waits[channel / plane->link_count][lane];
         if (waits)
             IBF_FOR_EACH_SLOT (slot, waits + (size_t)link * all->words, all->words)
@@ -28,24 +33,24 @@ static uint32_t list_awaited(const IbfRanking *ranking, uint32_t channel, uint32
     return count;
 }
 
-/* A rank is the longest chain that leads to the channel. In a fat tree that is its SL, so that
- * any turn of an up-and-down path agrees with the ranks, even one that no path took so far. */
-static uint32_t *rank_channels(const IbfRanking *ranking)
+/* A rank is the longest chain that leads to the channel. In a fat tree that follows its tier, so
+ * that any turn of an up-and-down path agrees with the ranks, even one that no path took so far. */
+static uint32_t *rank_channels(const IbfChannelOrder *order)
 {
-    const uint32_t count = ranking->lanes * ranking->dependencies.plane->link_count;
+    const uint32_t count = order->lanes * order->dependencies.plane->link_count;
     g_autofree uint32_t *rank = g_new0(uint32_t, count + 1);
     g_autofree uint32_t *feeders = g_new0(uint32_t, count + 1);
     g_autofree uint32_t *queue = g_new0(uint32_t, count + 1);
     g_autofree uint32_t *awaited = g_new0(uint32_t, (size_t)IBF_SL_COUNT * 256);
     for (uint32_t channel = 0; channel < count; channel++)
-        for (uint32_t n = list_awaited(ranking, channel, awaited); n > 0; n--)
+        for (uint32_t n = list_awaited(order, channel, awaited); n > 0; n--)
             feeders[awaited[n - 1]]++;
     uint32_t end = 0;
     for (uint32_t channel = 0; channel < count; channel++)
         if (!feeders[channel])
             queue[end++] = channel;
     for (uint32_t i = 0; i < end; i++) {
-        for (uint32_t n = list_awaited(ranking, queue[i], awaited); n > 0; n--) {
+        for (uint32_t n = list_awaited(order, queue[i], awaited); n > 0; n--) {
             rank[awaited[n - 1]] = rank[queue[i]] + 1;
             if (!--feeders[awaited[n - 1]])
                 queue[end++] = awaited[n - 1];
@@ -54,31 +59,31 @@ static uint32_t *rank_channels(const IbfRanking *ranking)
     return end == count ? g_steal_pointer(&rank) : NULL;
 }
 
-void ibf_ranking_init(IbfRanking *ranking, const IbfPlane *plane, const IbfTables *tables,
-                      unsigned lanes, unsigned threads)
+void ibf_channel_order_init(IbfChannelOrder *order, const IbfPlane *plane, const IbfTables *tables,
+                            unsigned lanes, unsigned threads)
 {
-    ibf_dependencies_init(&ranking->dependencies, plane);
-    ibf_dependencies_add_tables(&ranking->dependencies, tables, threads);
+    ibf_dependencies_init(&order->dependencies, plane);
+    ibf_dependencies_add_tables(&order->dependencies, tables, threads);
     for (unsigned from = 0; from < IBF_SL_COUNT; from++)
         for (unsigned to = 0; to < IBF_SL_COUNT; to++)
-            if (ranking->dependencies.waits[from][to])
+            if (order->dependencies.waits[from][to])
                 lanes = MAX(lanes, MAX(from, to) + 1);
-    ranking->lanes = lanes;
-    ranking->rank = rank_channels(ranking);
+    order->lanes = lanes;
+    order->rank = rank_channels(order);
 }
 
-void ibf_ranking_clear(IbfRanking *ranking)
+void ibf_channel_order_clear(IbfChannelOrder *order)
 {
-    ibf_dependencies_clear(&ranking->dependencies);
-    g_free(ranking->rank);
+    ibf_dependencies_clear(&order->dependencies);
+    g_free(order->rank);
 }
 
-void ibf_guard_init(IbfGuard *guard, const IbfRanking *ranking, const bool *down)
+void ibf_guard_init(IbfGuard *guard, const IbfChannelOrder *order, const bool *down)
 {
-    const IbfDependencies *base = &ranking->dependencies;
-    const size_t lanes = ranking->lanes;
+    const IbfDependencies *base = &order->dependencies;
+    const size_t lanes = order->lanes;
     *guard = (IbfGuard){
-        .ranking = ranking,
+        .order = order,
         .down = down,
         .added = g_array_new(FALSE, FALSE, sizeof(Added)),
         .seen = g_new0(uint64_t, lanes * base->plane->switch_count * base->words),
@@ -106,7 +111,7 @@ static uint64_t *seen_at(const IbfGuard *guard, unsigned lane, uint32_t sw)
 static bool leads_to(const IbfGuard *guard, IbfChannel start, IbfChannel goal, uint32_t limit)
 {
     const IbfPlane *plane = guard->all.plane;
-    const unsigned words = guard->all.words, lanes = guard->ranking->lanes;
+    const unsigned words = guard->all.words, lanes = guard->order->lanes;
     uint32_t end = 1, done = 0;
     bool found = start.link == goal.link && start.lane == goal.lane;
     for (guard->queue[0] = start; done < end && !found; done++) {
@@ -123,7 +128,7 @@ static bool leads_to(const IbfGuard *guard, IbfChannel start, IbfChannel goal, u
                                              (uint8_t)lane};
                     found |= next.link == goal.link && next.lane == goal.lane;
                     if (!found && !guard->down[next.link] &&
-                        guard->ranking->rank[index_of(plane, next)] <= limit)
+                        guard->order->rank[index_of(plane, next)] <= limit)
                         guard->queue[end++] = next;
                 }
             }
@@ -139,8 +144,8 @@ static bool leads_to(const IbfGuard *guard, IbfChannel start, IbfChannel goal, u
 bool ibf_guard_take(IbfGuard *guard, IbfChannel from, IbfChannel to)
 {
     const IbfPlane *plane = guard->all.plane;
-    const uint32_t *rank = guard->ranking->rank;
-    if (MAX(from.lane, to.lane) >= guard->ranking->lanes)
+    const uint32_t *rank = guard->order->rank;
+    if (MAX(from.lane, to.lane) >= guard->order->lanes)
         return false;
     const unsigned slot = to.link - plane->switches[plane->links[to.link].from].first_link;
     const size_t word = (size_t)from.link * guard->all.words + slot / 64;

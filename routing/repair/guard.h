@@ -8,15 +8,15 @@ typedef struct {
     IbfDependencies dependencies;
     unsigned lanes;
     uint32_t *rank; /* by channel: below that of each channel it waits for; NULL if they loop */
-} IbfRanking;
+} IbfChannelOrder;
 
 /* Ranks the dependencies of all paths between hosts, on at least so many lanes. */
-void ibf_ranking_init(IbfRanking *ranking, const IbfPlane *plane, const IbfTables *tables,
-                      unsigned lanes, unsigned threads);
-void ibf_ranking_clear(IbfRanking *ranking);
+void ibf_channel_order_init(IbfChannelOrder *order, const IbfPlane *plane, const IbfTables *tables,
+                            unsigned lanes, unsigned threads);
+void ibf_channel_order_clear(IbfChannelOrder *order);
 
 typedef struct {
-    const IbfRanking *ranking;
+    const IbfChannelOrder *order;
     const bool *down; /* by link: no loop passes through these */
     IbfDependencies all;
     GArray *added;
@@ -25,7 +25,7 @@ typedef struct {
     IbfChannel *queue;
 } IbfGuard;
 
-void ibf_guard_init(IbfGuard *guard, const IbfRanking *ranking, const bool *down);
+void ibf_guard_init(IbfGuard *guard, const IbfChannelOrder *order, const bool *down);
 void ibf_guard_clear(IbfGuard *guard);
 
 /* Adds a dependency unless it would close a loop; if there is one already, all are accepted. O(1)

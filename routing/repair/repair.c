@@ -1,4 +1,9 @@
-/* Finds what the failed links have broken, and takes its load off the links. */
+/* Incremental rerouting. The entries for one LID form a tree, and a failed link detaches the
+ * subtree behind it. Only the switches of such subtrees need a new entry. This file finds them, by
+ * a search backwards along the old entries, and takes their paths off the links. reroute.c then
+ * joins each subtree to its tree again, while the guard keeps the channel dependencies free of
+ * cycles. Last, the mixtures of old and new entries go through the same guard, which judges the
+ * change-over. */
 #include <string.h>
 
 #include "ibsim/base/keys.h"
@@ -29,7 +34,7 @@ static void transpose(IbfRepairBase *base, unsigned threads)
  * a link twice, on two lanes, cannot be listed by link; `loop_next` then names the link itself. */
 static uint32_t *trace_loop(const IbfRepairBase *base)
 {
-    g_autoptr(GArray) loops = ibf_dependencies_find_loops(&base->ranking.dependencies);
+    g_autoptr(GArray) loops = ibf_dependencies_find_loops(&base->order.dependencies);
     const GArray *cycle = g_array_index(loops, IbfCreditLoop, 0).cycle;
     uint32_t *next = g_new(uint32_t, base->plane->link_count);
     memset(next, 0xFF, base->plane->link_count * sizeof *next);
@@ -64,8 +69,8 @@ IbfRepairBase *ibf_repair_base_new(const IbfPlane *plane, const IbfTables *table
         base->load[link] = (uint32_t)load[link];
         base->max_load = MAX(base->max_load, base->load[link]);
     }
-    ibf_ranking_init(&base->ranking, plane, tables, lanes, threads);
-    if (!base->ranking.rank)
+    ibf_channel_order_init(&base->order, plane, tables, lanes, threads);
+    if (!base->order.rank)
         base->loop_next = trace_loop(base);
     return base;
 }
@@ -75,7 +80,7 @@ void ibf_repair_base_free(IbfRepairBase *base)
     if (!base)
         return;
     ibf_block_free(base->ports, entry_count(base->plane));
-    ibf_ranking_clear(&base->ranking);
+    ibf_channel_order_clear(&base->order);
     g_free(base->owner);
     g_free(base->far_port);
     g_free(base->load);
@@ -102,27 +107,27 @@ IbfRepairer *ibf_repairer_new(const IbfRepairBase *base)
         .part = g_new(uint16_t, plane->switch_count),
         .load = g_new(uint32_t, plane->link_count + 1),
         .heads = g_array_new(FALSE, FALSE, sizeof(uint64_t)),
-        .wounds = g_array_new(FALSE, FALSE, sizeof(IbfWound)),
-        .orphans = g_array_new(FALSE, FALSE, sizeof(uint16_t)),
+        .subtrees = g_array_new(FALSE, FALSE, sizeof(IbfSubtree)),
+        .detached = g_array_new(FALSE, FALSE, sizeof(uint16_t)),
         .entries = g_array_new(FALSE, FALSE, sizeof(IbfNewEntry)),
         .sls = g_array_new(FALSE, FALSE, sizeof(IbfNewSl)),
         .ports = g_new(uint8_t, plane->switch_count),
         .more_sls = g_new0(uint16_t, plane->switch_count),
-        .standing = g_new0(IbfStanding, plane->switch_count),
+        .state = g_new0(IbfSwitchState, plane->switch_count),
         .tried = g_new0(uint32_t, plane->link_count + 1),
         .flow = g_new(uint32_t, plane->switch_count),
         .counted = g_new(uint32_t, plane->switch_count),
         .queue = g_new(uint16_t, plane->switch_count),
     };
-    ibf_guard_init(&self->guard, &base->ranking, self->down);
-    self->blend = (IbfBlend){.plane = plane,
-                             .tables = {base->tables, base->tables},
-                             .down = self->down,
-                             .gone = self->gone,
-                             .more_sls = self->more_sls,
-                             .take = take_turn,
-                             .data = &self->guard};
-    ibf_blend_start(&self->blend);
+    ibf_guard_init(&self->guard, &base->order, self->down);
+    self->mixture = (IbfMixture){.plane = plane,
+                                 .tables = {base->tables, base->tables},
+                                 .down = self->down,
+                                 .gone = self->gone,
+                                 .more_sls = self->more_sls,
+                                 .take = take_turn,
+                                 .data = &self->guard};
+    ibf_mixture_start(&self->mixture);
     return self;
 }
 
@@ -130,17 +135,17 @@ void ibf_repairer_free(IbfRepairer *self)
 {
     if (!self)
         return;
-    GArray *const arrays[] = {self->cut_links, self->cut_ends, self->heads, self->wounds,
-                              self->orphans,   self->entries,  self->sls};
+    GArray *const arrays[] = {self->cut_links, self->cut_ends, self->heads, self->subtrees,
+                              self->detached,  self->entries,  self->sls};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_array_unref(arrays[i]);
-    void *const blocks[] = {self->down,     self->gone,  self->senders, self->part,
-                            self->load,     self->ports, self->tried,   self->flow,
-                            self->standing, self->queue, self->counted, self->more_sls};
+    void *const blocks[] = {self->down,  self->gone,  self->senders, self->part,
+                            self->load,  self->ports, self->tried,   self->flow,
+                            self->state, self->queue, self->counted, self->more_sls};
     for (size_t i = 0; i < G_N_ELEMENTS(blocks); i++)
         g_free(blocks[i]);
     ibf_guard_clear(&self->guard);
-    ibf_blend_clear(&self->blend);
+    ibf_mixture_clear(&self->mixture);
     g_free(self);
 }
 
@@ -243,7 +248,8 @@ static void drop_hosts(IbfRepairer *self, IbfRepair *repair)
     }
 }
 
-/* A head is a column and a switch whose entry for it names a failed link. */
+/* A head is the root of a detached subtree: a column, and a switch whose entry for it names a
+ * failed link. */
 static void find_heads(IbfRepairer *self)
 {
     const IbfPlane *plane = self->base->plane;
@@ -263,7 +269,7 @@ static void find_heads(IbfRepairer *self)
 }
 
 /* Adds to the heads at the start of the queue all switches that send through them. */
-static uint32_t list_orphans(IbfRepairer *self, uint32_t column, uint32_t count)
+static uint32_t list_detached(IbfRepairer *self, uint32_t column, uint32_t count)
 {
     const IbfRepairBase *base = self->base;
     const IbfPlane *plane = base->plane;
@@ -280,13 +286,13 @@ static uint32_t list_orphans(IbfRepairer *self, uint32_t column, uint32_t count)
     return count;
 }
 
-static void open_wound(IbfRepairer *self, uint32_t column, uint32_t heads, IbfRepair *repair)
+static void detach_subtree(IbfRepairer *self, uint32_t column, uint32_t heads, IbfRepair *repair)
 {
     const IbfRepairBase *base = self->base;
-    const uint32_t owner = base->owner[column], count = list_orphans(self, column, heads);
+    const uint32_t owner = base->owner[column], count = list_detached(self, column, heads);
     const uint16_t part = self->part[base->plane->destinations[owner].sw];
     const bool to_host = owner < base->plane->host_count;
-    IbfWound wound = {.column = column, .first = self->orphans->len};
+    IbfSubtree subtree = {.column = column, .first = self->detached->len};
     for (uint32_t i = 0; i < count; i++)
         self->flow[self->queue[i]] = to_host ? self->senders[self->queue[i]] : 0;
     for (uint32_t i = count; i-- > 0;) {
@@ -300,22 +306,22 @@ static void open_wound(IbfRepairer *self, uint32_t column, uint32_t heads, IbfRe
         const uint16_t sw = self->queue[i];
         if (self->part[sw] != part)
             continue;
-        self->queue[wound.count++] = sw;
-        wound.carries |= to_host && self->senders[sw];
+        self->queue[subtree.count++] = sw;
+        subtree.carries |= to_host && self->senders[sw];
         /* A pair is lost once, however many of its LIDs are. */
         if (to_host && self->counted[sw] != owner)
             repair->broken_pairs += self->senders[sw];
         self->counted[sw] = owner;
     }
-    g_array_append_vals(self->orphans, self->queue, wound.count);
-    if (wound.count)
-        g_array_append_val(self->wounds, wound);
+    g_array_append_vals(self->detached, self->queue, subtree.count);
+    if (subtree.count)
+        g_array_append_val(self->subtrees, subtree);
 }
 
-static void open_wounds(IbfRepairer *self, IbfRepair *repair)
+static void detach_subtrees(IbfRepairer *self, IbfRepair *repair)
 {
     find_heads(self);
-    self->wounds->len = self->orphans->len = self->entries->len = self->sls->len = 0;
+    self->subtrees->len = self->detached->len = self->entries->len = self->sls->len = 0;
     self->moved_paths = 0;
     memset(self->counted, 0xFF, self->base->plane->switch_count * sizeof *self->counted);
     const uint64_t *heads = (const uint64_t *)self->heads->data;
@@ -324,7 +330,7 @@ static void open_wounds(IbfRepairer *self, IbfRepair *repair)
         uint32_t count = 0;
         for (; i < self->heads->len && heads[i] >> 16 == column; i++)
             self->queue[count++] = (uint16_t)heads[i];
-        open_wound(self, column, count, repair);
+        detach_subtree(self, column, count, repair);
     }
 }
 
@@ -337,26 +343,28 @@ IBF_VECTORISED static uint32_t highest(const uint32_t *load, uint32_t count)
     return most;
 }
 
-static void offer_sls(IbfRepairer *self, const IbfWound *wound, bool offered)
+static void offer_sls(IbfRepairer *self, const IbfSubtree *subtree, bool offered)
 {
-    for (uint32_t i = wound->first_sl; i < wound->first_sl + wound->sl_count; i++) {
+    for (uint32_t i = subtree->first_sl; i < subtree->first_sl + subtree->sl_count; i++) {
         const IbfNewSl *change = &g_array_index(self->sls, IbfNewSl, i);
         self->more_sls[change->sw] = (uint16_t)((unsigned)offered << change->sl);
     }
 }
 
-/* Only packets from orphans can meet an entry that changes. */
-static bool blends_safely(IbfRepairer *self, bool staged)
+/* Only packets from detached switches can meet an entry that changes. */
+static bool mixes_safely(IbfRepairer *self, bool staged)
 {
     const IbfRepairBase *base = self->base;
-    for (guint w = 0; w < self->wounds->len; w++) {
-        const IbfWound *wound = &g_array_index(self->wounds, IbfWound, w);
-        if (!wound->carries)
+    for (guint w = 0; w < self->subtrees->len; w++) {
+        const IbfSubtree *subtree = &g_array_index(self->subtrees, IbfSubtree, w);
+        if (!subtree->carries)
             continue;
-        self->blend.ports[0] = ibf_old_ports(base, wound->column);
-        self->blend.ports[1] = memcpy(self->ports, self->blend.ports[0], base->plane->switch_count);
+        self->mixture.ports[0] = ibf_old_ports(base, subtree->column);
+        self->mixture.ports[1] =
+            memcpy(self->ports, self->mixture.ports[0], base->plane->switch_count);
         bool more = staged;
-        for (uint32_t i = wound->first_entry; i < wound->first_entry + wound->entry_count; i++) {
+        for (uint32_t i = subtree->first_entry; i < subtree->first_entry + subtree->entry_count;
+             i++) {
             const IbfNewEntry *entry = &g_array_index(self->entries, IbfNewEntry, i);
             if (entry->used || !staged)
                 self->ports[entry->sw] = entry->port;
@@ -364,11 +372,12 @@ static bool blends_safely(IbfRepairer *self, bool staged)
         }
         if (!more)
             continue;
-        offer_sls(self, wound, true);
-        const bool safe = ibf_blend_follow(
-            &self->blend, base->plane->destinations[base->owner[wound->column]].sw, wound->column,
-            &g_array_index(self->orphans, uint16_t, wound->first), wound->count);
-        offer_sls(self, wound, false);
+        offer_sls(self, subtree, true);
+        const bool safe = ibf_mixture_follow(
+            &self->mixture, base->plane->destinations[base->owner[subtree->column]].sw,
+            subtree->column, &g_array_index(self->detached, uint16_t, subtree->first),
+            subtree->count);
+        offer_sls(self, subtree, false);
         if (!safe)
             return false;
     }
@@ -385,10 +394,10 @@ static void judge(IbfRepairer *self, IbfRepair *repair)
         repair->certain = !self->loop_touched;
         return;
     }
-    repair->changeover = !blends_safely(self, true)    ? IBF_CHANGEOVER_UNSAFE
-                         : !blends_safely(self, false) ? IBF_CHANGEOVER_STAGED
-                                                       : IBF_CHANGEOVER_SAFE;
-    repair->certain = repair->changeover == IBF_CHANGEOVER_SAFE || self->blend.bounced;
+    repair->changeover = !mixes_safely(self, true)    ? IBF_CHANGEOVER_UNSAFE
+                         : !mixes_safely(self, false) ? IBF_CHANGEOVER_STAGED
+                                                      : IBF_CHANGEOVER_SAFE;
+    repair->certain = repair->changeover == IBF_CHANGEOVER_SAFE || self->mixture.bounced;
 }
 
 static void unmark(bool *flags, GArray *list)
@@ -400,17 +409,17 @@ static void unmark(bool *flags, GArray *list)
 IbfRepair ibf_repairer_run(IbfRepairer *self)
 {
     const IbfPlane *plane = self->base->plane;
-    IbfRepair repair = {.mended = true};
+    IbfRepair repair = {.repaired = true};
     memcpy(self->load, self->base->load, plane->link_count * sizeof *self->load);
     self->ceiling = self->base->max_load;
     self->loop_touched = false;
     drop_hosts(self, &repair);
     find_parts(self, &repair);
-    open_wounds(self, &repair);
+    detach_subtrees(self, &repair);
     repair.stale_load = highest(self->load, plane->link_count);
-    for (guint w = 0; repair.mended && w < self->wounds->len; w++)
-        repair.mended = ibf_repairer_mend(self, &g_array_index(self->wounds, IbfWound, w));
-    if (repair.mended) {
+    for (guint w = 0; repair.repaired && w < self->subtrees->len; w++)
+        repair.repaired = ibf_repairer_reroute(self, &g_array_index(self->subtrees, IbfSubtree, w));
+    if (repair.repaired) {
         repair.load = highest(self->load, plane->link_count);
         repair.entries = (const IbfNewEntry *)self->entries->data;
         repair.entry_count = self->entries->len;

@@ -1,5 +1,5 @@
-/* Mending the tables of one plane after links have failed. Only switches whose packets would meet a
- * failed link are looked at, so the cost follows the damage and not the size of the fabric. All
+/* Repairing the tables of one plane after links have failed. Only switches whose packets would meet
+ * a failed link are looked at, so the cost follows the damage and not the size of the fabric. All
  * indexes are those of the whole plane. */
 #pragma once
 
@@ -42,7 +42,7 @@ typedef struct {
     bool split;            /* a host is gone, or switches have parted */
 
     /* What follows is void unless every pair got a path that adds no credit loop. */
-    bool mended;
+    bool repaired;
     uint64_t load;
     const IbfNewEntry *entries; /* valid until the next run */
     uint32_t entry_count;
@@ -55,6 +55,6 @@ typedef struct {
     IbfChangeover changeover;
 } IbfRepair;
 
-/* Mends for the links that were cut, and then forgets them. A path moves to another SL, of the
+/* Repairs for the links that were cut, and then forgets them. A path moves to another SL, of the
  * lanes in use, only if its own leaves no way of nearly the least length. */
 IbfRepair ibf_repairer_run(IbfRepairer *self);

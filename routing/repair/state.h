@@ -13,19 +13,19 @@ struct IbfRepairBase {
     uint32_t *load;    /* by link; a plane has fewer than 2^32 paths */
     uint32_t max_load;
     uint32_t *loop_next; /* by link: the next on one credit loop, or IBF_NONE; NULL without loops */
-    IbfRanking ranking;
+    IbfChannelOrder order;
 };
 
 /* The switches that have lost their way to one LID. */
 typedef struct {
     uint32_t column;
-    uint32_t first, count;             /* among the orphans, each after the one that it sent to */
+    uint32_t first, count;             /* among the detached, each after the one that it sent to */
     uint32_t first_entry, entry_count; /* among the new entries */
     uint32_t first_sl, sl_count;       /* among the new SLs */
     bool carries;                      /* some of them have hosts that send to it */
-} IbfWound;
+} IbfSubtree;
 
-/* What is known of a switch while one column is mended. */
+/* What is known of a switch while one column is repaired. */
 typedef struct {
     uint32_t round; /* the rest is void unless this is the repairer's */
     uint32_t look;  /* likewise for peak */
@@ -34,7 +34,7 @@ typedef struct {
     uint16_t old_hops;
     bool open; /* it has no entry yet */
     bool busy; /* it is in the queue, or on the path that is being tried */
-} IbfStanding;
+} IbfSwitchState;
 
 struct IbfRepairer {
     const IbfRepairBase *base;
@@ -47,14 +47,14 @@ struct IbfRepairer {
     uint32_t ceiling; /* no link has carried more */
     bool loop_touched;
 
-    GArray *heads, *wounds, *orphans, *entries, *sls;
+    GArray *heads, *subtrees, *detached, *entries, *sls;
     uint64_t moved_paths;
     IbfGuard guard;
-    IbfBlend blend;
+    IbfMixture mixture;
 
-    uint8_t *ports;     /* by switch: the column that is being mended */
-    uint16_t *more_sls; /* by switch, for the blend */
-    IbfStanding *standing;
+    uint8_t *ports;     /* by switch: the column that is being repaired */
+    uint16_t *more_sls; /* by switch, for the mixture */
+    IbfSwitchState *state;
     uint32_t round, look;
     uint32_t *tried; /* by link: the look in which it led nowhere */
     uint32_t *flow, *counted;
@@ -66,6 +66,6 @@ static inline const uint8_t *ibf_old_ports(const IbfRepairBase *base, uint32_t c
     return base->ports + (size_t)column * base->plane->switch_count;
 }
 
-/* Gives new entries to the orphans of a wound, and adds their load. Is false if some host's path
+/* Gives new entries to the switches of a subtree, and adds their load. Is false if some host's path
  * cannot be kept free of loops. */
-bool ibf_repairer_mend(IbfRepairer *repairer, IbfWound *wound);
+bool ibf_repairer_reroute(IbfRepairer *repairer, IbfSubtree *subtree);

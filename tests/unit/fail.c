@@ -78,12 +78,13 @@ static unsigned try_scenarios(const IbfFabric *fabric, const char *engine, unsig
     uint64_t state = seed;
     for (unsigned i = 0; i < SCENARIOS; i++)
         batch.damage[i] = draw_damage(fabric, &state);
-    REQUIRE(ibf_fail_sweep(study, &(IbfScenarios){SCENARIOS, describe, finish, &batch}, MUST));
+    REQUIRE(
+        ibf_fail_assess_many(study, &(IbfScenarios){SCENARIOS, describe, finish, &batch}, MUST));
     unsigned repaired = 0;
     for (unsigned i = 0; i < SCENARIOS; i++) {
         test_context("%s on %s, seed %u, scenario %u", engine, ibf_fabric_source(fabric), seed, i);
         g_autoptr(GArray) damage = batch.damage[i];
-        g_auto(IbfAftermath) after = {0};
+        g_auto(IbfDamaged) after = {0};
         IbfImpact full;
         const IbfImpact *quick = &batch.impacts[i];
         REQUIRE(ibf_fail_assess(study, damage, &full, &after, MUST));
@@ -143,7 +144,7 @@ static void increments_equal_fresh_analyses_on_regular_fabrics(void)
 }
 
 /* Marks each turn that a packet for this LID can take from a switch on, under either table. */
-static void explore(const IbfAftermath *after, unsigned lid, IbfPortId held, IbfNodeId node,
+static void explore(const IbfDamaged *after, unsigned lid, IbfPortId held, IbfNodeId node,
                     bool *seen, bool *turns)
 {
     const IbfFabric *fabric = after->fabric;
@@ -163,7 +164,7 @@ static void explore(const IbfAftermath *after, unsigned lid, IbfPortId held, Ibf
 }
 
 /* On one lane. Ports that wait for none are struck off until only loops are left. */
-static bool mixture_can_deadlock(const IbfAftermath *after)
+static bool mixture_can_deadlock(const IbfDamaged *after)
 {
     const IbfFabric *fabric = after->fabric;
     const size_t ports = fabric->port_count;
@@ -202,7 +203,7 @@ static void changeover_agrees_with_a_plain_search(void)
         g_autoptr(IbfFailStudy) study = ibf_fail_study_new(fabric, routing, &options, MUST);
         uint64_t state = seed;
         g_autoptr(GArray) damage = draw_damage(fabric, &state);
-        g_auto(IbfAftermath) after = {0};
+        g_auto(IbfDamaged) after = {0};
         IbfImpact impact;
         REQUIRE(study && ibf_fail_assess(study, damage, &impact, &after, MUST));
         CHECK_INT(impact.changeover != IBF_CHANGEOVER_SAFE, mixture_can_deadlock(&after));
@@ -220,7 +221,7 @@ static void repair_of_a_tree_is_short_even_and_whole(void)
     g_autoptr(GArray) parts = ibf_parts_new(fabric, IBF_PART_LINK);
     REQUIRE(study);
     for (guint i = 0; i < parts->len; i += 17) {
-        g_auto(IbfAftermath) after = {0};
+        g_auto(IbfDamaged) after = {0};
         IbfImpact impact;
         REQUIRE(
             ibf_fail_assess(study, g_array_index(parts, IbfPart, i).damage, &impact, &after, MUST));
