@@ -41,6 +41,13 @@ static void clear_part(void *data)
     g_array_unref(part->damage);
 }
 
+GArray *ibf_part_list_new(void)
+{
+    GArray *parts = g_array_new(FALSE, FALSE, sizeof(IbfPart));
+    g_array_set_clear_func(parts, clear_part);
+    return parts;
+}
+
 static void list_links(GArray *parts, const IbfFabric *fabric)
 {
     for (IbfPortId port = 0; port < fabric->port_count; port++) {
@@ -90,8 +97,7 @@ static void list_owners(GArray *parts, const IbfFabric *fabric, IbfPartKind kind
 
 GArray *ibf_parts_new(const IbfFabric *fabric, IbfPartKind kind)
 {
-    GArray *parts = g_array_new(FALSE, FALSE, sizeof(IbfPart));
-    g_array_set_clear_func(parts, clear_part);
+    GArray *parts = ibf_part_list_new();
     if (kind == IBF_PART_LINK)
         list_links(parts, fabric);
     else

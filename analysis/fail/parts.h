@@ -18,6 +18,9 @@ typedef struct {
  * adds the link at a port, if it has one. */
 void ibf_damage_add_link(GArray *damage, const IbfFabric *fabric, IbfPortId port);
 
+/* An empty array that owns the IbfPart that are put in it. */
+GArray *ibf_part_list_new(void);
+
 /* All parts of a kind that have a link, as an array of IbfPart. O(ports). The caller unrefs it. */
 GArray *ibf_parts_new(const IbfFabric *fabric, IbfPartKind kind);
 

@@ -73,12 +73,7 @@ static bool try_parts(IbfFailSweep *sweep, const uint64_t *order, uint64_t repai
 IbfFailSweep *ibf_sweep_busiest(const IbfFailStudy *study, IbfPartKind kind, const uint64_t *load,
                                 bool all, GError **error)
 {
-    g_autoptr(IbfFailSweep) sweep = ibf_sweep_new_empty();
-    sweep->study = study;
-    sweep->baseline = study->baseline;
-    sweep->kind = kind;
-    sweep->parts = ibf_parts_new(study->fabric, kind);
-    sweep->part_count = sweep->parts->len;
+    g_autoptr(IbfFailSweep) sweep = ibf_sweep_new_for(study, kind);
     const IbfRouting *routing = study->routing;
     const uint64_t cost = count_entries(routing->graph) * (routing->lanes > 1 ? COST_OF_LANES : 1);
     g_autofree uint64_t *order = by_load(sweep->parts, study->fabric, load);

@@ -23,13 +23,20 @@ static void free_scenario(void *scenario)
     g_free(scenario);
 }
 
-IbfFailSweep *ibf_sweep_new_empty(void)
+IbfFailSweep *ibf_sweep_new_for(const IbfFailStudy *study, IbfPartKind kind)
 {
     IbfFailSweep *sweep = g_new(IbfFailSweep, 1);
     *sweep = (IbfFailSweep){.done = g_ptr_array_new_with_free_func(free_scenario),
                             .texts = g_string_chunk_new(4096),
                             .listed = g_ptr_array_new(),
-                            .curve = g_array_new(FALSE, FALSE, sizeof(IbfCurvePoint))};
+                            .curve = g_array_new(FALSE, FALSE, sizeof(IbfCurvePoint)),
+                            .study = study,
+                            .kind = kind};
+    if (study) {
+        sweep->baseline = study->baseline;
+        sweep->parts = ibf_parts_new(study->fabric, kind);
+        sweep->part_count = sweep->parts->len;
+    }
     return sweep;
 }
 
@@ -82,9 +89,7 @@ static bool plan(IbfFailSweep *sweep, const IbfFailSweepOptions *options, GError
         return ibf_set_error(error, IBF_ERROR_USAGE,
                              "a sweep takes a kind of part, and either rates or a size up to %d",
                              IBF_MAX_WORST);
-    sweep->kind = options->kind;
-    sweep->parts = ibf_parts_new(sweep->study->fabric, options->kind);
-    const uint32_t parts = sweep->part_count = sweep->parts->len;
+    const uint32_t parts = sweep->part_count;
     if (parts < MAX(options->worst, 1))
         return ibf_set_error(error, IBF_ERROR_USAGE, "the fabric has %s%s",
                              ibf_counted(parts, ibf_part_kinds[options->kind]).text,
@@ -99,12 +104,9 @@ static bool plan(IbfFailSweep *sweep, const IbfFailSweepOptions *options, GError
 IbfFailSweep *ibf_fail_sweep_new(const IbfFailStudy *study, const IbfFailSweepOptions *options,
                                  GError **error)
 {
-    g_autoptr(IbfFailSweep) sweep = ibf_sweep_new_empty();
-    sweep->study = study;
-    sweep->baseline = study->baseline;
-    return plan(sweep, options ? options : &(IbfFailSweepOptions){0}, error)
-               ? g_steal_pointer(&sweep)
-               : NULL;
+    const IbfFailSweepOptions wanted = options ? *options : (IbfFailSweepOptions){0};
+    g_autoptr(IbfFailSweep) sweep = ibf_sweep_new_for(study, wanted.kind);
+    return plan(sweep, &wanted, error) ? g_steal_pointer(&sweep) : NULL;
 }
 
 void ibf_sweep_put(IbfFailSweep *sweep, uint32_t index, const IbfScenario *scenario)

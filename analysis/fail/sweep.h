@@ -62,8 +62,8 @@ struct IbfFailSweep {
     uint32_t single_points; /* so many of the first listed cut off hosts alone */
 };
 
-/* One with no plan, for a reader to fill. */
-IbfFailSweep *ibf_sweep_new_empty(void);
+/* One that knows its parts, but has no plan. Without a study, it is for a reader to fill. */
+IbfFailSweep *ibf_sweep_new_for(const IbfFailStudy *study, IbfPartKind kind);
 
 /* The scenario, or NULL if it is not done. */
 static inline const IbfScenario *ibf_sweep_get(const IbfFailSweep *sweep, uint32_t index)

@@ -17,8 +17,9 @@ static void list_servers(IbfFaultTargets *targets)
             ibf_port_node(targets->fabric, g_array_index(hosts, IbfPortId, i))->system;
         if (system != last) {
             targets->first[targets->servers++] = i;
-            g_ptr_array_add(targets->names[IBF_TAKES_SERVER],
-                            g_strdup(targets->fabric->systems[system].name));
+            const IbfPart server = {g_strdup(targets->fabric->systems[system].name), NULL,
+                                    ibf_damage_new()};
+            g_array_append_val(targets->parts[IBF_TAKES_SERVER], server);
         }
         targets->server_of[i] = targets->servers - 1;
         last = system;
@@ -52,8 +53,8 @@ static void add_part(IbfFaultTargets *targets, unsigned kinds, const char *name,
 {
     for (IbfTakes kind = 0; damage->len && kind < IBF_TAKES_NOTHING; kind++) {
         if (kinds >> kind & 1) {
-            g_ptr_array_add(targets->parts[kind], g_array_ref(damage));
-            g_ptr_array_add(targets->names[kind], g_strdup(name));
+            const IbfPart part = {g_strdup(name), NULL, g_array_ref(damage)};
+            g_array_append_val(targets->parts[kind], part);
         }
     }
 }
@@ -86,29 +87,20 @@ void ibf_fault_targets_init(IbfFaultTargets *targets, const IbfFabric *fabric,
                                  .hosts = hosts,
                                  .first = g_new0(uint32_t, hosts->len + 1),
                                  .server_of = g_new0(uint32_t, hosts->len + 1)};
-    for (IbfTakes kind = 0; kind < IBF_TAKES_NOTHING; kind++) {
-        targets->parts[kind] = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
-        targets->names[kind] = g_ptr_array_new_with_free_func(g_free);
-    }
+    for (IbfTakes kind = 0; kind < IBF_TAKES_NOTHING; kind++)
+        targets->parts[kind] = ibf_part_list_new();
     list_servers(targets);
     g_autofree unsigned *kinds = find_kinds(fabric, routing->graph);
     for (IbfSystemId system = 0; system < fabric->system_count; system++)
         list_switches(targets, kinds, &fabric->systems[system]);
-    for (IbfPortId port = 0; port < fabric->port_count; port++) {
-        const IbfPortId peer = fabric->ports[port].peer;
-        if (peer == IBF_NONE || peer < port)
-            continue;
-        const unsigned near = kinds[fabric->ports[port].node],
-                       far = kinds[fabric->ports[peer].node];
-        if (!near || !far)
-            continue;
-        g_autoptr(GArray) link = ibf_damage_new();
-        g_autofree char *name = ibf_fabric_port_name(fabric, port);
-        ibf_damage_add_link(link, fabric, port);
-        add_part(targets,
-                 1U << IBF_TAKES_SWITCH_LINK | ((near | far) >> IBF_TAKES_CORE & 1)
-                                                   << IBF_TAKES_CORE_LINK,
-                 name, link);
+    g_autoptr(GArray) links = ibf_parts_new(fabric, IBF_PART_LINK);
+    for (guint i = 0; i < links->len; i++) {
+        const IbfPart *link = &g_array_index(links, IbfPart, i);
+        const IbfPort *end = &fabric->ports[g_array_index(link->damage, IbfLinkChange, 0).port];
+        const unsigned core =
+            (kinds[end->node] | kinds[fabric->ports[end->peer].node]) >> IBF_TAKES_CORE & 1;
+        add_part(targets, 1U << IBF_TAKES_SWITCH_LINK | core << IBF_TAKES_CORE_LINK, link->name,
+                 link->damage);
     }
 }
 
@@ -117,17 +109,14 @@ void ibf_fault_targets_clear(IbfFaultTargets *targets)
     g_array_unref(targets->hosts);
     g_free(targets->first);
     g_free(targets->server_of);
-    for (IbfTakes kind = 0; kind < IBF_TAKES_NOTHING; kind++) {
-        g_ptr_array_unref(targets->parts[kind]);
-        g_ptr_array_unref(targets->names[kind]);
-    }
+    for (IbfTakes kind = 0; kind < IBF_TAKES_NOTHING; kind++)
+        g_array_unref(targets->parts[kind]);
 }
 
 uint32_t ibf_fault_targets_count(const IbfFaultTargets *targets, IbfTakes kind)
 {
-    if (ibf_is_network_part(kind))
-        return targets->parts[kind]->len;
-    return kind <= IBF_TAKES_HOST_LINK ? targets->servers : 0;
+    kind = kind == IBF_TAKES_HOST_LINK ? IBF_TAKES_SERVER : kind;
+    return kind < IBF_TAKES_NOTHING ? targets->parts[kind]->len : 0;
 }
 
 /* The kind of thing that a fault's node_id names. */
@@ -159,12 +148,12 @@ uint32_t ibf_trace_servers(const IbfFaultLog *log)
 }
 
 /* Sets the part for each of these names, if the fabric has parts of the kind by all of them. */
-static bool place_by_name(const IbfFaultLog *log, const GArray *names, const GPtrArray *known,
+static bool place_by_name(const IbfFaultLog *log, const GArray *names, const GArray *known,
                           uint32_t *place)
 {
     g_autoptr(GHashTable) index = ibf_name_table_new(NULL, NULL);
     for (guint part = 0; part < known->len; part++)
-        ibf_name_index_put(index, known->pdata[part], part);
+        ibf_name_index_put(index, g_array_index(known, IbfPart, part).name, part);
     for (guint i = 0; i < names->len; i++) {
         const uint32_t name = g_array_index(names, uint32_t, i);
         if ((place[name] = ibf_name_index_get(index, log->names->pdata[name])) == IBF_NONE)
@@ -179,7 +168,7 @@ static uint32_t *place_names(const IbfFaultLog *log, uint32_t covered,
 {
     g_autoptr(GArray) names = list_names(log, kind);
     uint32_t *place = g_new0(uint32_t, log->names->len + 1);
-    if (place_by_name(log, names, targets->names[kind], place))
+    if (place_by_name(log, names, targets->parts[kind], place))
         return place;
     /* The trace's cluster is taken to have as many such parts for each server as this one. */
     const uint32_t own = ibf_fault_targets_count(targets, kind);

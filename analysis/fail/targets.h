@@ -11,9 +11,7 @@ typedef struct {
     uint32_t *first;     /* by server, and one more: where its hosts start */
     uint32_t *server_of; /* by place among the hosts */
     uint32_t servers;
-    /* By the kinds that ibf_is_network_part() is true for: the damage that each part does. */
-    GPtrArray *parts[IBF_TAKES_NOTHING];
-    GPtrArray *names[IBF_TAKES_NOTHING]; /* of those parts, and of the servers */
+    GArray *parts[IBF_TAKES_NOTHING]; /* of IbfPart, by kind; a server has no damage */
 } IbfFaultTargets;
 
 /* O(ports). */

@@ -81,8 +81,8 @@ static GArray *open_damage(const Replay *replay)
     for (guint i = 0; i < replay->open->len; i++) {
         const IbfFault *fault =
             &g_array_index(replay->faults, IbfFault, g_array_index(replay->open, uint32_t, i));
-        const GArray *own =
-            replay->targets->parts[ibf_fault_kind(replay->log, fault)]->pdata[fault->part];
+        const GArray *parts = replay->targets->parts[ibf_fault_kind(replay->log, fault)];
+        const GArray *own = g_array_index(parts, IbfPart, fault->part).damage;
         g_array_append_vals(damage, own->data, own->len);
     }
     return damage;

@@ -40,16 +40,12 @@ static const Use uses[] = {
     {"shard", EACH | RANDOM},
     {"slurm", EACH | RANDOM},
     {"save", REMOVE},
-};
-
-/* The options of timelines, and the modes that cannot do without each. */
-static const struct {
-    const char *option;
-    unsigned modes, needed;
-} timeline_uses[] = {
-    {"servers", TRACE | RATES, RATES}, {"days", TRACE | RATES, RATES},
-    {"repair-days", RATES, RATES},     {"duration", RATES, 0},
-    {"job-size", TRACE | RATES, 0},    {"takes", TRACE | RATES, 0},
+    {"servers", TRACE | RATES},
+    {"days", TRACE | RATES},
+    {"repair-days", RATES},
+    {"duration", RATES},
+    {"job-size", TRACE | RATES},
+    {"takes", TRACE | RATES},
 };
 
 static bool needs(const IbfCall *call, const char *option, const char *other, GError **error)
@@ -92,23 +88,6 @@ static const Use *find_mode(const IbfCall *call, GError **error)
     return mode;
 }
 
-static bool check_timeline_usage(const IbfCall *call, const Use *mode, GError **error)
-{
-    if (mode->modes == TRACE && !ibf_call_has(call, "servers"))
-        return ibf_set_error(
-            error, IBF_ERROR_USAGE,
-            "--trace needs --servers, the size of the cluster that it was taken on; a "
-            "trace lists only the servers that failed");
-    for (size_t i = 0; i < G_N_ELEMENTS(timeline_uses); i++) {
-        const char *option = timeline_uses[i].option;
-        if ((timeline_uses[i].needed & mode->modes && !needs(call, mode->option, option, error)) ||
-            (!(timeline_uses[i].modes & mode->modes) &&
-             !ibf_call_exclude(call, mode->option, option, error)))
-            return false;
-    }
-    return true;
-}
-
 static bool check_usage(const IbfCall *call, const Use *mode, GError **error)
 {
     if (!ibf_call_has(call, "fabric"))
@@ -116,10 +95,15 @@ static bool check_usage(const IbfCall *call, const Use *mode, GError **error)
     if (ibf_call_has(call, "more") && !ibf_call_has(call, "remove"))
         return ibf_set_error(error, IBF_ERROR_USAGE, "'%s' is one argument too many",
                              ibf_call_text(call, "more", NULL));
+    if (mode->modes == TRACE && !ibf_call_has(call, "servers"))
+        return ibf_set_error(error, IBF_ERROR_USAGE,
+                             "--trace needs --servers, the size of the cluster that it was taken "
+                             "on; a trace lists only the servers that failed");
     return needs(call, "shard", "store", error) && needs(call, "slurm", "store", error) &&
            needs(call, "sbatch", "slurm", error) &&
            ibf_call_exclude(call, "shard", "slurm", error) &&
-           check_timeline_usage(call, mode, error) &&
+           needs(call, "rates", "servers", error) && needs(call, "rates", "days", error) &&
+           needs(call, "rates", "repair-days", error) &&
            (!(mode->modes & SWEEPS) ||
             (needs(call, "samples", "pattern", error) && needs(call, "model", "pattern", error)));
 }
@@ -228,18 +212,15 @@ static bool save(const Task *task, const IbfDamaged *damaged, GError **error)
     return true;
 }
 
-static bool run_removal(const Task *task, GError **error)
+static bool run_removal(const Task *task, const IbfFailStudy *study, GError **error)
 {
     IbfLoaded *loaded = task->loaded;
     IbfResult *result = task->result;
     g_autoptr(GArray) damage = ibf_damage_new();
     g_autoptr(GString) name = g_string_new(NULL);
-    if (!read_damage(task, damage, name, error))
-        return false;
-    g_autoptr(IbfFailStudy) study =
-        ibf_fail_study_new(loaded->fabric, task->routing, &task->options, error);
     g_auto(IbfRemoval) removal = {0};
-    if (!study || !ibf_removal_init(&removal, study, damage, result->findings, error))
+    if (!read_damage(task, damage, name, error) ||
+        !ibf_removal_init(&removal, study, damage, result->findings, error))
         return false;
     ibf_removal_judge(&removal, ibf_loaded_severity(loaded), result->findings);
     if (!ibf_removal_judge_manager(&removal, loaded->sm, ibf_loaded_severity(loaded),
@@ -270,28 +251,23 @@ static bool run_on_slurm(const IbfCall *call, IbfStore *store, GError **error)
             ibf_store_read(store, error) && check_complete(store, trouble, error));
 }
 
-static bool run_sweep(const Task *task, GError **error)
+static bool run_sweep(const Task *task, const IbfFailStudy *study, GError **error)
 {
     const IbfCall *call = task->call;
     IbfResult *result = task->result;
     unsigned kind = IBF_PART_LINK;
-    uint32_t shard = 0, shards = 0;
     const char *share = ibf_call_text(call, "shard", NULL);
     if (!ibf_call_choice(call, "each", ibf_part_kinds, &kind, error) ||
-        !ibf_call_choice(call, "of", ibf_part_kinds, &kind, error) ||
-        (share && !ibf_parse_shard(share, IBF_MAX_SCENARIOS, &shard, &shards, error)))
+        !ibf_call_choice(call, "of", ibf_part_kinds, &kind, error))
         return false;
     const IbfFailSweepOptions options = {.kind = kind,
                                          .rates = ibf_call_text(call, "random", NULL),
                                          .trials = (uint32_t)ibf_call_integer(call, "trials", 0),
                                          .worst = (uint32_t)ibf_call_integer(call, "worst", 0)};
-    g_autoptr(IbfFailStudy) study =
-        ibf_fail_study_new(task->loaded->fabric, task->routing, &task->options, error);
-    g_autoptr(IbfFailSweep) sweep = study ? ibf_fail_sweep_new(study, &options, error) : NULL;
-    if (!sweep)
+    g_autoptr(IbfFailSweep) sweep = ibf_fail_sweep_new(study, &options, error);
+    if (!sweep ||
+        (share && !ibf_parse_shard(share, IBF_MAX_SCENARIOS, &sweep->shard, &sweep->shards, error)))
         return false;
-    sweep->shard = shard;
-    sweep->shards = shards;
     g_auto(IbfStore) store = {.folder = ibf_call_path(call, "store")};
     if ((store.folder &&
          (!ibf_store_open(&store, sweep, result->findings, &result->ar_updn, error) ||
@@ -375,10 +351,13 @@ static bool run_fail(const IbfCall *call, IbfResult *result, GError **error)
     if (!routing || !ibf_loaded_rerouting(&loaded, routing, &task.options, error) ||
         !ibf_loaded_judge(&loaded, routing, error))
         return false;
-    if (mode->modes == REMOVE)
-        return run_removal(&task, error);
-    ibf_loaded_offer_verdict(&loaded, routing, IBF_VERDICT_SOUND);
-    return mode->modes & SWEEPS ? run_sweep(&task, error) : run_timelines(&task, mode, error);
+    if (mode->modes != REMOVE)
+        ibf_loaded_offer_verdict(&loaded, routing, IBF_VERDICT_SOUND);
+    if (mode->modes & (TRACE | RATES))
+        return run_timelines(&task, mode, error);
+    g_autoptr(IbfFailStudy) study =
+        ibf_fail_study_new(loaded.fabric, routing, &task.options, error);
+    return study && (mode->modes == REMOVE ? run_removal : run_sweep)(&task, study, error);
 }
 
 #define TEXT(option, value, ...)                                                                   \

@@ -110,7 +110,7 @@ static bool read_scenario(IbfFailSweep *sweep, const json_t *row, IbfScenario *s
 
 IbfFailSweep *ibf_sweep_from_json(const json_t *data)
 {
-    g_autoptr(IbfFailSweep) sweep = ibf_sweep_new_empty();
+    g_autoptr(IbfFailSweep) sweep = ibf_sweep_new_for(NULL, IBF_PART_LINK);
     IbfScenario scenario;
     if (!read_plan(sweep, data))
         return NULL;
@@ -274,7 +274,7 @@ static void restore_findings(const json_t *stored, IbfFindings *findings)
 IbfFailSweep *ibf_store_merge(IbfStore *store, IbfFindings *findings, IbfArUpdn *ar_updn,
                               GError **error)
 {
-    g_autoptr(IbfFailSweep) sweep = store->sweep = ibf_sweep_new_empty();
+    g_autoptr(IbfFailSweep) sweep = store->sweep = ibf_sweep_new_for(NULL, IBF_PART_LINK);
     if (!ibf_store_read(store, error))
         return NULL;
     restore_findings(json_object_get(store->header, "findings"), findings);
