@@ -1,3 +1,4 @@
+#include <ibfab/command.h>
 #include <ibfab/path.h>
 
 #include "analysis/check/check.h"
@@ -324,6 +325,22 @@ static void a_path_ends_where_the_walk_does(void)
     CHECK(circles > 10);
 }
 
+static void ibdmchk_prints_the_verdict_of_the_check(void)
+{
+    static const char *const cases[][2] = {
+        {"fattree:radix=4,hosts=8", "Verdict            sound\n"},
+        {"torus:dims=5,hosts=1", "Verdict            FAULTY\n"}};
+    g_autoptr(IbfContext) context = ibf_context_new(NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(IbfCall) call = ibf_call_new(ibf_command_find("ibdmchk", MUST), context);
+        ibf_call_set(call, "topology", cases[i][0], MUST);
+        g_autoptr(IbfResult) result = ibf_call_run(call, MUST);
+        REQUIRE(result);
+        g_autofree char *text = ibf_result_render(result, IBF_RENDER_TEXT);
+        CHECK_CONTAINS(text, cases[i][1]);
+    }
+}
+
 const TestCase check_tests[] = {
     TEST(agrees_with_a_walk_of_each_pair),
     TEST(agrees_on_wide_switches),
@@ -334,5 +351,6 @@ const TestCase check_tests[] = {
     TEST(counts_paths_that_turn_up),
     TEST(checks_multicast_trees),
     TEST(a_path_ends_where_the_walk_does),
+    TEST(ibdmchk_prints_the_verdict_of_the_check),
     {0},
 };
