@@ -47,8 +47,9 @@ bool ibf_loaded_check(IbfLoaded *loaded, const IbfRouting *routing, IbfResult *r
     if (!check)
         return false;
     ibf_loaded_offer_verdict(loaded, routing, IBF_VERDICT_SOUND);
-    g_autoptr(GArray) links =
-        ibf_call_flag(loaded->call, "links") ? ibf_check_rank_links(check, loaded->fabric) : NULL;
+    g_autoptr(GArray) links = ibf_call_flag(loaded->call, "links")
+                                  ? ibf_check_link_loads(check, loaded->fabric, NULL)
+                                  : NULL;
     ibf_check_to_json(result->data, check, loaded->fabric, routing, links, &cures);
     ibf_write_check(result->text, check, loaded->fabric, routing,
                     ibf_findings_verdict(result->findings), &result->ar_updn);

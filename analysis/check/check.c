@@ -173,6 +173,12 @@ static void list_loads(GArray *list, const IbfFabric *fabric, const IbfPlane *pl
     }
 }
 
+static int compare_loads(const void *a, const void *b)
+{
+    const IbfLinkLoad *x = a, *y = b;
+    return (x->paths < y->paths) - (x->paths > y->paths);
+}
+
 GArray *ibf_check_link_loads(const IbfCheck *check, const IbfFabric *fabric, GError **error)
 {
     if (!ibf_graph_is_current(check->graph, fabric, "the check", error))
@@ -180,20 +186,8 @@ GArray *ibf_check_link_loads(const IbfCheck *check, const IbfFabric *fabric, GEr
     GArray *list = g_array_new(FALSE, FALSE, sizeof(IbfLinkLoad));
     for (uint32_t p = 0; p < check->graph->plane_count; p++)
         list_loads(list, fabric, &check->graph->planes[p], check->load[p]);
+    g_array_sort(list, compare_loads);
     return list;
-}
-
-static int compare_loads(const void *a, const void *b)
-{
-    const IbfLinkLoad *x = a, *y = b;
-    return (x->paths < y->paths) - (x->paths > y->paths);
-}
-
-GArray *ibf_check_rank_links(const IbfCheck *check, const IbfFabric *fabric)
-{
-    GArray *links = ibf_check_link_loads(check, fabric, NULL);
-    g_array_sort(links, compare_loads);
-    return links;
 }
 
 GArray *ibf_routing_link_loads(const IbfRouting *routing, const IbfFabric *fabric, unsigned threads,

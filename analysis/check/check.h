@@ -41,9 +41,6 @@ struct IbfCheck {
 /* The evidence of a credit loop, from an array of IbfLoopStep; null for NULL. */
 json_t *ibf_loop_json(const GArray *loop, const IbfFabric *fabric);
 
-/* ibf_check_link_loads(), the busiest first. */
-GArray *ibf_check_rank_links(const IbfCheck *check, const IbfFabric *fabric);
-
 /* The load of each link, by the port that sends on it. The caller frees it. */
 uint64_t *ibf_check_load_by_port(const IbfCheck *check, const IbfFabric *fabric,
                                  const IbfGraph *graph);

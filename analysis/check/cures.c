@@ -38,6 +38,19 @@ json_t *ibf_cure_json(const IbfCure *cure, const IbfFabric *fabric, const IbfGra
                      ibf_json_count(cure->max_link_load), "roots", roots);
 }
 
+static void keep(IbfCures *cures, IbfCure cure, const char *how, const IbfFabric *fabric,
+                 const IbfGraph *graph, IbfFindings *findings)
+{
+    if (!cure.routing.lanes)
+        return;
+    cures->found[cures->count++] = cure;
+    json_t *evidence = ibf_findings_add(
+        findings, IBF_SEVERITY_NOTE, "cure",
+        "verified: %s on 1 lane has no loop, and a worst link load of %" G_GUINT64_FORMAT "; %s",
+        cure.routing.engine, cure.max_link_load, how);
+    json_object_update_new(evidence, ibf_cure_json(&cure, fabric, graph));
+}
+
 IbfCures ibf_find_cures(const IbfCheck *check, const IbfFabric *fabric,
                         IbfRouteOptions route_options, IbfCheckOptions options,
                         IbfFindings *findings)
@@ -55,36 +68,22 @@ IbfCures ibf_find_cures(const IbfCheck *check, const IbfFabric *fabric,
             roots[root_count++] = graph->planes[p].switches[0].node;
     }
     route_options.lanes = 1;
-    const IbfCure by_opensm = try_engine(fabric, &ibf_engine_updn, &route_options, options);
+    keep(&cures, try_engine(fabric, &ibf_engine_updn, &route_options, options),
+         "`opensm -R updn`, with the same roots, makes these tables", fabric, graph, findings);
     IbfCure own = try_engine(fabric, large ? &ibf_engine_ftree : &ibf_engine_balanced,
                              &route_options, options);
-    g_autofree char *with_roots = NULL;
-    if (large && !own.routing.lanes) {
-        /* From any one root, ftree routes a plane that is no tree. */
-        route_options.roots = roots;
-        route_options.root_count = root_count;
-        own = try_engine(fabric, &ibf_engine_ftree, &route_options, options);
-        own.first_switch_is_root = true;
-        with_roots = g_strdup_printf(
-            "that is with --roots naming %s%s; balanced takes longer, and spreads the load better",
-            fabric->nodes[roots[0]].name,
-            root_count > 1 ? " and a switch of each other plane" : "");
-    }
-    const IbfCure tried[] = {by_opensm, own};
-    const char *const how[] = {"`opensm -R updn`, with the same roots, makes these tables",
-                               with_roots ? with_roots
-                                          : "`ibfab route` writes these tables for OpenSM"};
-    for (size_t i = 0; i < G_N_ELEMENTS(tried); i++) {
-        if (!tried[i].routing.lanes)
-            continue;
-        cures.found[cures.count++] = tried[i];
-        json_t *evidence = ibf_findings_add(
-            findings, IBF_SEVERITY_NOTE, "cure",
-            "verified: %s on 1 lane has no loop, and a worst link load of %" G_GUINT64_FORMAT
-            "; %s",
-            tried[i].routing.engine, tried[i].max_link_load, how[i]);
-        json_object_update_new(evidence, ibf_cure_json(&tried[i], fabric, graph));
-    }
+    keep(&cures, own, "`ibfab route` writes these tables for OpenSM", fabric, graph, findings);
+    if (own.routing.lanes || !large)
+        return cures;
+    /* From any one root, ftree routes a plane that is no tree. */
+    route_options.roots = roots;
+    route_options.root_count = root_count;
+    own = try_engine(fabric, &ibf_engine_ftree, &route_options, options);
+    own.first_switch_is_root = true;
+    g_autofree char *how = g_strdup_printf(
+        "that is with --roots naming %s%s; balanced takes longer, and spreads the load better",
+        fabric->nodes[roots[0]].name, root_count > 1 ? " and a switch of each other plane" : "");
+    keep(&cures, own, how, fabric, graph, findings);
     return cures;
 }
 

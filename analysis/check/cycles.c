@@ -1,3 +1,7 @@
+/* A routing cannot deadlock if its channel dependency graph has no cycle (Dally and Seitz). A
+ * channel is a directed link on one VL, and depends on each channel that some path takes next. The
+ * graph keeps no paths, so for each step of a cycle one is looked for afterwards, among the LIDs
+ * whose entries name both links. */
 #include "analysis/check/cycles.h"
 
 #include "analysis/path/path.h"
@@ -50,9 +54,11 @@ static bool find_source(Finder *finder, IbfExample *path, IbfChannel held, IbfCh
     return false;
 }
 
-/* The step on the held channel, with a path of the unicast tables that makes it, if one does. */
-static IbfLoopStep find_step(Finder *finder, IbfChannel held, IbfChannel wanted)
+/* A step of the cycle, with a path of the unicast tables that makes it, if one does. */
+static IbfLoopStep find_step(Finder *finder, const GArray *cycle, guint index)
 {
+    const IbfChannel held = g_array_index(cycle, IbfChannel, index);
+    const IbfChannel wanted = g_array_index(cycle, IbfChannel, (index + 1) % cycle->len);
     const IbfScope *scope = finder->scope;
     const IbfLink *first = &scope->plane->links[held.link],
                   *next = &scope->plane->links[wanted.link];
@@ -68,12 +74,6 @@ static IbfLoopStep find_step(Finder *finder, IbfChannel held, IbfChannel wanted)
                                      to->port, ibf_example_lid(scope, path)};
     }
     return (IbfLoopStep){port, held.lane, IBF_NONE, IBF_NONE, 0};
-}
-
-static IbfLoopStep step_at(Finder *finder, const GArray *cycle, guint i)
-{
-    return find_step(finder, g_array_index(cycle, IbfChannel, i),
-                     g_array_index(cycle, IbfChannel, (i + 1) % cycle->len));
 }
 
 json_t *ibf_loop_json(const GArray *loop, const IbfFabric *fabric)
@@ -97,7 +97,7 @@ static bool has_listed_paths(Finder *finder, const GArray *cycle)
 {
     guint i = 0;
     finder->listed_only = true;
-    while (i < cycle->len && step_at(finder, cycle, i).source != IBF_NONE)
+    while (i < cycle->len && find_step(finder, cycle, i).source != IBF_NONE)
         i++;
     finder->listed_only = false;
     return i == cycle->len;
@@ -141,7 +141,7 @@ static void report_loop(Finder *finder, const IbfCreditLoop *loop, IbfCheck *che
     g_autoptr(GArray) steps = g_array_new(FALSE, FALSE, sizeof(IbfLoopStep));
     g_autoptr(GString) names = g_string_new(NULL);
     for (guint i = 0; i < loop->cycle->len; i++) {
-        const IbfLoopStep step = step_at(finder, loop->cycle, i);
+        const IbfLoopStep step = find_step(finder, loop->cycle, i);
         g_array_append_val(steps, step);
         g_autofree char *name = i < MAX_NAMED ? ibf_fabric_port_name(fabric, step.port) : NULL;
         if (name)

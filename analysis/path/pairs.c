@@ -1,3 +1,5 @@
+/* Servers that lie on the same set of planes form a class. Two hosts are apart if their classes
+ * have no plane in common, so such pairs are counted class by class and not host by host. */
 #include "analysis/path/pairs.h"
 
 enum {

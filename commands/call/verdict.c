@@ -4,7 +4,6 @@
 
 #include "commands/call/defaults.h"
 #include "ibsim/base/monitor.h"
-#include "ibsim/base/text/json.h"
 
 static bool is_asked(const IbfCall *call, const char *flag)
 {
@@ -117,17 +116,6 @@ void ibf_loaded_offer_verdict(IbfLoaded *loaded, const IbfRouting *routing, IbfV
     offer(loaded, "verdict", json_string(name), name);
 }
 
-void ibf_loaded_offer_throughput(const IbfLoaded *loaded, double own, double under_ar_updn)
-{
-    g_autofree char *text = g_strdup_printf("%.1f%%", 100 * under_ar_updn);
-    /* Shares are shown to a tenth of a percent. */
-    if (round(1000 * own) == round(1000 * under_ar_updn))
-        return;
-    loaded->ar_updn->has_throughput = true;
-    loaded->ar_updn->throughput = under_ar_updn;
-    offer(loaded, "throughput", json_real(under_ar_updn), text);
-}
-
 bool ibf_loaded_offer_traffic(IbfLoaded *loaded, const IbfRouting *routing,
                               IbfTrafficOptions options, double own, GError **error)
 {
@@ -136,10 +124,15 @@ bool ibf_loaded_offer_traffic(IbfLoaded *loaded, const IbfRouting *routing,
     g_autoptr(GError) cause = NULL;
     g_autoptr(IbfTraffic) traffic =
         adaptive ? ibf_traffic_new(loaded->fabric, adaptive, &options, &cause) : NULL;
-    if (traffic)
-        ibf_loaded_offer_throughput(loaded, own, traffic->all.throughput);
-    else if (cause)
+    if (cause)
         ibf_findings_add(loaded->findings, IBF_SEVERITY_NOTE, "ar-updn",
                          "there is no figure for ar_updn: %s", cause->message);
+    /* Shares are shown to a tenth of a percent. */
+    if (traffic && round(1000 * own) != round(1000 * traffic->all.throughput)) {
+        g_autofree char *text = g_strdup_printf("%.1f%%", 100 * traffic->all.throughput);
+        loaded->ar_updn->has_throughput = true;
+        loaded->ar_updn->throughput = traffic->all.throughput;
+        offer(loaded, "throughput", json_real(traffic->all.throughput), text);
+    }
     return ibf_monitor_check(options.monitor, error);
 }

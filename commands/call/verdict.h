@@ -8,8 +8,8 @@
 /* What the loaded fabric's call asks of a check. */
 bool ibf_loaded_check_options(IbfLoaded *loaded, IbfCheckOptions *options, GError **error);
 
-/* Checks the tables. The loaded fabric's findings get all that the
- * check finds or, if brief, the first of each kind. The caller frees the result. */
+/* Checks the tables. The loaded fabric's findings get all that the check finds or, if brief, the
+ * first of each kind. The caller frees the result. */
 IbfCheck *ibf_loaded_verdict(IbfLoaded *loaded, const IbfRouting *routing,
                              const IbfCheckOptions *options, bool brief, GError **error);
 
@@ -19,13 +19,11 @@ bool ibf_loaded_judge(IbfLoaded *loaded, const IbfRouting *routing, GError **err
 /* After the verdict, the severity of a further loss or loop: it is no surer than the tables are. */
 IbfSeverity ibf_loaded_severity(const IbfLoaded *loaded);
 
-/* After the verdict, these two add to loaded->ar_updn, with a note, if the tables are only the
+/* After the verdict, this adds to loaded->ar_updn, with a note, if the tables are only the
  * default guess and ar_updn gives something else. at_least is a verdict that no tables can better.
  */
 void ibf_loaded_offer_verdict(IbfLoaded *loaded, const IbfRouting *routing, IbfVerdict at_least);
-void ibf_loaded_offer_throughput(const IbfLoaded *loaded, double own, double under_ar_updn);
 
-/* Runs the same traffic under ibf_loaded_ar_updn(), if there is such a routing, and offers its
- * throughput. */
+/* The same for the throughput of this traffic, which is `own` under the given tables. */
 bool ibf_loaded_offer_traffic(IbfLoaded *loaded, const IbfRouting *routing,
                               IbfTrafficOptions options, double own, GError **error);

@@ -20,6 +20,7 @@ typedef struct {
     IbfFileSet *set;
     IbfOutput *output; /* the file that is being written */
     GPtrArray *files;
+    bool sls_by_port;
 } Writer;
 
 /* The file before is flushed first, while errno holds the cause of any failure. */
@@ -216,7 +217,7 @@ static void write_guid2lid(const Writer *writer, uint32_t index, FILE *stream)
 }
 
 /* In ibdmchk's form a row names a node. In OpenSM's form a heading names a port. */
-static void write_sls(const Writer *writer, uint32_t index, bool by_port, FILE *stream)
+static void write_sls(const Writer *writer, uint32_t index, FILE *stream)
 {
     enum {
         GUID_SIZE = sizeof "0x0000000000000000 " - 1,
@@ -224,6 +225,7 @@ static void write_sls(const Writer *writer, uint32_t index, bool by_port, FILE *
         LONGEST_ROW = 48
     };
     const IbfPlane *plane = &writer->routing->graph->planes[index];
+    const bool by_port = writer->sls_by_port;
     g_autofree uint16_t *lids = ibf_plane_column_lids(plane);
     g_autofree char *lid_texts = g_malloc_n(plane->column_count, LID_ROOM);
     for (uint32_t column = 0; column < plane->column_count; column++)
@@ -248,16 +250,6 @@ static void write_sls(const Writer *writer, uint32_t index, bool by_port, FILE *
         }
         fwrite(text, 1, (size_t)(out - text), stream);
     }
-}
-
-static void write_sls_by_node(const Writer *writer, uint32_t index, FILE *stream)
-{
-    write_sls(writer, index, false, stream);
-}
-
-static void write_sls_by_port(const Writer *writer, uint32_t index, FILE *stream)
-{
-    write_sls(writer, index, true, stream);
 }
 
 static unsigned highest_sl(const IbfPlane *plane, const IbfTables *tables)
@@ -363,14 +355,13 @@ static bool write_lanes(Writer *writer, bool apart, IbfFindings *findings, GErro
         needed |= writer->routing->tables[p].lane_maps != NULL;
     if (!needed)
         return true;
-    const bool by_port = apart || ports_differ(writer);
-    if (by_port)
+    writer->sls_by_port = apart || ports_differ(writer);
+    if (writer->sls_by_port)
         ibf_findings_add(findings, IBF_SEVERITY_WARNING, "levels-by-port",
                          "opensm.psl lists SLs by port, because %s; ibdmchk keeps one SL for each "
                          "adapter and LID, and would misjudge it",
                          apart ? "the planes use the same LIDs" : "the ports of an adapter differ");
-    return write_planes(writer, "opensm.psl", "each path's SL, for ibdmchk -c",
-                        by_port ? write_sls_by_port : write_sls_by_node, error) &&
+    return write_planes(writer, "opensm.psl", "each path's SL, for ibdmchk -c", write_sls, error) &&
            write_planes(writer, "opensm.slvl", "SL-to-VL tables, for ibdmchk -d", write_lane_maps,
                         error);
 }
@@ -446,7 +437,7 @@ GPtrArray *ibf_write_tables(const char *folder, const IbfFabric *fabric, const I
     g_autoptr(IbfFindings) losses = ibf_findings_new();
     g_autoptr(GPtrArray) descriptions = ibf_descriptions_new(fabric, "{}", losses);
     g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
-    Writer writer = {folder, fabric, routing, options, descriptions, set, NULL, files};
+    Writer writer = {folder, fabric, routing, options, descriptions, set, NULL, files, false};
     return write_files(&writer, findings, error) && drop_stale(&writer, findings, error) &&
                    ibf_file_set_commit(set, error)
                ? g_steal_pointer(&files)

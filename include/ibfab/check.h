@@ -63,12 +63,13 @@ typedef struct {
     uint64_t paths; /* between hosts */
 } IbfLinkLoad;
 
-/* An IbfLinkLoad for each directed link between switches, by plane, switch and port. Adaptive
- * routing's paths are spread evenly over its port groups. O(links). The caller unrefs it. */
+/* An IbfLinkLoad for each directed link between switches, the busiest first. Adaptive routing's
+ * paths are spread evenly over its port groups. O(links log links). The caller unrefs it. */
 GArray *ibf_check_link_loads(const IbfCheck *check, const IbfFabric *fabric, GError **error);
 
-/* The same list without a check, and so faster. It follows only the tables' entries: port groups
- * and dropped SLs play no part. O(switches x LIDs). The caller unrefs it. */
+/* The same list by plane, switch and port, and without the cost of a check. It follows only the
+ * tables' entries: port groups and dropped SLs play no part. O(switches x LIDs). The caller unrefs
+ * it. */
 GArray *ibf_routing_link_loads(const IbfRouting *routing, const IbfFabric *fabric, unsigned threads,
                                GError **error);
 
