@@ -34,7 +34,7 @@ int main(int argc, char **argv)
 {
     g_autoptr(GError) error = NULL;
     if (argc > 3 ? study(argv[1], argv[2], argv[3], &error)
-                 : study("fattree:radix=8,hosts=32", "host-0", "host-31", &error))
+                 : study("fattree:radix=8,hosts=32", "node0001", "node0032", &error))
         return 0;
     fprintf(stderr, "%s\n", error->message);
     return 2;
