@@ -67,12 +67,13 @@ IbfLoadBound ibf_link_load_bound(const IbfPlane *plane, const IbfDistances *dist
     if (plane->leaf_count < 2)
         return proofs.best;
     for (uint32_t i = 0; i < plane->leaf_count; i++)
-        proofs.grain = common_divisor(proofs.grain, plane->switches[plane->leaves[i]].host_count);
+        proofs.load_unit =
+            common_divisor(proofs.load_unit, plane->switches[plane->leaves[i]].host_count);
     offer_mean(&proofs);
     offer_leaves(&proofs);
     if (!ibf_proofs_are_done(&proofs))
         ibf_search_cuts(&proofs);
     if (!ibf_proofs_are_done(&proofs))
-        ibf_search_prices(&proofs);
+        ibf_search_weights(&proofs);
     return proofs.best;
 }

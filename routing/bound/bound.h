@@ -1,11 +1,12 @@
-/* A proven lower bound on the worst link load (see load.h) of any routing that connects all hosts
- * of a plane, on any paths and any number of lanes.
+/* A proven lower bound on the worst link load (see routing/paths/load.h) of any routing that
+ * connects all hosts of a plane, on any paths and any number of lanes.
  *
- * Give each link any price. A path costs at least as much as the cheapest between its ends, so the
- * sum of price x load is at least the cost of all cheapest paths; and it is at most the worst load
- * times the sum of prices. Equal prices give the mean load, and a price on the links of a cut alone
- * gives the cut's. A search only proposes prices: the bound is always computed from them exactly.
- */
+ * It rests on the duality of multicommodity flow. Give each link any length. A path is at least as
+ * long as the shortest between its ends, so the sum of length x load is at least the length of all
+ * shortest paths; and it is at most the worst load times the sum of the links' lengths. Equal
+ * lengths give the mean load, and a length on the links of a cut alone gives the cut's. A search
+ * only proposes lengths: the bound is always computed from them exactly. Users know the lengths as
+ * "link prices". */
 #pragma once
 
 #include "routing/paths/distances.h"

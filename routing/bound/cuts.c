@@ -1,7 +1,10 @@
-/* Sparse cuts: sets of switches with many hosts and few links to the rest. A set grows by one
- * switch at a time, and every set on the way is offered as a proof. */
+/* A heuristic for the sparsest cut: a set of switches with many hosts and few links to the rest.
+ * All paths that leave the set share those links, which bounds the worst load. Finding the best set
+ * is NP-hard, so sets are grown one switch at a time, greedily or in a given order, and every set
+ * on the way is offered as a proof. */
 #include <string.h>
 
+#include "ibsim/base/arena.h"
 #include "routing/bound/proofs.h"
 
 enum {
@@ -100,34 +103,25 @@ static void grow_half(Set *set, const IbfLink *link)
                 add(set, sw);
 }
 
-static void init_set(Set *set, IbfProofs *proofs)
+static void init_set(Set *set, IbfProofs *proofs, IbfArena *arena)
 {
     const IbfPlane *plane = proofs->plane;
     *set = (Set){.proofs = proofs,
                  .plane = plane,
-                 .degree = g_new0(int16_t, plane->switch_count),
-                 .growth = g_new(int16_t, plane->switch_count),
-                 .inside = g_new(bool, plane->switch_count),
-                 .waiting = g_new(Waiting, plane->link_count)};
+                 .degree = IBF_NEW0(arena, int16_t, plane->switch_count),
+                 .growth = IBF_NEW(arena, int16_t, plane->switch_count),
+                 .inside = IBF_NEW(arena, bool, plane->switch_count),
+                 .waiting = IBF_NEW(arena, Waiting, plane->link_count)};
     for (const IbfLink *link = plane->links; link < plane->links + plane->link_count; link++)
         if (link->from != link->to)
             set->degree[link->from]++;
 }
 
-static void clear_set(Set *set)
-{
-    g_free(set->degree);
-    g_free(set->growth);
-    g_free(set->inside);
-    g_free(set->waiting);
-}
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Set, clear_set)
-
 void ibf_search_order(IbfProofs *proofs, const uint16_t *order)
 {
-    g_auto(Set) set;
-    init_set(&set, proofs);
+    g_autoptr(IbfArena) arena = ibf_arena_new();
+    Set set;
+    init_set(&set, proofs, arena);
     empty(&set);
     for (uint32_t i = 0; i < proofs->plane->switch_count; i++)
         add(&set, order[i]);
@@ -136,8 +130,9 @@ void ibf_search_order(IbfProofs *proofs, const uint16_t *order)
 void ibf_search_cuts(IbfProofs *proofs)
 {
     const IbfPlane *plane = proofs->plane;
-    g_auto(Set) set;
-    init_set(&set, proofs);
+    g_autoptr(IbfArena) arena = ibf_arena_new();
+    Set set;
+    init_set(&set, proofs, arena);
     g_autofree uint32_t *rank = g_new(uint32_t, plane->switch_count);
     memset(rank, 0xFF, plane->switch_count * sizeof *rank);
     const uint64_t seeds = CLAMP(proofs->budget / 2 / plane->link_count, 1, MOST_SEEDS);

@@ -8,7 +8,8 @@ typedef struct {
     const IbfDistances *distances;
     IbfLoadBound best;
     uint64_t achieved;
-    uint64_t grain;  /* every load is a multiple of it, since the hosts of a switch share paths */
+    uint64_t
+        load_unit;   /* every load is a multiple of it, since the hosts of a switch share paths */
     uint64_t budget; /* of each search, in visits to a link */
 } IbfProofs;
 
@@ -16,7 +17,8 @@ typedef struct {
 static inline void ibf_proofs_offer(IbfProofs *proofs, uint64_t paths, uint64_t links,
                                     const char *proof)
 {
-    const uint64_t step = links * proofs->grain, load = (paths + step - 1) / step * proofs->grain;
+    const uint64_t step = links * proofs->load_unit,
+                   load = (paths + step - 1) / step * proofs->load_unit;
     if (load > proofs->best.load)
         proofs->best = (IbfLoadBound){load, proof};
 }
@@ -31,4 +33,4 @@ void ibf_search_cuts(IbfProofs *proofs);
 /* The cuts after each switch of an order of them all. */
 void ibf_search_order(IbfProofs *proofs, const uint16_t *order);
 
-void ibf_search_prices(IbfProofs *proofs);
+void ibf_search_weights(IbfProofs *proofs);

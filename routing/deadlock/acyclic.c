@@ -1,8 +1,9 @@
-/* A topological order that is mended as turns come, by the ordered two-way search of Haeupler,
- * Kavitha, Mathew, Sen and Tarjan. For a turn that goes against the order, one side searches
- * forward from the awaited link and one backward from the held link, each nearest first. If they
- * meet there is a loop. Once they have passed each other there is none, and only what they saw has
- * to move. */
+/* Cycle detection by an incremental topological order. The links are kept in an order in which each
+ * comes before those that it waits for, which is possible just as long as there is no cycle. A new
+ * turn that agrees with the order needs no work. For one that goes against it, the ordered two-way
+ * search of Haeupler, Kavitha, Mathew, Sen and Tarjan runs: one side searches forward from the
+ * awaited link and one backward from the held link, each nearest first. If they meet there is a
+ * loop. Once they have passed each other there is none, and only what they saw has to move. */
 #include "routing/deadlock/acyclic.h"
 
 #include "ibsim/base/machine.h"

@@ -23,7 +23,7 @@ void ibf_dependencies_clear(IbfDependencies *dependencies)
     g_free(dependencies->lanes);
 }
 
-static uint64_t *waits_for(IbfDependencies *dependencies, unsigned from, unsigned to)
+inline uint64_t *ibf_dependencies_waits(IbfDependencies *dependencies, unsigned from, unsigned to)
 {
     uint64_t **waits = &dependencies->waits[from][to];
     if (G_UNLIKELY(!*waits))
@@ -40,14 +40,14 @@ static void add_wait(uint64_t *waits, unsigned words, uint32_t link, unsigned sl
 void ibf_dependencies_add(IbfDependencies *dependencies, IbfChannel from, IbfChannel to)
 {
     const IbfPlane *plane = dependencies->plane;
-    add_wait(waits_for(dependencies, from.lane, to.lane), dependencies->words, from.link,
-             to.link - plane->switches[plane->links[to.link].from].first_link);
+    add_wait(ibf_dependencies_waits(dependencies, from.lane, to.lane), dependencies->words,
+             from.link, to.link - plane->switches[plane->links[to.link].from].first_link);
 }
 
 static void add_on_one_lane(IbfDependencies *dependencies, const IbfTree *tree, unsigned lane)
 {
     const IbfPlane *plane = dependencies->plane;
-    uint64_t *waits = waits_for(dependencies, lane, lane);
+    uint64_t *waits = ibf_dependencies_waits(dependencies, lane, lane);
     uint8_t *slot_of = dependencies->port;
     const uint16_t root = tree->steps[0].sw;
     const unsigned words = dependencies->words;
@@ -107,7 +107,7 @@ static void add_across_lanes(IbfDependencies *dependencies, const IbfTree *tree,
             const unsigned sl = (unsigned)__builtin_ctz(sls);
             const unsigned to = pass(dependencies, tables, step->next, in, sl);
             for (unsigned lanes = dependencies->lanes[step->sw][sl]; lanes; lanes &= lanes - 1)
-                add_wait(waits_for(dependencies, (unsigned)__builtin_ctz(lanes), to),
+                add_wait(ibf_dependencies_waits(dependencies, (unsigned)__builtin_ctz(lanes), to),
                          dependencies->words, link, slot);
         }
     }
@@ -129,7 +129,7 @@ void ibf_dependencies_add_batch(IbfDependencies *dependencies, IbfTreeBatch *bat
     uint64_t *waits[IBF_TREE_BATCH_COLUMNS];
     for (uint32_t i = 0; i < batch->count; i++) {
         const unsigned lane = ibf_path_sl(batch->tables, 0, batch->first + i);
-        waits[i] = waits_for(dependencies, lane, lane);
+        waits[i] = ibf_dependencies_waits(dependencies, lane, lane);
     }
     ibf_tree_batch_add(batch, load, waits, dependencies->words);
 }
@@ -165,7 +165,7 @@ void ibf_dependencies_merge(IbfDependencies *dependencies, const IbfDependencies
     for (unsigned from = 0; from < IBF_SL_COUNT; from++) {
         for (unsigned to = 0; to < IBF_SL_COUNT; to++) {
             const uint64_t *theirs = other->waits[from][to];
-            uint64_t *waits = theirs ? waits_for(dependencies, from, to) : NULL;
+            uint64_t *waits = theirs ? ibf_dependencies_waits(dependencies, from, to) : NULL;
             for (size_t i = 0; waits && i < size; i++)
                 waits[i] |= theirs[i];
         }
@@ -177,7 +177,7 @@ bool ibf_dependencies_have_loop_on_one_lane(const IbfDependencies *dependencies)
     const size_t size = (size_t)dependencies->plane->link_count * dependencies->words;
     g_auto(IbfDependencies) flat;
     ibf_dependencies_init(&flat, dependencies->plane);
-    uint64_t *waits = waits_for(&flat, 0, 0);
+    uint64_t *waits = ibf_dependencies_waits(&flat, 0, 0);
     for (unsigned from = 0; from < IBF_SL_COUNT; from++)
         for (unsigned to = 0; to < IBF_SL_COUNT; to++)
             for (size_t i = 0; dependencies->waits[from][to] && i < size; i++)

@@ -1,5 +1,8 @@
-/* Channel dependencies. A channel is a directed link between switches, on one lane. A packet that
- * holds one channel and waits for the next makes a dependency; a cycle of them is a credit loop. */
+/* The channel dependency graph of Dally and Seitz. A channel is a directed link between switches,
+ * on one lane. A packet that holds one channel and waits for the next makes a dependency. A cycle
+ * of them is a credit loop: its buffers can all fill and wait for each other for ever. Tables whose
+ * graph has no cycle cannot deadlock. A channel can wait only for links of the switch that it
+ * enters, so its dependencies are stored as a bit for each of those. */
 #pragma once
 
 #include "routing/paths/slots.h"
@@ -26,6 +29,9 @@ typedef struct {
 void ibf_dependencies_init(IbfDependencies *dependencies, const IbfPlane *plane);
 void ibf_dependencies_clear(IbfDependencies *dependencies);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(IbfDependencies, ibf_dependencies_clear)
+
+/* waits[from][to], which is made if it is NULL. */
+uint64_t *ibf_dependencies_waits(IbfDependencies *dependencies, unsigned from, unsigned to);
 
 /* `to` must leave the switch that `from` enters. */
 void ibf_dependencies_add(IbfDependencies *dependencies, IbfChannel from, IbfChannel to);

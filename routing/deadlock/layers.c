@@ -1,3 +1,8 @@
+/* Layering, the idea of LASH and DFSSSP: paths keep their links, but are divided among lanes so
+ * that each lane's channel dependency graph has no cycle. DFSSSP as published starts with all paths
+ * on one lane, and moves some to the next for each cycle that it finds. This places paths one
+ * source and LID at a time, on a lane that stays free of cycles with them (see acyclic.h), and
+ * opens a new lane only if none does. So its lanes are not those that OpenSM would give. */
 #include "routing/deadlock/layers.h"
 
 #include "ibsim/base/error.h"

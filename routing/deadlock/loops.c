@@ -1,4 +1,7 @@
-/* Finding the cycles among channel dependencies. A channel's id is lane * links + link. */
+/* Finding the cycles in the channel dependency graph. Tarjan's algorithm finds its strongly
+ * connected components, and each that has more than one channel is an independent credit loop. To
+ * show a loop briefly, a breadth-first search from each channel of the component then finds its
+ * shortest cycle. A channel's id is lane * links + link. */
 #include <string.h>
 
 #include "routing/deadlock/dependencies.h"

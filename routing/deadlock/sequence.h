@@ -1,4 +1,7 @@
-/* A list of the numbers below a count, in which items can move and any two compare in O(1). */
+/* Order maintenance: a list of the numbers below a count, in which items can move and any two
+ * compare in O(1). Each item has a label, and labels rise along the list with gaps between them.
+ * Moved items take labels from a gap; where that is too narrow, their neighbours are spaced out
+ * too. */
 #pragma once
 
 #include <ibfab/base.h>

@@ -4,18 +4,13 @@
 
 enum {
     TARGETS = 64, /* handled at once; the stride is a multiple */
-    GROUP = 16,   /* links whose bits are gathered in lanes as narrow as a distance */
+    GROUP = 16,   /* links whose bits are gathered in elements as narrow as a distance */
 };
 
-void ibf_candidates_init(IbfCandidates *candidates, const IbfDistances *distances)
+void ibf_candidates_init(IbfCandidates *candidates, const IbfDistances *distances, IbfArena *arena)
 {
     candidates->stride = distances->stride;
-    candidates->bits = g_new(uint64_t, IBF_SLOT_WORDS * distances->stride);
-}
-
-void ibf_candidates_clear(IbfCandidates *candidates)
-{
-    g_free(candidates->bits);
+    candidates->bits = IBF_NEW(arena, uint64_t, IBF_SLOT_WORDS * distances->stride);
 }
 
 /* For each of a block of targets, a bit for each neighbour that is one link nearer to it. */
@@ -67,4 +62,18 @@ void ibf_candidates_find_shortest(IbfCandidates *candidates, const IbfPlane *pla
     for (unsigned slot = 0; slot < self->link_count; slot++)
         others[slot] = ibf_distances_from(distances, plane->links[self->first_link + slot].to);
     ibf_candidates_find_nearer(candidates, self, ibf_distances_from(distances, sw), others);
+}
+
+void ibf_neighbours_init(IbfNeighbours *neighbours, const IbfLink *links, const uint64_t *system,
+                         unsigned count)
+{
+    for (unsigned a = 0; a < count; a++) {
+        neighbours->same_system[a] = neighbours->same_node[a] = (IbfSlots){{0}};
+        for (unsigned b = 0; b < count; b++) {
+            if (system[a] == system[b])
+                ibf_slots_add(&neighbours->same_system[a], b);
+            if (links[a].to == links[b].to)
+                ibf_slots_add(&neighbours->same_node[a], b);
+        }
+    }
 }

@@ -1,6 +1,7 @@
 /* The links that one switch may use towards each switch of its plane. */
 #pragma once
 
+#include "ibsim/base/arena.h"
 #include "routing/paths/distances.h"
 #include "routing/paths/slots.h"
 
@@ -13,9 +14,7 @@ typedef struct {
 } IbfCandidates;
 
 /* Makes room for any switch of the plane. */
-void ibf_candidates_init(IbfCandidates *candidates, const IbfDistances *distances);
-void ibf_candidates_clear(IbfCandidates *candidates);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(IbfCandidates, ibf_candidates_clear)
+void ibf_candidates_init(IbfCandidates *candidates, const IbfDistances *distances, IbfArena *arena);
 
 /* Takes the links of sw that lie on shortest paths. O(its links x switches), in vectors. */
 void ibf_candidates_find_shortest(IbfCandidates *candidates, const IbfPlane *plane,
@@ -34,3 +33,13 @@ IBF_INLINE IbfSlots ibf_candidates_get(const IbfCandidates *candidates, uint32_t
         set.word[w] = candidates->bits[w * candidates->stride + target];
     return set;
 }
+
+/* By slot, the links of a switch that lead where that one does. */
+typedef struct {
+    IbfSlots same_system[256], same_node[256];
+} IbfNeighbours;
+
+/* For the `count` links of one switch. `system` is by slot, and tells the far ends' systems apart.
+ */
+void ibf_neighbours_init(IbfNeighbours *neighbours, const IbfLink *links, const uint64_t *system,
+                         unsigned count);

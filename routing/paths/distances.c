@@ -1,4 +1,7 @@
-/* Breadth-first search from 64 switches at once, a bit for each. */
+/* Bit-parallel breadth-first search, also called multi-source BFS. One search starts from 64
+ * switches at once. Each switch has a word with a bit for each source that has reached it, so one
+ * operation on words takes all 64 searches across a link. In a shallow fabric the searches soon
+ * move in step, and share nearly all their work. */
 #include "routing/paths/distances.h"
 
 #include <string.h>

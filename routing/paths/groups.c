@@ -1,108 +1,107 @@
+/* For each target, a depth-first search follows the groups from all sources. It lists the switches
+ * in topological order, and finds those from which some choice ends nowhere or goes round a cycle.
+ * Traffic then flows along that order, and each switch divides what it has among its group. */
 #include "routing/paths/groups.h"
 
 #include <string.h>
+
+#include "ibsim/base/arena.h"
 
 enum {
     LOAD_BLOCKS = 16, /* sums are taken in fixed blocks, so that threads cannot change them */
 };
 
-struct IbfFanVisit {
+typedef struct {
     IbfSlots rest;
     uint16_t sw;
     uint16_t most; /* of the hops of the switches that it sends to; 0 while there is none */
-};
+} Visit;
 
-void ibf_fan_init(IbfFan *fan, const IbfPlane *plane, const IbfTables *tables)
-{
-    *fan = (IbfFan){
-        .plane = plane,
-        .tables = tables,
-        .hops = g_new(uint16_t, plane->switch_count),
-        .order = g_new(uint16_t, plane->switch_count),
-        .stack = g_new(struct IbfFanVisit, plane->switch_count),
-    };
-}
+typedef struct {
+    const IbfPlane *plane;
+    const IbfTables *tables;
+    uint32_t target;
+    /* By switch: the most switches crossed from there on, IBF_TREE_UNSEEN or IBF_TREE_BROKEN. */
+    uint16_t *hops;
+    /* The switches whose packets arrive, each after all that it sends to. The target is first. */
+    uint16_t *order;
+    uint32_t count;
+    Visit *stack;
+} Walk;
 
-void ibf_fan_clear(IbfFan *fan)
+static const uint64_t *group_of(const Walk *walk, uint32_t sw)
 {
-    g_free(fan->hops);
-    g_free(fan->order);
-    g_free(fan->stack);
-}
-
-static const uint64_t *group_of(const IbfFan *fan, uint32_t sw)
-{
-    return ibf_port_group(fan->tables, fan->plane, sw, fan->target);
+    return ibf_port_group(walk->tables, walk->plane, sw, walk->target);
 }
 
 /* A switch counts as broken while it is on the stack, which makes every switch of a cycle so. */
-IBF_INLINE void enter(IbfFan *fan, struct IbfFanVisit *visit, uint16_t sw, unsigned words)
+IBF_INLINE void enter(Walk *walk, Visit *visit, uint16_t sw, unsigned words)
 {
-    *visit = (struct IbfFanVisit){.sw = sw};
+    *visit = (Visit){.sw = sw};
     for (unsigned w = 0; w < words; w++)
-        visit->rest.word[w] = group_of(fan, sw)[w];
-    fan->hops[sw] = IBF_TREE_BROKEN;
+        visit->rest.word[w] = group_of(walk, sw)[w];
+    walk->hops[sw] = IBF_TREE_BROKEN;
 }
 
-IBF_INLINE void follow_from(IbfFan *fan, uint16_t source, unsigned words)
+IBF_INLINE void follow_from(Walk *walk, uint16_t source, unsigned words)
 {
-    const IbfPlane *plane = fan->plane;
-    struct IbfFanVisit *visit = fan->stack;
-    enter(fan, visit, source, words);
+    const IbfPlane *plane = walk->plane;
+    Visit *visit = walk->stack;
+    enter(walk, visit, source, words);
     for (;;) {
         const IbfLink *links = &plane->links[plane->switches[visit->sw].first_link];
         IbfSlots rest = visit->rest;
         uint16_t most = visit->most, unseen = IBF_NO_SWITCH;
         while (unseen == IBF_NO_SWITCH && ibf_slots_any(rest, words)) {
             const uint16_t next = links[ibf_slots_take(&rest, words)].to;
-            most = MAX(most, fan->hops[next]);
-            if (fan->hops[next] == IBF_TREE_UNSEEN)
+            most = MAX(most, walk->hops[next]);
+            if (walk->hops[next] == IBF_TREE_UNSEEN)
                 unseen = next;
         }
         if (unseen != IBF_NO_SWITCH) {
             visit->rest = rest;
             visit->most = most;
-            enter(fan, ++visit, unseen, words);
+            enter(walk, ++visit, unseen, words);
             continue;
         }
         const uint16_t sw = visit->sw;
         if (most && most != IBF_TREE_BROKEN) {
-            fan->hops[sw] = (uint16_t)(most + 1);
-            fan->order[fan->count++] = sw;
+            walk->hops[sw] = (uint16_t)(most + 1);
+            walk->order[walk->count++] = sw;
         }
-        if (visit == fan->stack)
+        if (visit == walk->stack)
             return;
         visit--;
-        visit->most = MAX(visit->most, fan->hops[sw]);
+        visit->most = MAX(visit->most, walk->hops[sw]);
     }
 }
 
-void ibf_fan_follow(IbfFan *fan, uint32_t target, const uint16_t *sources, uint32_t source_count)
+static void follow(Walk *walk, uint32_t target, const uint16_t *sources, uint32_t source_count)
 {
-    const unsigned words = MIN(fan->tables->groups.words, IBF_SLOT_WORDS);
-    memset(fan->hops, 0, fan->plane->switch_count * sizeof *fan->hops);
-    fan->target = target;
-    fan->hops[target] = 1;
-    fan->order[0] = (uint16_t)target;
-    fan->count = 1;
+    const unsigned words = MIN(walk->tables->groups.words, IBF_SLOT_WORDS);
+    memset(walk->hops, 0, walk->plane->switch_count * sizeof *walk->hops);
+    walk->target = target;
+    walk->hops[target] = 1;
+    walk->order[0] = (uint16_t)target;
+    walk->count = 1;
     for (uint32_t i = 0; i < source_count; i++) {
-        if (fan->hops[sources[i]] != IBF_TREE_UNSEEN)
+        if (walk->hops[sources[i]] != IBF_TREE_UNSEEN)
             continue;
         if (words == 1)
-            follow_from(fan, sources[i], 1);
+            follow_from(walk, sources[i], 1);
         else
-            follow_from(fan, sources[i], words);
+            follow_from(walk, sources[i], words);
     }
 }
 
-/* flow holds what starts at each switch of the fan, and is left all zero. */
-static void spread(const IbfFan *fan, const double *weight, double *flow, double *load)
+/* flow holds what starts at each switch of the walk, and is left all zero. */
+static void spread(const Walk *walk, const double *weight, double *flow, double *load)
 {
-    const IbfPlane *plane = fan->plane;
-    const unsigned words = fan->tables->groups.words;
-    for (uint32_t i = fan->count - 1; i > 0; i--) {
-        const uint32_t sw = fan->order[i], first = plane->switches[sw].first_link;
-        const uint64_t *group = group_of(fan, sw);
+    const IbfPlane *plane = walk->plane;
+    const unsigned words = walk->tables->groups.words;
+    for (uint32_t i = walk->count - 1; i > 0; i--) {
+        const uint32_t sw = walk->order[i], first = plane->switches[sw].first_link;
+        const uint64_t *group = group_of(walk, sw);
         double total = 0;
         IBF_FOR_EACH_SLOT (slot, group, words)
             total += weight ? weight[first + slot] : 1;
@@ -114,36 +113,36 @@ static void spread(const IbfFan *fan, const double *weight, double *flow, double
         }
         flow[sw] = 0;
     }
-    flow[fan->target] = 0;
+    flow[walk->target] = 0;
 }
 
 /* Each link of a group waits for all of the next switch's group. */
-static void add_waits(const IbfFan *fan, uint64_t *waits)
+static void add_waits(const Walk *walk, uint64_t *waits)
 {
-    const IbfPlane *plane = fan->plane;
-    const unsigned words = fan->tables->groups.words;
-    for (uint32_t i = 1; i < fan->count; i++) {
-        const uint32_t first = plane->switches[fan->order[i]].first_link;
-        IBF_FOR_EACH_SLOT (slot, group_of(fan, fan->order[i]), words) {
+    const IbfPlane *plane = walk->plane;
+    const unsigned words = walk->tables->groups.words;
+    for (uint32_t i = 1; i < walk->count; i++) {
+        const uint32_t first = plane->switches[walk->order[i]].first_link;
+        IBF_FOR_EACH_SLOT (slot, group_of(walk, walk->order[i]), words) {
             const uint32_t next = plane->links[first + slot].to;
-            for (unsigned w = 0; next != fan->target && w < words; w++)
-                waits[(size_t)(first + slot) * words + w] |= group_of(fan, next)[w];
+            for (unsigned w = 0; next != walk->target && w < words; w++)
+                waits[(size_t)(first + slot) * words + w] |= group_of(walk, next)[w];
         }
     }
 }
 
-static void add_target(IbfFan *fan, const IbfGroupDemand *demand, uint32_t target, double *flow,
+static void add_target(Walk *walk, const IbfGroupDemand *demand, uint32_t target, double *flow,
                        double *load)
 {
-    ibf_fan_follow(fan, demand->leaves[target], demand->leaves, demand->leaf_count);
+    follow(walk, demand->leaves[target], demand->leaves, demand->leaf_count);
     for (uint32_t source = 0; source < demand->leaf_count; source++) {
-        if (ibf_fan_arrives(fan, demand->leaves[source]))
+        if (walk->hops[demand->leaves[source]] != IBF_TREE_BROKEN)
             flow[demand->leaves[source]] =
                 (double)demand->senders[source] * demand->receivers[target];
         else if (demand->lost)
             demand->lost(demand->data, source, target);
     }
-    spread(fan, demand->weight, flow, load);
+    spread(walk, demand->weight, flow, load);
 }
 
 /* waits may be NULL. */
@@ -158,12 +157,14 @@ static double *survey(const IbfPlane *plane, const IbfTables *tables, const IbfG
             g_autofree double *load = g_new0(double, plane->link_count + 1);
             g_autofree double *flow = g_new0(double, plane->switch_count);
             g_autofree uint64_t *own_waits = g_new0(uint64_t, wait_count + 1);
-            g_auto(IbfFan) fan;
-            ibf_fan_init(&fan, plane, tables);
+            g_autoptr(IbfArena) arena = ibf_arena_new();
+            Walk walk = {plane, tables, .hops = IBF_NEW(arena, uint16_t, plane->switch_count),
+                         .order = IBF_NEW(arena, uint16_t, plane->switch_count),
+                         .stack = IBF_NEW(arena, Visit, plane->switch_count)};
             for (uint32_t target = block; target < demand->leaf_count; target += LOAD_BLOCKS) {
-                add_target(&fan, demand, target, flow, load);
+                add_target(&walk, demand, target, flow, load);
                 if (waits)
-                    add_waits(&fan, own_waits);
+                    add_waits(&walk, own_waits);
             }
 #pragma omp ordered
             {
@@ -217,10 +218,8 @@ void ibf_group_verdict_init(IbfGroupVerdict *verdict, IbfDependencies *dependenc
     Losses losses = {plane, verdict};
     const IbfGroupDemand demand = {plane->leaves, senders,    receivers, plane->leaf_count,
                                    NULL,          count_loss, &losses};
-    uint64_t **waits = &dependencies->waits[0][0];
-    if (!*waits)
-        *waits = g_new0(uint64_t, (size_t)plane->link_count * dependencies->words + 1);
-    verdict->load = survey(plane, tables, &demand, *waits, threads);
+    verdict->load =
+        survey(plane, tables, &demand, ibf_dependencies_waits(dependencies, 0, 0), threads);
 }
 
 void ibf_group_verdict_clear(IbfGroupVerdict *verdict)

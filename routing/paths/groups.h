@@ -5,31 +5,6 @@
 
 #include "routing/deadlock/dependencies.h"
 
-typedef struct {
-    const IbfPlane *plane;
-    const IbfTables *tables;
-    uint32_t target;
-    /* By switch: the most switches crossed from there on, IBF_TREE_UNSEEN or IBF_TREE_BROKEN. */
-    uint16_t *hops;
-    /* The switches whose packets arrive, each after all that it sends to. The target is first. */
-    uint16_t *order;
-    uint32_t count;
-    struct IbfFanVisit *stack;
-} IbfFan;
-
-/* The tables must have port groups. */
-void ibf_fan_init(IbfFan *fan, const IbfPlane *plane, const IbfTables *tables);
-void ibf_fan_clear(IbfFan *fan);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(IbfFan, ibf_fan_clear)
-
-/* Follows the groups for a target switch from the given switches. O(links in those groups). */
-void ibf_fan_follow(IbfFan *fan, uint32_t target, const uint16_t *sources, uint32_t source_count);
-
-static inline bool ibf_fan_arrives(const IbfFan *fan, uint32_t sw)
-{
-    return fan->hops[sw] != IBF_TREE_UNSEEN && fan->hops[sw] != IBF_TREE_BROKEN;
-}
-
 /* Declares `slot` and runs over the set bits of so many words. */
 #define IBF_FOR_EACH_SLOT(slot, bits, words)                                                       \
     for (unsigned slot##_word = 0, slot; slot##_word < (words); slot##_word++)                     \

@@ -1,32 +1,24 @@
+/* Shortest legal paths, by dynamic programming over the order. A pass from the last switch to the
+ * first finds the paths that only descend. A pass from the first to the last then lets each switch
+ * climb to an earlier one, whose path is settled by then. Both work on a block of targets at once,
+ * one in each element of a vector. */
 #include "routing/paths/up_down.h"
 
+#include "ibsim/base/arena.h"
+#include "ibsim/base/monitor.h"
+
 enum {
-    TARGETS = IBF_LADDER_TARGETS,
+    TARGETS = IBF_UP_DOWN_TARGETS,
     FAR = UINT16_MAX - 2, /* no path; one more, or all bits set, equals no length */
-    GROUP = 16,           /* links whose bits are gathered in lanes as narrow as a length */
+    GROUP = 16,           /* links whose bits are gathered in elements as narrow as a length */
 };
 
-void ibf_ladder_init(IbfLadder *ladder, const IbfPlane *plane, const uint16_t *order)
-{
-    *ladder = (IbfLadder){
-        .plane = plane,
-        .order = order,
-        .place = g_new(uint16_t, plane->switch_count),
-        .length = g_malloc_n(plane->switch_count, sizeof *ladder->length),
-        .descent = g_malloc_n(plane->switch_count, sizeof *ladder->descent),
-        .candidates = {g_new(uint64_t, (size_t)IBF_SLOT_WORDS * TARGETS), TARGETS},
-    };
-    for (uint32_t i = 0; i < plane->switch_count; i++)
-        ladder->place[order[i]] = (uint16_t)i;
-}
-
-void ibf_ladder_clear(IbfLadder *ladder)
-{
-    g_free(ladder->place);
-    g_free(ladder->length);
-    g_free(ladder->descent);
-    ibf_candidates_clear(&ladder->candidates);
-}
+typedef struct {
+    const IbfPlane *plane;
+    uint16_t *place; /* by switch: its index in the order */
+    /* By switch and target: the links on its path; and the same if the path only descends. */
+    uint16_t (*length)[TARGETS], (*descent)[TARGETS];
+} Paths;
 
 enum {
     VECTORS = TARGETS * sizeof(uint16_t) / sizeof(IbfLengths)
@@ -36,30 +28,30 @@ enum {
 #define EACH_VECTOR _Pragma("GCC unroll 4") for (size_t v = 0; v < VECTORS; v++)
 #define CHOOSE(mask, yes, no) (((IbfLengths)(mask) & ((yes) ^ (no))) ^ (no))
 
-IBF_INLINE void measure_descent(const IbfLadder *ladder, uint32_t sw, uint32_t first)
+IBF_INLINE void measure_descent(const Paths *paths, uint32_t sw, uint32_t first)
 {
     const IbfLengths zero = {0};
     IbfLengths least[VECTORS];
     EACH_VECTOR
         least[v] = zero + (FAR - 1);
-    IBF_EACH_LINK (link, ladder->plane, sw) {
-        const IbfLengths *descent = (const IbfLengths *)ladder->descent[link->to];
-        if (ladder->place[link->to] > ladder->place[sw])
+    IBF_EACH_LINK (link, paths->plane, sw) {
+        const IbfLengths *descent = (const IbfLengths *)paths->descent[link->to];
+        if (paths->place[link->to] > paths->place[sw])
             EACH_VECTOR
                 least[v] = CHOOSE(descent[v] < least[v], descent[v], least[v]);
     }
-    EACH_VECTOR ((IbfLengths *)ladder->descent[sw])
+    EACH_VECTOR ((IbfLengths *)paths->descent[sw])
         [v] = least[v] + 1;
     if (sw - first < TARGETS)
-        ladder->descent[sw][sw - first] = 0;
+        paths->descent[sw][sw - first] = 0;
 }
 
 /* A table cannot tell where a packet came from, so a switch that others descend through must not
  * climb. It is held to that only if descending is shorter, or an earlier switch counts on it. */
-IBF_INLINE void settle(const IbfLadder *ladder, uint32_t sw)
+IBF_INLINE void settle(const Paths *paths, uint32_t sw)
 {
-    IbfLengths *length = (IbfLengths *)ladder->length[sw];
-    IbfLengths *descent = (IbfLengths *)ladder->descent[sw];
+    IbfLengths *length = (IbfLengths *)paths->length[sw];
+    IbfLengths *descent = (IbfLengths *)paths->descent[sw];
     const IbfLengths zero = {0}, far = zero + FAR;
     IbfLengths climb[VECTORS], farther[VECTORS], needed[VECTORS];
     EACH_VECTOR {
@@ -67,10 +59,10 @@ IBF_INLINE void settle(const IbfLadder *ladder, uint32_t sw)
         farther[v] = descent[v] + 1;
         needed[v] = zero;
     }
-    IBF_EACH_LINK (link, ladder->plane, sw) {
-        const IbfLengths *theirs = (const IbfLengths *)ladder->length[link->to];
-        const IbfLengths *down = (const IbfLengths *)ladder->descent[link->to];
-        if (ladder->place[link->to] < ladder->place[sw])
+    IBF_EACH_LINK (link, paths->plane, sw) {
+        const IbfLengths *theirs = (const IbfLengths *)paths->length[link->to];
+        const IbfLengths *down = (const IbfLengths *)paths->descent[link->to];
+        if (paths->place[link->to] < paths->place[sw])
             EACH_VECTOR {
                 climb[v] = CHOOSE(theirs[v] < climb[v], theirs[v], climb[v]);
                 needed[v] |= (IbfLengths)(down[v] == farther[v]);
@@ -83,54 +75,80 @@ IBF_INLINE void settle(const IbfLadder *ladder, uint32_t sw)
     }
 }
 
-IBF_VECTORISED void ibf_ladder_aim(IbfLadder *ladder, uint32_t first)
+IBF_VECTORISED static void measure_paths(const Paths *paths, const uint16_t *order, uint32_t first)
 {
-    for (uint32_t i = ladder->plane->switch_count; i-- > 0;)
-        measure_descent(ladder, ladder->order[i], first);
-    for (uint32_t i = 0; i < ladder->plane->switch_count; i++)
-        settle(ladder, ladder->order[i]);
+    for (uint32_t i = paths->plane->switch_count; i-- > 0;)
+        measure_descent(paths, order[i], first);
+    for (uint32_t i = 0; i < paths->plane->switch_count; i++)
+        settle(paths, order[i]);
 }
 
 /* For each target, a bit for each of a group of links that the switch may take. */
-IBF_INLINE void gather(const IbfLadder *ladder, uint32_t sw, const IbfLink *links, unsigned count,
+IBF_INLINE void gather(const Paths *paths, uint32_t sw, const IbfLink *links, unsigned count,
                        IbfLengths *gathered)
 {
     IbfLengths below[VECTORS], above[VECTORS], found[VECTORS];
     EACH_VECTOR {
-        below[v] = ((const IbfLengths *)ladder->length[sw])[v] - 1;
-        above[v] = below[v] | (IbfLengths)(((const IbfLengths *)ladder->descent[sw])[v] != FAR);
+        below[v] = ((const IbfLengths *)paths->length[sw])[v] - 1;
+        above[v] = below[v] | (IbfLengths)(((const IbfLengths *)paths->descent[sw])[v] != FAR);
         found[v] = (IbfLengths){0};
     }
     while (count--) {
         const uint16_t to = links[count].to;
-        if (ladder->place[to] < ladder->place[sw])
+        if (paths->place[to] < paths->place[sw])
             EACH_VECTOR
-                found[v] += found[v] -
-                            (IbfLengths)(((const IbfLengths *)ladder->length[to])[v] == above[v]);
+                found[v] +=
+                    found[v] - (IbfLengths)(((const IbfLengths *)paths->length[to])[v] == above[v]);
         else
             EACH_VECTOR
                 found[v] += found[v] -
-                            (IbfLengths)(((const IbfLengths *)ladder->descent[to])[v] == below[v]);
+                            (IbfLengths)(((const IbfLengths *)paths->descent[to])[v] == below[v]);
     }
     EACH_VECTOR
         gathered[v] = found[v];
 }
 
-IBF_VECTORISED void ibf_ladder_find_candidates(IbfLadder *ladder, uint32_t sw)
+IBF_VECTORISED static void find_candidates(const Paths *paths, uint32_t sw, uint64_t *restrict bits)
 {
-    const IbfSwitch *self = &ladder->plane->switches[sw];
-    const IbfLink *links = &ladder->plane->links[self->first_link];
+    const IbfSwitch *self = &paths->plane->switches[sw];
+    const IbfLink *links = &paths->plane->links[self->first_link];
     for (unsigned word = 0; word < ibf_slot_words(self); word++) {
         uint16_t found[64 / GROUP][TARGETS];
         for (unsigned group = 0; group < 64 / GROUP; group++) {
             const unsigned first = MIN(64 * word + GROUP * group, self->link_count);
-            gather(ladder, sw, links + first, MIN(GROUP, self->link_count - first),
+            gather(paths, sw, links + first, MIN(GROUP, self->link_count - first),
                    (IbfLengths *)found[group]);
         }
-        uint64_t *bits = ladder->candidates.bits + (size_t)word * TARGETS;
 #pragma omp simd
         for (size_t t = 0; t < TARGETS; t++)
-            bits[t] = (found[0][t] | (uint32_t)found[1][t] << GROUP) |
-                      (uint64_t)(found[2][t] | (uint32_t)found[3][t] << GROUP) << 2 * GROUP;
+            bits[(size_t)word * TARGETS + t] =
+                (found[0][t] | (uint32_t)found[1][t] << GROUP) |
+                (uint64_t)(found[2][t] | (uint32_t)found[3][t] << GROUP) << 2 * GROUP;
+    }
+}
+
+void ibf_up_down_visit(const IbfPlane *plane, const uint16_t *order, int threads,
+                       IbfMonitor *monitor, const char *stage, IbfUpDownVisit visit,
+                       const void *data)
+{
+    const uint32_t switches = plane->switch_count;
+    g_autofree uint16_t *place = g_new(uint16_t, switches);
+    for (uint32_t i = 0; i < switches; i++)
+        place[order[i]] = (uint16_t)i;
+    IBF_PARALLEL (threads) {
+        g_autoptr(IbfArena) arena = ibf_arena_new();
+        const Paths paths = {plane, place, IBF_NEW(arena, uint16_t[TARGETS], switches),
+                             IBF_NEW(arena, uint16_t[TARGETS], switches)};
+        uint64_t bits[IBF_SLOT_WORDS * TARGETS];
+#pragma omp for schedule(dynamic) nowait
+        for (uint32_t first = 0; first < switches; first += TARGETS) {
+            if (!ibf_monitor_step(monitor, stage, first, switches))
+                continue;
+            measure_paths(&paths, order, first);
+            for (uint32_t sw = 0; sw < switches; sw++) {
+                find_candidates(&paths, sw, bits);
+                visit(data, &(IbfCandidates){bits, TARGETS}, sw, first);
+            }
+        }
     }
 }

@@ -1,32 +1,26 @@
-/* Up/down routing over a ladder: an order of a plane's switches in which each but the first has an
- * earlier neighbour. A path climbs to earlier switches and then descends to later ones. Such paths
- * join all switches, and on one lane they cannot make a credit loop. */
+/* Up/down routing, the "up* / down*" of Autonet. An up/down order lists a plane's switches so that
+ * each but the first has an earlier neighbour. A step to an earlier switch goes up, and a step to a
+ * later one goes down. A legal path takes all its steps up before any step down. Such paths join
+ * all switches. They cannot make a credit loop even on one lane, because any cycle would have to
+ * turn from down to up at its latest switch. */
 #pragma once
+
+#include <ibfab/monitor.h>
 
 #include "routing/paths/candidates.h"
 
 enum {
-    IBF_LADDER_TARGETS = 64 /* switches that are aimed at in one go */
+    IBF_UP_DOWN_TARGETS = 64 /* switches whose paths are found in one go */
 };
 
-typedef struct {
-    const IbfPlane *plane;
-    const uint16_t *order;
-    uint16_t *place; /* by switch: its index in the order */
-    /* By switch and target: the links on its path; and the same if the path only descends. */
-    uint16_t (*length)[IBF_LADDER_TARGETS];
-    uint16_t (*descent)[IBF_LADDER_TARGETS];
-    IbfCandidates candidates; /* of one switch, by target */
-} IbfLadder;
+/* Gets the links that sw may take towards the targets from `first` on, which the candidates count
+ * from 0. Whichever of them each switch picks, all paths are legal. */
+typedef void (*IbfUpDownVisit)(const void *data, const IbfCandidates *candidates, uint32_t sw,
+                               uint32_t first);
 
-/* order must outlive the ladder. */
-void ibf_ladder_init(IbfLadder *ladder, const IbfPlane *plane, const uint16_t *order);
-void ibf_ladder_clear(IbfLadder *ladder);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(IbfLadder, ibf_ladder_clear)
-
-/* Makes the switches from `first` on the targets, counted from 0. O(links), in vectors. */
-void ibf_ladder_aim(IbfLadder *ladder, uint32_t first);
-
-/* Fills the candidates with the links that sw may take. Whichever of them each switch picks, all
- * paths keep the rule. */
-void ibf_ladder_find_candidates(IbfLadder *ladder, uint32_t sw);
+/* Calls `visit` for each block of targets and each switch. Threads take whole blocks. If the
+ * monitor, which may be NULL, asks to stop, blocks are left out. O(switches x links), in vectors.
+ */
+void ibf_up_down_visit(const IbfPlane *plane, const uint16_t *order, int threads,
+                       IbfMonitor *monitor, const char *stage, IbfUpDownVisit visit,
+                       const void *data);

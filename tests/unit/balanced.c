@@ -113,7 +113,7 @@ static void check_threads(const IbfFabric *fabric)
     CHECK(check && ibf_check_passes(check));
 }
 
-/* These are large enough for sweeps in batches. */
+/* These are large enough for passes in batches. */
 static void threads_change_nothing(void)
 {
     g_autoptr(IbfFabric) tree = shape_new("fattree:radix=16,hosts=1024", 1);

@@ -1,9 +1,9 @@
-/* What balanced promises for any fabric. */
+/* What balanced guarantees for any fabric. */
 #include "ibsim/routing.h"
 #include "tests/support/shapes.h"
 
-/* A path SL file has one level for all ports of an adapter. */
-static void check_levels_by_adapter(const IbfFabric *fabric, const IbfRouting *routing)
+/* A path SL file has one SL for all ports of an adapter. */
+static void check_sls_by_adapter(const IbfFabric *fabric, const IbfRouting *routing)
 {
     const IbfGraph *graph = routing->graph;
     for (IbfPortId port = 1; port < fabric->port_count; port++) {
@@ -29,7 +29,7 @@ static void sound_on_random_fabrics(void)
         g_autoptr(IbfRouting) routing =
             test_route(fabric, "balanced", &(IbfRouteOptions){.lanes = lanes[seed % 3]});
         check_sound(fabric, routing, lanes[seed % 3]);
-        check_levels_by_adapter(fabric, routing);
+        check_sls_by_adapter(fabric, routing);
     }
 }
 

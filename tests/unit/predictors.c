@@ -69,9 +69,9 @@ static void dor_has_no_loop_on_a_hypercube(void)
     CHECK_INT(verdict.shortest_cycle, 0);
 }
 
-static void updn_counts_the_pairs_that_it_strands(void)
+static void updn_counts_the_pairs_that_it_cannot_join(void)
 {
-    unsigned stranding = 0;
+    unsigned incomplete = 0;
     for (uint32_t seed = 1; seed <= 2 * SEEDS; seed++) {
         g_autoptr(IbfFabric) fabric = seeded_fabric(seed, 1);
         g_autoptr(GArray) roots = some_roots(fabric, 7);
@@ -83,9 +83,9 @@ static void updn_counts_the_pairs_that_it_strands(void)
         CHECK_INT(finding ? json_integer_value(json_object_get(finding->evidence, "pairs")) : 0,
                   verdict.unreachable);
         CHECK(roots->len > 1 || !finding);
-        stranding += finding != NULL;
+        incomplete += finding != NULL;
     }
-    CHECK(stranding > 0);
+    CHECK(incomplete > 0);
 }
 
 static void dnup_is_minhop_where_every_switch_has_hosts(void)
@@ -97,8 +97,8 @@ static void dnup_is_minhop_where_every_switch_has_hosts(void)
     CHECK(same_entries(fabric, dnup, minhop));
 }
 
-/* A path SL file has one level for an adapter and a LID, whichever port sends. */
-static void check_levels_by_adapter(const IbfFabric *fabric, const IbfRouting *routing)
+/* A path SL file has one SL for an adapter and a LID, whichever port sends. */
+static void check_sls_by_adapter(const IbfFabric *fabric, const IbfRouting *routing)
 {
     g_autoptr(GArray) hosts = test_hosts(fabric);
     for (uint32_t i = 1; i < hosts->len; i++) {
@@ -128,7 +128,7 @@ static void dfsssp_is_sssp_without_loops(void)
         CHECK_INT(after.shortest_cycle, 0);
         CHECK_INT(ibf_routing_lanes(dfsssp), MAX(after.lanes, 1));
         CHECK_INT(after.lanes > 1, before.shortest_cycle > 0);
-        check_levels_by_adapter(fabric, dfsssp);
+        check_sls_by_adapter(fabric, dfsssp);
         cured += before.shortest_cycle > 0;
     }
     CHECK(cured > SEEDS / 4);
@@ -213,7 +213,7 @@ static void each_can_be_stopped(void)
 const TestCase predictors_tests[] = {
     TEST(minhop_and_dor_take_shortest_paths),
     TEST(dor_has_no_loop_on_a_hypercube),
-    TEST(updn_counts_the_pairs_that_it_strands),
+    TEST(updn_counts_the_pairs_that_it_cannot_join),
     TEST(dnup_is_minhop_where_every_switch_has_hosts),
     TEST(dfsssp_is_sssp_without_loops),
     TEST(dfsssp_on_many_lanes_and_wide_switches),

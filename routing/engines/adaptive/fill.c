@@ -1,6 +1,5 @@
 #include "routing/engines/adaptive/fill.h"
 
-#include "ibsim/base/monitor.h"
 #include "routing/engines/opensm/ports.h"
 #include "routing/paths/up_down.h"
 
@@ -16,24 +15,20 @@ void ibf_groups_store(const IbfRouteTask *task, const IbfCandidates *candidates,
     }
 }
 
-void ibf_groups_fill_by_ladder(const IbfRouteTask *task, const uint16_t *ladder)
+static void store_block(const void *data, const IbfCandidates *candidates, uint32_t sw,
+                        uint32_t first)
 {
-    const uint32_t switches = task->plane->switch_count;
-    IBF_PARALLEL (ibf_thread_count(task->options->threads, (uint64_t)switches * switches)) {
-        g_auto(IbfLadder) own;
-        ibf_ladder_init(&own, task->plane, ladder);
-#pragma omp for schedule(dynamic) nowait
-        for (uint32_t first = 0; first < switches; first += IBF_LADDER_TARGETS) {
-            if (!ibf_monitor_step(task->options->monitor, "finding port groups", first, switches))
-                continue;
-            ibf_ladder_aim(&own, first);
-            for (uint32_t sw = 0; sw < switches; sw++) {
-                ibf_ladder_find_candidates(&own, sw);
-                ibf_groups_store(task, &own.candidates, sw, first,
-                                 MIN(switches - first, IBF_LADDER_TARGETS));
-            }
-        }
-    }
+    const IbfRouteTask *task = data;
+    ibf_groups_store(task, candidates, sw, first,
+                     MIN(task->plane->switch_count - first, IBF_UP_DOWN_TARGETS));
+}
+
+void ibf_groups_fill_up_down(const IbfRouteTask *task, const uint16_t *order)
+{
+    const uint64_t switches = task->plane->switch_count;
+    ibf_up_down_visit(task->plane, order,
+                      ibf_thread_count(task->options->threads, switches * switches),
+                      task->options->monitor, "finding port groups", store_block, task);
 }
 
 static void find_in_groups(const void *data, IbfCandidates *candidates, uint32_t sw)

@@ -9,8 +9,8 @@
 void ibf_groups_store(const IbfRouteTask *task, const IbfCandidates *candidates, uint32_t sw,
                       uint32_t first, uint32_t count);
 
-/* Fills the task's groups with the paths of a ladder (see ladder.h). */
-void ibf_groups_fill_by_ladder(const IbfRouteTask *task, const uint16_t *ladder);
+/* Fills the task's groups with the paths of an up/down order (see routing/paths/up_down.h). */
+void ibf_groups_fill_up_down(const IbfRouteTask *task, const uint16_t *order);
 
 /* Writes every entry: one port of its group, chosen as OpenSM chooses. */
 void ibf_groups_choose_entries(const IbfRouteTask *task);

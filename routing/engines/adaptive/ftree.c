@@ -9,8 +9,8 @@ static bool route_adaptive_ftree(const IbfRouteTask *task, GError **error)
         return false;
     g_auto(IbfTiers) tiers;
     ibf_tiers_init(&tiers, task->plane, task->options->roots, task->options->root_count);
-    g_autofree uint16_t *ladder = ibf_ftree_ladder_new(task->plane, &tiers);
-    ibf_groups_fill_by_ladder(task, ladder);
+    g_autofree uint16_t *order = ibf_ftree_switch_order_new(task->plane, &tiers);
+    ibf_groups_fill_up_down(task, order);
     return true;
 }
 

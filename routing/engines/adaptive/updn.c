@@ -42,11 +42,11 @@ static bool route_adaptive_updn(const IbfRouteTask *task, GError **error)
     ibf_tiers_init(&tiers, task->plane, task->options->roots, task->options->root_count);
     if (tiers.is_tree) {
         g_autofree uint16_t *ranked = rank_from_roots(task->plane, &tiers);
-        ibf_groups_fill_by_ladder(task, ranked);
+        ibf_groups_fill_up_down(task, ranked);
     }
     if (!tiers.is_tree || !joins_all_leaves(task)) {
-        g_autofree uint16_t *ladder = ibf_ftree_ladder_new(task->plane, &tiers);
-        ibf_groups_fill_by_ladder(task, ladder);
+        g_autofree uint16_t *order = ibf_ftree_switch_order_new(task->plane, &tiers);
+        ibf_groups_fill_up_down(task, order);
     }
     ibf_groups_choose_entries(task);
     return true;

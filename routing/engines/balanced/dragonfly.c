@@ -1,8 +1,9 @@
-/* Take a ladder that keeps each group together. A path of a local, a global and a local link breaks
- * its rule only by the local link in the later group, if that goes the wrong way. So it keeps the
- * rule of a second ladder, in which each group is upside down. */
+/* A dragonfly's minimal paths take a local, a global and a local link. Take an up/down order that
+ * keeps each group together. Such a path is illegal in it only by the local link in the later
+ * group, if that goes the wrong way. It is then legal in a second order, in which each group is
+ * reversed. So two lanes, one for each order, allow all minimal paths. */
 #include "ibsim/base/keys.h"
-#include "routing/engines/balanced/ladders.h"
+#include "routing/engines/balanced/orders.h"
 #include "routing/engines/balanced/shapes.h"
 
 /* A local link lies in nearly as many triangles as any link of its switch. */
@@ -21,51 +22,52 @@ uint32_t *ibf_dragonfly_find_groups(const IbfPlane *plane)
             most = MAX(most, triangles[link - links]);
         }
         IBF_EACH_LINK (link, plane, s)
-            if (4 * triangles[link - links] > 3 * most)
+            if (100 * triangles[link - links] > ibf_tuning.local_percent * most)
                 ibf_sets_join(groups, s, link->to);
     }
     return groups;
 }
 
-/* Fills both ladders, and returns the number of groups. */
-static uint32_t order_groups(const IbfPlane *plane, uint32_t *groups, uint16_t *ladder,
+/* Fills both orders, and returns the number of groups. */
+static uint32_t order_groups(const IbfPlane *plane, uint32_t *groups, uint16_t *order,
                              uint16_t *flipped)
 {
     g_autofree bool *placed = g_new0(bool, plane->switch_count);
     uint32_t group_count = 0;
     for (uint32_t count = 0, scanned = 0, entry = 0; count < plane->switch_count; group_count++) {
         while (placed[entry]) {
-            IBF_EACH_LINK (link, plane, ladder[scanned])
+            IBF_EACH_LINK (link, plane, order[scanned])
                 entry = placed[link->to] ? entry : link->to;
             scanned += placed[entry];
         }
         const uint32_t first = count, group = ibf_sets_find(groups, entry);
         placed[entry] = true;
-        ladder[count++] = (uint16_t)entry;
+        order[count++] = (uint16_t)entry;
         for (uint32_t i = first; i < count; i++) {
-            IBF_EACH_LINK (link, plane, ladder[i]) {
+            IBF_EACH_LINK (link, plane, order[i]) {
                 if (!placed[link->to] && ibf_sets_find(groups, link->to) == group) {
                     placed[link->to] = true;
-                    ladder[count++] = link->to;
+                    order[count++] = link->to;
                 }
             }
         }
         for (uint32_t i = first; i < count; i++)
-            flipped[i] = ladder[first + count - 1 - i];
+            flipped[i] = order[first + count - 1 - i];
     }
     return group_count;
 }
 
-IbfForest *ibf_dragonfly_forest_new(const IbfSite *site)
+IbfForest *ibf_dragonfly_forest_new(const IbfBalanceInput *input)
 {
-    const IbfPlane *plane = site->plane;
+    const IbfPlane *plane = input->plane;
     g_autofree uint32_t *groups = ibf_dragonfly_find_groups(plane);
-    g_autofree uint16_t *ladder = g_new0(uint16_t, plane->switch_count);
+    g_autofree uint16_t *order = g_new0(uint16_t, plane->switch_count);
     g_autofree uint16_t *flipped = g_new0(uint16_t, plane->switch_count);
-    const uint32_t count = order_groups(plane, groups, ladder, flipped);
-    if (count < 3 || 3 * count > plane->switch_count)
+    const uint32_t count = order_groups(plane, groups, order, flipped);
+    if (count < ibf_tuning.least_groups ||
+        ibf_tuning.least_group_size * count > plane->switch_count)
         return NULL;
-    IbfForest *forest = ibf_ladder_forest_new(site, ladder);
-    ibf_forest_add_lane(forest, ibf_ladder_ranks_new(plane, flipped, false));
+    IbfForest *forest = ibf_up_down_forest_new(input, order);
+    ibf_forest_add_lane(forest, ibf_up_down_ranks_new(plane, flipped, false));
     return forest;
 }

@@ -10,7 +10,7 @@ enum {
 
 static void describe_trees(IbfForest *forest, uint32_t s)
 {
-    const IbfPlane *plane = forest->site->plane;
+    const IbfPlane *plane = forest->input->plane;
     const IbfSwitch *sw = &plane->switches[s];
     const uint32_t first = forest->first_tree[s], count = forest->first_tree[s + 1] - first;
     for (uint32_t i = 0; i < count; i++)
@@ -20,19 +20,19 @@ static void describe_trees(IbfForest *forest, uint32_t s)
         const uint32_t start = plane->destinations[d].column - sw->first_column;
         const uint32_t lids = ibf_lid_count(&plane->destinations[d]);
         for (uint32_t i = start; i < MIN(start + lids, count); i++) {
-            const uint32_t eldest = i - (i - start) % IBF_MOST_SIBLINGS;
-            forest->trees[first + i].first_sibling = first + eldest;
+            const uint32_t set_start = i - (i - start) % ibf_tuning.most_siblings;
+            forest->trees[first + i].first_sibling = first + set_start;
             forest->trees[first + i].sibling_count =
-                MIN(MIN(lids, IBF_MOST_SIBLINGS), count - eldest);
+                MIN(MIN(lids, ibf_tuning.most_siblings), count - set_start);
         }
     }
 }
 
-IbfForest *ibf_forest_new(const IbfSite *site, uint32_t trees_per_switch)
+IbfForest *ibf_forest_new(const IbfBalanceInput *input, uint32_t trees_per_switch)
 {
-    const IbfPlane *plane = site->plane;
+    const IbfPlane *plane = input->plane;
     IbfForest *forest = g_new0(IbfForest, 1);
-    forest->site = site;
+    forest->input = input;
     forest->first_tree = g_new0(uint32_t, plane->switch_count + 1);
     for (uint32_t s = 0; s < plane->switch_count; s++) {
         forest->tree_count += CLAMP(plane->switches[s].column_count, 1, trees_per_switch);
@@ -53,8 +53,8 @@ static uint32_t tree_of(const IbfForest *forest, uint32_t sw, uint32_t index)
 
 IbfForest *ibf_forest_split(const IbfForest *forest, uint32_t trees_per_switch)
 {
-    const IbfPlane *plane = forest->site->plane;
-    IbfForest *finer = ibf_forest_new(forest->site, trees_per_switch);
+    const IbfPlane *plane = forest->input->plane;
+    IbfForest *finer = ibf_forest_new(forest->input, trees_per_switch);
     for (uint32_t tree = 0; tree < finer->tree_count; tree++) {
         const uint32_t root = finer->trees[tree].root;
         memcpy(ibf_forest_slots(finer, tree),
@@ -71,7 +71,7 @@ IbfForest *ibf_forest_split(const IbfForest *forest, uint32_t trees_per_switch)
 /* Tables lie by switch and forests by tree, so they are copied a few trees at a time. */
 static void read_trees(const IbfForest *forest, const IbfTables *tables, uint32_t first)
 {
-    const IbfPlane *plane = forest->site->plane;
+    const IbfPlane *plane = forest->input->plane;
     const uint32_t count = MIN(TILE, forest->tree_count - first);
     uint32_t columns[TILE];
     for (uint32_t i = 0; i < count; i++) {
@@ -88,14 +88,14 @@ static void read_trees(const IbfForest *forest, const IbfTables *tables, uint32_
     }
 }
 
-IbfForest *ibf_forest_from_tables(const IbfSite *site, const IbfTables *tables,
+IbfForest *ibf_forest_from_tables(const IbfBalanceInput *input, const IbfTables *tables,
                                   const uint64_t *load)
 {
-    IbfForest *forest = ibf_forest_new(site, UINT32_MAX);
+    IbfForest *forest = ibf_forest_new(input, UINT32_MAX);
     IBF_PARALLEL (ibf_forest_threads(forest), for)
         for (uint32_t first = 0; first < forest->tree_count; first += TILE)
             read_trees(forest, tables, first);
-    for (uint32_t l = 0; l < site->plane->link_count; l++)
+    for (uint32_t l = 0; l < input->plane->link_count; l++)
         forest->load[l] = (uint32_t)load[l];
     return forest;
 }
@@ -104,7 +104,8 @@ void ibf_forest_free(IbfForest *forest)
 {
     if (!forest)
         return;
-    ibf_forest_keep_lanes(forest, 0);
+    for (unsigned lane = 0; lane < forest->lanes.count; lane++)
+        g_free(forest->lanes.rank[lane]);
     g_free(forest->first_tree);
     g_free(forest->trees);
     g_free(forest->slots);
@@ -117,26 +118,21 @@ void ibf_forest_add_lane(IbfForest *forest, uint32_t *rank)
     forest->lanes.rank[forest->lanes.count++] = rank;
 }
 
-void ibf_forest_keep_lanes(IbfForest *forest, unsigned count)
-{
-    while (forest->lanes.count > count)
-        g_free(forest->lanes.rank[--forest->lanes.count]);
-}
-
 int ibf_forest_threads(const IbfForest *forest)
 {
-    return ibf_thread_count(forest->site->task->options->threads,
-                            (uint64_t)forest->tree_count * forest->site->plane->switch_count);
+    return ibf_thread_count(forest->input->task->options->threads,
+                            (uint64_t)forest->tree_count * forest->input->plane->switch_count);
 }
 
 void ibf_forest_count_load(IbfForest *forest)
 {
-    const IbfPlane *plane = forest->site->plane;
+    const IbfPlane *plane = forest->input->plane;
     memset(forest->load, 0, plane->link_count * sizeof *forest->load);
     IBF_PARALLEL (ibf_forest_threads(forest)) {
         g_autofree uint32_t *load = g_new0(uint32_t, plane->link_count);
-        g_auto(IbfTreeView) view;
-        ibf_view_init(&view, forest);
+        g_autoptr(IbfArena) arena = ibf_arena_new();
+        IbfTreeView view;
+        ibf_view_init(&view, forest, arena);
 #pragma omp for schedule(dynamic, 64) nowait
         for (uint32_t tree = 0; tree < forest->tree_count; tree++) {
             if (!forest->trees[tree].weight)
@@ -155,21 +151,21 @@ void ibf_forest_count_load(IbfForest *forest)
 double ibf_forest_peak_cost(const IbfForest *forest)
 {
     double sum = 0;
-    for (uint32_t l = 0; l < forest->site->plane->link_count; l++) {
-        const double strain = forest->load[l] * forest->site->slowness[l];
-        sum += strain * strain * strain * strain;
+    for (uint32_t l = 0; l < forest->input->plane->link_count; l++) {
+        const double scaled_load = forest->load[l] * forest->input->slowness[l];
+        sum += scaled_load * scaled_load * scaled_load * scaled_load;
     }
     return sum;
 }
 
 double ibf_forest_sharing(const IbfForest *forest)
 {
-    const IbfPlane *plane = forest->site->plane;
+    const IbfPlane *plane = forest->input->plane;
     uint64_t pairs = 0, shared = 0;
     for (uint32_t tree = 0; tree < forest->tree_count; tree++) {
         const uint8_t *own = ibf_forest_slots(forest, tree);
-        for (uint32_t elder = forest->trees[tree].first_sibling; elder < tree; elder++) {
-            const uint8_t *other = ibf_forest_slots(forest, elder);
+        for (uint32_t earlier = forest->trees[tree].first_sibling; earlier < tree; earlier++) {
+            const uint8_t *other = ibf_forest_slots(forest, earlier);
             pairs += plane->leaf_count - 1;
             for (const uint16_t *leaf = plane->leaves; leaf < plane->leaves + plane->leaf_count;
                  leaf++)
@@ -179,18 +175,18 @@ double ibf_forest_sharing(const IbfForest *forest)
     return pairs ? (double)shared / (double)pairs : 0;
 }
 
-double ibf_forest_worst_strain(const IbfForest *forest)
+double ibf_forest_worst_load(const IbfForest *forest)
 {
     double worst = 0;
-    for (uint32_t l = 0; l < forest->site->plane->link_count; l++)
-        worst = MAX(worst, forest->load[l] * forest->site->slowness[l]);
+    for (uint32_t l = 0; l < forest->input->plane->link_count; l++)
+        worst = MAX(worst, forest->load[l] * forest->input->slowness[l]);
     return worst;
 }
 
 /* The tree of each column. The caller frees it. */
 static uint32_t *trees_by_column(const IbfForest *forest)
 {
-    const IbfPlane *plane = forest->site->plane;
+    const IbfPlane *plane = forest->input->plane;
     uint32_t *trees = g_new0(uint32_t, plane->column_count);
     for (uint32_t d = 0; d < plane->destination_count; d++) {
         const IbfDestination *to = &plane->destinations[d];
@@ -203,14 +199,14 @@ static uint32_t *trees_by_column(const IbfForest *forest)
 
 static void write_columns(const IbfForest *forest, const uint32_t *trees, uint32_t first)
 {
-    const IbfPlane *plane = forest->site->plane;
+    const IbfPlane *plane = forest->input->plane;
     const uint32_t count = MIN(TILE, plane->column_count - first);
     const uint8_t *slots[TILE];
     for (uint32_t i = 0; i < count; i++)
         slots[i] = ibf_forest_slots(forest, trees[first + i]);
     for (uint32_t s = 0; s < plane->switch_count; s++) {
         const IbfLink *links = plane->links + plane->switches[s].first_link;
-        uint8_t *restrict row = ibf_tables_row(forest->site->task->tables, s) + first;
+        uint8_t *restrict row = ibf_tables_row(forest->input->task->tables, s) + first;
         for (uint32_t i = 0; i < count; i++)
             row[i] = links[slots[i][s]].port;
     }
@@ -218,8 +214,8 @@ static void write_columns(const IbfForest *forest, const uint32_t *trees, uint32
 
 static void write_entries(const IbfForest *forest, const uint32_t *trees)
 {
-    const IbfPlane *plane = forest->site->plane;
-    const IbfTables *tables = forest->site->task->tables;
+    const IbfPlane *plane = forest->input->plane;
+    const IbfTables *tables = forest->input->task->tables;
     IBF_PARALLEL (ibf_forest_threads(forest), for)
         for (uint32_t first = 0; first < plane->column_count; first += TILE)
             write_columns(forest, trees, first);
@@ -231,26 +227,27 @@ static void write_entries(const IbfForest *forest, const uint32_t *trees)
 
 static bool write_lanes(const IbfForest *forest, const uint32_t *trees, GError **error)
 {
-    const IbfSite *site = forest->site;
-    const IbfPlane *plane = site->plane;
-    IbfTables *tables = site->task->tables;
-    if (!ibf_tables_add_sls(tables, plane, site->ring_count, error))
+    const IbfBalanceInput *input = forest->input;
+    const IbfPlane *plane = input->plane;
+    IbfTables *tables = input->task->tables;
+    if (!ibf_tables_add_sls(tables, plane, input->sl_row_count, error))
         return false;
     for (uint32_t d = 0; d < plane->destination_count; d++)
-        tables->paths.row_of[d] = site->ring[plane->destinations[d].sw];
-    g_auto(IbfTreeView) view;
-    ibf_view_init(&view, forest);
-    unsigned *lanes = &site->task->routing->lanes;
+        tables->paths.row_of[d] = input->sl_row[plane->destinations[d].sw];
+    g_autoptr(IbfArena) arena = ibf_arena_new();
+    IbfTreeView view;
+    ibf_view_init(&view, forest, arena);
+    unsigned *lanes = &input->task->routing->lanes;
     for (uint32_t c = 0; c < plane->column_count; c++) {
         if (c == 0 || trees[c] != trees[c - 1]) {
             ibf_view_open(&view, trees[c]);
             ibf_view_find_lanes(&view);
         }
-        for (uint32_t s = 0, ring = 0; s < plane->switch_count; s++) {
-            if (site->ring[s] != ring)
+        for (uint32_t s = 0, row = 0; s < plane->switch_count; s++) {
+            if (input->sl_row[s] != row)
                 continue;
             const unsigned lane = (unsigned)__builtin_ctz(ibf_view_shared_lanes(&view, s));
-            tables->paths.sls[ring++ * tables->stride + c] = (uint8_t)lane;
+            tables->paths.sls[row++ * tables->stride + c] = (uint8_t)lane;
             *lanes = MAX(*lanes, lane + 1);
         }
     }
@@ -264,33 +261,23 @@ bool ibf_forest_write(const IbfForest *forest, GError **error)
     return forest->lanes.count < 2 || write_lanes(forest, trees, error);
 }
 
-void ibf_view_init(IbfTreeView *view, const IbfForest *forest)
+void ibf_view_init(IbfTreeView *view, const IbfForest *forest, IbfArena *arena)
 {
-    const uint32_t count = forest->site->plane->switch_count;
+    const uint32_t count = forest->input->plane->switch_count;
     *view = (IbfTreeView){
         .forest = forest,
-        .link = g_new0(uint32_t, count),
-        .next = g_new0(uint16_t, count),
-        .flow = g_new0(uint32_t, count),
-        .lanes = g_new0(IbfLaneSet, count),
-        .order = g_new0(uint16_t, count + 1),
-        .waiting = g_new0(uint16_t, count),
+        .link = IBF_NEW0(arena, uint32_t, count),
+        .next = IBF_NEW0(arena, uint16_t, count),
+        .flow = IBF_NEW0(arena, uint32_t, count),
+        .lanes = IBF_NEW0(arena, IbfLaneSet, count),
+        .order = IBF_NEW0(arena, uint16_t, count + 1),
+        .waiting = IBF_NEW0(arena, uint16_t, count),
     };
-}
-
-void ibf_view_clear(IbfTreeView *view)
-{
-    g_free(view->link);
-    g_free(view->next);
-    g_free(view->flow);
-    g_free(view->lanes);
-    g_free(view->order);
-    g_free(view->waiting);
 }
 
 void ibf_view_open(IbfTreeView *view, uint32_t tree)
 {
-    const IbfPlane *plane = view->forest->site->plane;
+    const IbfPlane *plane = view->forest->input->plane;
     const IbfForestTree self = view->forest->trees[tree];
     const uint32_t count = plane->switch_count;
     const uint8_t *slots = view->slots = ibf_forest_slots(view->forest, tree);
@@ -325,7 +312,7 @@ void ibf_view_open(IbfTreeView *view, uint32_t tree)
 void ibf_view_find_lanes(IbfTreeView *view)
 {
     view->lanes[view->root] = ibf_lanes_all(&view->forest->lanes);
-    for (uint32_t i = 1; i < view->forest->site->plane->switch_count; i++) {
+    for (uint32_t i = 1; i < view->forest->input->plane->switch_count; i++) {
         const uint16_t s = view->order[i];
         view->lanes[s] = ibf_view_lanes_by(view, view->link[s], view->next[s]);
     }

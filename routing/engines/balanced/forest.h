@@ -2,12 +2,9 @@
  * put on the links, and the lanes that their paths must keep to. */
 #pragma once
 
+#include "routing/engines/balanced/input.h"
 #include "routing/engines/balanced/lanes.h"
-#include "routing/engines/balanced/site.h"
-
-enum {
-    IBF_MOST_SIBLINGS = 8 /* more LIDs of a host are kept apart in sets of so many */
-};
+#include "routing/engines/balanced/tuning.h"
 
 typedef struct {
     uint16_t root;
@@ -17,7 +14,7 @@ typedef struct {
 } IbfForestTree;
 
 typedef struct {
-    const IbfSite *site;
+    const IbfBalanceInput *input;
     /* The LIDs of a switch's hosts go round its trees. All else there follows the first. */
     uint32_t *first_tree; /* by switch, and one more */
     IbfForestTree *trees;
@@ -28,13 +25,13 @@ typedef struct {
 } IbfForest;
 
 /* Has at most so many trees for a switch, a power of two. They are yet to be filled. */
-IbfForest *ibf_forest_new(const IbfSite *site, uint32_t trees_per_switch);
+IbfForest *ibf_forest_new(const IbfBalanceInput *input, uint32_t trees_per_switch);
 
 /* The same routing and lanes, in as many trees or more. */
 IbfForest *ibf_forest_split(const IbfForest *forest, uint32_t trees_per_switch);
 
 /* Has a tree for each LID of a host, as in complete tables, and no lanes. load is theirs. */
-IbfForest *ibf_forest_from_tables(const IbfSite *site, const IbfTables *tables,
+IbfForest *ibf_forest_from_tables(const IbfBalanceInput *input, const IbfTables *tables,
                                   const uint64_t *load);
 
 void ibf_forest_free(IbfForest *forest);
@@ -45,12 +42,12 @@ bool ibf_forest_write(const IbfForest *forest, GError **error);
 
 /* The forest takes over the ranks. */
 void ibf_forest_add_lane(IbfForest *forest, uint32_t *rank);
-void ibf_forest_keep_lanes(IbfForest *forest, unsigned count);
 
 void ibf_forest_count_load(IbfForest *forest);
-double ibf_forest_worst_strain(const IbfForest *forest);
+double ibf_forest_worst_load(const IbfForest *forest);
 
-/* The strains to the fourth power, summed: it tells which of two rough forests will end better. */
+/* The scaled loads to the fourth power, summed: it tells which of two coarse forests will end
+ * better. */
 double ibf_forest_peak_cost(const IbfForest *forest);
 
 /* The share of pairs of sibling trees that leave a leaf by the same link; 0 if there are none. */
@@ -61,7 +58,7 @@ int ibf_forest_threads(const IbfForest *forest);
 
 static inline uint8_t *ibf_forest_slots(const IbfForest *forest, uint32_t tree)
 {
-    return forest->slots + (size_t)tree * forest->site->plane->switch_count;
+    return forest->slots + (size_t)tree * forest->input->plane->switch_count;
 }
 
 /* One tree, laid out for work. All is by switch, but for `order`. */
@@ -77,9 +74,7 @@ typedef struct {
     uint16_t *waiting; /* scratch */
 } IbfTreeView;
 
-void ibf_view_init(IbfTreeView *view, const IbfForest *forest);
-void ibf_view_clear(IbfTreeView *view);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(IbfTreeView, ibf_view_clear)
+void ibf_view_init(IbfTreeView *view, const IbfForest *forest, IbfArena *arena);
 
 /* Fills in all but `lanes`. O(switches). */
 void ibf_view_open(IbfTreeView *view, uint32_t tree);
@@ -93,20 +88,20 @@ static inline IbfLaneSet ibf_view_lanes_by(const IbfTreeView *view, uint32_t lin
                : ibf_lanes_allowing(&view->forest->lanes, view->lanes[to], link, view->link[to]);
 }
 
-/* The lanes that fit the paths of a switch and of all its mates. */
+/* The lanes that fit the paths of all switches with the same row of SLs as this one. */
 static inline IbfLaneSet ibf_view_shared_lanes(const IbfTreeView *view, uint32_t sw)
 {
-    const uint16_t *next_mate = view->forest->site->next_mate;
+    const uint16_t *next_in_row = view->forest->input->next_in_row;
     IbfLaneSet lanes = view->lanes[sw];
-    for (uint32_t mate = next_mate[sw]; mate != sw; mate = next_mate[mate])
-        lanes &= view->lanes[mate];
+    for (uint32_t member = next_in_row[sw]; member != sw; member = next_in_row[member])
+        lanes &= view->lanes[member];
     return lanes;
 }
 
 /* Changes one switch's link, but not the flows, lanes or order. */
 static inline void ibf_view_point(IbfTreeView *view, uint32_t link)
 {
-    const IbfPlane *plane = view->forest->site->plane;
+    const IbfPlane *plane = view->forest->input->plane;
     const uint16_t sw = plane->links[link].from;
     view->slots[sw] = (uint8_t)(link - plane->switches[sw].first_link);
     view->link[sw] = link;

@@ -1,9 +1,12 @@
-/* In a product of graphs, two links of a switch span one square if they are of different
- * dimensions, and the opposite sides of that square are of the same. */
+/* Tori, meshes, hypercubes and HyperX are Cartesian products of graphs, and are recognised by their
+ * square property: two links of a switch span exactly one square if they are of different
+ * dimensions, and the opposite sides of that square are of the same. Joining opposite sides gives
+ * the links between two layers; layers that cross get different dimensions. Ranking the links
+ * dimension by dimension then gives dimension-order routing. */
 #include <string.h>
 
 #include "ibsim/base/keys.h"
-#include "routing/engines/balanced/ladders.h"
+#include "routing/engines/balanced/orders.h"
 #include "routing/engines/balanced/shapes.h"
 
 enum {
@@ -25,14 +28,6 @@ typedef struct {
     uint32_t count;
     uint32_t *layers; /* sets of links: those between the same two layers of a dimension */
 } Grid;
-
-static void grid_clear(Grid *grid)
-{
-    g_free(grid->across);
-    g_free(grid->squares);
-    g_free(grid->layers);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Grid, grid_clear)
 
 static void note_way(Grid *grid, const IbfLink *near, const IbfLink *far)
 {
@@ -70,7 +65,7 @@ static void find_squares(Grid *grid, uint32_t corner)
     grid->count = kept;
 }
 
-/* Is true if nine in ten links lie in squares. */
+/* Is true if nearly all links lie in squares. */
 static bool find_layers(Grid *grid)
 {
     const IbfPlane *plane = grid->plane;
@@ -96,7 +91,7 @@ static bool find_layers(Grid *grid)
             links += squared[link->to];
         }
     }
-    return 10 * (uint64_t)links >= 9 * (uint64_t)plane->link_count;
+    return 100 * (uint64_t)links >= ibf_tuning.grid_percent * (uint64_t)plane->link_count;
 }
 
 /* The lowest dimension that no layer has which crosses this one at the corner in hand. */
@@ -116,8 +111,10 @@ static uint8_t free_dimension(const Grid *grid, const uint8_t *dimension, uint32
 
 unsigned ibf_grid_find_dimensions(const IbfPlane *plane, const uint16_t *walk, uint8_t *dimension)
 {
-    g_auto(Grid) grid = {plane, g_new0(Square, plane->switch_count),
-                         g_new0(uint16_t, plane->switch_count), 0, ibf_sets_new(plane->link_count)};
+    g_autoptr(IbfArena) arena = ibf_arena_new();
+    Grid grid = {plane, IBF_NEW0(arena, Square, plane->switch_count),
+                 IBF_NEW0(arena, uint16_t, plane->switch_count), 0,
+                 ibf_arena_keep(arena, ibf_sets_new(plane->link_count))};
     if (!find_layers(&grid))
         return 0;
     memset(grid.across, 0, plane->switch_count * sizeof *grid.across);
@@ -136,7 +133,8 @@ unsigned ibf_grid_find_dimensions(const IbfPlane *plane, const uint16_t *walk, u
     return count;
 }
 
-/* Ranks the links of one dimension above those whose turn comes before, as a ladder in each line.
+/* Ranks the links of one dimension above those whose turn comes before, by up/down routing in each
+ * line.
  */
 static void rank_dimension(const IbfPlane *plane, const uint8_t *dimension, unsigned which,
                            unsigned turn, uint32_t *rank)
@@ -155,7 +153,7 @@ static void rank_dimension(const IbfPlane *plane, const uint8_t *dimension, unsi
             }
         }
     }
-    g_autofree uint32_t *within = ibf_ladder_ranks_new(plane, lines, false);
+    g_autofree uint32_t *within = ibf_up_down_ranks_new(plane, lines, false);
     for (uint32_t l = 0; l < plane->link_count; l++)
         if (dimension[l] == which)
             rank[l] = turn * 2 * (plane->switch_count + 1) + within[l];
@@ -166,7 +164,7 @@ static void rank_dimension(const IbfPlane *plane, const uint8_t *dimension, unsi
 static bool grow_tree(const IbfForest *forest, uint32_t tree, const uint64_t *by_rank,
                       uint32_t *rank_at, uint16_t *hops)
 {
-    const IbfPlane *plane = forest->site->plane;
+    const IbfPlane *plane = forest->input->plane;
     uint8_t *slots = ibf_forest_slots(forest, tree);
     uint32_t reached = 1;
     memset(rank_at, 0, plane->switch_count * sizeof *rank_at);
@@ -189,7 +187,7 @@ static bool grow_tree(const IbfForest *forest, uint32_t tree, const uint64_t *by
 /* Grows every step-th tree of each switch, within the forest's last lane. */
 static bool grow_trees(const IbfForest *forest, uint32_t first, uint32_t step)
 {
-    const IbfPlane *plane = forest->site->plane;
+    const IbfPlane *plane = forest->input->plane;
     g_autofree uint64_t *by_rank = g_new(uint64_t, plane->link_count);
     for (uint32_t l = 0; l < plane->link_count; l++)
         by_rank[l] = (uint64_t)forest->lanes.rank[forest->lanes.count - 1][l] << 32 | l;
@@ -203,15 +201,15 @@ static bool grow_trees(const IbfForest *forest, uint32_t first, uint32_t step)
     return true;
 }
 
-IbfForest *ibf_grid_forest_new(const IbfSite *site, const uint16_t *walk, bool both_ways)
+IbfForest *ibf_grid_forest_new(const IbfBalanceInput *input, const uint16_t *walk, bool both_ways)
 {
-    const IbfPlane *plane = site->plane;
+    const IbfPlane *plane = input->plane;
     g_autofree uint8_t *dimension = g_new0(uint8_t, plane->link_count);
     const unsigned count = ibf_grid_find_dimensions(plane, walk, dimension),
                    lanes = both_ways ? 2 : 1;
     if (count < 2)
         return NULL;
-    g_autoptr(IbfForest) forest = ibf_forest_new(site, site->most_lids);
+    g_autoptr(IbfForest) forest = ibf_forest_new(input, input->most_lids);
     for (unsigned lane = 0; lane < lanes; lane++) {
         uint32_t *rank = g_new0(uint32_t, plane->link_count);
         for (unsigned which = 0; which < count; which++)

@@ -1,6 +1,7 @@
-/* The stages of the search. A rough forest has one tree for all the hosts of a switch, which
- * settles the broad flow quickly; a finished one has as many as its size affords. Effort is counted
- * in sweeps and in the size of the fabric, never in time. */
+/* The stages of the search, which goes from coarse to fine. A coarse forest has one tree for all
+ * the hosts of a switch, which settles the broad flow quickly. Refining splits it into as many
+ * trees as the fabric's size affords. Effort is counted in passes and in the size of the fabric,
+ * never in time. */
 #pragma once
 
 #include "routing/engines/balanced/forest.h"
@@ -12,21 +13,21 @@ typedef enum {
     IBF_SIZE_LARGE,
 } IbfSizeClass;
 
-IbfSizeClass ibf_size_of(const IbfSite *site);
+IbfSizeClass ibf_size_of(const IbfBalanceInput *input);
 
-/* The best of a few starts on one lane. tree_ladder may be NULL. Sets `ladder` to the best ladder,
+/* The best of a few starts on one lane. tree_order may be NULL. Sets `order` to its up/down order,
  * which the caller frees. */
-IbfForest *ibf_rough_forest_new(const IbfSite *site, const uint16_t *tree_ladder,
-                                uint16_t **ladder);
+IbfForest *ibf_coarse_forest_new(const IbfBalanceInput *input, const uint16_t *tree_order,
+                                 uint16_t **order);
 
-/* A rough forest on more lanes; the task must allow more. `ladder` is the last lane's, before and
+/* A coarse forest on more lanes; the task must allow more. `order` is the last lane's, before and
  * after. */
-IbfForest *ibf_rough_forest_widen(const IbfForest *rough, uint16_t **ladder);
+IbfForest *ibf_coarse_forest_widen(const IbfForest *coarse, uint16_t **order);
 
-/* Its worst strain is at most the rough forest's. The work ends early at the bound. */
-IbfForest *ibf_finished_forest_new(const IbfForest *rough, double bound);
+/* Its worst load is at most the coarse forest's. The work ends early at the bound. */
+IbfForest *ibf_refined_forest_new(const IbfForest *coarse, double bound);
 
 /* Lowers the peaks towards the bound and leaves all else alone: first those within the share
- * `reach` of the worst, then ever more narrowly and steeply. A reach of 1 is for a few
- * peaks above an even load, and goes on while there is any gain. The worst strain never rises. */
-void ibf_polish(IbfForest *forest, double bound, unsigned steepness, double reach);
+ * `rule.reach` of the worst, then ever more narrowly and steeply. A reach of 1 is for a few
+ * peaks above an even load, and goes on while there is any gain. The worst load never rises. */
+void ibf_lower_peaks(IbfForest *forest, double bound, IbfPeakRule rule);

@@ -1,23 +1,29 @@
-/* Each strand deals the LIDs that come up to it round its positions. Every switch of a tier then
- * sends a LID up the position that it was dealt there, so all its paths meet at one root and come
- * down together. Where a cable is missing, the LIDs that want it are spread over the others. */
+/* D-mod-K routing, also called destination-mod-k. A switch with k uplinks sends destination number
+ * d up its uplink d mod k, and the tiers above do the same with what is left of the number. All
+ * paths to a destination then meet at one root and come down together, and on a full tree no two
+ * flows of a shift share a link.
+ *
+ * Real trees are irregular, so counting takes the place of arithmetic. Each role (see roles.h)
+ * assigns the LIDs that come up to it to its positions in turn, and every switch of that tier sends
+ * a LID up the position that it was assigned. Where a cable is missing, the LIDs that want it are
+ * spread over the others. Only links that an up/down order allows are used, so that damage cannot
+ * bring a credit loop. */
 #include "routing/engines/dmodk/ftree.h"
 
 #include <string.h>
 
 #include "ibsim/base/error.h"
-#include "ibsim/base/monitor.h"
-#include "routing/engines/dmodk/strands.h"
+#include "routing/engines/dmodk/roles.h"
 #include "routing/paths/up_down.h"
 
 enum {
-    DEALT_TIERS = 8, /* higher ones reuse the deal of the last */
+    MOST_TIERS = 8, /* higher ones reuse the positions of the last */
     NO_SLOT = UINT8_MAX,
     SHUFFLED = 32, /* positions that one vector of ports can be looked up for */
 };
 
 typedef struct {
-    uint8_t slot[256], port[256]; /* by any position, wrapped round to the strand's width */
+    uint8_t slot[256], port[256]; /* by any position, wrapped round to the role's width */
     IbfSlots slots;
     bool whole; /* it has positions, and no gap among them */
 } Uplinks;
@@ -26,22 +32,22 @@ typedef struct {
     const IbfPlane *plane;
     const IbfTables *tables;
     const uint16_t *tier;
-    IbfStrands strands;
+    IbfRoles roles;
     Uplinks *uplinks;      /* by switch */
     uint32_t *first_other; /* by switch, and one more: its aggregation nodes and routers */
-    /* By tier and host column: how many LIDs reached its strand before it, and its position. */
-    uint16_t *arrival[DEALT_TIERS];
-    uint8_t *position[DEALT_TIERS];
-    IbfCableEnd *came_by[DEALT_TIERS]; /* likewise: where it came up from */
-    uint8_t highest_position[DEALT_TIERS];
+    /* By tier and host column: how many LIDs reached its role before it, and its position. */
+    uint16_t *arrival[MOST_TIERS];
+    uint8_t *position[MOST_TIERS];
+    IbfCableEnd *came_by[MOST_TIERS]; /* likewise: where it came up from */
+    uint8_t highest_position[MOST_TIERS];
     uint32_t tiers;
-} Deal;
+} Plan;
 
-static uint32_t *host_order_new(const IbfPlane *plane, const IbfStrands *strands)
+static uint32_t *host_order_new(const IbfPlane *plane, const IbfRoles *roles)
 {
     uint32_t *order = g_new0(uint32_t, plane->host_count + 1);
     for (uint32_t i = 0, count = 0; i < plane->switch_count; i++) {
-        const IbfSwitch *sw = &plane->switches[strands->by_pod[i]];
+        const IbfSwitch *sw = &plane->switches[roles->by_pod[i]];
         for (uint32_t h = 0; h < sw->host_count; h++)
             order[count++] = sw->first_host + h;
     }
@@ -55,108 +61,96 @@ uint32_t *ibf_ftree_host_order_new(const IbfPlane *plane, const IbfNodeId *roots
     ibf_tiers_init(&tiers, plane, roots, root_count);
     if (!tiers.is_tree)
         return NULL;
-    g_auto(IbfStrands) strands;
-    ibf_strands_init(&strands, plane, &tiers);
-    return host_order_new(plane, &strands);
+    g_autoptr(IbfArena) arena = ibf_arena_new();
+    IbfRoles roles;
+    ibf_roles_init(&roles, plane, &tiers, arena);
+    return host_order_new(plane, &roles);
 }
 
-/* A host's LIDs are dealt apart, each offset a step further on, so that their paths differ. */
-static void deal_column(Deal *deal, uint16_t *arrived, uint32_t column, uint32_t offset)
+/* A host's LIDs are assigned apart, each offset a step further on, so that their paths differ. */
+static void assign_column(Plan *plan, uint16_t *arrived, uint32_t column, uint32_t offset)
 {
-    uint32_t strand = 0, arrival = arrived[0]++ + offset;
+    uint32_t role = 0, arrival = arrived[0]++ + offset;
     IbfCableEnd below = {IBF_NO_SWITCH, 0};
-    for (uint32_t tier = 0; tier < deal->tiers; tier++) {
-        const uint32_t width = ibf_strand_width(&deal->strands, strand);
+    for (uint32_t tier = 0; tier < plan->tiers; tier++) {
+        const uint32_t width = ibf_role_width(&plan->roles, role);
         const uint32_t position = arrival % (width ? width : IBF_NO_POSITION);
-        deal->arrival[tier][column] = (uint16_t)arrival;
-        deal->position[tier][column] = (uint8_t)position;
-        deal->highest_position[tier] = (uint8_t)MAX(deal->highest_position[tier], position);
-        deal->came_by[tier][column] = below;
+        plan->arrival[tier][column] = (uint16_t)arrival;
+        plan->position[tier][column] = (uint8_t)position;
+        plan->highest_position[tier] = (uint8_t)MAX(plan->highest_position[tier], position);
+        plan->came_by[tier][column] = below;
         if (width) {
-            const IbfCableEnd above = deal->strands.above[deal->strands.first[strand] + position];
-            below = (IbfCableEnd){(uint16_t)strand, above.cable};
-            strand = above.strand;
+            const IbfCableEnd above = plan->roles.above[plan->roles.first[role] + position];
+            below = (IbfCableEnd){(uint16_t)role, above.cable};
+            role = above.role;
             offset /= width;
-            arrival = arrived[strand]++ + offset;
+            arrival = arrived[role]++ + offset;
         }
     }
 }
 
-static void deal_columns(Deal *deal)
+static void assign_columns(Plan *plan)
 {
-    const IbfPlane *plane = deal->plane;
-    g_autofree uint32_t *order = host_order_new(plane, &deal->strands);
+    const IbfPlane *plane = plan->plane;
+    g_autofree uint32_t *order = host_order_new(plane, &plan->roles);
     for (uint32_t offset = 0, lids = 1; offset < lids; offset++) {
-        g_autofree uint16_t *arrived = g_new0(uint16_t, deal->strands.count);
+        g_autofree uint16_t *arrived = g_new0(uint16_t, plan->roles.count);
         for (uint32_t i = 0; i < plane->host_count; i++) {
             const IbfDestination *host = &plane->destinations[order[i]];
             lids = MAX(lids, ibf_lid_count(host));
             if (offset < ibf_lid_count(host))
-                deal_column(deal, arrived, host->column + offset, offset);
+                assign_column(plan, arrived, host->column + offset, offset);
         }
     }
 }
 
-static void list_uplinks(const Deal *deal, uint32_t sw)
+static void list_uplinks(const Plan *plan, uint32_t sw)
 {
-    const IbfSwitch *self = &deal->plane->switches[sw];
-    const uint32_t width = ibf_strand_width(&deal->strands, deal->strands.strand[sw]);
-    Uplinks *up = &deal->uplinks[sw];
+    const IbfSwitch *self = &plan->plane->switches[sw];
+    const uint32_t width = ibf_role_width(&plan->roles, plan->roles.role[sw]);
+    Uplinks *up = &plan->uplinks[sw];
     memset(up->slot, NO_SLOT, sizeof up->slot);
     for (uint8_t slot = 0; slot < self->link_count; slot++) {
-        const uint8_t position = deal->strands.position[self->first_link + slot];
+        const uint8_t position = plan->roles.position[self->first_link + slot];
         if (position == IBF_NO_POSITION)
             continue;
         ibf_slots_add(&up->slots, slot);
         for (uint32_t p = position; p < sizeof up->slot; p += width) {
             up->slot[p] = slot;
-            up->port[p] = deal->plane->links[self->first_link + slot].port;
+            up->port[p] = plan->plane->links[self->first_link + slot].port;
         }
     }
     up->whole = width && !memchr(up->slot, NO_SLOT, width);
 }
 
-static void deal_init(Deal *deal, const IbfRouteTask *task, const IbfTiers *tiers)
+static void plan_init(Plan *plan, const IbfRouteTask *task, const IbfTiers *tiers, IbfArena *arena)
 {
     const IbfPlane *plane = task->plane;
-    *deal = (Deal){plane,
+    *plan = (Plan){plane,
                    task->tables,
                    tiers->tier,
-                   .uplinks = g_new0(Uplinks, plane->switch_count),
-                   .first_other = g_new(uint32_t, plane->switch_count + 1),
-                   .tiers = MIN(tiers->height, DEALT_TIERS)};
-    ibf_strands_init(&deal->strands, plane, tiers);
-    for (uint32_t tier = 0; tier < deal->tiers; tier++) {
-        deal->arrival[tier] = g_new(uint16_t, plane->host_column_count + 1);
-        deal->came_by[tier] = g_new(IbfCableEnd, plane->host_column_count + 1);
-        deal->position[tier] = g_new(uint8_t, plane->host_column_count + 1);
+                   .uplinks = IBF_NEW0(arena, Uplinks, plane->switch_count),
+                   .first_other = IBF_NEW(arena, uint32_t, plane->switch_count + 1),
+                   .tiers = MIN(tiers->height, MOST_TIERS)};
+    ibf_roles_init(&plan->roles, plane, tiers, arena);
+    for (uint32_t tier = 0; tier < plan->tiers; tier++) {
+        plan->arrival[tier] = IBF_NEW(arena, uint16_t, plane->host_column_count + 1);
+        plan->came_by[tier] = IBF_NEW(arena, IbfCableEnd, plane->host_column_count + 1);
+        plan->position[tier] = IBF_NEW(arena, uint8_t, plane->host_column_count + 1);
     }
-    deal_columns(deal);
+    assign_columns(plan);
     for (uint32_t s = 0; s < plane->switch_count; s++)
-        list_uplinks(deal, s);
+        list_uplinks(plan, s);
     for (uint32_t s = 0, d = plane->host_count; s <= plane->switch_count; s++) {
         while (d < plane->switches[0].self && plane->destinations[d].sw < s)
             d++;
-        deal->first_other[s] = d;
+        plan->first_other[s] = d;
     }
 }
-
-static void deal_clear(Deal *deal)
-{
-    ibf_strands_clear(&deal->strands);
-    g_free(deal->uplinks);
-    g_free(deal->first_other);
-    for (uint32_t tier = 0; tier < deal->tiers; tier++) {
-        g_free(deal->arrival[tier]);
-        g_free(deal->position[tier]);
-        g_free(deal->came_by[tier]);
-    }
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Deal, deal_clear)
 
 /* The part of one switch's row that is being written. */
 typedef struct {
-    const Deal *deal;
+    const Plan *plan;
     const Uplinks *up;
     const IbfLink *links;
     const uint8_t *cable; /* by slot */
@@ -176,14 +170,14 @@ typedef struct {
 } Choice;
 
 /* With no position to go by, LIDs take turns. On the way down to one of several switches, a LID
- * goes back the way it was dealt, where the paths from inside that pod come down too. */
+ * goes back the way it was assigned, where the paths from inside that pod come down too. */
 static void take_turns(const Row *row, const IbfSwitch *target, const Choice *choice)
 {
-    const uint16_t *strand = row->deal->strands.strand;
+    const uint16_t *role = row->plan->roles.role;
     for (uint32_t c = target->first_column; c < target->first_column + target->column_count; c++) {
         uint8_t slot = choice->slot[row->arrival[c] % choice->count];
         for (unsigned i = 0; i < choice->count && !choice->one_neighbour; i++)
-            if (strand[row->links[choice->slot[i]].to] == row->came_by[c].strand &&
+            if (role[row->links[choice->slot[i]].to] == row->came_by[c].role &&
                 row->cable[choice->slot[i]] == row->came_by[c].cable)
                 slot = choice->slot[i];
         row->entries[c] = row->links[slot].port;
@@ -203,15 +197,15 @@ static uint8_t spare_port(Row *row, const IbfDestination *host, const Choice *ch
 
 static void fill_gaps(Row *row, const IbfSwitch *target, const Choice *choice)
 {
-    const IbfDestination *host = &row->deal->plane->destinations[target->first_host];
+    const IbfDestination *host = &row->plan->plane->destinations[target->first_host];
     for (const IbfDestination *end = host + target->host_count; host < end; host++)
         for (uint32_t c = host->column; c < host->column + ibf_lid_count(host); c++)
             if (row->entries[c] == IBF_NO_ROUTE)
                 row->entries[c] = spare_port(row, host, choice);
 }
 
-/* Sends each LID up the position that it was dealt, as nearly all go. */
-IBF_INLINE void send_as_dealt(const Row *row, uint32_t column, uint32_t end)
+/* Sends each LID up the position that it was assigned, as nearly all go. */
+IBF_INLINE void send_as_assigned(const Row *row, uint32_t column, uint32_t end)
 {
     const uint8_t *restrict position = row->position, *restrict port = row->up->port;
     uint8_t *restrict entries = row->entries;
@@ -225,7 +219,7 @@ IBF_INLINE void send_as_dealt(const Row *row, uint32_t column, uint32_t end)
         entries[column] = port[position[column]];
 }
 
-/* Puts right what send_as_dealt() wrote, where the switch cannot use all of its positions. */
+/* Puts right what send_as_assigned() wrote, where the switch cannot use all of its positions. */
 IBF_INLINE void route_hosts(Row *row, const IbfSwitch *target, IbfSlots slots, unsigned words)
 {
     const IbfSlots usable = ibf_slots_and(slots, row->up->slots, words);
@@ -261,41 +255,41 @@ static inline void set_entries(uint8_t *entries, const IbfDestination *to, uint8
         memset(entries + to->column, port, ibf_lid_count(to));
 }
 
-static void deliver(const Deal *deal, uint32_t sw, uint8_t *entries)
+static void deliver(const Plan *plan, uint32_t sw, uint8_t *entries)
 {
-    const IbfSwitch *self = &deal->plane->switches[sw];
-    const IbfDestination *destinations = deal->plane->destinations;
+    const IbfSwitch *self = &plan->plane->switches[sw];
+    const IbfDestination *destinations = plan->plane->destinations;
     for (uint32_t d = self->first_host; d < self->first_host + self->host_count; d++)
         set_entries(entries, &destinations[d], destinations[d].sw_port);
-    for (uint32_t d = deal->first_other[sw]; d < deal->first_other[sw + 1]; d++)
+    for (uint32_t d = plan->first_other[sw]; d < plan->first_other[sw + 1]; d++)
         set_entries(entries, &destinations[d], destinations[d].sw_port);
 }
 
-IBF_INLINE void route_row(const Deal *deal, const IbfLadder *ladder, uint32_t sw, uint32_t first,
-                          unsigned words)
+IBF_INLINE void route_row(const Plan *plan, const IbfCandidates candidates, uint32_t sw,
+                          uint32_t first, unsigned words)
 {
-    const IbfPlane *plane = deal->plane;
+    const IbfPlane *plane = plan->plane;
     const uint32_t first_link = plane->switches[sw].first_link;
-    const uint32_t tier = MIN(deal->tier[sw], deal->tiers - 1);
-    Row row = {deal,
-               &deal->uplinks[sw],
+    const uint32_t tier = MIN(plan->tier[sw], plan->tiers - 1);
+    Row row = {plan,
+               &plan->uplinks[sw],
                plane->links + first_link,
-               deal->strands.cable + first_link,
-               deal->arrival[tier],
-               deal->position[tier],
-               deal->came_by[tier],
-               ibf_tables_row(deal->tables, sw),
+               plan->roles.cable + first_link,
+               plan->arrival[tier],
+               plan->position[tier],
+               plan->came_by[tier],
+               ibf_tables_row(plan->tables, sw),
                sw + first,
-               deal->highest_position[tier] < SHUFFLED};
-    const uint32_t end = MIN(first + IBF_LADDER_TARGETS, plane->switch_count);
+               plan->highest_position[tier] < SHUFFLED};
+    const uint32_t end = MIN(first + IBF_UP_DOWN_TARGETS, plane->switch_count);
     const IbfSwitch *targets = plane->switches, *last = &targets[end - 1];
     if (ibf_slots_any(row.up->slots, words))
-        send_as_dealt(&row, targets[first].first_column, last->first_column + last->column_count);
+        send_as_assigned(&row, targets[first].first_column,
+                         last->first_column + last->column_count);
 
     /* The few paths to switches and aggregation nodes take the first link that they may. */
-    const IbfCandidates candidates = ladder->candidates;
     const IbfDestination *destinations = plane->destinations;
-    uint8_t ports[IBF_LADDER_TARGETS];
+    uint8_t ports[IBF_UP_DOWN_TARGETS];
     for (uint32_t t = first; t < end; t++) {
         const IbfSlots slots = ibf_candidates_get(&candidates, t - first, words);
         ports[t - first] = t == sw ? 0 : row.links[ibf_slots_first(slots, words)].port;
@@ -308,38 +302,31 @@ IBF_INLINE void route_row(const Deal *deal, const IbfLadder *ladder, uint32_t sw
     else
         for (uint32_t t = first; t < end; t++)
             set_entries(row.entries, &selves[t - first], ports[t - first]);
-    for (uint32_t d = deal->first_other[first]; d < deal->first_other[end]; d++)
+    for (uint32_t d = plan->first_other[first]; d < plan->first_other[end]; d++)
         set_entries(row.entries, &destinations[d], ports[destinations[d].sw - first]);
-    if (sw - first < IBF_LADDER_TARGETS)
-        deliver(deal, sw, row.entries);
+    if (sw - first < IBF_UP_DOWN_TARGETS)
+        deliver(plan, sw, row.entries);
 }
 
-IBF_VECTORISED static void route_targets(const Deal *deal, IbfLadder *ladder, uint32_t first)
+IBF_VECTORISED static void route_block(const void *data, const IbfCandidates *candidates,
+                                       uint32_t sw, uint32_t first)
 {
-    ibf_ladder_aim(ladder, first);
-    for (uint32_t sw = 0; sw < deal->plane->switch_count; sw++) {
-        ibf_ladder_find_candidates(ladder, sw);
-        if (ibf_slot_words(&deal->plane->switches[sw]) == 1)
-            route_row(deal, ladder, sw, first, 1);
-        else
-            route_row(deal, ladder, sw, first, IBF_SLOT_WORDS);
-    }
+    const Plan *plan = data;
+    if (ibf_slot_words(&plan->plane->switches[sw]) == 1)
+        route_row(plan, *candidates, sw, first, 1);
+    else
+        route_row(plan, *candidates, sw, first, IBF_SLOT_WORDS);
 }
 
-void ibf_ftree_fill(const IbfRouteTask *task, const IbfTiers *tiers, const uint16_t *ladder)
+void ibf_ftree_fill(const IbfRouteTask *task, const IbfTiers *tiers, const uint16_t *order)
 {
     const IbfPlane *plane = task->plane;
-    g_auto(Deal) deal;
-    deal_init(&deal, task, tiers);
+    g_autoptr(IbfArena) arena = ibf_arena_new();
+    Plan plan;
+    plan_init(&plan, task, tiers, arena);
     const uint64_t steps = (uint64_t)plane->switch_count * plane->column_count;
-    IBF_PARALLEL (ibf_thread_count(task->options->threads, steps)) {
-        g_auto(IbfLadder) own;
-        ibf_ladder_init(&own, plane, ladder);
-#pragma omp for schedule(dynamic) nowait
-        for (uint32_t first = 0; first < plane->switch_count; first += IBF_LADDER_TARGETS)
-            if (ibf_monitor_step(task->options->monitor, "routing", first, plane->switch_count))
-                route_targets(&deal, &own, first);
-    }
+    ibf_up_down_visit(plane, order, ibf_thread_count(task->options->threads, steps),
+                      task->options->monitor, "routing", route_block, &plan);
 }
 
 static bool route_fat_tree(const IbfRouteTask *task, GError **error)
@@ -353,8 +340,8 @@ static bool route_fat_tree(const IbfRouteTask *task, GError **error)
             "with most hosts at the bottom; name the top switches with --roots, or use "
             "--engine balanced",
             task->fabric->nodes[task->plane->switches[0].node].name);
-    g_autofree uint16_t *ladder = ibf_ftree_ladder_new(task->plane, &tiers);
-    ibf_ftree_fill(task, &tiers, ladder);
+    g_autofree uint16_t *order = ibf_ftree_switch_order_new(task->plane, &tiers);
+    ibf_ftree_fill(task, &tiers, order);
     return true;
 }
 

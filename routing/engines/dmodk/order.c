@@ -1,7 +1,8 @@
-/* The ladder of a fat tree. It is rooted at a leaf, not at the top: then spines reach each other,
- * and so do hosts on them, by turning round in one place, which cannot close a loop. Each switch's
- * ancestors follow it at once, and higher switches come before lower ones. So a path that goes up
- * and then down the tiers seldom meets a switch that is later than both its neighbours there. */
+/* The up/down order of a fat tree. It is rooted at a leaf, not at the top: then spines reach each
+ * other, and so do hosts on them, by turning round in one place, which cannot close a loop. Each
+ * switch's ancestors follow it at once, and higher switches come before lower ones. So a path that
+ * goes up and then down the tiers seldom meets a switch that is later than both its neighbours
+ * there. */
 #include "routing/engines/dmodk/ftree.h"
 
 typedef struct {
@@ -62,7 +63,7 @@ static void place_with_ancestors(Placing *placing, uint16_t sw)
     }
 }
 
-uint16_t *ibf_ftree_ladder_new(const IbfPlane *plane, const IbfTiers *tiers)
+uint16_t *ibf_ftree_switch_order_new(const IbfPlane *plane, const IbfTiers *tiers)
 {
     g_autofree bool *placed = g_new0(bool, plane->switch_count);
     g_autofree bool *waiting = g_new0(bool, plane->switch_count);

@@ -11,7 +11,7 @@ typedef struct {
     const GArray *runs;
     IbfCandidates candidates;
     IbfChooser chooser;
-    IbfSlots same_system[256], same_node[256]; /* by slot: the links that lead where it does */
+    IbfNeighbours neighbours;
     uint64_t selections[IBF_SELECTION_KINDS];
 } Worker;
 
@@ -19,15 +19,10 @@ static void group_links(Worker *worker, uint32_t sw)
 {
     const IbfPlane *plane = worker->task->plane;
     const IbfLink *links = &plane->links[plane->switches[sw].first_link];
-    for (unsigned a = 0; a < plane->switches[sw].link_count; a++) {
-        worker->same_system[a] = worker->same_node[a] = (IbfSlots){{0}};
-        for (unsigned b = 0; b < plane->switches[sw].link_count; b++) {
-            if (plane->switches[links[a].to].system == plane->switches[links[b].to].system)
-                ibf_slots_add(&worker->same_system[a], b);
-            if (links[a].to == links[b].to)
-                ibf_slots_add(&worker->same_node[a], b);
-        }
-    }
+    uint64_t system[256];
+    for (unsigned slot = 0; slot < plane->switches[sw].link_count; slot++)
+        system[slot] = plane->switches[links[slot].to].system;
+    ibf_neighbours_init(&worker->neighbours, links, system, plane->switches[sw].link_count);
 }
 
 /* A host's first LID always finds a new system; with one way to go, no other does. */
@@ -59,8 +54,8 @@ IBF_INLINE void steer_apart(Worker *worker, const IbfRun *run, uint8_t *restrict
             const unsigned slot = ibf_slots_first(ibf_chooser_best(chooser, part, words), words);
             ibf_chooser_load(chooser, slot, words);
             entries[i] = chooser->port[slot];
-            new_system = ibf_slots_without(new_system, worker->same_system[slot], words);
-            new_node = ibf_slots_without(new_node, worker->same_node[slot], words);
+            new_system = ibf_slots_without(new_system, worker->neighbours.same_system[slot], words);
+            new_node = ibf_slots_without(new_node, worker->neighbours.same_node[slot], words);
         }
     }
     worker->selections[IBF_SELECTED_NEW_SYSTEM] += to_system;
@@ -136,13 +131,13 @@ static bool route_by_subscriptions(const IbfRouteTask *task, GError **error G_GN
     g_autoptr(GArray) runs = ibf_runs_new(plane, plane->by_lid);
     const uint64_t steps = (uint64_t)plane->switch_count * plane->column_count;
     IBF_PARALLEL (ibf_thread_count(task->options->threads, steps)) {
+        g_autoptr(IbfArena) arena = ibf_arena_new();
         Worker worker = {.task = task, .runs = runs};
-        ibf_candidates_init(&worker.candidates, task->distances);
+        ibf_candidates_init(&worker.candidates, task->distances, arena);
 #pragma omp for schedule(dynamic, 16) nowait
         for (uint32_t sw = 0; sw < plane->switch_count; sw++)
             if (ibf_monitor_step(task->options->monitor, "routing", sw, plane->switch_count))
                 route_switch(&worker, sw);
-        ibf_candidates_clear(&worker.candidates);
 #pragma omp critical
         for (size_t kind = 0; kind < IBF_SELECTION_KINDS; kind++)
             task->routing->selections[kind] += worker.selections[kind];

@@ -24,17 +24,17 @@ uint8_t *ibf_count_end_ports(const IbfPlane *plane)
     return counts;
 }
 
-void ibf_opensm_order_init(IbfOpensmOrder *order, const IbfFabric *fabric, const IbfPlane *plane)
+IbfOpensmOrder ibf_opensm_order(const IbfFabric *fabric, const IbfPlane *plane, IbfArena *arena)
 {
-    *order = (IbfOpensmOrder){g_new(uint16_t, plane->switch_count),
-                              g_new(uint32_t, plane->destination_count)};
+    const IbfOpensmOrder order = {IBF_NEW(arena, uint16_t, plane->switch_count),
+                                  IBF_NEW(arena, uint32_t, plane->destination_count)};
     g_autofree Keyed *keyed = g_new(Keyed, plane->destination_count);
     g_autofree uint16_t *place = g_new(uint16_t, plane->switch_count);
     for (uint32_t sw = 0; sw < plane->switch_count; sw++)
         keyed[sw] = (Keyed){GUINT64_SWAP_LE_BE(fabric->nodes[plane->switches[sw].node].guid), sw};
     qsort(keyed, plane->switch_count, sizeof *keyed, compare_keyed);
     for (uint32_t i = 0; i < plane->switch_count; i++) {
-        order->switches[i] = (uint16_t)keyed[i].index;
+        order.switches[i] = (uint16_t)keyed[i].index;
         place[keyed[i].index] = (uint16_t)i;
     }
 
@@ -47,11 +47,6 @@ void ibf_opensm_order_init(IbfOpensmOrder *order, const IbfFabric *fabric, const
     }
     qsort(keyed, plane->destination_count, sizeof *keyed, compare_keyed);
     for (uint32_t i = 0; i < plane->destination_count; i++)
-        order->destinations[i] = keyed[i].index;
-}
-
-void ibf_opensm_order_clear(IbfOpensmOrder *order)
-{
-    g_free(order->switches);
-    g_free(order->destinations);
+        order.destinations[i] = keyed[i].index;
+    return order;
 }

@@ -1,6 +1,7 @@
 /* The orders in which OpenSM, on a little-endian host, goes through a subnet. */
 #pragma once
 
+#include "ibsim/base/arena.h"
 #include "ibsim/graph.h"
 
 typedef struct {
@@ -8,9 +9,7 @@ typedef struct {
     uint32_t *destinations; /* the end ports, switch by switch, fullest first; then the switches */
 } IbfOpensmOrder;
 
-void ibf_opensm_order_init(IbfOpensmOrder *order, const IbfFabric *fabric, const IbfPlane *plane);
-void ibf_opensm_order_clear(IbfOpensmOrder *order);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(IbfOpensmOrder, ibf_opensm_order_clear)
+IbfOpensmOrder ibf_opensm_order(const IbfFabric *fabric, const IbfPlane *plane, IbfArena *arena);
 
 /* By switch, the end ports that hang on it. The caller frees it. */
 uint8_t *ibf_count_end_ports(const IbfPlane *plane);

@@ -16,13 +16,13 @@ typedef struct {
     uint32_t sw;
     IbfCandidates candidates;
     IbfChooser chooser;
-    uint8_t *ports;                            /* scratch, with room for every destination */
-    IbfSlots same_system[256], same_node[256]; /* by slot: the links that lead where it does */
+    uint8_t *ports; /* scratch, with room for every destination */
+    IbfNeighbours neighbours;
 
     /* A destination's LIDs so far, counted only once every candidate's neighbour has had one. */
-    uint8_t *counted; /* by destination: how many */
-    uint8_t *had;     /* by destination and kin */
-    uint8_t kin[256]; /* by slot: the first of the links that count together with it */
+    uint8_t *counted;     /* by destination: how many */
+    uint8_t *had;         /* by destination and counter */
+    uint8_t counter[256]; /* by slot: the first of the links that count together with it */
     unsigned most_links;
 } Worker;
 
@@ -34,16 +34,10 @@ static void group_links(Worker *worker)
     uint64_t system[256];
     for (unsigned a = 0; a < self->link_count; a++)
         system[a] = worker->task->fabric->nodes[plane->switches[links[a].to].node].system_guid;
+    ibf_neighbours_init(&worker->neighbours, links, system, self->link_count);
     for (unsigned a = 0; a < self->link_count; a++) {
-        worker->same_system[a] = worker->same_node[a] = (IbfSlots){{0}};
-        for (unsigned b = 0; b < self->link_count; b++) {
-            if (system[a] == system[b])
-                ibf_slots_add(&worker->same_system[a], b);
-            if (links[a].to == links[b].to)
-                ibf_slots_add(&worker->same_node[a], b);
-        }
-        const unsigned first = ibf_slots_first(worker->same_node[a], IBF_SLOT_WORDS);
-        worker->kin[a] = (uint8_t)(worker->rule->one_neighbour ? a : first);
+        const unsigned first = ibf_slots_first(worker->neighbours.same_node[a], IBF_SLOT_WORDS);
+        worker->counter[a] = (uint8_t)(worker->rule->one_neighbour ? a : first);
     }
     memset(worker->counted, 0, plane->destination_count);
 }
@@ -61,7 +55,7 @@ IBF_INLINE IbfSlots candidates_for(const Worker *worker, const IbfRun *run, unsi
     const IbfSlots set = ibf_candidates_get(&worker->candidates, run->sw, words);
     if (!worker->rule->one_neighbour || !ibf_slots_any(set, words))
         return set;
-    return ibf_slots_and(set, worker->same_node[ibf_slots_first(set, words)], words);
+    return ibf_slots_and(set, worker->neighbours.same_node[ibf_slots_first(set, words)], words);
 }
 
 static inline uint32_t destinations_in(const IbfRun *run)
@@ -149,7 +143,7 @@ IBF_INLINE unsigned choose_again(const Worker *worker, IbfSlots candidates, uint
     if (!worker->counted[destination])
         memset(had_by, 0, worker->most_links);
     for (uint32_t i = worker->counted[destination]; i < done; i++)
-        had_by[worker->kin[slot_of[entries[i]]]]++;
+        had_by[worker->counter[slot_of[entries[i]]]]++;
     worker->counted[destination] = (uint8_t)done;
     const bool by_link = worker->rule->one_neighbour;
     uint32_t least = UINT32_MAX, fewest = UINT32_MAX;
@@ -162,7 +156,7 @@ IBF_INLINE unsigned choose_again(const Worker *worker, IbfSlots candidates, uint
         ibf_slots_remove(&candidates, slot, words);
         if (load > least)
             continue;
-        const uint32_t had = had_by[worker->kin[slot]];
+        const uint32_t had = had_by[worker->counter[slot]];
         if (load < least || had < fewest) {
             leader = slot;
             least = load;
@@ -181,8 +175,10 @@ IBF_INLINE unsigned choose_later(Worker *worker, IbfSlots candidates, uint32_t d
         return choose_again(worker, candidates, destination, entries, done, words);
     IbfSlots new_system = candidates, new_node = candidates;
     for (uint32_t i = 0; i < done && ibf_slots_any(new_node, words); i++) {
-        new_system = ibf_slots_without(new_system, worker->same_system[slot_of[entries[i]]], words);
-        new_node = ibf_slots_without(new_node, worker->same_node[slot_of[entries[i]]], words);
+        new_system = ibf_slots_without(new_system,
+                                       worker->neighbours.same_system[slot_of[entries[i]]], words);
+        new_node =
+            ibf_slots_without(new_node, worker->neighbours.same_node[slot_of[entries[i]]], words);
     }
     if (!ibf_slots_any(new_node, words))
         return choose_again(worker, candidates, destination, entries, done, words);
@@ -245,8 +241,8 @@ IBF_VECTORISED static void route_switch(Worker *worker, uint32_t sw)
 void ibf_opensm_choose_ports(const IbfRouteTask *task, const IbfPortRule *rule)
 {
     const IbfPlane *plane = task->plane;
-    g_auto(IbfOpensmOrder) order;
-    ibf_opensm_order_init(&order, task->fabric, plane);
+    g_autoptr(IbfArena) shared = ibf_arena_new();
+    const IbfOpensmOrder order = ibf_opensm_order(task->fabric, plane, shared);
     g_autoptr(GArray) list = ibf_runs_new(plane, order.destinations);
     const IbfRun *runs = (const IbfRun *)list->data;
     uint32_t passes = 1;
@@ -257,23 +253,22 @@ void ibf_opensm_choose_ports(const IbfRouteTask *task, const IbfPortRule *rule)
         most_links = MAX(most_links, plane->switches[sw].link_count);
     const uint64_t steps = (uint64_t)plane->switch_count * plane->column_count;
     IBF_PARALLEL (ibf_thread_count(task->options->threads, steps)) {
+        g_autoptr(IbfArena) arena = ibf_arena_new();
         Worker worker = {.task = task,
                          .rule = rule,
                          .runs = runs,
                          .runs_end = runs + list->len,
                          .passes = passes};
-        worker.ports = g_new(uint8_t, plane->destination_count);
+        worker.ports = IBF_NEW(arena, uint8_t, plane->destination_count);
         worker.most_links = most_links;
-        worker.counted = g_new(uint8_t, plane->destination_count);
-        worker.had = passes > 1 ? g_malloc_n(plane->destination_count, most_links) : NULL;
-        ibf_candidates_init(&worker.candidates, task->distances);
+        worker.counted = IBF_NEW(arena, uint8_t, plane->destination_count);
+        worker.had = passes > 1
+                         ? IBF_NEW(arena, uint8_t, (size_t)plane->destination_count * most_links)
+                         : NULL;
+        ibf_candidates_init(&worker.candidates, task->distances, arena);
 #pragma omp for schedule(dynamic, 16) nowait
         for (uint32_t sw = 0; sw < plane->switch_count; sw++)
             if (ibf_monitor_step(task->options->monitor, "routing", sw, plane->switch_count))
                 route_switch(&worker, sw);
-        ibf_candidates_clear(&worker.candidates);
-        g_free(worker.ports);
-        g_free(worker.counted);
-        g_free(worker.had);
     }
 }

@@ -1,5 +1,8 @@
-/* OpenSM's sssp: a tree of shortest paths for each LID in turn, over links that grow longer with
- * the paths that they carry. Each tree depends on all before it, so this runs on one thread. */
+/* OpenSM's sssp, the single-source shortest-path routing of Hoefler, Schneider and Lumsdaine. For
+ * each LID in turn, Dijkstra's algorithm finds a tree of shortest paths, and each link's weight
+ * then grows by the paths that it got, so later trees avoid busy links. The first weight is so
+ * large that no path takes more hops than it must. Each tree depends on all before it, so this runs
+ * on one thread. */
 #include "ibsim/base/monitor.h"
 #include "routing/deadlock/layers.h"
 #include "routing/engine.h"
@@ -20,20 +23,22 @@ typedef struct {
     uint16_t *settled; /* the switches, nearest first */
 } Search;
 
-static void search_init(Search *search, const IbfPlane *plane, const IbfOpensmOrder *order)
+static void search_init(Search *search, const IbfPlane *plane, const IbfOpensmOrder *order,
+                        IbfArena *arena)
 {
     const uint32_t switches = plane->switch_count;
     *search = (Search){
         .plane = plane,
-        .items = g_new(uint16_t, switches + 1),
-        .size = g_new0(uint32_t, switches),
-        .weight = g_new(uint64_t, plane->link_count),
-        .far_end = g_new(uint16_t, plane->link_count),
-        .heap = {g_new(uint64_t, switches + 1 + IBF_HEAP_ARITY), g_new(uint16_t, switches + 1), 0},
-        .distance = g_new(uint64_t, switches),
-        .reached_by = g_new0(uint32_t, switches),
-        .behind = g_new(uint32_t, switches),
-        .settled = g_new0(uint16_t, switches),
+        .items = IBF_NEW(arena, uint16_t, switches + 1),
+        .size = IBF_NEW0(arena, uint32_t, switches),
+        .weight = IBF_NEW(arena, uint64_t, plane->link_count),
+        .far_end = IBF_NEW(arena, uint16_t, plane->link_count),
+        .heap = {IBF_NEW(arena, uint64_t, switches + 1 + IBF_HEAP_ARITY),
+                 IBF_NEW(arena, uint16_t, switches + 1), 0},
+        .distance = IBF_NEW(arena, uint64_t, switches),
+        .reached_by = IBF_NEW0(arena, uint32_t, switches),
+        .behind = IBF_NEW(arena, uint32_t, switches),
+        .settled = IBF_NEW0(arena, uint16_t, switches),
     };
     memcpy(search->items, order->switches, switches * sizeof *search->items);
     search->items[switches] = (uint16_t)switches;
@@ -49,22 +54,6 @@ static void search_init(Search *search, const IbfPlane *plane, const IbfOpensmOr
         search->far_end[l] = plane->links[l].to;
     }
 }
-
-static void search_clear(Search *search)
-{
-    g_free(search->items);
-    g_free(search->size);
-    g_free(search->weight);
-    g_free(search->far_end);
-    g_free(search->heap.elements);
-    g_free(search->heap.places);
-    g_free(search->distance);
-    g_free(search->reached_by);
-    g_free(search->behind);
-    g_free(search->settled);
-}
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Search, search_clear)
 
 IBF_VECTORISED static void grow_tree(const Search *search, const IbfDestination *destination)
 {
@@ -128,10 +117,10 @@ static void leave_unrouted(const IbfRouteTask *task, const IbfDestination *route
 static bool route_by_weights(const IbfRouteTask *task, GError **error)
 {
     const IbfPlane *plane = task->plane;
-    g_auto(IbfOpensmOrder) order;
-    g_auto(Search) search;
-    ibf_opensm_order_init(&order, task->fabric, plane);
-    search_init(&search, plane, &order);
+    g_autoptr(IbfArena) arena = ibf_arena_new();
+    const IbfOpensmOrder order = ibf_opensm_order(task->fabric, plane, arena);
+    Search search;
+    search_init(&search, plane, &order, arena);
     for (uint32_t i = 0; i < plane->destination_count; i++) {
         const IbfDestination *next = &plane->destinations[order.destinations[i]];
         if (!ibf_monitor_step(task->options->monitor, "routing", i, plane->destination_count))

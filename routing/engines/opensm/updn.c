@@ -2,8 +2,9 @@
 #include <string.h>
 
 #include "ibsim/base/error.h"
-#include "routing/engines/opensm/flood.h"
+#include "ibsim/shape/search.h"
 #include "routing/engines/opensm/order.h"
+#include "routing/engines/opensm/port_costs.h"
 
 static uint16_t *unranked(const IbfPlane *plane)
 {
@@ -83,7 +84,7 @@ static bool route_up_down(const IbfRouteTask *task, GError **error)
     g_autofree uint16_t *ranks = unranked(plane);
     if (!choose_roots(task, ranks, error))
         return false;
-    ibf_rank_by_distance(plane, ranks);
+    ibf_plane_fill_distances(plane, ranks);
     g_autofree uint8_t *steps = g_new(uint8_t, plane->link_count);
     for (uint32_t l = 0; l < plane->link_count; l++) {
         const uint16_t from = plane->links[l].from, to = plane->links[l].to;
@@ -102,7 +103,7 @@ static bool route_down_up(const IbfRouteTask *task, GError **error)
     for (uint32_t d = 0; d < plane->destination_count; d++)
         if (ibf_is_end_port(&plane->destinations[d]))
             ranks[plane->destinations[d].sw] = 0;
-    ibf_rank_by_distance(plane, ranks);
+    ibf_plane_fill_distances(plane, ranks);
     g_autofree uint8_t *steps = g_new(uint8_t, plane->link_count);
     for (uint32_t l = 0; l < plane->link_count; l++) {
         const uint16_t from = ranks[plane->links[l].from], to = ranks[plane->links[l].to];

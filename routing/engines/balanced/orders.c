@@ -1,13 +1,13 @@
-#include "routing/engines/balanced/ladders.h"
+#include "routing/engines/balanced/orders.h"
 
 #include "ibsim/base/random.h"
 #include "routing/paths/up_down.h"
 
-uint16_t *ibf_close_ladder_new(const IbfSite *site, uint32_t variant)
+uint16_t *ibf_max_adjacency_order_new(const IbfBalanceInput *input, uint32_t variant)
 {
-    const IbfPlane *plane = site->plane;
-    uint64_t random = ibf_mix((uint64_t)site->task->options->seed << 32 | variant);
-    uint16_t *ladder = g_new0(uint16_t, plane->switch_count);
+    const IbfPlane *plane = input->plane;
+    uint64_t random = ibf_mix((uint64_t)input->task->options->seed << 32 | variant);
+    uint16_t *order = g_new0(uint16_t, plane->switch_count);
     g_autofree bool *placed = g_new0(bool, plane->switch_count);
     /* A switch waits in the queue for its number of links to placed ones. */
     g_autofree uint8_t *links = g_new0(uint8_t, plane->switch_count);
@@ -18,7 +18,7 @@ uint16_t *ibf_close_ladder_new(const IbfSite *site, uint32_t variant)
     for (uint32_t i = 0; i < plane->switch_count; i++) {
         while (!waiting[most].length)
             most--;
-        const uint16_t s = ladder[i] = (uint16_t)(g_queue_pop_head_link(&waiting[most]) - entries);
+        const uint16_t s = order[i] = (uint16_t)(g_queue_pop_head_link(&waiting[most]) - entries);
         const IbfSwitch *sw = &plane->switches[s];
         placed[s] = true;
         uint32_t slots[IBF_MAX_NODE_PORTS];
@@ -34,16 +34,16 @@ uint16_t *ibf_close_ladder_new(const IbfSite *site, uint32_t variant)
             most = MAX(most, links[to]);
         }
     }
-    return ladder;
+    return order;
 }
 
-uint32_t *ibf_ladder_ranks_new(const IbfPlane *plane, const uint16_t *ladder, bool upside_down)
+uint32_t *ibf_up_down_ranks_new(const IbfPlane *plane, const uint16_t *order, bool reversed)
 {
     const uint32_t count = plane->switch_count;
     uint32_t *rank = g_new0(uint32_t, plane->link_count);
     g_autofree bool *placed = g_new0(bool, count);
     for (uint32_t i = 0; i < count; i++) {
-        const uint16_t s = ladder[upside_down ? count - 1 - i : i];
+        const uint16_t s = order[reversed ? count - 1 - i : i];
         IBF_EACH_LINK (link, plane, s)
             rank[link - plane->links] = placed[link->to] ? count - i : count + 1 + i;
         placed[s] = true;
@@ -65,31 +65,23 @@ static void pick_links(const IbfForest *forest, uint32_t sw, uint32_t target, Ib
     }
 }
 
-IBF_VECTORISED static void plant(const IbfForest *forest, IbfLadder *ladder, uint32_t first)
+IBF_VECTORISED static void fill_trees(const void *data, const IbfCandidates *candidates,
+                                      uint32_t sw, uint32_t first)
 {
-    const IbfPlane *plane = ladder->plane;
-    ibf_ladder_aim(ladder, first);
-    for (uint32_t s = 0; s < plane->switch_count; s++) {
-        const unsigned words = ibf_slot_words(&plane->switches[s]);
-        ibf_ladder_find_candidates(ladder, s);
-        for (uint32_t t = first; t < MIN(first + IBF_LADDER_TARGETS, plane->switch_count); t++)
-            if (t != s)
-                pick_links(forest, s, t, ibf_candidates_get(&ladder->candidates, t - first, words));
-    }
+    const IbfForest *forest = data;
+    const IbfPlane *plane = forest->input->plane;
+    const unsigned words = ibf_slot_words(&plane->switches[sw]);
+    for (uint32_t t = first; t < MIN(first + IBF_UP_DOWN_TARGETS, plane->switch_count); t++)
+        if (t != sw)
+            pick_links(forest, sw, t, ibf_candidates_get(candidates, t - first, words));
 }
 
-IbfForest *ibf_ladder_forest_new(const IbfSite *site, const uint16_t *ladder)
+IbfForest *ibf_up_down_forest_new(const IbfBalanceInput *input, const uint16_t *order)
 {
-    const IbfPlane *plane = site->plane;
-    IbfForest *forest = ibf_forest_new(site, site->most_lids);
-    IBF_PARALLEL (ibf_forest_threads(forest)) {
-        g_auto(IbfLadder) own;
-        ibf_ladder_init(&own, plane, ladder);
-#pragma omp for schedule(dynamic) nowait
-        for (uint32_t first = 0; first < plane->switch_count; first += IBF_LADDER_TARGETS)
-            plant(forest, &own, first);
-    }
+    const IbfPlane *plane = input->plane;
+    IbfForest *forest = ibf_forest_new(input, input->most_lids);
+    ibf_up_down_visit(plane, order, ibf_forest_threads(forest), NULL, NULL, fill_trees, forest);
     ibf_forest_count_load(forest);
-    ibf_forest_add_lane(forest, ibf_ladder_ranks_new(plane, ladder, false));
+    ibf_forest_add_lane(forest, ibf_up_down_ranks_new(plane, order, false));
     return forest;
 }

@@ -1,13 +1,16 @@
-/* OpenSM floods outward from each target, and keeps a cost for every port. A port's cost is one
- * more than the least that the far switch has offered over that link. A switch offers the same over
- * all its links up, and the same over all others, so two numbers stand for all those costs.
+/* OpenSM's up/down search. It searches breadth first, outward from each target, and keeps a cost
+ * for every port. A port's cost is one more than the least that the far switch has offered over
+ * that link. A switch offers the same over all its links up, and the same over all others, so two
+ * numbers stand for all those costs.
  *
  * A switch has one state, set by the step that queued it, even if its least cost came by another.
- * So the paths are not always up then down, and the order of the queue matters. */
-#include "routing/engines/opensm/flood.h"
+ * So the paths are not always up then down, and the order of the queue matters. That is why this
+ * cannot use routing/paths/up_down.h and still predict OpenSM's tables. */
+#include "routing/engines/opensm/port_costs.h"
 
 #include <string.h>
 
+#include "ibsim/base/arena.h"
 #include "ibsim/base/monitor.h"
 #include "routing/engines/opensm/ports.h"
 
@@ -33,49 +36,31 @@ typedef struct {
      * it gets. The list for a set of offers starts at starts[switch * OFFER_SETS + set]. */
     uint32_t *starts, *neighbours;
     IbfDistances offers[OFFER_KINDS]; /* a row for the offering switch, a cell a target */
-} Flood;
+} PortCosts;
 
-void ibf_rank_by_distance(const IbfPlane *plane, uint16_t *ranks)
+static unsigned offer_kind(const PortCosts *costs, uint32_t link)
 {
-    g_autofree uint16_t *queue = g_new(uint16_t, plane->switch_count);
-    uint32_t count = 0;
-    for (uint32_t sw = 0; sw < plane->switch_count; sw++)
-        if (ranks[sw] == 0)
-            queue[count++] = (uint16_t)sw;
-    for (uint32_t i = 0; i < count; i++) {
-        const IbfSwitch *sw = &plane->switches[queue[i]];
-        for (uint32_t l = sw->first_link; l < sw->first_link + sw->link_count; l++) {
-            if (ranks[plane->links[l].to] == IBF_NO_SWITCH) {
-                ranks[plane->links[l].to] = ranks[queue[i]] + 1;
-                queue[count++] = plane->links[l].to;
-            }
-        }
-    }
+    return costs->steps[link] == IBF_STEP_UP ? OFFER_UP : OFFER_ANY;
 }
 
-static unsigned offer_kind(const Flood *flood, uint32_t link)
+static void list_neighbours(PortCosts *costs, IbfArena *arena)
 {
-    return flood->steps[link] == IBF_STEP_UP ? OFFER_UP : OFFER_ANY;
-}
-
-static void list_neighbours(Flood *flood)
-{
-    const IbfPlane *plane = flood->plane;
+    const IbfPlane *plane = costs->plane;
     const uint32_t lists = plane->switch_count * OFFER_SETS;
     g_autofree uint32_t *last_list = g_new0(uint32_t, plane->switch_count);
-    flood->starts = g_new0(uint32_t, lists + 1);
-    flood->neighbours = g_new(uint32_t, 2 * (size_t)plane->link_count + 1);
+    costs->starts = IBF_NEW0(arena, uint32_t, lists + 1);
+    costs->neighbours = IBF_NEW(arena, uint32_t, 2 * (size_t)plane->link_count + 1);
     uint32_t count = 0;
     for (uint32_t list = 0; list < lists; list++) {
         const IbfSwitch *sw = &plane->switches[list / OFFER_SETS];
         for (uint32_t l = sw->first_link; l < sw->first_link + sw->link_count; l++) {
             const uint32_t to = plane->links[l].to;
-            if (list % OFFER_SETS >> offer_kind(flood, l) & 1 && last_list[to] != list) {
+            if (list % OFFER_SETS >> offer_kind(costs, l) & 1 && last_list[to] != list) {
                 last_list[to] = list;
-                flood->neighbours[count++] = flood->steps[l] == IBF_STEP_DOWN ? to : to | MAY_CLIMB;
+                costs->neighbours[count++] = costs->steps[l] == IBF_STEP_DOWN ? to : to | MAY_CLIMB;
             }
         }
-        flood->starts[list + 1] = count;
+        costs->starts[list + 1] = count;
     }
 }
 
@@ -86,10 +71,10 @@ typedef struct {
     uint32_t ring; /* one less than the queue's room, which is a power of two */
 } Search;
 
-static void search_from(const Flood *flood, const Search *search, uint32_t target)
+static void search_from(const PortCosts *costs, const Search *search, uint32_t target)
 {
     uint32_t *restrict cost = search->cost, *restrict queue = search->queue;
-    const uint32_t switches = flood->plane->switch_count, ring = search->ring;
+    const uint32_t switches = costs->plane->switch_count, ring = search->ring;
 #pragma omp simd
     for (uint32_t sw = 0; sw < switches; sw++)
         cost[sw] = IDLE | FAR;
@@ -106,8 +91,8 @@ static void search_from(const Flood *flood, const Search *search, uint32_t targe
         offered[OFFER_ANY] = own;
         offered[OFFER_UP] = up ? own : offered[OFFER_UP];
         const uint32_t *list =
-            &flood->starts[sw * OFFER_SETS + (any << OFFER_ANY | up << OFFER_UP)];
-        const uint32_t *next = flood->neighbours + list[0], *end = flood->neighbours + list[1];
+            &costs->starts[sw * OFFER_SETS + (any << OFFER_ANY | up << OFFER_UP)];
+        const uint32_t *next = costs->neighbours + list[0], *end = costs->neighbours + list[1];
         for (const uint32_t offer = own + 1U; next < end; next++) {
             const uint32_t before = cost[(uint16_t)*next];
             if (before <= offer)
@@ -119,52 +104,50 @@ static void search_from(const Flood *flood, const Search *search, uint32_t targe
     }
 }
 
-static void search_all(const Flood *flood, const IbfRouteOptions *options)
+static void search_all(const PortCosts *costs, const IbfRouteOptions *options)
 {
-    const uint32_t switches = flood->plane->switch_count;
-    const uint64_t steps = (uint64_t)switches * flood->plane->link_count;
+    const uint32_t switches = costs->plane->switch_count;
+    const uint64_t steps = (uint64_t)switches * costs->plane->link_count;
     IBF_PARALLEL (ibf_thread_count(options->threads, steps)) {
+        g_autoptr(IbfArena) arena = ibf_arena_new();
         const uint32_t room = 1U << g_bit_storage(switches);
-        const Search search = {g_new(uint32_t, switches),
-                               g_malloc_n(switches, sizeof *search.offered), g_new(uint32_t, room),
-                               room - 1};
+        const Search search = {IBF_NEW(arena, uint32_t, switches),
+                               IBF_NEW(arena, uint16_t[OFFER_KINDS], switches),
+                               IBF_NEW(arena, uint32_t, room), room - 1};
 #pragma omp for schedule(dynamic, TARGETS_AT_ONCE) nowait
         for (uint32_t target = 0; target < switches; target++) {
             if (!ibf_monitor_step(options->monitor, "searching", target, switches))
                 continue;
-            search_from(flood, &search, target);
+            search_from(costs, &search, target);
             for (unsigned kind = 0; kind < OFFER_KINDS; kind++) {
-                const IbfDistances offers = flood->offers[kind];
+                const IbfDistances offers = costs->offers[kind];
                 for (uint32_t sw = 0; sw < switches; sw++)
                     offers.cells[sw * offers.stride + target] = search.offered[sw][kind];
             }
         }
-        g_free(search.cost);
-        g_free(search.offered);
-        g_free(search.queue);
     }
 }
 
 static void find_candidates(const void *data, IbfCandidates *candidates, uint32_t sw)
 {
-    const Flood *flood = data;
-    const IbfSwitch *self = &flood->plane->switches[sw];
+    const PortCosts *costs = data;
+    const IbfSwitch *self = &costs->plane->switches[sw];
     const uint16_t *others[IBF_MAX_NODE_PORTS];
     for (unsigned slot = 0; slot < self->link_count; slot++) {
-        const IbfLink *link = &flood->plane->links[self->first_link + slot];
-        others[slot] = ibf_distances_from(&flood->offers[offer_kind(flood, link->back)], link->to);
+        const IbfLink *link = &costs->plane->links[self->first_link + slot];
+        others[slot] = ibf_distances_from(&costs->offers[offer_kind(costs, link->back)], link->to);
     }
-    ibf_candidates_find_nearer(candidates, self, ibf_distances_from(&flood->offers[OFFER_ANY], sw),
+    ibf_candidates_find_nearer(candidates, self, ibf_distances_from(&costs->offers[OFFER_ANY], sw),
                                others);
 }
 
-static void report_stranded(const Flood *flood, const IbfRouteTask *task)
+static void report_unreachable(const PortCosts *costs, const IbfRouteTask *task)
 {
-    const IbfPlane *plane = flood->plane;
+    const IbfPlane *plane = costs->plane;
     const IbfSwitch *from = NULL, *to = NULL;
     uint64_t pairs = 0;
     for (uint32_t a = 0; a < plane->leaf_count; a++) {
-        const uint16_t *cost = ibf_distances_from(&flood->offers[OFFER_ANY], plane->leaves[a]);
+        const uint16_t *cost = ibf_distances_from(&costs->offers[OFFER_ANY], plane->leaves[a]);
         for (uint32_t b = 0; b < plane->leaf_count; b++) {
             if (cost[plane->leaves[b]] != FAR)
                 continue;
@@ -195,18 +178,17 @@ bool ibf_opensm_route_by_steps(const IbfRouteTask *task, const uint8_t *steps, G
     uint16_t *storage = ibf_block_new(size, "up and down distances", error);
     if (!storage)
         return false;
-    Flood flood = {.plane = task->plane,
-                   .steps = steps,
-                   .offers = {{storage, stride, 0}, {storage + cells, stride, 0}}};
-    list_neighbours(&flood);
-    search_all(&flood, task->options);
+    PortCosts costs = {.plane = task->plane,
+                       .steps = steps,
+                       .offers = {{storage, stride, 0}, {storage + cells, stride, 0}}};
+    g_autoptr(IbfArena) arena = ibf_arena_new();
+    list_neighbours(&costs, arena);
+    search_all(&costs, task->options);
     const bool searched = ibf_monitor_check(task->options->monitor, error);
     if (searched) {
-        ibf_opensm_choose_ports(task, &(IbfPortRule){.find = find_candidates, .data = &flood});
-        report_stranded(&flood, task);
+        ibf_opensm_choose_ports(task, &(IbfPortRule){.find = find_candidates, .data = &costs});
+        report_unreachable(&costs, task);
     }
-    g_free(flood.starts);
-    g_free(flood.neighbours);
     ibf_block_free(storage, size);
     return searched;
 }

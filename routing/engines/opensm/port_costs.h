@@ -10,10 +10,6 @@ typedef enum {
     IBF_STEP_SAME_RANK, /* always allowed, and so is a step up after it */
 } IbfStep;
 
-/* Takes ranks, by switch, that are 0 where ranking starts and IBF_NO_SWITCH elsewhere. Sets each
- * of the others to its distance from the nearest start. O(links). */
-void ibf_rank_by_distance(const IbfPlane *plane, uint16_t *ranks);
-
 /* Writes the task's tables, given an IbfStep for each link; parallel links must agree. Where the
  * search finds no path the entry is IBF_NO_ROUTE, and a finding says so. O(switches x links). */
 bool ibf_opensm_route_by_steps(const IbfRouteTask *task, const uint8_t *steps, GError **error);
