@@ -7,6 +7,7 @@
 #include "ibsim/base/error.h"
 #include "ibsim/base/files/source.h"
 #include "ibsim/base/text/json.h"
+#include "ibsim/base/text/list.h"
 #include "ibsim/formats/roots.h"
 #include "ibsim/health/match.h"
 #include "report/verdict.h"
@@ -252,9 +253,9 @@ IbfRouting *ibf_loaded_routing(IbfLoaded *loaded, const char *fallback, GError *
 
 GStrv ibf_call_engines(const IbfCall *call, const char *fallback, GError **error)
 {
-    g_auto(GStrv) names = g_strsplit(ibf_call_text(call, "engine", fallback), ",", -1);
+    g_auto(GStrv) names = ibf_split_list(ibf_call_text(call, "engine", fallback));
     for (char **name = names; *name; name++)
-        if (!ibf_context_find_engine(call->context, g_strstrip(*name), error))
+        if (!ibf_context_find_engine(call->context, *name, error))
             return NULL;
     return g_steal_pointer(&names);
 }

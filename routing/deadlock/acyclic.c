@@ -14,31 +14,20 @@ enum {
     SIDES
 };
 
-void ibf_acyclic_init(IbfAcyclic *lane, const IbfPlane *plane)
+void ibf_acyclic_init(IbfAcyclic *lane, const IbfPlane *plane, IbfArena *arena)
 {
     const unsigned words = ibf_plane_slot_words(plane);
     const size_t links = plane->link_count;
     *lane = (IbfAcyclic){
         .plane = plane,
         .words = words,
-        .taken = g_new0(uint64_t, links * words),
-        .barred = g_new0(uint64_t, links * words),
-        .feeders = g_new0(uint64_t, links * words),
-        .met = g_new0(uint8_t, links),
-        .scratch = {g_new(uint64_t, links), g_new(uint64_t, links)},
+        .taken = IBF_NEW0(arena, uint64_t, links * words),
+        .barred = IBF_NEW0(arena, uint64_t, links * words),
+        .feeders = IBF_NEW0(arena, uint64_t, links * words),
+        .met = IBF_NEW0(arena, uint8_t, links),
+        .scratch = {IBF_NEW(arena, uint64_t, links), IBF_NEW(arena, uint64_t, links)},
     };
-    ibf_sequence_init(&lane->order, plane->link_count);
-}
-
-void ibf_acyclic_clear(IbfAcyclic *lane)
-{
-    g_free(lane->taken);
-    g_free(lane->barred);
-    g_free(lane->feeders);
-    g_free(lane->met);
-    g_free(lane->scratch[FORWARD]);
-    g_free(lane->scratch[BACKWARD]);
-    ibf_sequence_clear(&lane->order);
+    ibf_sequence_init(&lane->order, plane->link_count, arena);
 }
 
 static uint32_t awaited(const IbfPlane *plane, IbfTurn turn)

@@ -28,9 +28,7 @@ typedef struct {
     uint64_t *scratch[2]; /* for each side of a search */
 } IbfAcyclic;
 
-void ibf_acyclic_init(IbfAcyclic *lane, const IbfPlane *plane);
-void ibf_acyclic_clear(IbfAcyclic *lane);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(IbfAcyclic, ibf_acyclic_clear)
+void ibf_acyclic_init(IbfAcyclic *lane, const IbfPlane *plane, IbfArena *arena);
 
 /* Takes all the turns, or none if they would close a loop. It may reorder them. O(1) for a turn
  * that was tried before or that agrees with the order so far, and O(dependencies) at worst. */

@@ -12,6 +12,7 @@
 
 typedef struct {
     const IbfRouteTask *task;
+    IbfArena *arena;
     /* An adapter has one SL for a LID, whichever port it sends from. So a source is a set of
      * switches: a GBytes of uint16_t. Source n has row n + 1 of the SLs; row 0 is for the
      * senders that are not hosts. */
@@ -116,7 +117,7 @@ static unsigned place_turns(Layering *layering, uint32_t count)
         return IBF_MAX_LANES;
     /* The turns are those of one tree, so an empty lane takes them. */
     IbfAcyclic *opened = &layering->lanes[layering->lane_count];
-    ibf_acyclic_init(opened, layering->task->plane);
+    ibf_acyclic_init(opened, layering->task->plane, layering->arena);
     ibf_acyclic_take(opened, layering->turns, count);
     return layering->lane_count++;
 }
@@ -165,13 +166,11 @@ bool ibf_assign_layers(const IbfRouteTask *task, GError **error)
         return true;
     const uint32_t switches = task->plane->switch_count;
     g_autoptr(GPtrArray) sources = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
-    g_autofree IbfTurn *hop = g_new0(IbfTurn, switches);
-    g_autofree IbfTurn *turns = g_new(IbfTurn, (size_t)switches * IBF_MAX_NODE_PORTS);
-    Layering layering = {.task = task, .sources = sources, .hop = hop, .turns = turns};
+    g_autoptr(IbfArena) arena = ibf_arena_new();
+    Layering layering = {task, arena, sources, .hop = IBF_NEW0(arena, IbfTurn, switches),
+                         .turns = IBF_NEW(arena, IbfTurn, (size_t)switches * IBF_MAX_NODE_PORTS)};
     ibf_tree_init(&layering.tree, task->plane);
     const bool placed = list_sources(&layering, error) && place_paths(&layering, error);
     ibf_tree_clear(&layering.tree);
-    for (unsigned lane = 0; lane < layering.lane_count; lane++)
-        ibf_acyclic_clear(&layering.lanes[lane]);
     return placed;
 }

@@ -8,11 +8,12 @@ static void spread(IbfSequence *sequence, uint32_t low, uint32_t high, uint32_t 
         sequence->label[sequence->next[item]] = sequence->label[item] + gap;
 }
 
-void ibf_sequence_init(IbfSequence *sequence, uint32_t count)
+void ibf_sequence_init(IbfSequence *sequence, uint32_t count, IbfArena *arena)
 {
     const uint32_t head = count, tail = count + 1;
-    *sequence = (IbfSequence){g_new0(uint32_t, count + 2), g_new0(uint32_t, count + 2),
-                              g_new0(uint32_t, count + 2), count};
+    *sequence =
+        (IbfSequence){IBF_NEW0(arena, uint32_t, count + 2), IBF_NEW0(arena, uint32_t, count + 2),
+                      IBF_NEW0(arena, uint32_t, count + 2), count};
     for (uint32_t i = 0; i <= count; i++) {
         const uint32_t earlier = i ? i - 1 : head, later = i < count ? i : tail;
         sequence->next[earlier] = later;
@@ -20,13 +21,6 @@ void ibf_sequence_init(IbfSequence *sequence, uint32_t count)
     }
     sequence->label[tail] = UINT32_MAX;
     spread(sequence, head, tail, count);
-}
-
-void ibf_sequence_clear(IbfSequence *sequence)
-{
-    g_free(sequence->label);
-    g_free(sequence->next);
-    g_free(sequence->previous);
 }
 
 void ibf_sequence_move(IbfSequence *sequence, uint32_t item, uint32_t before)

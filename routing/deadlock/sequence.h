@@ -4,7 +4,7 @@
  * too. */
 #pragma once
 
-#include <ibfab/base.h>
+#include "ibsim/base/arena.h"
 
 /* Each array is by item. The head and the tail of the list are the items count and count + 1. */
 typedef struct {
@@ -14,8 +14,7 @@ typedef struct {
 } IbfSequence;
 
 /* It starts in rising order. */
-void ibf_sequence_init(IbfSequence *sequence, uint32_t count);
-void ibf_sequence_clear(IbfSequence *sequence);
+void ibf_sequence_init(IbfSequence *sequence, uint32_t count, IbfArena *arena);
 
 /* Puts an item just before another, or before the tail. It keeps its old label for now. */
 void ibf_sequence_move(IbfSequence *sequence, uint32_t item, uint32_t before);

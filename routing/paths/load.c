@@ -8,11 +8,7 @@ void ibf_tree_add_load(const IbfTree *tree, uint32_t *flow, uint64_t *load)
     const IbfPlane *plane = tree->plane;
     for (uint32_t i = 0; i < tree->count; i++)
         flow[tree->steps[i].sw] = plane->switches[tree->steps[i].sw].host_count;
-    for (uint32_t i = tree->count; i > 1; i--) {
-        const IbfTreeStep step = tree->steps[i - 1];
-        load[ibf_plane_link(plane, step.sw, step.port)] += flow[step.sw];
-        flow[step.next] += flow[step.sw];
-    }
+    ibf_tree_add_flow(tree, flow, load);
 }
 
 uint64_t *ibf_link_load_new(const IbfPlane *plane, const IbfTables *tables,

@@ -1,8 +1,8 @@
-/* Up/down routing, the "up* / down*" of Autonet. An up/down order lists a plane's switches so that
- * each but the first has an earlier neighbour. A step to an earlier switch goes up, and a step to a
- * later one goes down. A legal path takes all its steps up before any step down. Such paths join
- * all switches. They cannot make a credit loop even on one lane, because any cycle would have to
- * turn from down to up at its latest switch. */
+/* Up/down routing, in the literature up* / down*, from Autonet. An up/down order lists a plane's
+ * switches so that each but the first has an earlier neighbour. A step to an earlier switch goes
+ * up, and a step to a later one goes down. A legal path takes all its steps up before any step
+ * down. Such paths join all switches. They cannot make a credit loop even on one lane, because any
+ * cycle would have to turn from down to up at its latest switch. */
 #pragma once
 
 #include <ibfab/monitor.h>

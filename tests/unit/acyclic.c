@@ -20,8 +20,9 @@ static void labels_rise_after_crowding(void)
     };
     const uint32_t places[] = {0, COUNT / 2, COUNT + 1};
     for (size_t p = 0; p < G_N_ELEMENTS(places); p++) {
+        g_autoptr(IbfArena) arena = ibf_arena_new();
         IbfSequence sequence;
-        ibf_sequence_init(&sequence, COUNT);
+        ibf_sequence_init(&sequence, COUNT, arena);
         for (uint32_t i = 0; i < 4 * COUNT; i++) {
             const uint32_t item = i * 7 % COUNT;
             if (item == places[p])
@@ -31,7 +32,6 @@ static void labels_rise_after_crowding(void)
             CHECK_INT(sequence.next[item], places[p]);
             check_rising(&sequence);
         }
-        ibf_sequence_clear(&sequence);
     }
 }
 
@@ -69,8 +69,9 @@ static void takes_just_the_turns_that_close_no_loop(void)
         const IbfPlane *plane = &ibf_fabric_graph(fabric, MUST)->planes[0];
         g_autoptr(GRand) random = g_rand_new_with_seed(seed);
         g_autoptr(GArray) taken = g_array_new(FALSE, FALSE, sizeof(IbfTurn));
-        g_auto(IbfAcyclic) lane;
-        ibf_acyclic_init(&lane, plane);
+        g_autoptr(IbfArena) arena = ibf_arena_new();
+        IbfAcyclic lane;
+        ibf_acyclic_init(&lane, plane, arena);
         for (uint32_t step = 0; step < 400; step++) {
             IbfTurn turns[3];
             const uint32_t count = 1 + step % 3;

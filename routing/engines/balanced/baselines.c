@@ -93,8 +93,9 @@ IbfForest *ibf_baseline_new(const IbfBalanceInput *input, const IbfEngine *engin
     if (scaled_load >= limit)
         return NULL;
     g_autoptr(IbfForest) forest = ibf_forest_new(input, UINT32_MAX);
-    g_auto(IbfAcyclic) lane;
-    ibf_acyclic_init(&lane, plane);
+    g_autoptr(IbfArena) arena = ibf_arena_new();
+    IbfAcyclic lane;
+    ibf_acyclic_init(&lane, plane, arena);
     if (!copy_host_paths(forest, &lane, kind))
         return NULL;
     g_autofree uint16_t *queue = g_new(uint16_t, plane->switch_count);
@@ -131,11 +132,11 @@ bool ibf_baseline_find_lanes(IbfForest *forest)
 {
     const IbfBalanceInput *input = forest->input;
     const unsigned allowed = input->task->options->lanes;
+    g_autoptr(IbfArena) arena = ibf_arena_new();
     IbfAcyclic lanes[IBF_MAX_LANES];
     for (unsigned lane = 0; lane < allowed; lane++)
-        ibf_acyclic_init(&lanes[lane], input->plane);
+        ibf_acyclic_init(&lanes[lane], input->plane, arena);
     g_autoptr(GArray) turns = g_array_new(FALSE, FALSE, sizeof(IbfTurn));
-    g_autoptr(IbfArena) arena = ibf_arena_new();
     IbfTreeView view;
     ibf_view_init(&view, forest, arena);
     unsigned needed = 1;
@@ -152,10 +153,7 @@ bool ibf_baseline_find_lanes(IbfForest *forest)
             needed = MAX(needed, lane + 1);
         }
     }
-    for (unsigned lane = 0; lane < allowed; lane++) {
-        if (lane < needed && needed <= allowed)
-            add_lane_like(forest, &lanes[lane]);
-        ibf_acyclic_clear(&lanes[lane]);
-    }
+    for (unsigned lane = 0; lane < needed && needed <= allowed; lane++)
+        add_lane_like(forest, &lanes[lane]);
     return needed <= allowed;
 }

@@ -1,7 +1,7 @@
 /* The balanced engine looks for the lowest worst link load that it can get without a credit loop.
  *
  * Loops are ruled out by construction: each lane ranks the links, and carries only paths whose
- * links rise in rank (lanes.h). Within that rule, a local search changes one table solution at a
+ * links rise in rank (lanes.h). Within that rule, a local search changes one table entry at a
  * time to even out the load (pass.h). It works on a forest, with a tree for each destination or set
  * of them (forest.h), first coarse and then fine (stages.h).
  *

@@ -152,8 +152,8 @@ double ibf_forest_peak_cost(const IbfForest *forest)
 {
     double sum = 0;
     for (uint32_t l = 0; l < forest->input->plane->link_count; l++) {
-        const double scaled_load = forest->load[l] * forest->input->slowness[l];
-        sum += scaled_load * scaled_load * scaled_load * scaled_load;
+        const double scaled = forest->load[l] * forest->input->slowness[l];
+        sum += scaled * scaled * scaled * scaled;
     }
     return sum;
 }

@@ -6,9 +6,9 @@
 
 /* An up/down order bars each turn between two links that both lead to earlier switches. This one is
  * a maximum adjacency order: it always goes on with a switch that has the most such links, which
- * keeps their number even and so the barred turns few. Odd variants creep, taking the switch that
- * was last touched, which suits grids and dragonflies; even ones spread. O(links). The caller frees
- * it. */
+ * keeps their number even and so the barred turns few. Odd variants take the switch that
+ * was last touched, which suits grids and dragonflies; even ones take the first. O(links). The
+ * caller frees it. */
 uint16_t *ibf_max_adjacency_order_new(const IbfBalanceInput *input, uint32_t variant);
 
 /* The ranks of a lane that allows the order's legal paths, or those of the reversed order, which

@@ -60,8 +60,7 @@ static IbfForest *after_coarse_passes(IbfForest *forest, const IbfBalanceInput *
     return forest;
 }
 
-/* Takes over the other forest, which may be NULL. Is true if that is likely to end better, and so
- * stays.
+/* Takes over `other`, which may be NULL, and keeps the one likely to end better. Is that `other`?
  */
 static bool keep_better(IbfForest **best, IbfForest *other)
 {
