@@ -6,12 +6,16 @@
 #include "analysis/fail/removal.h"
 #include "analysis/fail/sweep.h"
 #include "ibsim/base/text/json.h"
+#include "report/route.h"
 #include "report/verdict.h"
 
 /* name is what the user called the failure. */
 void ibf_removal_to_json(json_t *data, const IbfRemoval *removal, const char *name);
 void ibf_write_removal(GString *out, const IbfRemoval *removal, const char *name,
                        const IbfArUpdn *ar_updn);
+
+/* Adds "files" and "saved". */
+void ibf_saved_tables_to_json(json_t *data, const IbfWrittenTables *written);
 
 /* The plan is what a store keeps in its first line. The whole has the plan too. */
 void ibf_sweep_plan_to_json(json_t *data, const IbfFailSweep *sweep);

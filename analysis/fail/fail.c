@@ -51,7 +51,7 @@ static IbfCheck *measure(const IbfFailStudy *study, unsigned threads, const IbfF
         g_autoptr(IbfTraffic) traffic = ibf_traffic_new(fabric, routing, &wanted, error);
         if (!traffic)
             return NULL;
-        state->throughput = traffic->all.throughput;
+        state->throughput = ibf_traffic_total(traffic)->throughput;
     }
     return g_steal_pointer(&check);
 }

@@ -79,7 +79,7 @@ bool ibf_removal_judge_manager(const IbfRemoval *removal, IbfPortId sm, IbfSever
     g_autoptr(IbfCheck) check =
         ibf_check_new(removal->damaged.fabric, removal->damaged.rerouted, &options, error);
     const IbfFinding *cut =
-        check ? ibf_findings_find(check->findings, "manager-unreachable") : NULL;
+        check ? ibf_findings_find(ibf_check_findings(check), "manager-unreachable") : NULL;
     if (cut)
         json_object_update(ibf_findings_add(findings, of_tables, cut->code,
                                             "with the new tables, %s", cut->message),

@@ -194,7 +194,7 @@ static bool run_pattern(const Replay *replay, Run *run, GError **error)
     g_autoptr(IbfTraffic) traffic =
         ibf_traffic_new(after.fabric ? after.fabric : replay->targets->fabric,
                         after.fabric ? after.rerouted : replay->targets->routing, &options, error);
-    run->rate = traffic ? traffic->all.throughput : 0;
+    run->rate = traffic ? ibf_traffic_total(traffic)->throughput : 0;
     return traffic != NULL;
 }
 

@@ -1,5 +1,6 @@
 #include <math.h>
 
+#include "analysis/info/oddities.h"
 #include "commands/call/defaults.h"
 #include "commands/call/model.h"
 #include "commands/call/verdict.h"
@@ -7,7 +8,6 @@
 #include "commands/table.h"
 #include "ibsim/base/error.h"
 #include "ibsim/base/text/list.h"
-#include "report/loading.h"
 #include "report/store.h"
 
 enum {
@@ -177,7 +177,7 @@ static bool offer_ar_updn(const Task *task, const IbfRemoval *removal, GError **
                                     error);
 }
 
-/* `route` checks the tables again, and refuses any that are not sound. */
+/* As in `route`, the tables are checked again, and refused unless they are sound. */
 static bool save(const Task *task, const IbfDamaged *damaged, GError **error)
 {
     IbfFindings *findings = task->result->findings;
@@ -189,26 +189,28 @@ static bool save(const Task *task, const IbfDamaged *damaged, GError **error)
             return true;
         }
     }
-    g_autoptr(IbfCall) call = ibf_call_derive(task->call, &ibf_command_route);
-    g_autoptr(IbfResult) result =
-        ibf_call_set_fabric(call, "fabric", damaged->fabric, error) &&
-                ibf_call_set_routing(call, "tables", damaged->rerouted, error) &&
-                ibf_call_pass(call, "output", task->call, "save", error) &&
-                ibf_call_pass(call, "sm", task->call, "sm", error) &&
-                ibf_call_pass(call, "lanes", task->call, "lanes", error) &&
-                ibf_call_pass(call, "partial-planes", task->call, "partial-planes", error)
-            ? ibf_call_run(call, error)
-            : NULL;
-    if (!result)
+    const IbfCall *call = task->call;
+    g_autofree char *path = ibf_call_path(call, "save");
+    const IbfWriteOptions options = {
+        .name = ibf_call_text(call, "save", NULL),
+        .path = path,
+        .inputs = call->inputs,
+        .check = {.threads = task->options.route.threads,
+                  .monitor = task->options.route.monitor,
+                  .partial_planes = ibf_call_flag(call, "partial-planes"),
+                  .sm = &task->loaded->sm},
+        .lanes_allowed = ibf_call_has(call, "lanes")};
+    /* A fault of the old tables does not count against the new ones, but one of the fabric does. */
+    g_autoptr(IbfFindings) of_new = ibf_findings_new();
+    ibf_findings_extend(of_new, ibf_fabric_findings(damaged->fabric));
+    ibf_find_oddities(damaged->fabric, damaged->rerouted->graph, of_new);
+    g_autoptr(IbfWrittenTables) written =
+        ibf_write_if_safe(damaged->fabric, damaged->rerouted, &options, of_new, error);
+    if (!written)
         return false;
-    ibf_result_set(task->result, "files", json_incref(json_object_get(result->data, "files")));
-    json_t *saved = json_object();
-    for (const char *const *key = (const char *const[]){"folder", "files", "lmc", "loading", NULL};
-         *key; key++)
-        json_object_set(saved, *key, json_object_get(result->data, *key));
-    ibf_result_set(task->result, "saved", saved);
-    ibf_write_loading(saved, task->result->text);
-    ibf_findings_extend(task->result->findings, result->findings);
+    ibf_findings_extend(findings, of_new);
+    ibf_saved_tables_to_json(task->result->data, written);
+    ibf_write_written_tables(task->result->text, written);
     return true;
 }
 

@@ -74,6 +74,13 @@ void ibf_removal_to_json(json_t *data, const IbfRemoval *removal, const char *na
                                            "new_routing", routing, "cut_off", hosts));
 }
 
+void ibf_saved_tables_to_json(json_t *data, const IbfWrittenTables *written)
+{
+    json_t *saved = ibf_written_tables_to_json(written);
+    json_object_set(data, "files", json_object_get(saved, "files"));
+    json_object_set_new(data, "saved", saved);
+}
+
 void ibf_sweep_plan_to_json(json_t *data, const IbfFailSweep *sweep)
 {
     json_t *plan = json_pack("{s:s, s:i, s:o*, s:o*, s:o*, s:o*}", "kind",
