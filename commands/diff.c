@@ -66,9 +66,10 @@ static bool run_diff(const IbfCall *call, IbfResult *result, GError **error)
     g_autoptr(IbfDiff) diff = ibf_diff_new(planned.fabric, found.fabric, &options, error);
     if (!diff || !write_names(call, diff, planned.fabric, found.fabric, error))
         return false;
-    ibf_findings_extend(result->findings, diff->findings);
-    ibf_diff_to_json(diff, planned.fabric, found.fabric, ibf_findings_verdict(result->findings),
-                     result->data);
+    ibf_findings_extend(result->findings, ibf_diff_findings(diff));
+    const IbfVerdict verdict = ibf_findings_verdict(result->findings);
+    ibf_diff_to_json(diff, planned.fabric, found.fabric, verdict, result->data);
+    ibf_write_diff(diff, planned.fabric, found.fabric, verdict, result->text);
     return true;
 }
 
@@ -100,7 +101,6 @@ const IbfCommand ibf_command_diff = {
     .example = "fattree:radix=8,hosts=32 fattree:radix=8,hosts=31",
     .options = options,
     .run = run_diff,
-    .write_text = ibf_write_diff,
     .table = "differences",
     .gives_verdict = true,
 };

@@ -1,8 +1,10 @@
-/* Differences of whole boxes, boards and chips. Their cables are told with them, not one by one. */
+#include "analysis/diff/boxes.h"
+
 #include <inttypes.h>
 #include <string.h>
 
-#include "analysis/diff/match.h"
+#include "analysis/diff/difference.h"
+#include "analysis/diff/identity.h"
 #include "ibsim/base/text/json.h"
 #include "ibsim/base/text/names.h"
 
@@ -81,8 +83,8 @@ static void tell_part(const IbfMatch *match, const Part *part, bool *told)
 {
     const IbfSide *side = part->side;
     const bool planned = side == &match->planned;
-    g_autoptr(json_t) evidence = json_object(), nodes = json_array(), behind = json_array();
-    uint32_t switches = 0, cables = 0;
+    g_autoptr(json_t) nodes = json_array(), behind = json_array();
+    uint32_t switches = 0, cables = 0, cut_off = 0;
     IbfPortId example = IBF_NONE;
     IBF_FOR_NODES (id, side, part->system) {
         if (!is_in(part, id) || !ibf_is_unmatched(side, id))
@@ -96,9 +98,10 @@ static void tell_part(const IbfMatch *match, const Part *part, bool *told)
                 continue;
             cables++;
             example = example == IBF_NONE ? side->far[port] : example;
-            ibf_add_link_evidence(match, evidence, side, port);
+            ibf_note_link(match, side, port);
             if (!told[far] && is_cut_off(side, far)) {
                 told[far] = true;
+                cut_off++;
                 json_array_append_new(behind, json_string(side->fabric->nodes[far].name));
             }
         }
@@ -109,22 +112,18 @@ static void tell_part(const IbfMatch *match, const Part *part, bool *told)
     if (switches > 1)
         g_string_append_printf(text, "%u chips, ", switches);
     g_string_append(text, ibf_counted(cables, part->board && switches ? "link" : "cable").text);
-    if (cables) {
-        g_autofree char *port = planned ? ibf_fabric_port_name(side->fabric, example)
-                                        : ibf_found_port_name(match, example);
-        if (switches < 2)
-            g_string_append_printf(text, ", %s %s", cables > 1 ? "one to" : "to", port);
-    }
+    if (cables && switches < 2)
+        g_string_append_printf(text, ", %s %s", cables > 1 ? "one to" : "to",
+                               ibf_name_in_plan(match, side, example));
     g_string_append_c(text, ')');
-    if (json_array_size(behind))
+    if (cut_off)
         g_string_append_printf(text, ", and with it %s behind it",
-                               ibf_counted(json_array_size(behind), "adapter").text);
-    json_object_set(evidence, "nodes", nodes);
+                               ibf_counted(cut_off, "adapter").text);
+    json_t *evidence =
+        ibf_findings_add(match->diff->findings, IBF_SEVERITY_FAULT,
+                         planned ? "missing-device" : "extra-device", "%s", text->str);
+    json_object_set(ibf_record_difference(match, evidence), "nodes", nodes);
     json_object_set(evidence, "behind", behind);
-    json_object_update(ibf_findings_add(match->findings, IBF_SEVERITY_FAULT,
-                                        planned ? "missing-device" : "extra-device", "%s",
-                                        text->str),
-                       evidence);
 }
 
 static void tell_unmatched(const IbfMatch *match, const IbfSide *side)
@@ -140,21 +139,8 @@ static void tell_unmatched(const IbfMatch *match, const IbfSide *side)
     }
 }
 
-static uint32_t count_switches(const IbfSide *side, IbfSystemId system)
-{
-    uint32_t count = 0;
-    IBF_FOR_NODES (id, side, system)
-        count += ibf_is_switch(side, id);
-    return count;
-}
-
-static void add_nodes(json_t *evidence, const IbfNode *planned, const IbfNode *found)
-{
-    json_object_set_new(evidence, "nodes", json_pack("[s, s]", planned->name, found->name));
-}
-
 /* Twins that differ in name or GUID, where those agree for most others. */
-static void tell_strangers(const IbfMatch *match)
+static void tell_changed_nodes(const IbfMatch *match)
 {
     const IbfSide *planned = &match->planned, *found = &match->found;
     g_autofree bool *told = g_new0(bool, planned->fabric->system_count + 1);
@@ -167,30 +153,31 @@ static void tell_strangers(const IbfMatch *match)
         const IbfNode *second = &found->fabric->nodes[b];
         const char *was = planned->fabric->systems[first->system].name;
         const char *is = found->fabric->systems[second->system].name;
-        const bool renamed =
-            planned->kind[a] != IBF_MATCHED_BY_NAME &&
-            (planned->kind[a] == IBF_MATCHED_BY_GUID ||
-             match->names_agree[ibf_is_switch(planned, a)]) &&
-            !ibf_names_fit(match, a, b) &&
-            count_switches(planned, first->system) == count_switches(found, second->system);
+        const bool renamed = planned->kind[a] != IBF_MATCHED_BY_NAME &&
+                             (planned->kind[a] == IBF_MATCHED_BY_GUID ||
+                              match->names_agree[ibf_is_switch(planned, a)]) &&
+                             !ibf_names_fit(match, a, b) &&
+                             ibf_system_switches(planned, first->system) ==
+                                 ibf_system_switches(found, second->system);
         json_t *evidence = NULL;
         if (renamed && told[first->system])
             continue;
         told[first->system] |= renamed;
         if (renamed && planned->kind[a] == IBF_MATCHED_BY_GUID)
-            evidence = ibf_findings_add(match->findings, IBF_SEVERITY_WARNING, "renamed",
+            evidence = ibf_findings_add(match->diff->findings, IBF_SEVERITY_WARNING, "renamed",
                                         "%s is now called %s", was, is);
         else if (renamed)
-            evidence = ibf_findings_add(match->findings, IBF_SEVERITY_FAULT, "wrong-device",
+            evidence = ibf_findings_add(match->diff->findings, IBF_SEVERITY_FAULT, "wrong-device",
                                         "%s is cabled where %s should be", is, was);
         else if (match->guids_agree && planned->kind[a] != IBF_MATCHED_BY_GUID &&
                  first->guid != second->guid && !first->guid_made_up && !second->guid_made_up)
-            evidence = ibf_findings_add(match->findings, IBF_SEVERITY_WARNING, "replaced",
+            evidence = ibf_findings_add(match->diff->findings, IBF_SEVERITY_WARNING, "replaced",
                                         "%s has been replaced: its GUID was 0x%016" PRIx64
                                         ", and is 0x%016" PRIx64,
                                         first->name, first->guid, second->guid);
         if (evidence)
-            add_nodes(evidence, first, second);
+            json_object_set_new(ibf_record_difference(match, evidence), "nodes",
+                                json_pack("[s, s]", first->name, second->name));
     }
 }
 
@@ -198,5 +185,5 @@ void ibf_diff_boxes(const IbfMatch *match)
 {
     tell_unmatched(match, &match->planned);
     tell_unmatched(match, &match->found);
-    tell_strangers(match);
+    tell_changed_nodes(match);
 }

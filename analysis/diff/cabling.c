@@ -1,9 +1,14 @@
-/* Matching by cabling. Each cable of a matched port votes for the two nodes at its far ends, and
- * the pair with most votes is matched next. A wrong cable near the start can mislead all that
- * follows, so a region that does not fit is grown again from other places, and the best is kept.
- * Adapters come after switches: they would back whatever their switch was taken for. */
+/* The method is seeded graph matching by percolation, followed by a local search. Each cable of a
+ * matched port votes for the two nodes at its far ends, and the pair with most votes is matched
+ * next. Switches then trade twins wherever more cables fit. A wrong cable near the start can
+ * mislead all that follows, so a region that does not fit is grown again from other seeds, and the
+ * best is kept. Adapters come after switches: they would back whatever their switch was taken for.
+ */
+#include "analysis/diff/cabling.h"
+
 #include "analysis/diff/seeds.h"
-#include "ibsim/formats/dump/dump.h"
+#include "analysis/diff/systems.h"
+#include "ibsim/base/numbers.h"
 #include "ibsim/systems/adapters.h"
 
 enum {
@@ -51,18 +56,13 @@ static uint32_t more(Fit fit)
     return MAX(fit.planned, fit.found);
 }
 
-static bool is_loose(const IbfSide *side, IbfNodeId node)
-{
-    return side->fabric->nodes[node].ports_made_up;
-}
-
 /* The port of b that has the number of this port of a. IBF_NONE if numbers say nothing. */
 static IbfPortId same_port(const IbfMatch *match, IbfPortId port, IbfNodeId b)
 {
     const IbfPort *record = &match->planned.fabric->ports[port];
     const IbfNode *node = &match->found.fabric->nodes[b];
     return record->number > node->port_count || node->ports_made_up ||
-                   is_loose(&match->planned, record->node)
+                   match->planned.fabric->nodes[record->node].ports_made_up
                ? IBF_NONE
                : node->port0 + record->number;
 }
@@ -185,21 +185,23 @@ static void release(IbfMatch *match, IbfNodeId a)
     match->planned.kind[a] = match->found.kind[b] = IBF_UNMATCHED;
 }
 
+static void match_if_possible(IbfMatch *match, IbfNodeId a, IbfNodeId b)
+{
+    if (a != IBF_NONE && b != IBF_NONE && may_match(match, a, b))
+        ibf_match_nodes(match, a, b, IBF_MATCHED_BY_CABLING);
+}
+
 /* Each of up to two planned nodes gets the found node given for it, if any. */
 static void assign(IbfMatch *match, IbfAnchor first, IbfAnchor second)
 {
     release(match, first.planned);
     release(match, second.planned);
-    for (int i = 0; i < 2; i++) {
-        const IbfAnchor pair = i ? second : first;
-        if (pair.planned != IBF_NONE && pair.found != IBF_NONE &&
-            may_match(match, pair.planned, pair.found))
-            ibf_match_nodes(match, pair.planned, pair.found, IBF_MATCHED_BY_CABLING);
-    }
+    match_if_possible(match, first.planned, first.found);
+    match_if_possible(match, second.planned, second.found);
 }
 
 /* The found node other than its twin that most of a planned node's cables lead to. */
-static IbfNodeId rival_of(const Grower *grower, IbfNodeId a, bool free_only)
+static IbfNodeId alternative_to(const Grower *grower, IbfNodeId a, bool free_only)
 {
     const IbfMatch *match = grower->match;
     IbfNodeId seen[IBF_MAX_NODE_PORTS], best = IBF_NONE;
@@ -227,18 +229,18 @@ static bool trade(Grower *grower, GHashTable *mine)
     for (guint i = 0; i < grower->region->len; i++) {
         const IbfNodeId a = g_array_index(grower->region, IbfNodeId, i), b = match->planned.twin[a];
         const Fit own = fit_of(grower, a);
-        const IbfNodeId rival =
-            b != IBF_NONE && own.right == more(own) ? IBF_NONE : rival_of(grower, a, false);
-        const IbfNodeId other = rival == IBF_NONE ? IBF_NONE : match->found.twin[rival];
-        if (rival == IBF_NONE ||
+        const IbfNodeId alternative =
+            b != IBF_NONE && own.right == more(own) ? IBF_NONE : alternative_to(grower, a, false);
+        const IbfNodeId other = alternative == IBF_NONE ? IBF_NONE : match->found.twin[alternative];
+        if (alternative == IBF_NONE ||
             (other != IBF_NONE && !g_hash_table_contains(mine, GUINT_TO_POINTER(other))))
             continue;
         const uint32_t before = own.score + fit_of(grower, other).score;
-        assign(match, (IbfAnchor){a, rival}, (IbfAnchor){other, b});
+        assign(match, (IbfAnchor){a, alternative}, (IbfAnchor){other, b});
         if (fit_of(grower, a).score + fit_of(grower, other).score > before)
             any = true;
         else
-            assign(match, (IbfAnchor){a, b}, (IbfAnchor){other, rival});
+            assign(match, (IbfAnchor){a, b}, (IbfAnchor){other, alternative});
     }
     return any;
 }
@@ -332,11 +334,10 @@ static void try_elsewhere(Grower *grower, const IbfSeeds *seeds, Best *best)
 
 static void add_voters(const Grower *grower, IbfNodeId a)
 {
-    IBF_FOR_LINKS (port, &grower->match->planned, a) {
+    const IbfSide *planned = &grower->match->planned;
+    IBF_FOR_LINKS (port, planned, a) {
         const PortPair pair = {port, mate_of(grower->match, port)};
-        if (pair.b != IBF_NONE &&
-            !grower->match->planned
-                 .kind[ibf_node_of(&grower->match->planned, grower->match->planned.far[port])])
+        if (pair.b != IBF_NONE && !planned->kind[ibf_node_of(planned, planned->far[port])])
             g_array_append_val(grower->voters, pair);
     }
 }
@@ -349,7 +350,7 @@ static IbfSystemId find_server(const Grower *grower, IbfSystemId system)
     for (int clearing = 0; clearing < 2; clearing++) {
         IBF_FOR_NODES (a, &match->planned, system) {
             const IbfNodeId b =
-                ibf_is_switch(&match->planned, a) ? IBF_NONE : rival_of(grower, a, true);
+                ibf_is_switch(&match->planned, a) ? IBF_NONE : alternative_to(grower, a, true);
             const IbfSystemId other =
                 b == IBF_NONE ? IBF_NONE : match->found.fabric->nodes[b].system;
             if (other == IBF_NONE || match->found.partner[other] != IBF_NONE ||
@@ -379,7 +380,7 @@ static void match_end(Grower *grower, IbfNodeId a)
         IBF_FOR_NODES (id, &match->planned, system)
             add_voters(grower, id);
     }
-    const IbfNodeId b = match->planned.kind[a] ? IBF_NONE : rival_of(grower, a, true);
+    const IbfNodeId b = match->planned.kind[a] ? IBF_NONE : alternative_to(grower, a, true);
     if (b != IBF_NONE) {
         ibf_match_nodes(match, a, b, IBF_MATCHED_BY_CABLING);
         add_voters(grower, a);
@@ -424,7 +425,7 @@ static void grow_from_voters(Grower *grower)
     }
 }
 
-static void grow_from_looks(Grower *grower)
+static void grow_from_seeds(Grower *grower)
 {
     g_autoptr(IbfSeeds) seeds = ibf_seeds_new(grower->match);
     for (IbfNodeId a;
@@ -445,6 +446,13 @@ static void grow_from_looks(Grower *grower)
     }
 }
 
+static bool is_back_to_back(const IbfSide *side, IbfPortId port)
+{
+    const IbfNodeId node = ibf_node_of(side, port);
+    return side->far[port] != IBF_NONE && !ibf_is_switch(side, node) && !side->kind[node] &&
+           !ibf_is_switch(side, ibf_node_of(side, side->far[port]));
+}
+
 /* Adapters cabled back to back have no switch to be known by. */
 static void match_back_to_back(Grower *grower)
 {
@@ -452,13 +460,9 @@ static void match_back_to_back(Grower *grower)
     IbfPortId other = 0;
     for (IbfPortId port = 0; port < planned->fabric->port_count; port++) {
         const IbfNodeId a = ibf_node_of(planned, port);
-        if (planned->far[port] == IBF_NONE || ibf_is_switch(planned, a) || planned->kind[a] ||
-            ibf_is_switch(planned, ibf_node_of(planned, planned->far[port])))
+        if (!is_back_to_back(planned, port))
             continue;
-        while (other < found->fabric->port_count &&
-               (found->far[other] == IBF_NONE || ibf_is_switch(found, ibf_node_of(found, other)) ||
-                found->kind[ibf_node_of(found, other)] ||
-                ibf_is_switch(found, ibf_node_of(found, found->far[other]))))
+        while (other < found->fabric->port_count && !is_back_to_back(found, other))
             other++;
         if (other == found->fabric->port_count)
             return;
@@ -480,13 +484,8 @@ void ibf_match_cabling(IbfMatch *match)
     g_autoptr(GArray) region = g_array_new(FALSE, FALSE, sizeof(IbfNodeId));
     g_autoptr(GHashTable) votes = ibf_number_table_new();
     g_autofree uint32_t *tally = g_new0(uint32_t, found->node_count + found->system_count + 1);
-    Grower grower = {
-        match,
-        voters,
-        region,
-        votes,
-        .tally = tally,
-        .work_limit = 16ULL * SMALL_WORK + (uint64_t)WORK_PER_PORT * planned->port_count};
+    const uint64_t limit = 16ULL * SMALL_WORK + (uint64_t)WORK_PER_PORT * planned->port_count;
+    Grower grower = {match, voters, region, votes, .tally = tally, .work_limit = limit};
     for (IbfNodeId a = 0; a < planned->node_count; a++)
         if (match->planned.kind[a])
             add_voters(&grower, a);
@@ -499,7 +498,7 @@ void ibf_match_cabling(IbfMatch *match)
     }
     grow_from_voters(&grower);
     if (open)
-        grow_from_looks(&grower);
+        grow_from_seeds(&grower);
     match_back_to_back(&grower);
     for (size_t i = 0; i <= MAX_VOTES; i++)
         g_clear_pointer(&grower.queues[i], g_array_unref);

@@ -1,13 +1,11 @@
-#include <string.h>
-
-#include "analysis/diff/match.h"
+#include "analysis/diff/boxes.h"
+#include "analysis/diff/cables.h"
+#include "analysis/diff/cabling.h"
+#include "analysis/diff/identity.h"
+#include "analysis/diff/plugs.h"
+#include "analysis/diff/systems.h"
 #include "ibsim/base/error.h"
 #include "ibsim/base/text/names.h"
-
-static uint32_t *new_ids(uint32_t count)
-{
-    return memset(g_new(uint32_t, count + 1), 0xFF, (count + 1) * sizeof(uint32_t));
-}
 
 static uint32_t count_nodes(const IbfFabric *fabric, IbfNodeKind kind)
 {
@@ -15,90 +13,6 @@ static uint32_t count_nodes(const IbfFabric *fabric, IbfNodeKind kind)
     for (IbfNodeId id = 0; id < fabric->node_count; id++)
         count += fabric->nodes[id].kind == kind;
     return count;
-}
-
-static IbfSide new_side(const IbfFabric *fabric, bool with_aggregation)
-{
-    const IbfSide side = {
-        .fabric = fabric,
-        .far = new_ids(fabric->port_count),
-        .mate = new_ids(fabric->port_count),
-        .twin = new_ids(fabric->node_count),
-        .kind = g_new0(uint8_t, fabric->node_count + 1),
-        .degree = g_new0(uint8_t, fabric->node_count + 1),
-        .partner = new_ids(fabric->system_count),
-        .namesake = g_new0(bool, fabric->system_count + 1),
-    };
-    for (IbfPortId id = 0; id < fabric->port_count; id++) {
-        const IbfPort *port = &fabric->ports[id];
-        if (port->peer == IBF_NONE ||
-            (!with_aggregation &&
-             (ibf_port_node(fabric, id)->kind == IBF_NODE_AGGREGATION ||
-              ibf_port_node(fabric, port->peer)->kind == IBF_NODE_AGGREGATION)))
-            continue;
-        side.far[id] = port->peer;
-        side.degree[port->node]++;
-    }
-    return side;
-}
-
-static void clear_side(IbfSide *side)
-{
-    g_free(side->far);
-    g_free(side->mate);
-    g_free(side->twin);
-    g_free(side->kind);
-    g_free(side->degree);
-    g_free(side->partner);
-    g_free(side->namesake);
-}
-
-static void clear_match(IbfMatch *match)
-{
-    clear_side(&match->planned);
-    clear_side(&match->found);
-    ibf_findings_free(match->findings);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(IbfMatch, clear_match)
-
-void ibf_match_nodes(IbfMatch *match, IbfNodeId a, IbfNodeId b, IbfMatchedBy kind)
-{
-    match->planned.twin[a] = b;
-    match->found.twin[b] = a;
-    match->planned.kind[a] = match->found.kind[b] = (uint8_t)kind;
-}
-
-void ibf_match_systems(IbfMatch *match, IbfSystemId a, IbfSystemId b)
-{
-    match->planned.partner[a] = b;
-    match->found.partner[b] = a;
-}
-
-char *ibf_found_port_name(const IbfMatch *match, IbfPortId port)
-{
-    const IbfPortId mate = match->found.mate[port];
-    /* A sheet has no name for a port that it leaves free. */
-    return mate != IBF_NONE && (match->planned.fabric->ports[mate].plug ||
-                                !match->found.fabric->ports[port].plug)
-               ? ibf_fabric_port_name(match->planned.fabric, mate)
-               : ibf_fabric_port_name(match->found.fabric, port);
-}
-
-void ibf_add_link_evidence(const IbfMatch *match, json_t *evidence, const IbfSide *side,
-                           IbfPortId port)
-{
-    const bool found = side == &match->found;
-    if (!json_object_get(evidence, "planned")) {
-        json_object_set_new(evidence, "planned", json_array());
-        json_object_set_new(evidence, "found", json_array());
-    }
-    json_t *ends = json_array();
-    for (int i = 0; i < 2; i++, port = side->far[port]) {
-        g_autofree char *name =
-            found ? ibf_found_port_name(match, port) : ibf_fabric_port_name(side->fabric, port);
-        json_array_append_new(ends, json_string(name));
-    }
-    json_array_append_new(json_object_get(evidence, found ? "found" : "planned"), ends);
 }
 
 typedef struct {
@@ -152,7 +66,7 @@ static void doubt_names(const IbfMatch *match)
         if (b == IBF_NONE || planned->kind[a] != IBF_MATCHED_BY_CABLING ||
             ibf_is_switch(planned, a) || ibf_names_fit(match, a, b))
             continue;
-        ibf_findings_add(match->findings, IBF_SEVERITY_UNDETERMINED, "names-unchecked",
+        ibf_findings_add(match->diff->findings, IBF_SEVERITY_UNDETERMINED, "names-unchecked",
                          "the two files do not name the servers alike, such as %s and %s, so any "
                          "may have changed places; --ignore-names compares the cabling alone",
                          planned->fabric->nodes[a].name, match->found.fabric->nodes[b].name);
@@ -171,14 +85,19 @@ static IbfDiffSize measure(const IbfFabric *fabric)
 IbfDiff *ibf_diff_new(const IbfFabric *planned, const IbfFabric *found,
                       const IbfDiffOptions *options, GError **error)
 {
-    static const IbfDiffOptions defaults = {0};
-    options = options ? options : &defaults;
+    options = options ? options : &(const IbfDiffOptions){0};
     /* Plans have no SHARP engines, and nobody cables one. */
     const bool with_aggregation =
         count_nodes(planned, IBF_NODE_AGGREGATION) && count_nodes(found, IBF_NODE_AGGREGATION);
-    g_auto(IbfMatch) match = {.planned = new_side(planned, with_aggregation),
-                              .found = new_side(found, with_aggregation),
-                              .findings = ibf_findings_new()};
+    g_autoptr(IbfDiff) diff = g_new(IbfDiff, 1);
+    *diff = (IbfDiff){.summary = {.planned = measure(planned), .found = measure(found)},
+                      .node_count = planned->node_count,
+                      .findings = ibf_findings_new(),
+                      .rows = g_array_new(FALSE, FALSE, sizeof(IbfDiffRow)),
+                      .names = g_ptr_array_new_with_free_func(g_free)};
+    g_auto(IbfMatch) match = {.planned = ibf_side_new(planned, with_aggregation),
+                              .found = ibf_side_new(found, with_aggregation),
+                              .diff = diff};
     if (!ibf_match_identities(&match, options, error))
         return NULL;
     ibf_match_cabling(&match);
@@ -187,26 +106,22 @@ IbfDiff *ibf_diff_new(const IbfFabric *planned, const IbfFabric *found,
     ibf_match_ports(&match);
     if (!is_lined_up(&match, error))
         return NULL;
-    IbfDiff *diff = g_new0(IbfDiff, 1);
-    diff->summary = (IbfDiffSummary){.planned = measure(planned), .found = measure(found)};
-    diff->node_count = planned->node_count;
     for (IbfNodeId id = 0; id < planned->node_count; id++)
         diff->summary.matched[match.planned.kind[id]]++;
     ibf_diff_boxes(&match);
-    ibf_diff_cables(&match, diff);
+    ibf_diff_cables(&match);
     if (!options->ignore_names && is_sheet(planned))
         doubt_names(&match);
     if (is_sheet(planned) && ibf_findings_find(planned->findings, "unknown-rate"))
-        ibf_findings_add(match.findings, IBF_SEVERITY_UNDETERMINED, "rates-unchecked",
+        ibf_findings_add(diff->findings, IBF_SEVERITY_UNDETERMINED, "rates-unchecked",
                          "the plan has rates that could not be read, so slow links may be missed");
     if (match.by_order)
-        ibf_findings_add(match.findings, IBF_SEVERITY_NOTE, "paired-by-order",
+        ibf_findings_add(diff->findings, IBF_SEVERITY_NOTE, "paired-by-order",
                          "the two files name adapters differently; in %s they were paired in the "
                          "order of their names",
                          ibf_counted(match.by_order, "server").text);
     diff->twins = g_steal_pointer(&match.planned.twin);
-    diff->findings = g_steal_pointer(&match.findings);
-    return diff;
+    return g_steal_pointer(&diff);
 }
 
 void ibf_diff_free(IbfDiff *diff)
@@ -215,6 +130,8 @@ void ibf_diff_free(IbfDiff *diff)
         return;
     g_free(diff->twins);
     ibf_findings_free(diff->findings);
+    g_array_unref(diff->rows);
+    g_ptr_array_unref(diff->names);
     g_free(diff);
 }
 

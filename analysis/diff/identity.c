@@ -1,10 +1,11 @@
-/* Matching what the two files call by the same GUID or name. */
+#include "analysis/diff/identity.h"
+
 #include <string.h>
 
-#include "analysis/diff/match.h"
+#include "analysis/diff/systems.h"
 #include "ibsim/base/error.h"
+#include "ibsim/base/numbers.h"
 #include "ibsim/base/text/names.h"
-#include "ibsim/formats/dump/dump.h"
 #include "ibsim/systems/adapters.h"
 
 #define AMBIGUOUS (IBF_NONE - 1)
@@ -30,33 +31,22 @@ bool ibf_names_fit(const IbfMatch *match, IbfNodeId a, IbfNodeId b)
     return ibf_name_equal(first_key, second_key);
 }
 
-static bool has_switch(const IbfSide *side, IbfSystemId system)
-{
-    IBF_FOR_NODES (id, side, system)
-        if (ibf_is_switch(side, id))
-            return true;
-    return false;
-}
-
-static void index_name(GHashTable *index, const char *name, bool bare, uint32_t id)
-{
-    char *key = name_key(name, bare);
-    ibf_name_index_put(index, key, g_hash_table_contains(index, key) ? AMBIGUOUS : id);
-}
-
 static GHashTable *index_systems(const IbfSide *side, bool bare)
 {
     GHashTable *index = ibf_name_table_new(g_free, NULL);
-    for (IbfSystemId id = 0; id < side->fabric->system_count; id++)
-        if (!side->namesake[id] && ibf_system_is_named(side->fabric, id))
-            index_name(index, side->fabric->systems[id].name, bare, id);
+    for (IbfSystemId id = 0; id < side->fabric->system_count; id++) {
+        if (side->namesake[id] || !ibf_system_is_named(side->fabric, id))
+            continue;
+        char *key = name_key(side->fabric->systems[id].name, bare);
+        ibf_name_index_put(index, key, g_hash_table_contains(index, key) ? AMBIGUOUS : id);
+    }
     return index;
 }
 
 static void pair_namesakes(IbfMatch *match, IbfSystemId a, IbfSystemId b)
 {
     if (a < AMBIGUOUS && b < AMBIGUOUS && ibf_system_is_named(match->planned.fabric, a) &&
-        has_switch(&match->planned, a) == has_switch(&match->found, b)) {
+        !ibf_system_switches(&match->planned, a) == !ibf_system_switches(&match->found, b)) {
         ibf_match_systems(match, a, b);
         match->planned.namesake[a] = match->found.namesake[b] = true;
     }
@@ -85,20 +75,13 @@ static bool names_agree(const IbfMatch *match, bool switches)
     for (int found = 0; found < 2; found++) {
         const IbfSide *side = found ? &match->found : &match->planned;
         for (IbfSystemId id = 0; id < side->fabric->system_count; id++) {
-            if (has_switch(side, id) != switches)
+            if ((ibf_system_switches(side, id) > 0) != switches)
                 continue;
             named[found] += ibf_system_is_named(side->fabric, id);
             shared += found && side->namesake[id];
         }
     }
     return shared && 2 * shared >= MIN(named[0], named[1]);
-}
-
-static bool are_free(const IbfMatch *match, IbfNodeId a, IbfNodeId b)
-{
-    return a < AMBIGUOUS && b < AMBIGUOUS && ibf_is_unmatched(&match->planned, a) &&
-           ibf_is_unmatched(&match->found, b) &&
-           match->planned.fabric->nodes[a].kind == match->found.fabric->nodes[b].kind;
 }
 
 /* The GUIDs of nodes, or those of their ports that have a LID, each with its node. */
@@ -141,7 +124,7 @@ static GArray *pair_guids(const IbfMatch *match, bool of_ports)
         for (unsigned number = 0; number <= last; number++) {
             const uint64_t guid = of_ports ? planned->ports[node->port0 + number].guid : node->guid;
             const IbfAnchor pair = {a, ibf_number_index_get(second, guid)};
-            if (ibf_number_index_get(first, guid) == a && are_free(match, a, pair.found) &&
+            if (ibf_number_index_get(first, guid) == a && ibf_are_free(match, a, pair.found) &&
                 (!of_ports || has_guid_of_port(planned, a) ||
                  has_guid_of_port(match->found.fabric, pair.found))) {
                 g_array_append_val(pairs, pair);
@@ -157,19 +140,18 @@ static GArray *pair_guids(const IbfMatch *match, bool of_ports)
 static GArray *pair_all_guids(const IbfMatch *match)
 {
     g_autoptr(GArray) nodes = pair_guids(match, false), ports = pair_guids(match, true);
-    const GArray *const kinds[] = {ports->len > nodes->len ? ports : nodes,
-                                   ports->len > nodes->len ? nodes : ports};
+    const GArray *fewer = ports->len > nodes->len ? nodes : ports;
+    const GArray *both =
+        g_array_append_vals(fewer == nodes ? ports : nodes, fewer->data, fewer->len);
     g_autofree bool *planned = g_new0(bool, match->planned.fabric->node_count + 1);
     g_autofree bool *found = g_new0(bool, match->found.fabric->node_count + 1);
     GArray *pairs = g_array_new(FALSE, FALSE, sizeof(IbfAnchor));
-    for (size_t k = 0; k < G_N_ELEMENTS(kinds); k++) {
-        for (guint i = 0; i < kinds[k]->len; i++) {
-            const IbfAnchor pair = g_array_index(kinds[k], IbfAnchor, i);
-            if (planned[pair.planned] || found[pair.found])
-                continue;
-            planned[pair.planned] = found[pair.found] = true;
-            g_array_append_val(pairs, pair);
-        }
+    for (guint i = 0; i < both->len; i++) {
+        const IbfAnchor pair = g_array_index(both, IbfAnchor, i);
+        if (planned[pair.planned] || found[pair.found])
+            continue;
+        planned[pair.planned] = found[pair.found] = true;
+        g_array_append_val(pairs, pair);
     }
     return pairs;
 }
@@ -194,7 +176,7 @@ static void match_guids(IbfMatch *match)
     }
     /* A simulator counts its GUIDs up, so that one missing node shifts all the rest. */
     if (crossed > 4 && crossed > pairs->len / 10) {
-        ibf_findings_add(match->findings, IBF_SEVERITY_WARNING, "guids-ignored",
+        ibf_findings_add(match->diff->findings, IBF_SEVERITY_WARNING, "guids-ignored",
                          "%u of %u shared GUIDs belong to systems of other names, so GUIDs were "
                          "not used; --ignore-names trusts them",
                          crossed, pairs->len);
@@ -206,118 +188,6 @@ static void match_guids(IbfMatch *match)
     }
     match->guids_agree =
         pairs->len && 2 * pairs->len >= MIN(count_guids(planned), count_guids(found));
-}
-
-static GPtrArray *list_unmatched(const IbfSide *side, IbfSystemId system, IbfNodeKind kind)
-{
-    GPtrArray *nodes = g_ptr_array_new();
-    IBF_FOR_NODES (id, side, system)
-        if (side->fabric->nodes[id].kind == kind && ibf_is_unmatched(side, id))
-            g_ptr_array_add(nodes, &side->fabric->nodes[id]);
-    ibf_adapters_sort(nodes);
-    return nodes;
-}
-
-static IbfNodeId id_at(const IbfSide *side, const GPtrArray *nodes, guint index)
-{
-    return (IbfNodeId)((const IbfNode *)nodes->pdata[index] - side->fabric->nodes);
-}
-
-/* The node of system b that has the same chip name. */
-static IbfNodeId same_chip(const IbfMatch *match, IbfNodeId a, IbfSystemId b)
-{
-    const IbfFabric *planned = match->planned.fabric, *found = match->found.fabric;
-    g_autofree char *name =
-        g_strconcat(found->systems[b].name, "/", ibf_chip_name(planned, &planned->nodes[a]), NULL);
-    return ibf_fabric_find_node(found, name);
-}
-
-/* "U2" is "mlx5_1", unless both sides have adapters that the other lacks: then the numbers have
- * gaps, as where some are Ethernet. */
-static bool pair_by_ordinal(IbfMatch *match, const GPtrArray *first, const GPtrArray *second,
-                            IbfMatchedBy kind)
-{
-    const IbfSide *planned = &match->planned, *found = &match->found;
-    g_autoptr(GArray) pairs = g_array_new(FALSE, FALSE, sizeof(IbfAnchor));
-    for (guint i = 0, k = 0; i < first->len && k < second->len;) {
-        const uint32_t a = ibf_adapter_ordinal(ibf_chip_name(planned->fabric, first->pdata[i]));
-        const uint32_t b = ibf_adapter_ordinal(ibf_chip_name(found->fabric, second->pdata[k]));
-        const IbfAnchor pair = {id_at(planned, first, i), id_at(found, second, k)};
-        if (a && a == b)
-            g_array_append_val(pairs, pair);
-        i += a <= b;
-        k += b <= a;
-    }
-    if (pairs->len < MIN(first->len, second->len))
-        return false;
-    for (guint i = 0; i < pairs->len; i++) {
-        const IbfAnchor pair = g_array_index(pairs, IbfAnchor, i);
-        ibf_match_nodes(match, pair.planned, pair.found, kind);
-    }
-    return true;
-}
-
-void ibf_match_adapters(IbfMatch *match, IbfSystemId a, IbfSystemId b, IbfMatchedBy kind)
-{
-    const IbfSide *planned = &match->planned, *found = &match->found;
-    if (ibf_system_is_loose(planned, a) || ibf_system_is_loose(found, b)) {
-        ibf_match_server_plugs(match, a, b);
-        return;
-    }
-    IBF_FOR_NODES (id, planned, a) {
-        const IbfNodeId other = ibf_is_unmatched(planned, id) && !ibf_is_switch(planned, id)
-                                    ? same_chip(match, id, b)
-                                    : IBF_NONE;
-        if (are_free(match, id, other))
-            ibf_match_nodes(match, id, other, kind);
-    }
-    g_autoptr(GPtrArray) first = list_unmatched(planned, a, IBF_NODE_ADAPTER);
-    g_autoptr(GPtrArray) second = list_unmatched(found, b, IBF_NODE_ADAPTER);
-    if (pair_by_ordinal(match, first, second, kind) || first->len != second->len)
-        return;
-    match->by_order += first->len > 1;
-    for (guint i = 0; i < first->len; i++)
-        ibf_match_nodes(match, id_at(planned, first, i), id_at(found, second, i), kind);
-}
-
-/* A dump's reader numbers the chips of a chassis itself where descriptions do not name them, so
- * among several a plain "U2" says nothing, unless nothing else tells. */
-static bool match_chips(IbfMatch *match, IbfSystemId a, IbfSystemId b, bool last_resort)
-{
-    const IbfSide *planned = &match->planned, *found = &match->found;
-    g_autoptr(GPtrArray) first = list_unmatched(planned, a, IBF_NODE_SWITCH);
-    g_autoptr(GPtrArray) second = list_unmatched(found, b, IBF_NODE_SWITCH);
-    if (!first->len || ibf_system_is_loose(planned, a) || ibf_system_is_loose(found, b))
-        return false;
-    bool any = false;
-    for (guint i = 0; i < first->len; i++) {
-        const IbfNodeId id = id_at(planned, first, i);
-        const bool lone = first->len == 1 && second->len == 1;
-        const IbfNodeId other = lone ? id_at(found, second, 0) : same_chip(match, id, b);
-        const IbfNode *node = first->pdata[i];
-        if (are_free(match, id, other) &&
-            (lone || last_resort || strchr(ibf_chip_name(planned->fabric, node), '/') ||
-             (!node->description && !found->fabric->nodes[other].description))) {
-            ibf_match_nodes(match, id, other, IBF_MATCHED_BY_NAME);
-            any = true;
-        }
-    }
-    return any;
-}
-
-bool ibf_match_leftovers(IbfMatch *match)
-{
-    bool any = false;
-    for (IbfSystemId a = 0; a < match->planned.fabric->system_count; a++) {
-        bool open = false;
-        IBF_FOR_NODES (id, &match->planned, a)
-            open |= ibf_is_unmatched(&match->planned, id);
-        if (!open || !match->planned.namesake[a])
-            continue;
-        any |= match_chips(match, a, match->planned.partner[a], true);
-        ibf_match_adapters(match, a, match->planned.partner[a], IBF_MATCHED_BY_NAME);
-    }
-    return any;
 }
 
 /* A plan that was written from a chassis may have a system for each chip, named after the chip. */
@@ -335,7 +205,7 @@ static void match_chips_to_systems(IbfMatch *match, bool chips_planned)
             continue;
         const IbfNodeId other = systems->fabric->systems[system].first_node;
         const IbfNodeId a = chips_planned ? id : other, b = chips_planned ? other : id;
-        if (are_free(match, a, b))
+        if (ibf_are_free(match, a, b))
             ibf_match_nodes(match, a, b, IBF_MATCHED_BY_NAME);
     }
 }
@@ -348,7 +218,7 @@ bool ibf_match_identities(IbfMatch *match, const IbfDiffOptions *options, GError
         if (anchor->planned >= planned->node_count ||
             anchor->found >= match->found.fabric->node_count)
             return ibf_set_error(error, IBF_ERROR_USAGE, "anchor %u names no node", i + 1);
-        if (!are_free(match, anchor->planned, anchor->found))
+        if (!ibf_are_free(match, anchor->planned, anchor->found))
             return ibf_set_error(
                 error, IBF_ERROR_USAGE,
                 "%s cannot be %s: they are of different kinds, or one is in another "
@@ -367,8 +237,8 @@ bool ibf_match_identities(IbfMatch *match, const IbfDiffOptions *options, GError
     for (IbfSystemId a = 0; a < planned->system_count; a++) {
         if (!match->planned.namesake[a])
             continue;
-        if (has_switch(&match->planned, a))
-            match_chips(match, a, match->planned.partner[a], false);
+        if (ibf_system_switches(&match->planned, a))
+            ibf_match_chips(match, a, match->planned.partner[a], false);
         ibf_match_adapters(match, a, match->planned.partner[a], IBF_MATCHED_BY_NAME);
     }
     for (int chips_planned = 0; chips_planned < 2 && !options->ignore_names; chips_planned++)

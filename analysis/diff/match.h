@@ -1,5 +1,6 @@
-/* The steps of a diff: which node and port of one fabric is which of the other, and then what
- * differs. */
+/* Which node, system and port of one fabric is which of the other. The steps of a diff fill this
+ * in. The counterpart of a node is called its twin, that of a system its partner, and that of a
+ * port its mate. */
 #pragma once
 
 #include "analysis/diff/diff.h"
@@ -13,14 +14,26 @@ typedef struct {
     uint8_t *degree; /* by node: its compared links */
     IbfSystemId *partner; /* by system */
     bool *namesake;       /* by system: the partner has its name */
+    GPtrArray *noted;     /* see ibf_note_link() */
 } IbfSide;
+
+/* Nothing is matched yet. Links of aggregation nodes are compared only on request. */
+IbfSide ibf_side_new(const IbfFabric *fabric, bool with_aggregation);
+void ibf_side_clear(IbfSide *side);
 
 typedef struct {
     IbfSide planned, found;
-    IbfFindings *findings;
+    IbfDiff *diff;
     uint32_t by_order;                /* servers whose adapters were paired by their order alone */
     bool guids_agree, names_agree[2]; /* for most nodes, and most servers and switches */
 } IbfMatch;
+
+static inline void ibf_match_clear(IbfMatch *match)
+{
+    ibf_side_clear(&match->planned);
+    ibf_side_clear(&match->found);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(IbfMatch, ibf_match_clear)
 
 static inline bool ibf_is_switch(const IbfSide *side, IbfNodeId node)
 {
@@ -57,45 +70,22 @@ static inline IbfSystemId ibf_system_of(const IbfSide *side, IbfPortId port)
 /* Here and below, a is of the planned fabric and b of the found one. */
 void ibf_match_nodes(IbfMatch *match, IbfNodeId a, IbfNodeId b, IbfMatchedBy kind);
 void ibf_match_systems(IbfMatch *match, IbfSystemId a, IbfSystemId b);
+void ibf_match_port(IbfMatch *match, IbfPortId a, IbfPortId b);
 
-/* identity.c */
-
-/* By anchors, GUIDs and names. */
-bool ibf_match_identities(IbfMatch *match, const IbfDiffOptions *options, GError **error);
-
-/* Pairs the unmatched adapters of two servers, as far as their names tell. */
-void ibf_match_adapters(IbfMatch *match, IbfSystemId a, IbfSystemId b, IbfMatchedBy kind);
-
-/* In systems of one name, pairs what the cabling did not. Is true if there was any. */
-bool ibf_match_leftovers(IbfMatch *match);
-
-/* Do the names of two nodes' systems say the same, or does one of them say nothing? */
-bool ibf_names_fit(const IbfMatch *match, IbfNodeId a, IbfNodeId b);
-
-/* cabling.c */
-
-/* Matches the remaining nodes by where their cables lead. */
-void ibf_match_cabling(IbfMatch *match);
-
-/* plugs.c */
+/* Are both nodes there, unmatched and of one kind? */
+bool ibf_are_free(const IbfMatch *match, IbfNodeId a, IbfNodeId b);
 
 /* Has the system a node whose port numbers are made up? */
 bool ibf_system_is_loose(const IbfSide *side, IbfSystemId system);
+uint32_t ibf_system_switches(const IbfSide *side, IbfSystemId system);
 
-/* Pairs the plugs of two servers in their order, if they have equally many cables. */
-void ibf_match_server_plugs(IbfMatch *match, IbfSystemId a, IbfSystemId b);
+/* A system's cabled ports that have no mate, by chip and number. The caller unrefs the array. */
+GArray *ibf_open_plugs(const IbfSide *side, IbfSystemId system);
 
-/* Sets each port's mate. */
-void ibf_match_ports(IbfMatch *match);
+static inline IbfPortId ibf_port_at(const GArray *ports, guint index)
+{
+    return g_array_index(ports, IbfPortId, index);
+}
 
-/* boxes.c and cables.c */
-
-void ibf_diff_boxes(const IbfMatch *match);
-void ibf_diff_cables(const IbfMatch *match, IbfDiff *diff);
-
-/* A found port under the plan's name, if it has one. The caller frees it. */
-char *ibf_found_port_name(const IbfMatch *match, IbfPortId port);
-
-/* Adds the link of a port to a finding's "planned" or "found", as the side is. */
-void ibf_add_link_evidence(const IbfMatch *match, json_t *evidence, const IbfSide *side,
-                           IbfPortId port);
+/* From now on the system's chips count as present, and what joins them is not compared. */
+void ibf_take_whole(IbfSide *side, IbfSystemId system);

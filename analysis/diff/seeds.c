@@ -1,23 +1,23 @@
-/* A switch's look at depth d is a hash of its cabled ports, the ports that they reach, and the
- * looks of its neighbours at depth d - 1. At depth 0 all switches look alike. */
+/* Colour refinement, also known as the Weisfeiler-Leman test. A switch's colour at depth d is a
+ * hash of its cabled ports, the ports that they reach, and the colours of its neighbours at depth d
+ * - 1. At depth 0 all switches have one colour. A colour that is rare in the found fabric at a
+ * great depth makes a good seed. */
 #include "analysis/diff/seeds.h"
-
-#include <stdlib.h>
 
 enum {
     DEPTHS = 4
 };
 
 typedef struct {
-    uint64_t look;
+    uint64_t colour;
     IbfNodeId node;
 } Entry;
 
 struct IbfSeeds {
     const IbfMatch *match;
-    uint64_t *looks[DEPTHS]; /* by planned node */
-    GArray *found[DEPTHS];   /* entries, sorted */
-    GArray *order;           /* entries of planned switches, whose look is here their rank */
+    uint64_t *colours[DEPTHS]; /* by planned node */
+    GArray *found[DEPTHS];     /* entries, sorted */
+    GArray *order;             /* entries of planned switches, whose colour is here their rank */
     guint next;
 };
 
@@ -28,29 +28,29 @@ static uint64_t mix(uint64_t hash, uint64_t value)
 }
 
 /* `nearer` is NULL for depth 0. */
-static uint64_t *new_looks(const IbfSide *side, const uint64_t *nearer)
+static uint64_t *new_colours(const IbfSide *side, const uint64_t *nearer)
 {
     const IbfFabric *fabric = side->fabric;
-    uint64_t *looks = g_new(uint64_t, fabric->node_count + 1);
+    uint64_t *colours = g_new(uint64_t, fabric->node_count + 1);
     for (IbfNodeId id = 0; id < fabric->node_count; id++) {
-        looks[id] = fabric->nodes[id].kind + 1U;
+        colours[id] = fabric->nodes[id].kind + 1U;
         if (!nearer || !ibf_is_switch(side, id))
             continue;
         IBF_FOR_LINKS (port, side, id) {
             const IbfPort *far = &fabric->ports[side->far[port]];
             const unsigned number = ibf_is_switch(side, far->node) ? far->number : 0;
-            looks[id] =
-                mix(mix(looks[id], fabric->ports[port].number * 256U + number), nearer[far->node]);
+            colours[id] = mix(mix(colours[id], fabric->ports[port].number * 256U + number),
+                              nearer[far->node]);
         }
     }
-    return looks;
+    return colours;
 }
 
 static int compare_entries(gconstpointer first, gconstpointer second)
 {
     const Entry *a = first, *b = second;
-    return a->look != b->look ? (a->look > b->look) - (a->look < b->look)
-                              : (a->node > b->node) - (a->node < b->node);
+    return a->colour != b->colour ? (a->colour > b->colour) - (a->colour < b->colour)
+                                  : (a->node > b->node) - (a->node < b->node);
 }
 
 /* The first entry that does not come before this one. */
@@ -67,13 +67,13 @@ static guint seek(const GArray *entries, Entry entry)
     return low;
 }
 
-/* Lower for a switch whose look is found at a greater depth, and there on fewer switches. */
+/* Lower for a switch whose colour is found at a greater depth, and there on fewer switches. */
 static uint64_t rank(const IbfSeeds *seeds, IbfNodeId id)
 {
     for (int depth = DEPTHS - 1; depth > 0; depth--) {
-        const uint64_t look = seeds->looks[depth][id];
-        const guint count = seek(seeds->found[depth], (Entry){look, IBF_NONE}) -
-                            seek(seeds->found[depth], (Entry){look, 0});
+        const uint64_t colour = seeds->colours[depth][id];
+        const guint count = seek(seeds->found[depth], (Entry){colour, IBF_NONE}) -
+                            seek(seeds->found[depth], (Entry){colour, 0});
         if (count)
             return (uint64_t)(DEPTHS - depth) << 32 | count;
     }
@@ -84,18 +84,19 @@ IbfSeeds *ibf_seeds_new(const IbfMatch *match)
 {
     IbfSeeds *seeds = g_new(IbfSeeds, 1);
     *seeds = (IbfSeeds){.match = match, .order = g_array_new(FALSE, FALSE, sizeof(Entry))};
-    uint64_t *looks = NULL;
+    uint64_t *colours = NULL;
     for (int depth = 0; depth < DEPTHS; depth++) {
-        seeds->looks[depth] = new_looks(&match->planned, depth ? seeds->looks[depth - 1] : NULL);
-        g_autofree uint64_t *nearer = looks;
-        looks = new_looks(&match->found, nearer);
+        seeds->colours[depth] =
+            new_colours(&match->planned, depth ? seeds->colours[depth - 1] : NULL);
+        g_autofree uint64_t *nearer = colours;
+        colours = new_colours(&match->found, nearer);
         seeds->found[depth] = g_array_new(FALSE, FALSE, sizeof(Entry));
         for (IbfNodeId id = 0; id < match->found.fabric->node_count; id++)
             if (ibf_is_switch(&match->found, id) && !match->found.kind[id])
-                g_array_append_val(seeds->found[depth], ((Entry){looks[id], id}));
+                g_array_append_val(seeds->found[depth], ((Entry){colours[id], id}));
         g_array_sort(seeds->found[depth], compare_entries);
     }
-    g_free(looks);
+    g_free(colours);
     for (IbfNodeId id = 0; id < match->planned.fabric->node_count; id++)
         if (ibf_is_switch(&match->planned, id) && !match->planned.kind[id])
             g_array_append_val(seeds->order, ((Entry){rank(seeds, id), id}));
@@ -106,7 +107,7 @@ IbfSeeds *ibf_seeds_new(const IbfMatch *match)
 void ibf_seeds_free(IbfSeeds *seeds)
 {
     for (int depth = 0; depth < DEPTHS; depth++) {
-        g_free(seeds->looks[depth]);
+        g_free(seeds->colours[depth]);
         g_array_unref(seeds->found[depth]);
     }
     g_array_unref(seeds->order);
@@ -129,10 +130,10 @@ uint32_t ibf_seeds_candidates(const IbfSeeds *seeds, IbfNodeId planned, IbfNodeI
     uint32_t count = 0;
     for (int depth = DEPTHS - 1; depth >= 0; depth--) {
         const GArray *entries = seeds->found[depth];
-        const uint64_t look = seeds->looks[depth][planned];
-        for (guint i = seek(entries, (Entry){look, 0}); i < entries->len && count < room; i++) {
+        const uint64_t colour = seeds->colours[depth][planned];
+        for (guint i = seek(entries, (Entry){colour, 0}); i < entries->len && count < room; i++) {
             const Entry entry = g_array_index(entries, Entry, i);
-            if (entry.look != look)
+            if (entry.colour != colour)
                 break;
             bool usable = !seeds->match->found.kind[entry.node];
             for (uint32_t k = 0; k < count && usable; k++)

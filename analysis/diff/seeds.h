@@ -10,7 +10,7 @@ IbfSeeds *ibf_seeds_new(const IbfMatch *match);
 void ibf_seeds_free(IbfSeeds *seeds);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(IbfSeeds, ibf_seeds_free)
 
-/* The next unmatched planned switch, those with the most telling looks first; then IBF_NONE. */
+/* The next unmatched planned switch, the easiest to recognise first; then IBF_NONE. */
 IbfNodeId ibf_seeds_next(IbfSeeds *seeds);
 
 /* Stores up to `room` unmatched found switches, the most alike first. Returns how many. */

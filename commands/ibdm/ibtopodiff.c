@@ -1,7 +1,6 @@
 /* ibtopodiff's command line, as `diff`. */
 #include "commands/table.h"
 #include "ibsim/base/error.h"
-#include "report/diff.h"
 
 static bool run_ibtopodiff(const IbfCall *call, IbfResult *result, GError **error)
 {
@@ -46,7 +45,6 @@ const IbfCommand ibf_command_ibtopodiff = {
     .example = "-t clusters/FourRails.topo -d clusters/FourRails.topo -e",
     .options = options,
     .run = run_ibtopodiff,
-    .write_text = ibf_write_diff,
     .table = "differences",
     .gives_verdict = true,
 };

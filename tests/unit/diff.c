@@ -11,7 +11,7 @@ enum {
 
 static IbfDiff *diff_of(const IbfFabric *planned, const IbfFabric *found)
 {
-    IbfDiff *diff = ibf_diff_new(planned, found, &(IbfDiffOptions){0}, MUST);
+    IbfDiff *diff = ibf_diff_new(planned, found, NULL, MUST);
     REQUIRE(diff);
     return diff;
 }
@@ -20,7 +20,7 @@ static void check_told(const char *planned_text, const char *found_text, const c
 {
     g_autoptr(IbfFabric) planned = test_fabric(planned_text), found = test_fabric(found_text);
     g_autoptr(IbfDiff) diff = diff_of(planned, found);
-    g_autofree char *told = ibf_findings_to_text(diff->findings);
+    g_autofree char *told = ibf_findings_to_text(ibf_diff_findings(diff));
     CHECK_TEXT(told, expected);
 }
 
@@ -152,7 +152,7 @@ static void labels_without_names_are_refused(void)
     g_autoptr(IbfFabric) planned = test_fabric("Leaf,Port,Spine,Port\ns,A,t,A\nt,B,u,A\nu,B,v,A\n");
     g_autoptr(IbfFabric) found = test_fabric("Leaf,Port,Spine,Port\ns,1,x,1\nx,2,y,1\ny,2,z,1\n");
     GError *error = NULL;
-    CHECK(!ibf_diff_new(planned, found, &(IbfDiffOptions){0}, &error));
+    CHECK(!ibf_diff_new(planned, found, NULL, &error));
     CHECK_ERROR(&error, IBF_ERROR_USAGE, "have neither port numbers nor names");
 }
 
@@ -237,8 +237,8 @@ static void check_all_told(const IbfDiff *diff)
 {
     for (int side = 0; side < 2; side++) {
         g_autoptr(json_t) links = json_object();
-        for (uint32_t i = 0; i < ibf_findings_count(diff->findings); i++) {
-            const IbfFinding *finding = ibf_findings_get(diff->findings, i);
+        for (uint32_t i = 0; i < ibf_findings_count(ibf_diff_findings(diff)); i++) {
+            const IbfFinding *finding = ibf_findings_get(ibf_diff_findings(diff), i);
             IBF_FOR_EACH (link, json_object_get(finding->evidence, side ? "found" : "planned")) {
                 const char *a = json_string_value(json_array_get(link, 0));
                 const char *b = json_string_value(json_array_get(link, 1));
@@ -246,7 +246,7 @@ static void check_all_told(const IbfDiff *diff)
             }
         }
         /* A cable from an absent switch to itself goes without saying. */
-        if (!ibf_findings_find(diff->findings, side ? "extra-device" : "missing-device"))
+        if (!ibf_findings_find(ibf_diff_findings(diff), side ? "extra-device" : "missing-device"))
             CHECK_INT(json_object_size(links),
                       (side ? diff->summary.found : diff->summary.planned).links -
                           diff->summary.links_right);
@@ -268,7 +268,7 @@ static bool check_damage_is_found(IbfFabric *planned, uint32_t seed, unsigned mi
         g_autoptr(IbfFabric) found = disguise(damaged, random, kept);
         g_autoptr(IbfDiff) diff = diff_of(planned, found);
         check_all_told(diff);
-        CHECK_INT(ibf_findings_have_fault(diff->findings),
+        CHECK_INT(ibf_findings_have_fault(ibf_diff_findings(diff)),
                   diff->summary.links_right < diff->summary.planned.links);
         /* Without GUIDs, a shorter story than the true one may fit. */
         if (kept == KEEP_NOTHING && mistakes)
@@ -320,7 +320,7 @@ static void guids_tell_renamed_from_replaced(void)
     }
     after->nodes[0].guid = 0xff;
     g_autoptr(IbfDiff) diff = diff_of(before, after);
-    g_autofree char *told = ibf_findings_to_text(diff->findings);
+    g_autofree char *told = ibf_findings_to_text(ibf_diff_findings(diff));
     CHECK_TEXT(told, "warning: leaf1/U1 has been replaced: its GUID was 0x0000000000000001, and is "
                      "0x00000000000000ff [replaced]\n"
                      "warning: n4 is now called n9 [renamed]\n");
