@@ -13,9 +13,9 @@ static bool run_health(const IbfCall *call, IbfResult *result, GError **error)
     g_autoptr(IbfObserved) observed = ibf_call_observed(call, "file", error);
     if (!observed)
         return false;
-    ibf_health_judge(observed, loaded.fabric, result->data, result->findings);
-    ibf_result_set(result, "healthy",
-                   json_boolean(ibf_findings_verdict(result->findings) == IBF_VERDICT_SOUND));
+    g_autoptr(IbfHealth) health = ibf_health_new(observed, loaded.fabric, result->findings);
+    ibf_health_to_json(health, result->data);
+    ibf_write_health(health, result->text);
     return true;
 }
 
@@ -39,7 +39,6 @@ const IbfCommand ibf_command_health = {
     .example = "clusters/reports --fabric clusters/TwoRacks.ibnetdiscover",
     .options = options,
     .run = run_health,
-    .write_text = ibf_write_health,
     .table = "ports",
     .gives_verdict = true,
 };

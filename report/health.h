@@ -1,5 +1,9 @@
+/* What field reports mean, as data and as text. */
 #pragma once
 
-#include "ibsim/base/text/json.h"
+#include "analysis/health/counters.h"
+#include "analysis/health/ports.h"
+#include "analysis/health/tests.h"
 
-void ibf_write_health(const json_t *data, GString *out);
+void ibf_health_to_json(const IbfHealth *health, json_t *data);
+void ibf_write_health(const IbfHealth *health, GString *out);

@@ -1,79 +1,74 @@
-/* Links with error counters, the worst first. */
+#include "analysis/health/counters.h"
+
 #include <inttypes.h>
 
-#include "analysis/health/judge.h"
-#include "ibsim/base/numbers.h"
-
+/* The same for both ends of a link. */
 typedef struct {
-    GString *text;
-    json_t *rows;
     double total;
-    uint32_t port; /* the first end met */
-    uint32_t last; /* the end that the text has got to */
+    uint32_t first; /* its first counter */
 } Link;
 
-static void clear_link(void *data)
+static int compare_counters(gconstpointer a, gconstpointer b, void *links)
 {
-    g_string_free(((Link *)data)->text, TRUE);
-    json_decref(((Link *)data)->rows);
+    const Link *x = (Link *)links + ((const IbfObservedCounter *)a)->port;
+    const Link *y = (Link *)links + ((const IbfObservedCounter *)b)->port;
+    return x->total != y->total ? (x->total < y->total) - (x->total > y->total)
+                                : (x->first > y->first) - (x->first < y->first);
 }
 
-static int compare_links(gconstpointer a, gconstpointer b)
+static const char *peer_name(const IbfObserved *observed, uint32_t port)
 {
-    const Link *x = a, *y = b;
-    return (x->total < y->total) - (x->total > y->total);
+    const uint32_t peer = ibf_observed_port(observed, port)->peer;
+    return peer == IBF_NONE ? NULL : ibf_observed_port(observed, peer)->name;
 }
 
-static const char *peer_name(const IbfObserved *observed, const IbfObservedPort *port)
+json_t *ibf_counter_evidence(const IbfObserved *observed, const IbfObservedCounter *counter)
 {
-    return port->peer == IBF_NONE ? NULL : ibf_observed_port(observed, port->peer)->name;
+    return json_pack("{s:s, s:s?, s:s, s:o, s:b}", "port",
+                     ibf_observed_port(observed, counter->port)->name, "peer",
+                     peer_name(observed, counter->port), "counter", counter->name, "value",
+                     ibf_json_count(counter->value), "stuck", counter->stuck);
 }
 
-static void add_counter(const IbfObserved *observed, Link *link, const IbfObservedCounter *counter)
+static void report_link(const IbfHealth *health, const IbfObservedCounter *counters, guint count)
 {
-    const IbfObservedPort *port = ibf_observed_port(observed, counter->port);
-    if (link->last != counter->port)
-        g_string_append_printf(link->text, "%s%s counts", link->text->len ? "; " : "", port->name);
-    g_string_append_printf(link->text, "%s %s %" PRIu64 "%s",
-                           link->last == counter->port ? "," : "", counter->name, counter->value,
-                           counter->stuck ? " or more" : "");
-    link->last = counter->port;
-    link->total += (double)counter->value;
-    json_array_append_new(link->rows,
-                          json_pack("{s:s, s:s?, s:s, s:o, s:b}", "port", port->name, "peer",
-                                    peer_name(observed, port), "counter", counter->name, "value",
-                                    ibf_json_count(counter->value), "stuck", counter->stuck));
-}
-
-json_t *ibf_judge_counters(const IbfJudge *judge)
-{
-    const IbfObserved *observed = judge->observed;
-    g_autoptr(GArray) links = g_array_new(FALSE, FALSE, sizeof(Link));
-    g_autoptr(GHashTable) index = ibf_number_table_new();
-    g_array_set_clear_func(links, clear_link);
-    for (guint i = 0; i < observed->counters->len; i++) {
-        const IbfObservedCounter *counter =
-            &g_array_index(observed->counters, IbfObservedCounter, i);
-        const uint32_t key = MIN(counter->port, ibf_observed_port(observed, counter->port)->peer);
-        if (ibf_number_index_get(index, key) == IBF_NONE) {
-            const Link link = {g_string_new(NULL), json_array(), 0, counter->port, IBF_NONE};
-            ibf_number_index_put(index, key, links->len);
-            g_array_append_val(links, link);
-        }
-        add_counter(observed, &g_array_index(links, Link, ibf_number_index_get(index, key)),
-                    counter);
+    g_autoptr(GString) text = g_string_new(NULL);
+    json_t *evidence = json_array();
+    for (guint i = 0; i < count; i++) {
+        const bool same_port = i && counters[i - 1].port == counters[i].port;
+        if (!same_port)
+            g_string_append_printf(text, "%s%s counts", i ? "; " : "",
+                                   ibf_observed_port(health->observed, counters[i].port)->name);
+        g_string_append_printf(text, "%s %s %" PRIu64 "%s", same_port ? "," : "", counters[i].name,
+                               counters[i].value, counters[i].stuck ? " or more" : "");
+        json_array_append_new(evidence, ibf_counter_evidence(health->observed, &counters[i]));
     }
-    g_array_sort(links, compare_links);
-    json_t *rows = json_array();
-    for (guint i = 0; i < links->len; i++) {
-        const Link *link = &g_array_index(links, Link, i);
-        const char *peer = peer_name(observed, ibf_observed_port(observed, link->port));
-        const bool one_end = peer && link->last == link->port;
-        json_object_set(ibf_findings_add(judge->findings, IBF_SEVERITY_WARNING, "link-errors",
-                                         "%s%s%s", link->text->str,
-                                         one_end ? " on its link to " : "", one_end ? peer : ""),
-                        "counters", link->rows);
-        json_array_extend(rows, link->rows);
+    const char *peer = peer_name(health->observed, counters->port);
+    if (peer && counters[count - 1].port == counters->port)
+        g_string_append_printf(text, " on its link to %s", peer);
+    json_object_set_new(
+        ibf_findings_add(health->findings, IBF_SEVERITY_WARNING, "link-errors", "%s", text->str),
+        "counters", evidence);
+}
+
+void ibf_judge_counters(const IbfHealth *health)
+{
+    const IbfObserved *observed = health->observed;
+    const guint count = observed->counters->len;
+    g_array_append_vals(health->counters, observed->counters->data, count);
+    const IbfObservedCounter *counters = (const IbfObservedCounter *)health->counters->data;
+    g_autofree Link *links = g_new0(Link, observed->ports->len);
+    for (guint i = 0; i < count; i++) {
+        const uint32_t port = counters[i].port, peer = ibf_observed_port(observed, port)->peer;
+        links[port] = (Link){links[port].total + (double)counters[i].value,
+                             links[port].total > 0 ? links[port].first : i};
+        if (peer != IBF_NONE)
+            links[peer] = links[port];
     }
-    return rows;
+    g_array_sort_with_data(health->counters, compare_counters, links);
+    for (guint start = 0, end = 0; start < count; start = end) {
+        while (end < count && compare_counters(&counters[start], &counters[end], links) == 0)
+            end++;
+        report_link(health, &counters[start], end - start);
+    }
 }

@@ -1,8 +1,9 @@
-/* Each port's state and rate, against the fabric, against its like, and against what it can do. */
+#include "analysis/health/ports.h"
+
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 
-#include "analysis/health/judge.h"
 #include "ibsim/base/numbers.h"
 #include "ibsim/base/text/names.h"
 
@@ -19,53 +20,60 @@ typedef struct {
 } Class;
 
 typedef struct {
-    const IbfJudge *judge;
-    GArray *classes;
-    uint32_t *class_of;     /* by observed port */
+    const IbfHealth *health;
+    Class **class_of;       /* by observed port */
     bool *reported;         /* by observed port: its link's other end has had the finding */
     bool *planned_reported; /* the same by port of the fabric */
 } Survey;
 
-static const IbfObservedPort *peer_of(const IbfJudge *judge, const IbfObservedPort *port)
+const char *ibf_port_verdict_name(IbfPortVerdict verdict)
 {
-    return port->peer == IBF_NONE ? NULL : ibf_observed_port(judge->observed, port->peer);
+    static const char *const names[] = {"ok",   "unused",   "ethernet", "unknown",
+                                        "down", "inactive", "narrow",   "slow"};
+    return names[verdict];
+}
+
+/* The fabric's port for an observed one, if that has a cable; else NULL. */
+static const IbfPort *planned_port(const IbfHealth *health, const IbfObservedPort *port)
+{
+    const IbfPort *planned = port->match == IBF_NONE ? NULL : &health->fabric->ports[port->match];
+    return planned && planned->peer != IBF_NONE ? planned : NULL;
+}
+
+static const IbfObservedPort *peer_of(const IbfHealth *health, const IbfObservedPort *port)
+{
+    return port->peer == IBF_NONE ? NULL : ibf_observed_port(health->observed, port->peer);
 }
 
 /* What both ends can do; unknown unless both tell. */
-static IbfRate capability(const IbfJudge *judge, const IbfObservedPort *port)
+static IbfRate capability(const IbfHealth *health, const IbfObservedPort *port)
 {
-    const IbfObservedPort *peer = peer_of(judge, port);
+    const IbfObservedPort *peer = peer_of(health, port);
     return peer ? (IbfRate){.width = MIN(port->capable.width, peer->capable.width),
                             .speed = MIN(port->capable.speed, peer->capable.speed)}
                 : (IbfRate){0};
 }
 
-static char *class_key(const IbfJudge *judge, const IbfObservedPort *port)
+static char *class_key(const IbfHealth *health, const IbfObservedPort *port)
 {
     if (port->report != IBF_NONE)
-        return g_strdup_printf("%u %d %s %u", judge->groups[port->report], port->ethernet,
+        return g_strdup_printf("%u %d %s %u", health->groups[port->report], port->ethernet,
                                port->device, port->number);
-    const IbfObservedPort *peer = peer_of(judge, port);
+    const IbfObservedPort *peer = peer_of(health, port);
     const IbfNodeKind other = peer ? peer->kind : IBF_NODE_SWITCH;
-    const IbfRate capable = capability(judge, port);
+    const IbfRate capable = capability(health, port);
     return g_strdup_printf("scan %d %u %u", MAX(port->kind, other), capable.width, capable.speed);
 }
 
-static void classify(Survey *survey)
+static void classify(const Survey *survey, GHashTable *classes)
 {
-    const IbfObserved *observed = survey->judge->observed;
-    g_autoptr(GHashTable) index = ibf_name_table_new(g_free, NULL);
+    const IbfObserved *observed = survey->health->observed;
     for (guint i = 0; i < observed->ports->len; i++) {
         const IbfObservedPort *port = ibf_observed_port(observed, i);
-        g_autofree char *key = class_key(survey->judge, port);
-        uint32_t number = ibf_name_index_get(index, key);
-        if (number == IBF_NONE) {
-            number = survey->classes->len;
-            g_array_set_size(survey->classes, number + 1);
-            ibf_name_index_put(index, g_steal_pointer(&key), number);
-        }
-        survey->class_of[i] = number;
-        Class *class = &g_array_index(survey->classes, Class, number);
+        g_autofree char *key = class_key(survey->health, port);
+        if (!g_hash_table_contains(classes, key))
+            g_hash_table_insert(classes, g_strdup(key), g_new0(Class, 1));
+        Class *class = survey->class_of[i] = g_hash_table_lookup(classes, key);
         class->size++;
         class->down += port->state == IBF_PORT_STATE_DOWN;
         if (port->state != IBF_PORT_STATE_ACTIVE || ibf_rate_gbps(port->rate) == 0 ||
@@ -84,10 +92,10 @@ static void classify(Survey *survey)
 static void report(const Survey *survey, uint32_t index, IbfSeverity severity, const char *code,
                    const char *what)
 {
-    const IbfJudge *judge = survey->judge;
-    const IbfObservedPort *port = ibf_observed_port(judge->observed, index);
-    const IbfObservedPort *peer = peer_of(judge, port);
-    const IbfPort *planned = ibf_planned_port(judge, port);
+    const IbfHealth *health = survey->health;
+    const IbfObservedPort *port = ibf_observed_port(health->observed, index);
+    const IbfObservedPort *peer = peer_of(health, port);
+    const IbfPort *planned = planned_port(health, port);
     if (survey->reported[index] || (planned && survey->planned_reported[port->match]))
         return;
     if (peer)
@@ -95,17 +103,17 @@ static void report(const Survey *survey, uint32_t index, IbfSeverity severity, c
     if (planned)
         survey->planned_reported[planned->peer] = true;
     g_autofree char *other = peer      ? g_strdup(peer->name)
-                             : planned ? ibf_fabric_port_name(judge->fabric, planned->peer)
+                             : planned ? ibf_fabric_port_name(health->fabric, planned->peer)
                                        : NULL;
     json_t *evidence =
-        ibf_findings_add(judge->findings, severity, code, "%s%s%s%s %s", port->name,
+        ibf_findings_add(health->findings, severity, code, "%s%s%s%s %s", port->name,
                          other ? ", cabled to " : "", other ? other : "", other ? "," : "", what);
     json_object_set_new(evidence, "port", json_string(port->name));
     json_object_set_new(evidence, "peer", ibf_json_text(other));
-    if (ibf_rate_gbps(judge->expected[index]) > 0 && port->state == IBF_PORT_STATE_ACTIVE) {
+    const IbfRate expected = health->ports[index].expected;
+    if (ibf_rate_gbps(expected) > 0 && port->state == IBF_PORT_STATE_ACTIVE) {
         json_object_set_new(evidence, "rate", json_string(ibf_rate_name(port->rate).text));
-        json_object_set_new(evidence, "expected",
-                            json_string(ibf_rate_name(judge->expected[index]).text));
+        json_object_set_new(evidence, "expected", json_string(ibf_rate_name(expected).text));
     }
 }
 
@@ -118,41 +126,41 @@ static bool is_trying(const IbfObservedPort *port)
 
 /* A scan lists every free port, and many a card has a second port that nobody uses. A design says
  * which are free; a dump cannot, since it may have been taken with the link down. */
-static bool is_unused(const IbfJudge *judge, const IbfObservedPort *port, const Class *class)
+static bool is_unused(const IbfHealth *health, const IbfObservedPort *port, const Class *class)
 {
-    if (ibf_planned_port(judge, port) || is_trying(port))
+    if (planned_port(health, port) || is_trying(port))
         return false;
     if (port->report == IBF_NONE ||
-        (port->match != IBF_NONE && ibf_port_node(judge->fabric, port->match)->guid_made_up))
+        (port->match != IBF_NONE && ibf_port_node(health->fabric, port->match)->guid_made_up))
         return true;
     if (class->size < IBF_MIN_PEERS || 2 * class->down <= class->size)
         return false;
     /* Hosts that have nothing but such ports are not meant to be that way. */
-    const IbfHostReport *host = ibf_observed_report(judge->observed, port->report);
+    const IbfHostReport *host = ibf_observed_report(health->observed, port->report);
     for (uint32_t i = host->first_port; i < host->first_port + host->port_count; i++) {
-        const IbfObservedPort *other = ibf_observed_port(judge->observed, i);
+        const IbfObservedPort *other = ibf_observed_port(health->observed, i);
         if (!other->ethernet && other->state == IBF_PORT_STATE_ACTIVE)
             return true;
     }
     return false;
 }
 
-static const char *judge_state(const Survey *survey, uint32_t index, const Class *class)
+static IbfPortVerdict judge_state(const Survey *survey, uint32_t index, const Class *class)
 {
-    const IbfObservedPort *port = ibf_observed_port(survey->judge->observed, index);
+    const IbfObservedPort *port = ibf_observed_port(survey->health->observed, index);
     if (port->state != IBF_PORT_STATE_DOWN) {
         g_autofree char *what =
             g_strdup_printf("is up but in state %s: no subnet manager has made it active",
                             ibf_port_state_name(port->state));
         report(survey, index, IBF_SEVERITY_FAULT, "port-inactive", what);
-        return "inactive";
+        return IBF_PORT_INACTIVE;
     }
-    if (is_unused(survey->judge, port, class))
-        return "unused";
+    if (is_unused(survey->health, port, class))
+        return IBF_PORT_UNUSED;
     g_autofree char *what =
         port->physical ? g_strdup_printf("is down (%s)", port->physical) : g_strdup("is down");
     report(survey, index, IBF_SEVERITY_FAULT, "port-down", what);
-    return "down";
+    return IBF_PORT_DOWN;
 }
 
 typedef struct {
@@ -161,14 +169,14 @@ typedef struct {
     const char *source;
 } Norm;
 
-static Norm find_norm(const IbfJudge *judge, const IbfObservedPort *port, const Class *class)
+static Norm find_norm(const IbfHealth *health, const IbfObservedPort *port, const Class *class)
 {
-    const IbfPort *planned = ibf_planned_port(judge, port);
+    const IbfPort *planned = planned_port(health, port);
     const double gbps = ibf_rate_gbps(port->rate);
-    const IbfRate capable = capability(judge, port);
+    const IbfRate capable = capability(health, port);
     if (planned && ibf_rate_gbps(planned->rate) > 0 &&
         (gbps < ibf_rate_gbps(planned->rate) ||
-         (ibf_port_node(judge->fabric, port->match)->guid_made_up && !planned->rate.assumed)))
+         (ibf_port_node(health->fabric, port->match)->guid_made_up && !planned->rate.assumed)))
         return (Norm){planned->rate, IBF_SEVERITY_FAULT, "the fabric has"};
     if (gbps < ibf_rate_gbps(class->usual)) {
         /* Without capabilities, a scan's class may well mix two generations. */
@@ -186,31 +194,31 @@ static Norm find_norm(const IbfJudge *judge, const IbfObservedPort *port, const 
     return (Norm){port->rate, IBF_SEVERITY_NOTE, ""};
 }
 
-static const char *judge_rate(const Survey *survey, uint32_t index, const Class *class)
+static IbfPortVerdict judge_rate(const Survey *survey, uint32_t index, const Class *class)
 {
-    const IbfJudge *judge = survey->judge;
-    const IbfObservedPort *port = ibf_observed_port(judge->observed, index);
+    const IbfHealth *health = survey->health;
+    const IbfObservedPort *port = ibf_observed_port(health->observed, index);
     if (ibf_rate_gbps(port->rate) == 0)
-        return "ok";
-    const Norm norm = find_norm(judge, port, class);
-    judge->expected[index] = norm.rate;
+        return IBF_PORT_OK;
+    const Norm norm = find_norm(health, port, class);
+    health->ports[index].expected = norm.rate;
     if (ibf_rate_gbps(port->rate) >= ibf_rate_gbps(norm.rate))
-        return "ok";
+        return IBF_PORT_OK;
     const bool narrow = port->rate.width < norm.rate.width;
     g_autofree char *what =
         g_strdup_printf("runs at %s, where %s %s", ibf_rate_name(port->rate).text, norm.source,
                         ibf_rate_name(norm.rate).text);
     report(survey, index, norm.severity, narrow ? "narrow-port" : "slow-port", what);
-    return narrow ? "narrow" : "slow";
+    return narrow ? IBF_PORT_NARROW : IBF_PORT_SLOW;
 }
 
 /* Two Ethernet ports with one address are a bond. */
-static void find_shared_gids(const IbfJudge *judge)
+static void find_shared_gids(const IbfHealth *health)
 {
-    g_autoptr(json_t) bonds = json_array();
+    g_autoptr(GPtrArray) bonds = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GHashTable) owners = ibf_number_table_new();
-    for (guint i = 0; i < judge->observed->ports->len; i++) {
-        const IbfObservedPort *port = ibf_observed_port(judge->observed, i);
+    for (guint i = 0; i < health->observed->ports->len; i++) {
+        const IbfObservedPort *port = ibf_observed_port(health->observed, i);
         if (!port->guid || port->report == IBF_NONE)
             continue;
         const uint32_t owner = ibf_number_index_get(owners, port->guid);
@@ -218,36 +226,39 @@ static void find_shared_gids(const IbfJudge *judge)
             ibf_number_index_put(owners, port->guid, i);
             continue;
         }
-        const char *first = ibf_observed_port(judge->observed, owner)->name;
+        const char *first = ibf_observed_port(health->observed, owner)->name;
         if (port->ethernet)
-            json_array_append_new(bonds, json_sprintf("%s and %s", first, port->name));
+            g_ptr_array_add(bonds, g_strdup_printf("%s and %s", first, port->name));
         else
-            json_object_set_new(ibf_findings_add(judge->findings, IBF_SEVERITY_FAULT,
+            json_object_set_new(ibf_findings_add(health->findings, IBF_SEVERITY_FAULT,
                                                  "duplicate-guid",
                                                  "%s and %s both have GUID 0x%016" PRIx64, first,
                                                  port->name, port->guid),
                                 "ports", json_pack("[s, s]", first, port->name));
     }
-    ibf_note_names(judge->findings, IBF_SEVERITY_NOTE, "shared-gid", "pair", bonds,
+    ibf_note_names(health->findings, IBF_SEVERITY_NOTE, "shared-gid", "pair", bonds,
                    "of Ethernet ports with one GID, as in a bond");
 }
 
-void ibf_judge_ports(const IbfJudge *judge)
+void ibf_judge_ports(const IbfHealth *health)
 {
-    const guint count = judge->observed->ports->len;
-    g_autoptr(GArray) classes = g_array_new(FALSE, TRUE, sizeof(Class));
-    g_autofree uint32_t *class_of = g_new(uint32_t, count);
+    const guint count = health->observed->ports->len;
+    g_autoptr(GHashTable) classes = ibf_name_table_new(g_free, g_free);
+    g_autofree Class **class_of = g_new(Class *, count);
     g_autofree bool *reported = g_new0(bool, count);
-    g_autofree bool *planned_reported = g_new0(bool, judge->fabric ? judge->fabric->port_count : 1);
-    Survey survey = {judge, classes, class_of, reported, planned_reported};
-    classify(&survey);
+    g_autofree bool *planned_reported =
+        g_new0(bool, health->fabric ? health->fabric->port_count : 1);
+    const Survey survey = {health, class_of, reported, planned_reported};
+    classify(&survey, classes);
     for (guint i = 0; i < count; i++) {
-        const IbfObservedPort *port = ibf_observed_port(judge->observed, i);
-        const Class *class = &g_array_index(classes, Class, class_of[i]);
-        judge->verdicts[i] = port->ethernet              ? "ethernet"
-                             : !port->state              ? "unknown"
-                             : ibf_observed_is_out(port) ? judge_state(&survey, i, class)
-                                                         : judge_rate(&survey, i, class);
+        const IbfObservedPort *port = ibf_observed_port(health->observed, i);
+        const double gbps = port->gbps > 0 ? port->gbps : ibf_rate_gbps(port->rate);
+        IbfJudgedPort *judged = &health->ports[i];
+        *judged = (IbfJudgedPort){.port = port, .gbps = gbps > 0 ? gbps : NAN};
+        judged->verdict = port->ethernet              ? IBF_PORT_ETHERNET
+                          : !port->state              ? IBF_PORT_UNKNOWN
+                          : ibf_observed_is_out(port) ? judge_state(&survey, i, class_of[i])
+                                                      : judge_rate(&survey, i, class_of[i]);
     }
-    find_shared_gids(judge);
+    find_shared_gids(health);
 }

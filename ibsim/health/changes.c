@@ -1,4 +1,5 @@
-/* Making a fabric what it was observed to be. */
+#include "ibsim/health/changes.h"
+
 #include "ibsim/base/error.h"
 #include "ibsim/base/text/json.h"
 #include "ibsim/health/match.h"
@@ -19,18 +20,16 @@ static void report_changes(const GArray *changes, const IbfFabric *fabric, uint3
             continue;
         down += change->down;
         slower += !change->down;
-        json_t *details = json_pack("{s:o, s:o}", "from", ibf_port_json(fabric, change->port), "to",
-                                    ibf_port_json(fabric, port->peer));
-        g_autofree char *state =
-            change->down ? g_strdup("is down")
-                         : g_strdup_printf("runs at %s, not %s", ibf_rate_name(change->rate).text,
-                                           ibf_rate_name(port->rate).text);
-        json_object_update_new(ibf_findings_add(findings, IBF_SEVERITY_WARNING,
-                                                change->down ? "observed-down" : "observed-slow",
-                                                "the link from %s to %s %s",
-                                                ibf_get_text(details, "from"),
-                                                ibf_get_text(details, "to"), state),
-                               details);
+        g_autofree char *from = ibf_fabric_port_name(fabric, change->port);
+        g_autofree char *to = ibf_fabric_port_name(fabric, port->peer);
+        json_t *evidence = change->down
+                               ? ibf_findings_add(findings, IBF_SEVERITY_WARNING, "observed-down",
+                                                  "the link from %s to %s is down", from, to)
+                               : ibf_findings_add(findings, IBF_SEVERITY_WARNING, "observed-slow",
+                                                  "the link from %s to %s runs at %s, not %s", from,
+                                                  to, ibf_rate_name(change->rate).text,
+                                                  ibf_rate_name(port->rate).text);
+        json_object_update_new(evidence, json_pack("{s:s, s:s}", "from", from, "to", to));
     }
     json_object_update_new(
         ibf_findings_add(findings, IBF_SEVERITY_NOTE, "health",
@@ -55,10 +54,10 @@ static void pass_on_findings(const IbfFindings *from, IbfFindings *to)
 
 static void note_portless(const IbfObserved *observed, IbfFindings *findings)
 {
-    g_autoptr(json_t) hosts = json_array();
+    g_autoptr(GPtrArray) hosts = g_ptr_array_new();
     for (guint i = 0; i < observed->reports->len; i++)
         if (!ibf_observed_report(observed, i)->port_count)
-            json_array_append_new(hosts, ibf_json_text(ibf_observed_report(observed, i)->host));
+            g_ptr_array_add(hosts, (char *)ibf_observed_report(observed, i)->host);
     ibf_note_names(findings, IBF_SEVERITY_UNDETERMINED, "no-ports", "host", hosts,
                    "whose report has no port, so that its links are left as they were");
 }

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "ibsim/base/text/names.h"
-#include "ibsim/base/text/text.h"
+#include "ibsim/health/host_report.h"
 
 static IbfHostReport *report_of(const IbfReportFile *file)
 {
@@ -13,27 +13,14 @@ static IbfHostReport *report_of(const IbfReportFile *file)
                                               : NULL;
 }
 
-bool ibf_text_tells_of_ports(const IbfSource *source)
-{
-    static const char *const signs[] = {"\"rdma\"",        "'rdma'",      "phys_state",
-                                        "Physical state:", "phys state:", "link_layer",
-                                        "START_PORTS"};
-    g_auto(IbfText) head;
-    ibf_text_init_head(&head, source);
-    for (size_t i = 0; i < G_N_ELEMENTS(signs); i++)
-        if (strstr(head.buffer, signs[i]))
-            return true;
-    return false;
-}
-
 typedef enum {
     SAME_HOST,
     OTHER_HOST,
-    UNTOLD,
-} Kinship;
+    CANNOT_TELL,
+} Sameness;
 
 /* Ethernet ports tell too, since their GIDs come from MAC addresses. */
-static Kinship kinship(const IbfReportFile *a, const IbfReportFile *b)
+static Sameness compare_hosts(const IbfReportFile *a, const IbfReportFile *b)
 {
     const char *first = report_of(a)->stated_host, *second = report_of(b)->stated_host;
     if (first && second)
@@ -48,7 +35,7 @@ static Kinship kinship(const IbfReportFile *a, const IbfReportFile *b)
             both_tell |= other != 0;
         }
     }
-    return both_tell ? OTHER_HOST : UNTOLD;
+    return both_tell ? OTHER_HOST : CANNOT_TELL;
 }
 
 /* The digits of the last date in a text, and of a time that follows; or NULL. */
@@ -85,27 +72,27 @@ static int compare_times(const GRegex *dates, const IbfReportFile *a, const IbfR
     return order ? order : compare_dates(dates, a->name, b->name);
 }
 
-/* The folder so many levels above a file; NULL if the path has none there, or it is a date. */
-static char *folder_above(const GRegex *dates, const char *path, unsigned levels)
+/* The folder so many steps above a file; NULL if the path has none there, or it is a date. */
+static char *folder_above(const GRegex *dates, const char *path, unsigned steps)
 {
     g_auto(GStrv) parts = g_strsplit(path, "/", -1);
     const unsigned count = g_strv_length(parts);
-    const char *folder = levels < count ? parts[count - 1 - levels] : "";
+    const char *folder = steps < count ? parts[count - 1 - steps] : "";
     g_autofree char *date = g_ascii_isdigit(*folder) ? date_in(dates, folder) : NULL;
     return *folder && *folder != '.' && !date ? ibf_host_from_path(folder) : NULL;
 }
 
-/* The nearest level of folders in which the paths of a group differ, or 0. */
-static unsigned telling_level(const GRegex *dates, const GPtrArray *group)
+/* How far up the nearest folder is in which the paths of a group differ, or 0. */
+static unsigned steps_to_difference(const GRegex *dates, const GPtrArray *group)
 {
-    for (unsigned level = 1; level <= IBF_MAX_FOLDER_DEPTH; level++) {
+    for (unsigned steps = 1; steps <= IBF_MAX_FOLDER_DEPTH; steps++) {
         g_autofree char *first =
-            folder_above(dates, ((const IbfReportFile *)group->pdata[0])->name, level);
+            folder_above(dates, ((const IbfReportFile *)group->pdata[0])->name, steps);
         for (guint i = 1; first && i < group->len; i++) {
             g_autofree char *other =
-                folder_above(dates, ((const IbfReportFile *)group->pdata[i])->name, level);
+                folder_above(dates, ((const IbfReportFile *)group->pdata[i])->name, steps);
             if (other && !ibf_name_equal(first, other))
-                return level;
+                return steps;
         }
     }
     return 0;
@@ -129,11 +116,11 @@ static void tell_apart(const GRegex *dates, const GPtrArray *group, bool by_fold
 {
     bool one_host = true;
     for (guint i = 1; i < group->len; i++)
-        one_host &= kinship(group->pdata[0], group->pdata[i]) == SAME_HOST;
-    const unsigned level = !one_host && by_folder ? telling_level(dates, group) : 0;
+        one_host &= compare_hosts(group->pdata[0], group->pdata[i]) == SAME_HOST;
+    const unsigned steps = !one_host && by_folder ? steps_to_difference(dates, group) : 0;
     for (guint i = 0; i < group->len && !one_host; i++) {
         const IbfReportFile *file = group->pdata[i];
-        g_autofree char *folder = level ? folder_above(dates, file->name, level) : NULL;
+        g_autofree char *folder = steps ? folder_above(dates, file->name, steps) : NULL;
         const char *stated = report_of(file)->stated_host;
         if (stated || folder)
             rename_host(file, stated ? stated : folder);
@@ -203,9 +190,9 @@ static void choose_latest(const GRegex *dates, const GPtrArray *group)
             continue;
         const bool settled =
             g_str_equal(file->digest, latest->digest) ||
-            (kinship(file, latest) != OTHER_HOST && compare_times(dates, file, latest) < 0);
+            (compare_hosts(file, latest) != OTHER_HOST && compare_times(dates, file, latest) < 0);
         file->use = settled ? IBF_FILE_SUPERSEDED : IBF_FILE_COLLIDES;
-        file->rival = latest->name;
+        file->other = latest->name;
     }
 }
 
@@ -243,8 +230,8 @@ static void find_suspects(IbfReportFile *files, uint32_t count)
     }
     for (IbfReportFile *file = files; file < files + count; file++) {
         g_autofree char *folder = g_path_get_dirname(file->name);
-        if (file->use == IBF_FILE_STRANGER && (names_silent_host(file->name, hosts, patterns) ||
-                                               names_silent_host(folder, hosts, patterns)))
+        if (file->use == IBF_FILE_OTHER_KIND && (names_silent_host(file->name, hosts, patterns) ||
+                                                 names_silent_host(folder, hosts, patterns)))
             file->use = IBF_FILE_SUSPECT;
     }
 }

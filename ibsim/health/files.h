@@ -1,13 +1,13 @@
 /* The files that were given as field reports, each read on its own. */
 #pragma once
 
-#include "ibsim/health/observed.h"
+#include "ibsim/health/records.h"
 
 typedef enum {
     IBF_FILE_USED,
     IBF_FILE_SUPERSEDED, /* by a later report of its host, or by a copy */
     IBF_FILE_COLLIDES,   /* with a report of its host's name that may be no later, or another's */
-    IBF_FILE_STRANGER,   /* of another kind, such as ibdiagnet's log */
+    IBF_FILE_OTHER_KIND, /* of another kind, such as ibdiagnet's log */
     IBF_FILE_SUSPECT,    /* of no kind that is read, but probably meant as a report */
 } IbfFileUse;
 
@@ -16,7 +16,7 @@ typedef struct {
     IbfObserved *observed;
     GError *error;
     char *digest;      /* of a host's report */
-    const char *rival; /* the file that it collides with */
+    const char *other; /* the file that it collides with */
     IbfFileUse use;
     bool in_folder;
     bool is_empty_folder;
@@ -24,6 +24,3 @@ typedef struct {
 
 /* Settles which host each report is of, and each file's `use`. O(files + ports). */
 void ibf_report_files_settle(IbfReportFile *files, uint32_t count);
-
-/* Has this text the words of a report, or of a tool that shows a port's state? */
-bool ibf_text_tells_of_ports(const IbfSource *source);

@@ -1,4 +1,5 @@
-/* One host's RDMA report: JSON with the text of sysfs for each port, and perftest's results. */
+#include "ibsim/health/host_report.h"
+
 #include <arpa/inet.h>
 #include <math.h>
 #include <string.h>
@@ -6,7 +7,6 @@
 #include "ibsim/base/error.h"
 #include "ibsim/base/text/json.h"
 #include "ibsim/base/text/names.h"
-#include "ibsim/health/observed.h"
 
 enum {
     DATE_DIGITS = 8

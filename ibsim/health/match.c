@@ -154,13 +154,13 @@ static void find_silent(const IbfFabric *fabric, const bool *seen, IbfFindings *
     g_autofree bool *known = g_new0(bool, fabric->system_count + 1);
     for (IbfPortId id = 0; id < fabric->port_count; id++)
         known[ibf_port_node(fabric, id)->system] |= seen[id];
-    g_autoptr(json_t) names = json_array();
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
     for (IbfPortId id = 0; id < fabric->port_count; id++) {
         const IbfSystemId system = ibf_port_node(fabric, id)->system;
         if (known[system] || !ibf_fabric_is_host(fabric, id))
             continue;
         known[system] = true;
-        json_array_append_new(names, json_string(fabric->systems[system].name));
+        g_ptr_array_add(names, (char *)fabric->systems[system].name);
     }
     ibf_note_names(findings, IBF_SEVERITY_WARNING, "no-report", "server", names,
                    "of the fabric without a report, and so not judged");
@@ -210,24 +210,21 @@ static bool *find_matched_reports(const IbfObserved *observed)
 
 static uint32_t report_matches(const Matcher *matcher, IbfFindings *findings)
 {
-    g_autoptr(json_t) unmatched = json_array();
-    g_autoptr(json_t) by_order = json_array();
-    g_autoptr(json_t) ethernet = json_array();
+    g_autoptr(GPtrArray) unmatched = g_ptr_array_new(), surplus = g_ptr_array_new();
+    g_autoptr(GPtrArray) by_order = g_ptr_array_new(), ethernet = g_ptr_array_new();
     g_autofree bool *matched = find_matched_reports(matcher->observed);
-    g_autoptr(json_t) surplus = json_array();
     uint32_t count = 0;
     for (guint i = 0; i < matcher->observed->ports->len; i++) {
         const IbfObservedPort *port = ibf_observed_port(matcher->observed, i);
         const IbfPortId namesake = port->ethernet ? by_name(matcher, port) : IBF_NONE;
         count += port->match != IBF_NONE;
         if (port->match == IBF_NONE && ibf_observed_wants_match(port))
-            json_array_append_new(port->report != IBF_NONE && matched[port->report] ? surplus
-                                                                                    : unmatched,
-                                  json_string(port->name));
+            g_ptr_array_add(port->report != IBF_NONE && matched[port->report] ? surplus : unmatched,
+                            (char *)port->name);
         else if (port->matched_by == IBF_MATCH_ORDER)
-            json_array_append_new(by_order, json_string(port->name));
+            g_ptr_array_add(by_order, (char *)port->name);
         else if (namesake != IBF_NONE && matcher->fabric->ports[namesake].peer != IBF_NONE)
-            json_array_append_new(ethernet, json_string(port->name));
+            g_ptr_array_add(ethernet, (char *)port->name);
     }
     ibf_note_names(findings, IBF_SEVERITY_UNDETERMINED, "unmatched", "port", unmatched,
                    "of the reports not found in the fabric, by GUID or by name");

@@ -1,4 +1,3 @@
-/* Finding the files of field reports, and putting together what they say. */
 #include "ibsim/health/observed.h"
 
 #include <string.h>
@@ -6,54 +5,14 @@
 #include "ibsim/base/error.h"
 #include "ibsim/base/machine.h"
 #include "ibsim/base/text/json.h"
+#include "ibsim/base/text/text.h"
 #include "ibsim/health/files.h"
+#include "ibsim/health/host_report.h"
+#include "ibsim/health/scan.h"
 
 enum {
     STEPS_A_FILE = 200000,
 };
-
-IbfObserved *ibf_observed_new(void)
-{
-    IbfObserved *observed = g_new(IbfObserved, 1);
-    *observed = (IbfObserved){
-        .reports = g_array_new(FALSE, FALSE, sizeof(IbfHostReport)),
-        .ports = g_array_new(FALSE, FALSE, sizeof(IbfObservedPort)),
-        .tests = g_array_new(FALSE, FALSE, sizeof(IbfObservedTest)),
-        .counters = g_array_new(FALSE, FALSE, sizeof(IbfObservedCounter)),
-        .socket_direct = g_array_new(FALSE, FALSE, sizeof(IbfObservedNode)),
-        .aggregation_nodes = g_array_new(FALSE, FALSE, sizeof(IbfObservedNode)),
-        .findings = ibf_findings_new(),
-        .string_chunks = g_ptr_array_new_with_free_func((GDestroyNotify)g_string_chunk_free),
-    };
-    g_ptr_array_add(observed->string_chunks, g_string_chunk_new(1 << 10));
-    return observed;
-}
-
-void ibf_observed_free(IbfObserved *observed)
-{
-    if (!observed)
-        return;
-    g_array_unref(observed->reports);
-    g_array_unref(observed->ports);
-    g_array_unref(observed->tests);
-    g_array_unref(observed->counters);
-    g_array_unref(observed->socket_direct);
-    g_array_unref(observed->aggregation_nodes);
-    ibf_findings_free(observed->findings);
-    g_clear_pointer(&observed->string_chunks, g_ptr_array_unref);
-    g_free(observed);
-}
-
-const char *ibf_observed_keep(IbfObserved *observed, const char *text)
-{
-    return text ? g_string_chunk_insert(observed->string_chunks->pdata[0], text) : NULL;
-}
-
-const char *ibf_port_state_name(uint8_t state)
-{
-    static const char *const names[] = {"unknown", "down", "init", "armed", "active"};
-    return names[state < G_N_ELEMENTS(names) ? state : 0];
-}
 
 static void clear_file(void *data)
 {
@@ -86,7 +45,7 @@ static bool list_files(GArray *files, const char *directory, const char *name, u
             list_files(files, directory, entry, depth + 1, NULL);
         }
         file.is_empty_folder = depth && entries && !entries->len;
-        file.use = file.is_empty_folder ? IBF_FILE_STRANGER : IBF_FILE_USED;
+        file.use = file.is_empty_folder ? IBF_FILE_OTHER_KIND : IBF_FILE_USED;
         if (!file.error && !file.is_empty_folder)
             return entries != NULL;
     }
@@ -103,7 +62,21 @@ static bool looks_like_json(const IbfSource *source)
     return *brace == '{' && strchr("\"}", brace[1 + strspn(brace + 1, " \t\r\n")]);
 }
 
-/* Leaves both of the file's results NULL for a stranger in a folder, such as ibdiagnet's log. */
+/* Has this text the words of a report, or of a tool that shows a port's state? */
+static bool tells_of_ports(const IbfSource *source)
+{
+    static const char *const signs[] = {"\"rdma\"",        "'rdma'",      "phys_state",
+                                        "Physical state:", "phys state:", "link_layer",
+                                        "START_PORTS"};
+    g_auto(IbfText) head;
+    ibf_text_init_head(&head, source);
+    for (size_t i = 0; i < G_N_ELEMENTS(signs); i++)
+        if (strstr(head.buffer, signs[i]))
+            return true;
+    return false;
+}
+
+/* Leaves both of the file's results NULL for one of another kind, such as ibdiagnet's log. */
 static void read_file(IbfReportFile *file, const IbfReadOptions *options)
 {
     g_autoptr(IbfSource) source = ibf_source_open(options->directory, file->name, &file->error);
@@ -122,9 +95,9 @@ static void read_file(IbfReportFile *file, const IbfReadOptions *options)
                     "%s:1: this is neither a host's RDMA report in JSON nor an ibdiagnet2.db_csv",
                     source->name);
     else
-        file->use = !g_str_has_prefix(base, "ibdiagnet") && ibf_text_tells_of_ports(source)
+        file->use = !g_str_has_prefix(base, "ibdiagnet") && tells_of_ports(source)
                         ? IBF_FILE_SUSPECT
-                        : IBF_FILE_STRANGER;
+                        : IBF_FILE_OTHER_KIND;
     if (done && observed->reports->len)
         file->digest = g_compute_checksum_for_data(G_CHECKSUM_SHA1, (const guchar *)source->data,
                                                    source->size);
@@ -164,58 +137,22 @@ static void merge(IbfObserved *all, IbfObserved *one)
     g_ptr_array_extend_and_steal(all->string_chunks, g_steal_pointer(&one->string_chunks));
 }
 
-void ibf_note_names(IbfFindings *findings, IbfSeverity severity, const char *code, const char *noun,
-                    json_t *names, const char *what)
-{
-    const size_t count = json_array_size(names);
-    if (!count)
-        return;
-    g_autofree char *plural = g_strconcat(noun, "s", NULL);
-    json_object_set(ibf_findings_add(findings, severity, code, "%zu %s %s: %s%s", count,
-                                     count > 1 ? plural : noun, what,
-                                     json_string_value(json_array_get(names, 0)),
-                                     count > 1 ? ", ..." : ""),
-                    plural, names);
-}
-
-void ibf_observed_note_gaps(const IbfObserved *observed, IbfFindings *findings)
-{
-    g_autoptr(json_t) stateless = json_array();
-    g_autoptr(json_t) rateless = json_array();
-    for (guint i = 0; i < observed->ports->len; i++) {
-        const IbfObservedPort *port = ibf_observed_port(observed, i);
-        if (port->ethernet || port->report == IBF_NONE)
-            continue;
-        if (!port->state)
-            json_array_append_new(stateless, json_string(port->name));
-        else if (port->state == IBF_PORT_STATE_ACTIVE && port->strange_rate)
-            json_array_append_new(rateless, json_string(port->name));
-    }
-    ibf_note_names(findings, IBF_SEVERITY_UNDETERMINED, "unknown-state", "port", stateless,
-                   "with no state reported");
-    ibf_note_names(findings, IBF_SEVERITY_UNDETERMINED, "unreadable-rate", "port", rateless,
-                   "with a rate that is not of the form '200 Gb/sec (4X HDR)'");
-}
-
 static void report_collision(IbfFindings *findings, const IbfReportFile *file)
 {
-    g_autoptr(json_t) files =
-        json_pack("[o, o]", ibf_json_text(file->name), ibf_json_text(file->rival));
-    json_object_set(
+    json_t *evidence =
         ibf_findings_add(findings, IBF_SEVERITY_UNDETERMINED, "colliding-reports",
-                         "%s is left out: %s is of a host '%s' too, but has other "
-                         "adapters or is not known to be later; give each host one file, "
-                         "named after it",
-                         file->name, file->rival, ibf_observed_report(file->observed, 0)->host),
-        "files", files);
+                         "%s is left out: %s is of a host '%s' too, but has other adapters or is "
+                         "not known to be later; give each host one file, named after it",
+                         file->name, file->other, ibf_observed_report(file->observed, 0)->host);
+    json_object_set_new(evidence, "files",
+                        json_pack("[o, o]", ibf_json_text(file->name), ibf_json_text(file->other)));
 }
 
 static IbfObserved *merge_files(const GArray *files)
 {
     IbfObserved *all = ibf_observed_new();
-    g_autoptr(json_t) strangers = json_array();
-    g_autoptr(json_t) suspects = json_array();
-    g_autoptr(json_t) superseded = json_array();
+    g_autoptr(GPtrArray) others = g_ptr_array_new(), suspects = g_ptr_array_new(),
+                         superseded = g_ptr_array_new();
     for (guint i = 0; i < files->len; i++) {
         const IbfReportFile *file = &g_array_index(files, IbfReportFile, i);
         if (file->error)
@@ -227,15 +164,15 @@ static IbfObserved *merge_files(const GArray *files)
         else if (file->use == IBF_FILE_COLLIDES)
             report_collision(all->findings, file);
         else if (file->use == IBF_FILE_SUPERSEDED)
-            json_array_append_new(superseded, ibf_json_text(file->name));
+            g_ptr_array_add(superseded, file->name);
         else if (file->use == IBF_FILE_SUSPECT)
-            json_array_append_new(suspects, ibf_json_text(file->name));
+            g_ptr_array_add(suspects, file->name);
         else if (!file->is_empty_folder)
-            json_array_append_new(strangers, ibf_json_text(file->name));
+            g_ptr_array_add(others, file->name);
     }
     ibf_note_names(all->findings, IBF_SEVERITY_UNDETERMINED, "not-a-report", "file", suspects,
                    "probably meant as a host's report, but with no JSON to read");
-    ibf_note_names(all->findings, IBF_SEVERITY_NOTE, "passed-over", "file", strangers,
+    ibf_note_names(all->findings, IBF_SEVERITY_NOTE, "passed-over", "file", others,
                    "of another kind passed over");
     ibf_note_names(all->findings, IBF_SEVERITY_NOTE, "superseded", "file", superseded,
                    "passed over for a later report of the same host");
@@ -270,8 +207,8 @@ IbfObserved *ibf_observed_read(const GPtrArray *paths, const IbfReadOptions *opt
             return NULL;
     IbfReportFile *const list = &g_array_index(files, IbfReportFile, 0);
     const guint count = files->len;
-    G_GNUC_UNUSED const int team = ibf_thread_count(threads, (uint64_t)count * STEPS_A_FILE);
-    IBF_PARALLEL(team, for schedule(dynamic, 8))
+    G_GNUC_UNUSED const int workers = ibf_thread_count(threads, (uint64_t)count * STEPS_A_FILE);
+    IBF_PARALLEL(workers, for schedule(dynamic, 8))
         for (guint i = 0; i < count; i++)
             if (!list[i].error && !list[i].is_empty_folder)
                 read_file(&list[i], options);

@@ -1,67 +1,96 @@
 #include "report/health.h"
 
-#include "report/findings.h"
+#include <inttypes.h>
+#include <math.h>
+
+#include "report/text/table.h"
 #include "report/text/text.h"
+#include "report/verdict.h"
 
 enum {
     MAX_ROWS = 24
 };
 
-static void write_rows(GString *out, const char *title, const json_t *rows,
-                       const IbfColumn *columns)
+static void write_totals(GString *out, const char *label, const GArray *totals)
 {
-    if (!json_array_size(rows))
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (guint i = 0; i < totals->len; i++) {
+        const IbfHealthTotal *total = &g_array_index(totals, IbfHealthTotal, i);
+        g_string_append_printf(text, "%s%s (%s)", i ? ", " : "", total->name.text,
+                               ibf_digits(total->count).text);
+    }
+    if (totals->len)
+        ibf_write_field(out, label, "%s", text->str);
+}
+
+static void write_ports(GString *out, const IbfHealth *health)
+{
+    g_autoptr(IbfTextTable) table =
+        ibf_text_table_new("Port\tState\tRate\tGb/s\tVerdict\tIn the fabric");
+    for (guint i = 0; i < health->listed->len; i++) {
+        const IbfJudgedPort *judged = health->listed->pdata[i];
+        const IbfObservedPort *port = judged->port;
+        char *match =
+            port->match == IBF_NONE ? NULL : ibf_fabric_port_name(health->fabric, port->match);
+        IBF_TABLE_ROW(
+            table, ibf_text_cell(port->name), ibf_text_cell(ibf_port_state_name(port->state)),
+            ibf_text_cell(port->rate.width || port->rate.speed ? ibf_rate_name(port->rate).text
+                                                               : NULL),
+            ibf_real_cell(judged->gbps, 0), ibf_text_cell(ibf_port_verdict_name(judged->verdict)),
+            ibf_cell_if(health->fabric, ibf_taken_cell(match)));
+    }
+    ibf_text_table_write(table, 0, g_string_append_c(out, '\n'));
+}
+
+static void write_tests(GString *out, const IbfJudgedTest *tests, guint count)
+{
+    g_autoptr(IbfTextTable) table = ibf_text_table_new("Host\tTest\tResult\tLimit\tUnit\tVerdict");
+    for (guint i = 0; i < count; i++) {
+        const IbfObservedTest *test = tests[i].test;
+        IBF_TABLE_ROW(table, ibf_text_cell(tests[i].host), ibf_text_cell(test->name),
+                      ibf_real_cell(test->value < 0 ? NAN : test->value, 2),
+                      ibf_real_cell(test->limit < 0 ? NAN : test->limit, 2),
+                      ibf_text_cell(tests[i].unit),
+                      ibf_text_cell(ibf_test_verdict_name(tests[i].verdict)));
+    }
+    ibf_text_table_write(table, 0, g_string_append_c(out, '\n'));
+}
+
+static void write_nodes(GString *out, const char *title, const GArray *nodes)
+{
+    if (!nodes->len)
         return;
-    g_string_append_printf(out, "\n%s%s", title ? title : "", title ? "\n" : "");
-    ibf_write_table(out, rows, columns, MAX_ROWS);
+    g_autoptr(IbfTextTable) table = ibf_text_table_new("Node\tGUID\tLID");
+    for (guint i = 0; i < MIN(nodes->len, MAX_ROWS); i++) {
+        const IbfObservedNode *node = &g_array_index(nodes, IbfObservedNode, i);
+        IBF_TABLE_ROW(table, ibf_text_cell(node->name),
+                      ibf_taken_cell(g_strdup_printf("0x%016" PRIx64, node->guid)),
+                      node->lid ? ibf_count_cell(node->lid) : ibf_text_cell(NULL));
+    }
+    g_string_append_printf(out, "\n%s\n", title);
+    ibf_text_table_write(table, nodes->len, out);
 }
 
-/* Of many rows none are shown: the findings have those that matter. */
-static void write_if_few(GString *out, const json_t *rows, const IbfColumn *columns)
+void ibf_write_health(const IbfHealth *health, GString *out)
 {
-    if (json_array_size(rows) <= MAX_ROWS)
-        write_rows(out, NULL, rows, columns);
-}
-
-void ibf_write_health(const json_t *data, GString *out)
-{
-    const bool has_fabric = json_is_integer(json_object_get(data, "matched"));
-    ibf_write_field(out, "Verdict", "%s", ibf_verdict_text(data, "no fault found"));
-    if (ibf_get_integer(data, "reports"))
-        ibf_write_field(out, "Hosts' reports", "%s", ibf_get_digits(data, "reports").text);
-    if (ibf_get_integer(data, "scans"))
-        ibf_write_field(out, "ibdiagnet scans", "%s", ibf_get_digits(data, "scans").text);
-    ibf_write_counts(out, "Ports", json_object_get(data, "port_verdicts"));
-    ibf_write_counts(out, "Active at", json_object_get(data, "rates"));
-    ibf_write_counts(out, "Tests", json_object_get(data, "test_verdicts"));
-    if (has_fabric)
-        ibf_write_field(
-            out, "In the fabric", "%s found, %s not", ibf_get_digits(data, "matched").text,
-            ibf_digits((long long)json_array_size(json_object_get(data, "unmatched"))).text);
-    const IbfColumn ports[] = {
-        {.key = "port", .title = "Port"},
-        {.key = "state", .title = "State"},
-        {.key = "rate", .title = "Rate"},
-        {.key = "gbps", .title = "Gb/s"},
-        {.key = "verdict", .title = "Verdict"},
-        {.key = has_fabric ? "fabric_port" : NULL, .title = "In the fabric"},
-        {0},
-    };
-    static const IbfColumn tests[] = {
-        {.key = "host", .title = "Host"},
-        {.key = "test", .title = "Test"},
-        {.key = "value", .title = "Result", .decimals = 2},
-        {.key = "limit", .title = "Limit", .decimals = 2},
-        {.key = "unit", .title = "Unit"},
-        {.key = "verdict", .title = "Verdict"},
-        {0},
-    };
-    static const IbfColumn nodes[] = {{.key = "name", .title = "Node"},
-                                      {.key = "guid", .title = "GUID"},
-                                      {.key = "lid", .title = "LID"},
-                                      {0}};
-    write_if_few(out, json_object_get(data, "ports"), ports);
-    write_if_few(out, json_object_get(data, "tests"), tests);
-    write_rows(out, "Socket-direct adapters", json_object_get(data, "socket_direct"), nodes);
-    write_rows(out, "SHARP aggregation nodes", json_object_get(data, "aggregation_nodes"), nodes);
+    const IbfObserved *observed = health->observed;
+    ibf_write_field(out, "Verdict", "%s",
+                    ibf_verdict_words(ibf_findings_verdict(health->findings), "no fault found"));
+    if (observed->reports->len)
+        ibf_write_field(out, "Hosts' reports", "%s", ibf_digits(observed->reports->len).text);
+    if (observed->scan_count)
+        ibf_write_field(out, "ibdiagnet scans", "%s", ibf_digits(observed->scan_count).text);
+    write_totals(out, "Ports", health->port_verdicts);
+    write_totals(out, "Active at", health->rates);
+    write_totals(out, "Tests", health->test_verdicts);
+    if (health->fabric)
+        ibf_write_field(out, "In the fabric", "%s found, %s not", ibf_digits(health->matched).text,
+                        ibf_digits(health->unmatched->len).text);
+    /* Of many rows none are shown: the findings have those that matter. */
+    if (health->listed->len && health->listed->len <= MAX_ROWS)
+        write_ports(out, health);
+    if (observed->tests->len && observed->tests->len <= MAX_ROWS)
+        write_tests(out, health->tests, observed->tests->len);
+    write_nodes(out, "Socket-direct adapters", observed->socket_direct);
+    write_nodes(out, "SHARP aggregation nodes", observed->aggregation_nodes);
 }

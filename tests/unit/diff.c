@@ -326,6 +326,18 @@ static void guids_tell_renamed_from_replaced(void)
                      "warning: n4 is now called n9 [renamed]\n");
 }
 
+static void ids_out_of_range_name_no_node(void)
+{
+    g_autoptr(IbfFabric) fabric = test_fabric("SW_4 sw\n P1 -> Lion a P1\n P2 -> Lion b P1\n");
+    g_autoptr(IbfDiff) diff = diff_of(fabric, fabric);
+    CHECK_INT(ibf_diff_found_node(diff, 1), 1);
+    CHECK_INT(ibf_diff_found_node(diff, fabric->node_count), IBF_NONE);
+    const IbfDiffOptions options = {&(IbfAnchor){0, fabric->node_count}, .anchor_count = 1};
+    GError *error = NULL;
+    CHECK(!ibf_diff_new(fabric, fabric, &options, &error));
+    CHECK_ERROR(&error, IBF_ERROR_USAGE, "anchor 1 names no node");
+}
+
 const TestCase diff_tests[] = {
     TEST(each_mistake_is_told_once),
     TEST(boxes_are_told_whole),
@@ -336,5 +348,6 @@ const TestCase diff_tests[] = {
     TEST(regular_fabrics_get_the_shortest_story),
     TEST(irregular_fabrics_get_the_shortest_story),
     TEST(guids_tell_renamed_from_replaced),
+    TEST(ids_out_of_range_name_no_node),
     {0},
 };
