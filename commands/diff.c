@@ -35,14 +35,6 @@ static bool read_anchors(const IbfCall *call, const IbfFabric *planned, const Ib
     return true;
 }
 
-static bool write_names(const IbfCall *call, const IbfDiff *diff, const IbfFabric *planned,
-                        const IbfFabric *found, GError **error)
-{
-    g_autofree char *path = ibf_call_path(call, "write-names");
-    g_autofree char *text = path ? ibf_diff_name_map(diff, planned, found) : NULL;
-    return !path || ibf_write_file(path, text, strlen(text), call->inputs, error);
-}
-
 static bool run_diff(const IbfCall *call, IbfResult *result, GError **error)
 {
     if (!strcmp(ibf_call_text(call, "planned", ""), "-") &&
@@ -64,7 +56,10 @@ static bool run_diff(const IbfCall *call, IbfResult *result, GError **error)
         .ignore_names = ibf_call_flag(call, "ignore-names"),
     };
     g_autoptr(IbfDiff) diff = ibf_diff_new(planned.fabric, found.fabric, &options, error);
-    if (!diff || !write_names(call, diff, planned.fabric, found.fabric, error))
+    g_autofree char *path = ibf_call_path(call, "write-names");
+    g_autofree char *map =
+        diff && path ? ibf_diff_name_map(diff, planned.fabric, found.fabric) : NULL;
+    if (!diff || (map && !ibf_write_file(path, map, strlen(map), call->inputs, error)))
         return false;
     ibf_findings_extend(result->findings, ibf_diff_findings(diff));
     const IbfVerdict verdict = ibf_findings_verdict(result->findings);

@@ -173,10 +173,7 @@ static void tell_double_moves(const Comparison *links)
 
 static const char *noun(const IbfSide *side, IbfPortId port)
 {
-    const IbfPort *ports = side->fabric->ports;
-    return !ports[port].plug && ibf_system_of(side, port) == ibf_system_of(side, ports[port].peer)
-               ? "internal link"
-               : "cable";
+    return ibf_is_inside(side, port) ? "internal link" : "cable";
 }
 
 static void tell_rest(const Comparison *links, const IbfSide *side)

@@ -30,8 +30,7 @@ typedef struct {
     GArray *voters; /* pairs of ports, matched since the last region */
     GArray *region; /* the planned switches matched in the trial in hand */
     GHashTable *votes;
-    GArray *queues[MAX_VOTES + 1]; /* of pairs, by their votes */
-    guint heads[MAX_VOTES + 1];
+    GQueue queues[MAX_VOTES + 1]; /* of the keys of `votes`, by their votes */
     unsigned top;
     uint32_t *tally; /* by found node or system; zero between uses */
     uint64_t work, work_limit;
@@ -115,9 +114,7 @@ static void vote(Grower *grower, PortPair pair)
     const unsigned votes =
         MIN((before == IBF_NONE ? 0 : before) + weight(match, far_a, far_b), MAX_VOTES);
     ibf_number_index_put(grower->votes, key, votes);
-    if (!grower->queues[votes])
-        grower->queues[votes] = g_array_new(FALSE, FALSE, sizeof(IbfAnchor));
-    g_array_append_val(grower->queues[votes], nodes);
+    g_queue_push_tail(&grower->queues[votes], GSIZE_TO_POINTER(key));
     grower->top = MAX(grower->top, votes);
 }
 
@@ -135,14 +132,12 @@ static void take(Grower *grower, IbfAnchor nodes)
 static void drain(Grower *grower)
 {
     while (grower->top > 0) {
-        GArray *queue = grower->queues[grower->top];
-        if (!queue || grower->heads[grower->top] == queue->len) {
-            if (queue)
-                g_array_set_size(queue, 0);
-            grower->heads[grower->top--] = 0;
+        if (g_queue_is_empty(&grower->queues[grower->top])) {
+            grower->top--;
             continue;
         }
-        const IbfAnchor nodes = g_array_index(queue, IbfAnchor, grower->heads[grower->top]++);
+        const uint64_t key = GPOINTER_TO_SIZE(g_queue_pop_head(&grower->queues[grower->top]));
+        const IbfAnchor nodes = {(IbfNodeId)(key >> 32), (IbfNodeId)key};
         if (!grower->match->planned.kind[nodes.planned] && !grower->match->found.kind[nodes.found])
             take(grower, nodes);
     }
@@ -176,15 +171,6 @@ static Fit fit_of(Grower *grower, IbfNodeId a)
     return fit;
 }
 
-static void release(IbfMatch *match, IbfNodeId a)
-{
-    const IbfNodeId b = a == IBF_NONE ? IBF_NONE : match->planned.twin[a];
-    if (b == IBF_NONE)
-        return;
-    match->planned.twin[a] = match->found.twin[b] = IBF_NONE;
-    match->planned.kind[a] = match->found.kind[b] = IBF_UNMATCHED;
-}
-
 static void match_if_possible(IbfMatch *match, IbfNodeId a, IbfNodeId b)
 {
     if (a != IBF_NONE && b != IBF_NONE && may_match(match, a, b))
@@ -194,8 +180,8 @@ static void match_if_possible(IbfMatch *match, IbfNodeId a, IbfNodeId b)
 /* Each of up to two planned nodes gets the found node given for it, if any. */
 static void assign(IbfMatch *match, IbfAnchor first, IbfAnchor second)
 {
-    release(match, first.planned);
-    release(match, second.planned);
+    ibf_unmatch(match, first.planned);
+    ibf_unmatch(match, second.planned);
     match_if_possible(match, first.planned, first.found);
     match_if_possible(match, second.planned, second.found);
 }
@@ -297,7 +283,7 @@ static void try_seed(Grower *grower, const IbfAnchor *seed, Best *best)
         const IbfAnchor pair = {a, grower->match->planned.twin[a]};
         if (better && pair.found != IBF_NONE)
             g_array_append_val(best->pairs, pair);
-        release(grower->match, a);
+        ibf_unmatch(grower->match, a);
     }
     g_array_set_size(grower->region, 0);
 }
@@ -408,7 +394,7 @@ static void keep(Grower *grower, const Best *best)
     for (guint i = 0; i < best->pairs->len; i++) {
         const Fit fit = fit_of(grower, pairs[i].planned);
         if (fit.score <= NEAR && more(fit) > 1)
-            release(match, pairs[i].planned);
+            ibf_unmatch(match, pairs[i].planned);
     }
     for (guint i = 0; i < best->pairs->len; i++)
         match_ends_of(grower, pairs[i].planned);
@@ -500,6 +486,4 @@ void ibf_match_cabling(IbfMatch *match)
     if (open)
         grow_from_seeds(&grower);
     match_back_to_back(&grower);
-    for (size_t i = 0; i <= MAX_VOTES; i++)
-        g_clear_pointer(&grower.queues[i], g_array_unref);
 }

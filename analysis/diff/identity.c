@@ -135,27 +135,6 @@ static GArray *pair_guids(const IbfMatch *match, bool of_ports)
     return pairs;
 }
 
-/* Some dumps have only the GUIDs of ports, and some plans only those of nodes. One adapter's port
- * may have the number of the next one's node, so the kind that pairs more nodes goes first. */
-static GArray *pair_all_guids(const IbfMatch *match)
-{
-    g_autoptr(GArray) nodes = pair_guids(match, false), ports = pair_guids(match, true);
-    const GArray *fewer = ports->len > nodes->len ? nodes : ports;
-    const GArray *both =
-        g_array_append_vals(fewer == nodes ? ports : nodes, fewer->data, fewer->len);
-    g_autofree bool *planned = g_new0(bool, match->planned.fabric->node_count + 1);
-    g_autofree bool *found = g_new0(bool, match->found.fabric->node_count + 1);
-    GArray *pairs = g_array_new(FALSE, FALSE, sizeof(IbfAnchor));
-    for (guint i = 0; i < both->len; i++) {
-        const IbfAnchor pair = g_array_index(both, IbfAnchor, i);
-        if (planned[pair.planned] || found[pair.found])
-            continue;
-        planned[pair.planned] = found[pair.found] = true;
-        g_array_append_val(pairs, pair);
-    }
-    return pairs;
-}
-
 static uint32_t count_guids(const IbfFabric *fabric)
 {
     uint32_t count = 0;
@@ -164,30 +143,37 @@ static uint32_t count_guids(const IbfFabric *fabric)
     return count;
 }
 
+/* Some dumps have only the GUIDs of ports, and some plans only those of nodes. One adapter's port
+ * may have the number of the next one's node, so the kind that pairs more nodes goes first. */
 static void match_guids(IbfMatch *match)
 {
     const IbfFabric *planned = match->planned.fabric, *found = match->found.fabric;
-    g_autoptr(GArray) pairs = pair_all_guids(match);
-    uint32_t crossed = 0;
+    g_autoptr(GArray) nodes = pair_guids(match, false), ports = pair_guids(match, true);
+    const GArray *fewer = ports->len > nodes->len ? nodes : ports;
+    const GArray *pairs =
+        g_array_append_vals(fewer == nodes ? ports : nodes, fewer->data, fewer->len);
+    uint32_t count = 0, crossed = 0;
     for (guint i = 0; i < pairs->len; i++) {
         const IbfAnchor pair = g_array_index(pairs, IbfAnchor, i);
+        if (!ibf_are_free(match, pair.planned, pair.found))
+            continue;
+        ibf_match_nodes(match, pair.planned, pair.found, IBF_MATCHED_BY_GUID);
+        count++;
         crossed += match->planned.namesake[planned->nodes[pair.planned].system] &&
                    !ibf_names_fit(match, pair.planned, pair.found);
     }
-    /* A simulator counts its GUIDs up, so that one missing node shifts all the rest. */
-    if (crossed > 4 && crossed > pairs->len / 10) {
-        ibf_findings_add(match->diff->findings, IBF_SEVERITY_WARNING, "guids-ignored",
-                         "%u of %u shared GUIDs belong to systems of other names, so GUIDs were "
-                         "not used; --ignore-names trusts them",
-                         crossed, pairs->len);
+    if (crossed <= 4 || crossed <= count / 10) {
+        match->guids_agree = count && 2 * count >= MIN(count_guids(planned), count_guids(found));
         return;
     }
-    for (guint i = 0; i < pairs->len; i++) {
-        const IbfAnchor pair = g_array_index(pairs, IbfAnchor, i);
-        ibf_match_nodes(match, pair.planned, pair.found, IBF_MATCHED_BY_GUID);
-    }
-    match->guids_agree =
-        pairs->len && 2 * pairs->len >= MIN(count_guids(planned), count_guids(found));
+    /* A simulator counts its GUIDs up, so that one missing node shifts all the rest. */
+    ibf_findings_add(match->diff->findings, IBF_SEVERITY_WARNING, "guids-ignored",
+                     "%u of %u shared GUIDs belong to systems of other names, so GUIDs were "
+                     "not used; --ignore-names trusts them",
+                     crossed, count);
+    for (IbfNodeId a = 0; a < planned->node_count; a++)
+        if (match->planned.kind[a] == IBF_MATCHED_BY_GUID)
+            ibf_unmatch(match, a);
 }
 
 /* A plan that was written from a chassis may have a system for each chip, named after the chip. */

@@ -52,6 +52,15 @@ void ibf_match_nodes(IbfMatch *match, IbfNodeId a, IbfNodeId b, IbfMatchedBy kin
     match->planned.kind[a] = match->found.kind[b] = (uint8_t)kind;
 }
 
+void ibf_unmatch(IbfMatch *match, IbfNodeId a)
+{
+    const IbfNodeId b = a == IBF_NONE ? IBF_NONE : match->planned.twin[a];
+    if (b == IBF_NONE)
+        return;
+    match->planned.twin[a] = match->found.twin[b] = IBF_NONE;
+    match->planned.kind[a] = match->found.kind[b] = IBF_UNMATCHED;
+}
+
 void ibf_match_systems(IbfMatch *match, IbfSystemId a, IbfSystemId b)
 {
     match->planned.partner[a] = b;
@@ -88,12 +97,6 @@ uint32_t ibf_system_switches(const IbfSide *side, IbfSystemId system)
     return count;
 }
 
-static bool is_inside(const IbfSide *side, IbfPortId port)
-{
-    return !side->fabric->ports[port].plug &&
-           ibf_system_of(side, port) == ibf_system_of(side, side->far[port]);
-}
-
 static int compare_ports(gconstpointer first, gconstpointer second, void *fabric)
 {
     const IbfPortId a = *(const IbfPortId *)first, b = *(const IbfPortId *)second;
@@ -106,7 +109,7 @@ GArray *ibf_open_plugs(const IbfSide *side, IbfSystemId system)
     GArray *ports = g_array_new(FALSE, FALSE, sizeof(IbfPortId));
     IBF_FOR_NODES (id, side, system)
         IBF_FOR_LINKS (port, side, id)
-            if (side->mate[port] == IBF_NONE && !is_inside(side, port))
+            if (side->mate[port] == IBF_NONE && !ibf_is_inside(side, port))
                 g_array_append_val(ports, port);
     g_array_sort_with_data(ports, compare_ports, (void *)side->fabric);
     return ports;
@@ -118,7 +121,7 @@ void ibf_take_whole(IbfSide *side, IbfSystemId system)
         if (!side->kind[id])
             side->kind[id] = side->namesake[system] ? IBF_MATCHED_BY_NAME : IBF_MATCHED_BY_CABLING;
         IBF_FOR_LINKS (port, side, id)
-            if (is_inside(side, port))
+            if (ibf_is_inside(side, port))
                 side->far[port] = side->far[side->far[port]] = IBF_NONE;
     }
 }

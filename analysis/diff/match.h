@@ -56,6 +56,13 @@ static inline IbfSystemId ibf_system_of(const IbfSide *side, IbfPortId port)
     return ibf_port_node(side->fabric, port)->system;
 }
 
+/* Is the port's compared link one between the chips of a box? */
+static inline bool ibf_is_inside(const IbfSide *side, IbfPortId port)
+{
+    return !side->fabric->ports[port].plug &&
+           ibf_system_of(side, port) == ibf_system_of(side, side->far[port]);
+}
+
 #define IBF_FOR_NODES(id, side, system)                                                            \
     for (IbfNodeId id = (side)->fabric->systems[system].first_node; (id) != IBF_NONE;              \
          (id) = (side)->fabric->nodes[id].next_in_system)
@@ -71,6 +78,9 @@ static inline IbfSystemId ibf_system_of(const IbfSide *side, IbfPortId port)
 void ibf_match_nodes(IbfMatch *match, IbfNodeId a, IbfNodeId b, IbfMatchedBy kind);
 void ibf_match_systems(IbfMatch *match, IbfSystemId a, IbfSystemId b);
 void ibf_match_port(IbfMatch *match, IbfPortId a, IbfPortId b);
+
+/* Takes back the match of a planned node, if it is one and has a twin. */
+void ibf_unmatch(IbfMatch *match, IbfNodeId a);
 
 /* Are both nodes there, unmatched and of one kind? */
 bool ibf_are_free(const IbfMatch *match, IbfNodeId a, IbfNodeId b);

@@ -4,21 +4,26 @@
  * great depth makes a good seed. */
 #include "analysis/diff/seeds.h"
 
+#include "ibsim/base/keys.h"
+#include "ibsim/base/numbers.h"
+
 enum {
     DEPTHS = 4
 };
 
+/* The unmatched found switches of one colour, as a list from this one on. */
 typedef struct {
-    uint64_t colour;
-    IbfNodeId node;
-} Entry;
+    IbfNodeId next;
+    uint32_t count;
+} Alike;
 
 struct IbfSeeds {
     const IbfMatch *match;
-    uint64_t *colours[DEPTHS]; /* by planned node */
-    GArray *found[DEPTHS];     /* entries, sorted */
-    GArray *order;             /* entries of planned switches, whose colour is here their rank */
-    guint next;
+    uint64_t *colours[DEPTHS];  /* by planned node */
+    GHashTable *firsts[DEPTHS]; /* by colour: where its list starts */
+    Alike *alike[DEPTHS];       /* by found node */
+    uint64_t *order;            /* planned switches, each with its rank above its id */
+    uint32_t count, next;
 };
 
 static uint64_t mix(uint64_t hash, uint64_t value)
@@ -46,61 +51,44 @@ static uint64_t *new_colours(const IbfSide *side, const uint64_t *nearer)
     return colours;
 }
 
-static int compare_entries(gconstpointer first, gconstpointer second)
-{
-    const Entry *a = first, *b = second;
-    return a->colour != b->colour ? (a->colour > b->colour) - (a->colour < b->colour)
-                                  : (a->node > b->node) - (a->node < b->node);
-}
-
-/* The first entry that does not come before this one. */
-static guint seek(const GArray *entries, Entry entry)
-{
-    guint low = 0, high = entries->len;
-    while (low < high) {
-        const guint middle = (low + high) / 2;
-        if (compare_entries(&g_array_index(entries, Entry, middle), &entry) < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
 /* Lower for a switch whose colour is found at a greater depth, and there on fewer switches. */
 static uint64_t rank(const IbfSeeds *seeds, IbfNodeId id)
 {
-    for (int depth = DEPTHS - 1; depth > 0; depth--) {
-        const uint64_t colour = seeds->colours[depth][id];
-        const guint count = seek(seeds->found[depth], (Entry){colour, IBF_NONE}) -
-                            seek(seeds->found[depth], (Entry){colour, 0});
-        if (count)
-            return (uint64_t)(DEPTHS - depth) << 32 | count;
+    for (unsigned depth = DEPTHS - 1; depth > 0; depth--) {
+        const IbfNodeId first =
+            ibf_number_index_get(seeds->firsts[depth], seeds->colours[depth][id]);
+        if (first != IBF_NONE)
+            return (DEPTHS - depth) << 28 | seeds->alike[depth][first].count;
     }
-    return UINT64_MAX;
+    return UINT32_MAX;
 }
 
 IbfSeeds *ibf_seeds_new(const IbfMatch *match)
 {
+    const uint32_t count = match->planned.fabric->node_count,
+                   found_count = match->found.fabric->node_count;
     IbfSeeds *seeds = g_new(IbfSeeds, 1);
-    *seeds = (IbfSeeds){.match = match, .order = g_array_new(FALSE, FALSE, sizeof(Entry))};
-    uint64_t *colours = NULL;
+    *seeds = (IbfSeeds){.match = match, .order = g_new(uint64_t, count + 1)};
+    g_autofree uint64_t *colours = NULL;
     for (int depth = 0; depth < DEPTHS; depth++) {
         seeds->colours[depth] =
             new_colours(&match->planned, depth ? seeds->colours[depth - 1] : NULL);
         g_autofree uint64_t *nearer = colours;
         colours = new_colours(&match->found, nearer);
-        seeds->found[depth] = g_array_new(FALSE, FALSE, sizeof(Entry));
-        for (IbfNodeId id = 0; id < match->found.fabric->node_count; id++)
-            if (ibf_is_switch(&match->found, id) && !match->found.kind[id])
-                g_array_append_val(seeds->found[depth], ((Entry){colours[id], id}));
-        g_array_sort(seeds->found[depth], compare_entries);
+        seeds->firsts[depth] = ibf_number_table_new();
+        Alike *alike = seeds->alike[depth] = g_new(Alike, found_count);
+        for (IbfNodeId id = found_count; id-- > 0;) {
+            if (!ibf_is_switch(&match->found, id) || match->found.kind[id])
+                continue;
+            const IbfNodeId next = ibf_number_index_get(seeds->firsts[depth], colours[id]);
+            alike[id] = (Alike){next, next == IBF_NONE ? 1 : alike[next].count + 1};
+            ibf_number_index_put(seeds->firsts[depth], colours[id], id);
+        }
     }
-    g_free(colours);
-    for (IbfNodeId id = 0; id < match->planned.fabric->node_count; id++)
+    for (IbfNodeId id = 0; id < count; id++)
         if (ibf_is_switch(&match->planned, id) && !match->planned.kind[id])
-            g_array_append_val(seeds->order, ((Entry){rank(seeds, id), id}));
-    g_array_sort(seeds->order, compare_entries);
+            seeds->order[seeds->count++] = rank(seeds, id) << 32 | id;
+    ibf_sort_keys(seeds->order, seeds->count);
     return seeds;
 }
 
@@ -108,16 +96,17 @@ void ibf_seeds_free(IbfSeeds *seeds)
 {
     for (int depth = 0; depth < DEPTHS; depth++) {
         g_free(seeds->colours[depth]);
-        g_array_unref(seeds->found[depth]);
+        g_hash_table_unref(seeds->firsts[depth]);
+        g_free(seeds->alike[depth]);
     }
-    g_array_unref(seeds->order);
+    g_free(seeds->order);
     g_free(seeds);
 }
 
 IbfNodeId ibf_seeds_next(IbfSeeds *seeds)
 {
-    while (seeds->next < seeds->order->len) {
-        const IbfNodeId id = g_array_index(seeds->order, Entry, seeds->next++).node;
+    while (seeds->next < seeds->count) {
+        const IbfNodeId id = (IbfNodeId)seeds->order[seeds->next++];
         if (!seeds->match->planned.kind[id])
             return id;
     }
@@ -129,17 +118,13 @@ uint32_t ibf_seeds_candidates(const IbfSeeds *seeds, IbfNodeId planned, IbfNodeI
 {
     uint32_t count = 0;
     for (int depth = DEPTHS - 1; depth >= 0; depth--) {
-        const GArray *entries = seeds->found[depth];
-        const uint64_t colour = seeds->colours[depth][planned];
-        for (guint i = seek(entries, (Entry){colour, 0}); i < entries->len && count < room; i++) {
-            const Entry entry = g_array_index(entries, Entry, i);
-            if (entry.colour != colour)
-                break;
-            bool usable = !seeds->match->found.kind[entry.node];
+        IbfNodeId id = ibf_number_index_get(seeds->firsts[depth], seeds->colours[depth][planned]);
+        for (; id != IBF_NONE && count < room; id = seeds->alike[depth][id].next) {
+            bool usable = !seeds->match->found.kind[id];
             for (uint32_t k = 0; k < count && usable; k++)
-                usable = found[k] != entry.node;
+                usable = found[k] != id;
             if (usable)
-                found[count++] = entry.node;
+                found[count++] = id;
         }
     }
     return count;

@@ -5,7 +5,7 @@
 
 typedef struct IbfSeeds IbfSeeds;
 
-/* O(ports + switches log switches). It borrows the match. */
+/* O(ports). It borrows the match. */
 IbfSeeds *ibf_seeds_new(const IbfMatch *match);
 void ibf_seeds_free(IbfSeeds *seeds);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(IbfSeeds, ibf_seeds_free)

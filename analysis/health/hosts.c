@@ -53,8 +53,7 @@ static void host_finding(const IbfHealth *health, uint32_t report, IbfSeverity s
 static void report_odd_host(const IbfHealth *health, uint32_t report, uint32_t usual,
                             uint32_t count)
 {
-    g_autoptr(GPtrArray) own = list_ports(health, report);
-    g_autoptr(GPtrArray) others = list_ports(health, usual);
+    g_autoptr(GPtrArray) own = list_ports(health, report), others = list_ports(health, usual);
     g_autoptr(GString) text = g_string_new(NULL);
     append_missing(text, "lacks", others, own);
     append_missing(text, "also has", own, others);

@@ -111,7 +111,7 @@ static void report(const Survey *survey, uint32_t index, IbfSeverity severity, c
     json_object_set_new(evidence, "port", json_string(port->name));
     json_object_set_new(evidence, "peer", ibf_json_text(other));
     const IbfRate expected = health->ports[index].expected;
-    if (ibf_rate_gbps(expected) > 0 && port->state == IBF_PORT_STATE_ACTIVE) {
+    if (ibf_rate_gbps(expected) > 0) {
         json_object_set_new(evidence, "rate", json_string(ibf_rate_name(port->rate).text));
         json_object_set_new(evidence, "expected", json_string(ibf_rate_name(expected).text));
     }

@@ -127,32 +127,20 @@ static void tell_apart(const GRegex *dates, const GPtrArray *group, bool by_fold
     }
 }
 
-static GHashTable *group_by_host(IbfReportFile *files, uint32_t count)
+/* Arrays of the hosts' reports, by the name of their host or else of their folder. */
+static GHashTable *group_reports(IbfReportFile *files, uint32_t count, bool by_host)
 {
-    GHashTable *groups = ibf_name_table_new(NULL, (GDestroyNotify)g_ptr_array_unref);
+    GHashTable *groups = ibf_name_table_new(g_free, (GDestroyNotify)g_ptr_array_unref);
     for (IbfReportFile *file = files; file < files + count; file++) {
-        const IbfHostReport *report = report_of(file);
-        if (!report)
-            continue;
-        if (!g_hash_table_contains(groups, report->host))
-            g_hash_table_insert(groups, (char *)report->host, g_ptr_array_new());
-        g_ptr_array_add(g_hash_table_lookup(groups, report->host), file);
-    }
-    return groups;
-}
-
-/* By folder: how many reports lie in it. */
-static GHashTable *count_by_folder(const IbfReportFile *files, uint32_t count)
-{
-    GHashTable *counts = ibf_name_table_new(g_free, NULL);
-    for (const IbfReportFile *file = files; file < files + count; file++) {
         if (!report_of(file))
             continue;
-        char *folder = g_path_get_dirname(file->name);
-        const uint32_t before = ibf_name_index_get(counts, folder);
-        ibf_name_index_put(counts, folder, before == IBF_NONE ? 1 : before + 1);
+        g_autofree char *key =
+            by_host ? g_strdup(report_of(file)->host) : g_path_get_dirname(file->name);
+        if (!g_hash_table_contains(groups, key))
+            g_hash_table_insert(groups, g_strdup(key), g_ptr_array_new());
+        g_ptr_array_add(g_hash_table_lookup(groups, key), file);
     }
-    return counts;
+    return groups;
 }
 
 /* A folder that holds the reports of other names too is no host's own. */
@@ -162,16 +150,16 @@ static bool have_own_folders(const GPtrArray *group, GHashTable *all)
     size_t reports = 0;
     for (guint i = 0; i < group->len; i++) {
         char *folder = g_path_get_dirname(((const IbfReportFile *)group->pdata[i])->name);
-        const uint32_t inside = ibf_name_index_get(all, folder);
-        reports += g_hash_table_add(seen, folder) ? inside : 0;
+        const GPtrArray *inside = g_hash_table_lookup(all, folder);
+        reports += g_hash_table_add(seen, folder) ? inside->len : 0;
     }
     return reports == group->len;
 }
 
 static void name_hosts(const GRegex *dates, IbfReportFile *files, uint32_t count)
 {
-    g_autoptr(GHashTable) groups = group_by_host(files, count);
-    g_autoptr(GHashTable) folders = count_by_folder(files, count);
+    g_autoptr(GHashTable) groups = group_reports(files, count, true);
+    g_autoptr(GHashTable) folders = group_reports(files, count, false);
     GHashTableIter each;
     g_hash_table_iter_init(&each, groups);
     for (void *group; g_hash_table_iter_next(&each, NULL, &group);)
@@ -242,7 +230,7 @@ void ibf_report_files_settle(IbfReportFile *files, uint32_t count)
         "^(?:.*\\D)?(20\\d\\d-?[01]\\d-?[0-3]\\d(?:[-_T /]?\\d\\d(?:[-:]?\\d\\d){1,2})?)",
         G_REGEX_RAW, 0, NULL);
     name_hosts(dates, files, count);
-    g_autoptr(GHashTable) groups = group_by_host(files, count);
+    g_autoptr(GHashTable) groups = group_reports(files, count, true);
     GHashTableIter each;
     g_hash_table_iter_init(&each, groups);
     for (void *group; g_hash_table_iter_next(&each, NULL, &group);)

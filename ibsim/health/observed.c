@@ -205,7 +205,7 @@ IbfObserved *ibf_observed_read(const GPtrArray *paths, const IbfReadOptions *opt
     for (guint i = 0; i < paths->len; i++)
         if (!list_files(files, options->directory, paths->pdata[i], 0, error))
             return NULL;
-    IbfReportFile *const list = &g_array_index(files, IbfReportFile, 0);
+    IbfReportFile *const list = (IbfReportFile *)files->data;
     const guint count = files->len;
     G_GNUC_UNUSED const int workers = ibf_thread_count(threads, (uint64_t)count * STEPS_A_FILE);
     IBF_PARALLEL(workers, for schedule(dynamic, 8))

@@ -11,7 +11,7 @@ typedef struct {
     IbfObserved *observed;
     const IbfFabric *fabric; /* the file's own, which names the ports */
     GHashTable *nodes;       /* its nodes, by GUID */
-    GHashTable *numbers;     /* a small number for each node GUID */
+    GHashTable *unlisted;    /* a number for each GUID that it lacks */
     GHashTable *ports;       /* the observed ones, by such a number and the port's */
     GHashTable *socket_direct;
     uint32_t *observed_at; /* by port of the fabric: one more than its observed port */
@@ -20,9 +20,14 @@ typedef struct {
 
 static uint64_t port_key(Scan *scan, uint64_t guid, uint8_t number)
 {
-    if (ibf_number_index_get(scan->numbers, guid) == IBF_NONE)
-        ibf_number_index_put(scan->numbers, guid, g_hash_table_size(scan->numbers));
-    return (uint64_t)ibf_number_index_get(scan->numbers, guid) << 8 | number;
+    uint32_t node = ibf_number_index_get(scan->nodes, guid);
+    if (node == IBF_NONE)
+        node = ibf_number_index_get(scan->unlisted, guid);
+    if (node == IBF_NONE) {
+        node = scan->fabric->node_count + g_hash_table_size(scan->unlisted);
+        ibf_number_index_put(scan->unlisted, guid, node);
+    }
+    return (uint64_t)node << 8 | number;
 }
 
 /* Returns IBF_NONE for port 0, and for a row that names no port. */
@@ -229,11 +234,11 @@ bool ibf_observed_read_scan(IbfObserved *observed, const IbfSource *source,
     g_autoptr(GHashTable) nodes = ibf_number_table_new();
     if (!ibf_db_csv_read_nodes(fabric, source, options, nodes, error))
         return false;
-    g_autoptr(GHashTable) numbers = ibf_number_table_new();
+    g_autoptr(GHashTable) unlisted = ibf_number_table_new();
     g_autoptr(GHashTable) ports = ibf_number_table_new();
     g_autoptr(GHashTable) socket_direct = ibf_number_table_new();
     g_autofree uint32_t *observed_at = g_new0(uint32_t, fabric->port_count);
-    Scan scan = {observed, fabric, nodes, numbers, ports, socket_direct, observed_at, false};
+    Scan scan = {observed, fabric, nodes, unlisted, ports, socket_direct, observed_at, false};
     index_fabric(&scan);
     g_auto(IbfProblems) problems = {.file = source->name};
     const uint32_t seen = ibf_sections_read(source, sections, &scan, &problems, NULL).seen;
