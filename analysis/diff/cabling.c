@@ -92,8 +92,7 @@ static bool may_match(const IbfMatch *match, IbfNodeId a, IbfNodeId b)
 
 static unsigned weight(const IbfMatch *match, IbfPortId a, IbfPortId b)
 {
-    const IbfPortId same = same_port(match, a, ibf_node_of(&match->found, b));
-    return same == b ? EXACT : NEAR;
+    return same_port(match, a, ibf_node_of(&match->found, b)) == b ? EXACT : NEAR;
 }
 
 static void vote(Grower *grower, PortPair pair)
@@ -247,11 +246,6 @@ typedef struct {
     GArray *pairs;
     Fit fit;
 } Best;
-
-static bool is_perfect(const Best *best)
-{
-    return best->pairs->len && best->fit.right == more(best->fit);
-}
 
 /* Grows a region from the seed, if it is not NULL, and from the voters; and takes it back. */
 static void try_seed(Grower *grower, const IbfAnchor *seed, Best *best)
@@ -420,7 +414,7 @@ static void grow_from_seeds(Grower *grower)
         Best best = {pairs, {0}};
         IbfNodeId found[MAX_TRIES];
         const uint32_t count = ibf_seeds_candidates(seeds, a, found, tries_allowed(grower));
-        for (uint32_t i = 0; i < count && !is_perfect(&best); i++)
+        for (uint32_t i = 0; i < count && (!pairs->len || best.fit.right != more(best.fit)); i++)
             if (may_match(grower->match, a, found[i]))
                 try_seed(grower, &(IbfAnchor){a, found[i]}, &best);
         try_elsewhere(grower, seeds, &best);

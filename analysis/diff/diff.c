@@ -49,11 +49,6 @@ static bool is_lined_up(const IbfMatch *match, GError **error)
                "if these are the same fabric, give --anchor or --node-name-map");
 }
 
-static bool is_sheet(const IbfFabric *fabric)
-{
-    return g_str_equal(fabric->format, "csv") || g_str_equal(fabric->format, "xlsx");
-}
-
 /* A sheet says which server goes where, unlike a design. If the other file knows its servers by
  * other names, any two of them may have changed places. */
 static void doubt_names(const IbfMatch *match)
@@ -110,9 +105,11 @@ IbfDiff *ibf_diff_new(const IbfFabric *planned, const IbfFabric *found,
         diff->summary.matched[match.planned.kind[id]]++;
     ibf_diff_boxes(&match);
     ibf_diff_cables(&match);
-    if (!options->ignore_names && is_sheet(planned))
+    const bool is_sheet =
+        g_str_equal(planned->format, "csv") || g_str_equal(planned->format, "xlsx");
+    if (!options->ignore_names && is_sheet)
         doubt_names(&match);
-    if (is_sheet(planned) && ibf_findings_find(planned->findings, "unknown-rate"))
+    if (is_sheet && ibf_findings_find(planned->findings, "unknown-rate"))
         ibf_findings_add(diff->findings, IBF_SEVERITY_UNDETERMINED, "rates-unchecked",
                          "the plan has rates that could not be read, so slow links may be missed");
     if (match.by_order)

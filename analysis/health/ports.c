@@ -117,18 +117,13 @@ static void report(const Survey *survey, uint32_t index, IbfSeverity severity, c
     }
 }
 
-/* A port that tries to train has a cable in it. */
-static bool is_trying(const IbfObservedPort *port)
-{
-    return port->physical &&
-           (strstr(port->physical, "Training") || strstr(port->physical, "Recovery"));
-}
-
 /* A scan lists every free port, and many a card has a second port that nobody uses. A design says
  * which are free; a dump cannot, since it may have been taken with the link down. */
 static bool is_unused(const IbfHealth *health, const IbfObservedPort *port, const Class *class)
 {
-    if (planned_port(health, port) || is_trying(port))
+    /* A port that tries to train has a cable in it. */
+    const char *physical = port->physical ? port->physical : "";
+    if (planned_port(health, port) || strstr(physical, "Training") || strstr(physical, "Recovery"))
         return false;
     if (port->report == IBF_NONE ||
         (port->match != IBF_NONE && ibf_port_node(health->fabric, port->match)->guid_made_up))

@@ -166,8 +166,9 @@ static void name_hosts(const GRegex *dates, IbfReportFile *files, uint32_t count
         tell_apart(dates, group, have_own_folders(group, folders));
 }
 
-static void choose_latest(const GRegex *dates, const GPtrArray *group)
+static void choose_latest(void *host G_GNUC_UNUSED, void *files, void *dates)
 {
+    const GPtrArray *group = files;
     const IbfReportFile *latest = group->pdata[0];
     for (guint i = 1; i < group->len; i++)
         if (compare_times(dates, group->pdata[i], latest) >= 0)
@@ -231,9 +232,6 @@ void ibf_report_files_settle(IbfReportFile *files, uint32_t count)
         G_REGEX_RAW, 0, NULL);
     name_hosts(dates, files, count);
     g_autoptr(GHashTable) groups = group_reports(files, count, true);
-    GHashTableIter each;
-    g_hash_table_iter_init(&each, groups);
-    for (void *group; g_hash_table_iter_next(&each, NULL, &group);)
-        choose_latest(dates, group);
+    g_hash_table_foreach(groups, choose_latest, dates);
     find_suspects(files, count);
 }

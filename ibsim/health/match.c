@@ -97,10 +97,12 @@ static int compare_devices(gconstpointer a, gconstpointer b)
 
 /* A design calls its adapters U1, U2 and so on. If there are as many as the host has InfiniBand
  * devices, they are taken to be in the same order. */
-static void match_by_order(const Matcher *matcher, GPtrArray *ports)
+static void match_by_order(void *name, void *server, void *data)
 {
+    const Matcher *matcher = data;
+    GPtrArray *ports = server;
     const IbfFabric *fabric = matcher->fabric;
-    const IbfSystemId system = find_system(matcher, ((IbfObservedPort *)ports->pdata[0])->system);
+    const IbfSystemId system = find_system(matcher, name);
     if (system == IBF_NONE)
         return;
     g_ptr_array_sort(ports, compare_devices);
@@ -135,10 +137,7 @@ static void match_servers(const Matcher *matcher, bool of_reports)
             g_hash_table_insert(servers, (char *)port->system, g_ptr_array_new());
         g_ptr_array_add(g_hash_table_lookup(servers, port->system), port);
     }
-    GHashTableIter iterator;
-    g_hash_table_iter_init(&iterator, servers);
-    for (void *ports; g_hash_table_iter_next(&iterator, NULL, &ports);)
-        match_by_order(matcher, ports);
+    g_hash_table_foreach(servers, match_by_order, (void *)matcher);
 }
 
 bool ibf_observed_wants_match(const IbfObservedPort *port)
@@ -196,28 +195,22 @@ static void find_unreported(const Matcher *matcher, IbfFindings *findings)
         find_silent(fabric, seen, findings);
 }
 
-/* A host that has other ports in the fabric may well have this one in another, as for storage. */
-static bool *find_matched_reports(const IbfObserved *observed)
-{
-    bool *matched = g_new0(bool, observed->reports->len + 1);
-    for (guint i = 0; i < observed->ports->len; i++) {
-        const IbfObservedPort *port = ibf_observed_port(observed, i);
-        if (port->report != IBF_NONE && port->match != IBF_NONE)
-            matched[port->report] = true;
-    }
-    return matched;
-}
-
 static uint32_t report_matches(const Matcher *matcher, IbfFindings *findings)
 {
     g_autoptr(GPtrArray) unmatched = g_ptr_array_new(), surplus = g_ptr_array_new();
     g_autoptr(GPtrArray) by_order = g_ptr_array_new(), ethernet = g_ptr_array_new();
-    g_autofree bool *matched = find_matched_reports(matcher->observed);
+    /* A host that has other ports in the fabric may well have one in another, as for storage. */
+    g_autofree bool *matched = g_new0(bool, matcher->observed->reports->len + 1);
     uint32_t count = 0;
     for (guint i = 0; i < matcher->observed->ports->len; i++) {
         const IbfObservedPort *port = ibf_observed_port(matcher->observed, i);
-        const IbfPortId namesake = port->ethernet ? by_name(matcher, port) : IBF_NONE;
         count += port->match != IBF_NONE;
+        if (port->report != IBF_NONE && port->match != IBF_NONE)
+            matched[port->report] = true;
+    }
+    for (guint i = 0; i < matcher->observed->ports->len; i++) {
+        const IbfObservedPort *port = ibf_observed_port(matcher->observed, i);
+        const IbfPortId namesake = port->ethernet ? by_name(matcher, port) : IBF_NONE;
         if (port->match == IBF_NONE && ibf_observed_wants_match(port))
             g_ptr_array_add(port->report != IBF_NONE && matched[port->report] ? surplus : unmatched,
                             (char *)port->name);

@@ -160,13 +160,15 @@ static void read_counters(void *data, const IbfSectionRow *row)
     }
 }
 
-static IbfObservedNode describe_node(const Scan *scan, IbfNodeId id)
+/* id is IBF_NONE for a node that the file's fabric lacks. */
+static void add_node(const Scan *scan, GArray *list, IbfNodeId id, uint64_t guid)
 {
-    const IbfNode *node = &scan->fabric->nodes[id];
-    IbfObservedNode described = {ibf_observed_keep(scan->observed, node->name), node->guid, 0};
-    for (unsigned number = 1; number <= node->port_count && !described.lid; number++)
-        described.lid = scan->fabric->ports[node->port0 + number].lid;
-    return described;
+    const IbfNode *node = id == IBF_NONE ? NULL : &scan->fabric->nodes[id];
+    IbfObservedNode added = {node ? ibf_observed_keep(scan->observed, node->name) : NULL,
+                             node ? node->guid : guid, 0};
+    for (unsigned number = 1; node && number <= node->port_count && !added.lid; number++)
+        added.lid = scan->fabric->ports[node->port0 + number].lid;
+    g_array_append_val(list, added);
 }
 
 /* NVIDIA's note gives these by place, and not by title. */
@@ -176,13 +178,10 @@ static void read_pcie(void *data, const IbfSectionRow *row)
 {
     Scan *scan = data;
     const uint64_t guid = ibf_cell_key(row->cells[0]);
-    if (!guid || ibf_cell_number(row->cells[1], 0) != 1 ||
-        !g_hash_table_add(scan->socket_direct, GSIZE_TO_POINTER(guid)))
-        return;
-    const IbfNodeId id = ibf_number_index_get(scan->nodes, guid);
-    const IbfObservedNode node =
-        id == IBF_NONE ? (IbfObservedNode){.guid = guid} : describe_node(scan, id);
-    g_array_append_val(scan->observed->socket_direct, node);
+    if (guid && ibf_cell_number(row->cells[1], 0) == 1 &&
+        g_hash_table_add(scan->socket_direct, GSIZE_TO_POINTER(guid)))
+        add_node(scan, scan->observed->socket_direct, ibf_number_index_get(scan->nodes, guid),
+                 guid);
 }
 
 static const IbfSection sections[] = {
@@ -195,12 +194,9 @@ static const IbfSection sections[] = {
 static void index_fabric(Scan *scan)
 {
     const IbfFabric *fabric = scan->fabric;
-    for (IbfNodeId id = 0; id < fabric->node_count; id++) {
-        if (fabric->nodes[id].kind == IBF_NODE_AGGREGATION) {
-            const IbfObservedNode node = describe_node(scan, id);
-            g_array_append_val(scan->observed->aggregation_nodes, node);
-        }
-    }
+    for (IbfNodeId id = 0; id < fabric->node_count; id++)
+        if (fabric->nodes[id].kind == IBF_NODE_AGGREGATION)
+            add_node(scan, scan->observed->aggregation_nodes, id, fabric->nodes[id].guid);
     for (IbfPortId id = 0; id < fabric->port_count; id++)
         scan->has_links |= fabric->ports[id].peer != IBF_NONE;
 }
