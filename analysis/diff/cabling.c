@@ -30,7 +30,8 @@ typedef struct {
     GArray *voters; /* pairs of ports, matched since the last region */
     GArray *region; /* the planned switches matched in the trial in hand */
     GHashTable *votes;
-    GQueue queues[MAX_VOTES + 1]; /* of the keys of `votes`, by their votes */
+    GArray *queues[MAX_VOTES + 1]; /* of pairs, by their votes */
+    guint heads[MAX_VOTES + 1];
     unsigned top;
     uint32_t *tally; /* by found node or system; zero between uses */
     uint64_t work, work_limit;
@@ -113,7 +114,9 @@ static void vote(Grower *grower, PortPair pair)
     const unsigned votes =
         MIN((before == IBF_NONE ? 0 : before) + weight(match, far_a, far_b), MAX_VOTES);
     ibf_number_index_put(grower->votes, key, votes);
-    g_queue_push_tail(&grower->queues[votes], GSIZE_TO_POINTER(key));
+    if (!grower->queues[votes])
+        grower->queues[votes] = g_array_new(FALSE, FALSE, sizeof(IbfAnchor));
+    g_array_append_val(grower->queues[votes], nodes);
     grower->top = MAX(grower->top, votes);
 }
 
@@ -131,12 +134,13 @@ static void take(Grower *grower, IbfAnchor nodes)
 static void drain(Grower *grower)
 {
     while (grower->top > 0) {
-        if (g_queue_is_empty(&grower->queues[grower->top])) {
-            grower->top--;
+        GArray *queue = grower->queues[grower->top];
+        if (!queue || grower->heads[grower->top] == queue->len) {
+            g_clear_pointer(&grower->queues[grower->top], g_array_unref);
+            grower->heads[grower->top--] = 0;
             continue;
         }
-        const uint64_t key = GPOINTER_TO_SIZE(g_queue_pop_head(&grower->queues[grower->top]));
-        const IbfAnchor nodes = {(IbfNodeId)(key >> 32), (IbfNodeId)key};
+        const IbfAnchor nodes = g_array_index(queue, IbfAnchor, grower->heads[grower->top]++);
         if (!grower->match->planned.kind[nodes.planned] && !grower->match->found.kind[nodes.found])
             take(grower, nodes);
     }

@@ -9,7 +9,7 @@
 
 static void write_size(GString *out, const char *label, const IbfFabric *fabric, IbfDiffSize size)
 {
-    const char *file = fabric->source ? fabric->source : "";
+    const char *file = fabric->source;
     ibf_write_field(out, label, "%s%s%s, %s, %s", file, *file ? ": " : "",
                     ibf_counted(size.switches, "switch").text, ibf_counted(size.hosts, "host").text,
                     ibf_counted(size.links, "link").text);
