@@ -217,6 +217,8 @@ static bool tell_rate(const Comparison *links, IbfPortId port, bool faster)
     const IbfPortId mate = links->planned->mate[port];
     const IbfRate want = links->planned->fabric->ports[port].rate;
     const IbfRate have = links->found->fabric->ports[mate].rate;
+    if (want.width == have.width && want.speed == have.speed)
+        return false;
     const bool one_lane = have.width == 1 && want.width > 1;
     const int order = one_lane && want.assumed ? -1 : compare_rates(want, have);
     if (have.assumed || (faster ? order <= 0 || want.assumed : order >= 0))

@@ -136,7 +136,8 @@ static void drain(Grower *grower)
     while (grower->top > 0) {
         GArray *queue = grower->queues[grower->top];
         if (!queue || grower->heads[grower->top] == queue->len) {
-            g_clear_pointer(&grower->queues[grower->top], g_array_unref);
+            if (queue)
+                g_array_set_size(queue, 0);
             grower->heads[grower->top--] = 0;
             continue;
         }
@@ -484,4 +485,6 @@ void ibf_match_cabling(IbfMatch *match)
     if (open)
         grow_from_seeds(&grower);
     match_back_to_back(&grower);
+    for (size_t i = 0; i <= MAX_VOTES; i++)
+        g_clear_pointer(&grower.queues[i], g_array_unref);
 }

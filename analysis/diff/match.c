@@ -52,15 +52,6 @@ void ibf_match_nodes(IbfMatch *match, IbfNodeId a, IbfNodeId b, IbfMatchedBy kin
     match->planned.kind[a] = match->found.kind[b] = (uint8_t)kind;
 }
 
-void ibf_unmatch(IbfMatch *match, IbfNodeId a)
-{
-    const IbfNodeId b = a == IBF_NONE ? IBF_NONE : match->planned.twin[a];
-    if (b == IBF_NONE)
-        return;
-    match->planned.twin[a] = match->found.twin[b] = IBF_NONE;
-    match->planned.kind[a] = match->found.kind[b] = IBF_UNMATCHED;
-}
-
 void ibf_match_systems(IbfMatch *match, IbfSystemId a, IbfSystemId b)
 {
     match->planned.partner[a] = b;

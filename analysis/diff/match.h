@@ -80,7 +80,14 @@ void ibf_match_systems(IbfMatch *match, IbfSystemId a, IbfSystemId b);
 void ibf_match_port(IbfMatch *match, IbfPortId a, IbfPortId b);
 
 /* Takes back the match of a planned node, if it is one and has a twin. */
-void ibf_unmatch(IbfMatch *match, IbfNodeId a);
+static inline void ibf_unmatch(IbfMatch *match, IbfNodeId a)
+{
+    const IbfNodeId b = a == IBF_NONE ? IBF_NONE : match->planned.twin[a];
+    if (b == IBF_NONE)
+        return;
+    match->planned.twin[a] = match->found.twin[b] = IBF_NONE;
+    match->planned.kind[a] = match->found.kind[b] = IBF_UNMATCHED;
+}
 
 /* Are both nodes there, unmatched and of one kind? */
 bool ibf_are_free(const IbfMatch *match, IbfNodeId a, IbfNodeId b);
