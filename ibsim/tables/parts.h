@@ -3,7 +3,7 @@
 
 #include "ibsim/base/error.h"
 #include "ibsim/tables/record.h"
-#include "ibsim/tables/scan.h"
+#include "ibsim/base/text/scan.h"
 
 typedef enum {
     IBF_RECORD_UNKNOWN,

@@ -1,5 +1,6 @@
 /* What OpenSM's log, its configuration and other files beside the tables tell of them. */
 #include "ibsim/tables/parts.h"
+#include "ibsim/formats/dump/sections.h"
 
 enum {
     HEAD_SIZE = 4096,
@@ -75,47 +76,40 @@ static bool read_conf(IbfSigns *signs, const IbfSource *source)
     return last.at != NULL;
 }
 
-/* The cells of a column of a db_csv or smdb section; the first cells if it has no such column. The
- * cells that are looked for have no comma in quotes before them. */
-static GPtrArray *read_column(const IbfSource *source, const char *start, const char *title)
+/* An ibdiagnet2.db_csv, or the smdb file of NVIDIA's subnet manager. */
+typedef struct {
+    IbfSigns *signs;
+    const IbfSource *source;
+    bool has_rows;
+} Database;
+
+static void read_manager_row(void *data, const IbfSectionRow *row)
 {
-    GPtrArray *cells = g_ptr_array_new_with_free_func(g_free);
-    IbfLines lines = {source->data, source->data + source->size, 0};
-    IbfScan scan;
-    do {
-        if (!(lines.next = find(source, lines.next, SIZE_MAX, start)) ||
-            !ibf_lines_next(&lines, &scan))
-            return cells;
-        scan.at += strlen(start);
-    } while (!ibf_line_is_done(&scan));
-    guint column = 0;
-    for (bool titles = true; ibf_lines_next(&lines, &scan) && !ibf_take_words(&scan, "end_");
-         titles = false) {
-        g_autofree char *line = g_strndup(scan.at, (size_t)(scan.end - scan.at));
-        g_auto(GStrv) row = g_strsplit(line, ",", -1);
-        for (guint i = 0; row[i]; i++) {
-            g_strstrip(row[i]);
-            if (titles && g_ascii_strcasecmp(row[i], title) == 0)
-                column = i;
-            else if (!titles && i == column)
-                g_ptr_array_add(cells, g_strdup(row[i]));
-        }
-    }
-    return cells;
+    Database *database = data;
+    database->has_rows = true;
+    if (row->cells[0])
+        take_engines(database->signs, database->signs->conf_engines, database->source,
+                     ibf_scan_of(row->cells[0]));
+}
+
+static void read_adaptive_row(void *data, const IbfSectionRow *row)
+{
+    Database *database = data;
+    database->has_rows = true;
+    if (!database->signs->adaptive && g_strcmp0(row->cells[0], "0") != 0)
+        database->signs->adaptive =
+            g_strdup_printf("%s lists switches under AR_INFO", database->source->name);
 }
 
 static bool read_database(IbfSigns *signs, const IbfSource *source)
 {
-    g_autoptr(GPtrArray) engines = read_column(source, "START_SM", "RoutingEngine");
-    for (guint i = 0; i < engines->len; i++) {
-        const char *name = engines->pdata[i];
-        take_engines(signs, signs->conf_engines, source, (IbfScan){name, name + strlen(name)});
-    }
-    g_autoptr(GPtrArray) enabled = read_column(source, "START_AR_INFO", "e");
-    for (guint i = 0; i < enabled->len && !signs->adaptive; i++)
-        if (!g_str_equal(enabled->pdata[i], "0"))
-            signs->adaptive = g_strdup_printf("%s lists switches under AR_INFO", source->name);
-    return engines->len || enabled->len;
+    static const char *const engine[] = {"RoutingEngine|#1", NULL}, *const on[] = {"e|#1", NULL};
+    static const IbfSection sections[] = {
+        {"SM", engine, 1, read_manager_row}, {"AR_INFO", on, 1, read_adaptive_row}, {0}};
+    Database database = {signs, source, false};
+    g_auto(IbfProblems) ignored = {.file = source->name};
+    ibf_sections_read(source, sections, &database, &ignored, NULL);
+    return database.has_rows;
 }
 
 /* subnet.lst tags the master's port "SW-SM" or "CA-SM". */
@@ -163,9 +157,7 @@ bool ibf_signs_read(IbfSigns *signs, const IbfSource *source)
         return true;
     }
     if (is_named(source, "opensm-torus\\.dump")) {
-        static const char engine[] = "torus-2QoS";
-        take_engines(signs, signs->conf_engines, source,
-                     (IbfScan){engine, engine + strlen(engine)});
+        take_engines(signs, signs->conf_engines, source, ibf_scan_of("torus-2QoS"));
         return true;
     }
     if (find(source, source->data, HEAD_SIZE, " NodeGUID:"))

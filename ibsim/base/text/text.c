@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "ibsim/base/error.h"
+#include "ibsim/base/text/scan.h"
 
 enum {
     HEAD_SIZE = 16 << 10
@@ -22,6 +23,7 @@ static void copy_text(IbfText *text, const char *data, size_t size)
     text->ascii = is_ascii(data, size);
     text->buffer = text->next =
         text->ascii ? g_strndup(data, size) : g_utf8_make_valid(data, (gssize)size);
+    text->end = text->buffer + (text->ascii ? size : strlen(text->buffer));
     text->line = 0;
 }
 
@@ -57,8 +59,7 @@ size_t ibf_text_filler(const IbfSource *source)
     const char *c = source->data, *end = c + source->size;
     while (c < end && (*c == '#' || g_ascii_isspace(*c)))
         if (*c++ == '#')
-            while (c < end && *c != '\n' && *c != '\r')
-                c++;
+            c = ibf_line_end(c, end);
     return (size_t)(c - source->data);
 }
 
@@ -81,7 +82,7 @@ static void plain_spaces(char *line)
         const char *after = g_utf8_next_char(in);
         if (c >= 0x80 && g_unichar_isspace(c))
             *out++ = ' ';
-        else if (c != 0xFEFF && c != 0x200B)
+        else if (!ibf_is_invisible(c))
             while (in < after)
                 *out++ = *in++;
         in = after;
@@ -94,7 +95,7 @@ char *ibf_text_line(IbfText *text)
     char *line = text->next;
     if (!*line)
         return NULL;
-    char *end = line + strcspn(line, "\r\n");
+    char *end = line + (ibf_line_end(line, text->end) - line);
     text->next = end + (end[0] == '\r' && end[1] == '\n' ? 2 : end[0] != '\0');
     *end = '\0';
     text->line++;
@@ -105,46 +106,31 @@ char *ibf_text_line(IbfText *text)
 
 size_t ibf_split_words(char *line, char **words, size_t room)
 {
-    /* Control characters count as blanks: Ctrl-Z and form feeds turn up in old files. */
     size_t count = 0;
-    for (;;) {
-        while (*line && (unsigned char)*line <= ' ')
-            line++;
-        if (!*line || *line == '#')
-            return count;
+    for (; *(line = ibf_skip_blanks(line)) && *line != '#'; count++) {
+        char *word = ibf_scan_token(&line);
         if (count < room)
-            words[count] = line;
-        count++;
-        while ((unsigned char)*line > ' ')
-            line++;
-        if (*line)
-            *line++ = '\0';
+            words[count] = word;
     }
+    return count;
 }
 
 bool ibf_parse_decimal(const char *word, uint32_t max, uint32_t *value)
 {
-    uint64_t sum = 0;
-    const char *c = word;
-    for (; g_ascii_isdigit(*c) && sum <= max; c++)
-        sum = sum * 10 + (uint64_t)(*c - '0');
-    if (c == word || *c || sum > max)
+    uint64_t number;
+    if (!*word || word[ibf_read_decimal(word, NULL, &number)] || number > max)
         return false;
-    *value = (uint32_t)sum;
+    *value = (uint32_t)number;
     return true;
 }
 
 bool ibf_parse_hex(const char *word, uint64_t *value)
 {
-    if (word[0] == '0' && (word[1] == 'x' || word[1] == 'X'))
-        word += 2;
-    uint64_t sum = 0;
-    const char *c = word;
-    for (; g_ascii_isxdigit(*c); c++)
-        sum = sum << 4 | (uint64_t)(*c <= '9' ? *c - '0' : (*c | 0x20) - 'a' + 10);
-    if (c == word || *c || c - word > 16)
+    uint64_t number = 0;
+    word += ibf_hex_prefix(word);
+    if (!*word || word[ibf_read_hex(word, NULL, &number)])
         return false;
-    *value = sum;
+    *value = number;
     return true;
 }
 

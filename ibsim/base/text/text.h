@@ -7,7 +7,7 @@
  * UTF-8 read as U+FFFD. Pieces stay valid until the text is cleared. */
 typedef struct {
     char *buffer;
-    char *next;
+    char *next, *end;
     uint32_t line; /* the number of the line last returned */
     bool ascii;    /* all of it */
 } IbfText;

@@ -4,7 +4,7 @@
 
 #include "ibsim/base/text/names.h"
 #include "ibsim/formats/dump/dump.h"
-#include "ibsim/formats/dump/scan.h"
+#include "ibsim/base/text/scan.h"
 
 enum {
     GUID_DIGITS = 16,

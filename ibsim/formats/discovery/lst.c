@@ -6,7 +6,7 @@
 #include "ibsim/formats/dump/description.h"
 #include "ibsim/formats/dump/dump.h"
 #include "ibsim/formats/dump/losses.h"
-#include "ibsim/formats/dump/scan.h"
+#include "ibsim/base/text/scan.h"
 #include "ibsim/formats/format.h"
 
 enum {

@@ -1,6 +1,6 @@
 /* The output of ibnetdiscover -p: a row for each port, with its peer if it has one. */
 #include "ibsim/formats/dump/dump.h"
-#include "ibsim/formats/dump/scan.h"
+#include "ibsim/base/text/scan.h"
 #include "ibsim/formats/format.h"
 
 static bool scan_kind(char **at, IbfNodeKind *kind)

@@ -1,4 +1,4 @@
-#include "ibsim/formats/dump/scan.h"
+#include "ibsim/base/text/scan.h"
 #include "ibsim/formats/dump/steps.h"
 
 enum {
@@ -169,10 +169,9 @@ static bool is_piece_of_record(const char *line)
     return false;
 }
 
-void ibf_dump_pass_over(IbfDump *dump, const char *line)
+void ibf_dump_pass_over(IbfDump *dump, char *line)
 {
-    while (*line && (unsigned char)*line <= ' ')
-        line++;
+    line = ibf_skip_blanks(line);
     if (!*line || *line == '#')
         return;
     if (is_piece_of_record(line)) {

@@ -127,7 +127,7 @@ IbfRate ibf_dump_rate(IbfDump *dump, const char *width, const char *speed);
 
 /* The current line is no record. Blank lines and comments need no mention; a piece of a record
  * does, since its link may be lost. */
-void ibf_dump_pass_over(IbfDump *dump, const char *line);
+void ibf_dump_pass_over(IbfDump *dump, char *line);
 
 /* Is the current line the last that is not blank? */
 bool ibf_dump_at_end(const IbfDump *dump);

@@ -1,5 +1,5 @@
 /* The node-name-map of infiniband-diags: a GUID and a name on each line. */
-#include "ibsim/formats/dump/scan.h"
+#include "ibsim/base/text/scan.h"
 #include "ibsim/formats/dump/steps.h"
 
 /* A name without quotes runs up to a comment. Returns NULL if there is none. */
@@ -23,7 +23,7 @@ static uint32_t read_entries(IbfText *text, GHashTable *names, uint32_t *first)
         char *at = ibf_skip_blanks(line);
         if (!*at || *at == '#')
             continue;
-        const bool prefixed = g_ascii_strncasecmp(at, "0x", 2) == 0;
+        const bool prefixed = ibf_hex_prefix(at);
         const char *start = at;
         uint64_t guid = 0;
         const bool has_guid = ibf_scan_hex(&at, &guid) && (prefixed || at - start >= 12);

@@ -54,14 +54,15 @@ bool ibf_is_section_start(const char *line)
 
 static uint32_t find_column(const Scanner *scanner, const char *titles)
 {
-    uint32_t place;
-    if (titles[0] == '#' && ibf_parse_decimal(titles + 1, scanner->row.count, &place))
-        return place - 1;
     g_auto(GStrv) spellings = g_strsplit(titles, "|", -1);
-    for (char **title = spellings; *title; title++)
+    for (char **title = spellings; *title; title++) {
+        uint32_t place;
+        if (**title == '#' && ibf_parse_decimal(*title + 1, scanner->row.count, &place))
+            return place - 1;
         for (place = 0; place < scanner->row.count; place++)
             if (ibf_name_equal(ibf_csv_cell(&scanner->row, place), *title))
                 return place;
+    }
     return UINT32_MAX;
 }
 

@@ -4,7 +4,7 @@
 
 #include "ibsim/base/text/names.h"
 #include "ibsim/base/text/text.h"
-#include "ibsim/formats/dump/scan.h"
+#include "ibsim/base/text/scan.h"
 
 enum {
     BOARD_PLUGS = IBF_MAX_NODE_PORTS / 2,

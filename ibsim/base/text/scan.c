@@ -1,4 +1,4 @@
-#include "ibsim/tables/scan.h"
+#include "ibsim/base/text/scan.h"
 
 const uint8_t ibf_hex_digits[256] = {
     ['0'] = 1,  ['1'] = 2,  ['2'] = 3,  ['3'] = 4,  ['4'] = 5,  ['5'] = 6,  ['6'] = 7,  ['7'] = 8,
@@ -10,7 +10,7 @@ size_t ibf_wide_blank_size(const IbfScan *scan)
 {
     const gunichar c = g_utf8_get_char_validated(scan->at, scan->end - scan->at);
     const bool blank =
-        c == 0xFEFF || c == 0x200B || (g_unichar_validate(c) && g_unichar_isspace(c));
+        ibf_is_invisible(c) || (g_unichar_validate(c) && g_unichar_isspace(c));
     return blank ? (size_t)g_unichar_to_utf8(c, NULL) : 0;
 }
 
@@ -43,15 +43,7 @@ bool ibf_take_past(IbfScan *scan, const char *words)
 
 bool ibf_take_hex(IbfScan *scan, uint64_t *value)
 {
-    if (!ibf_sees_hex(scan))
-        return false;
-    const char *first = scan->at + 2, *c = first;
-    uint64_t sum = 0;
-    for (; c < scan->end && ibf_hex_digits[(uint8_t)*c]; c++)
-        sum = sum << 4 | (ibf_hex_digits[(uint8_t)*c] - 1U);
-    if (c == first || c - first > 16 || (c < scan->end && g_ascii_isalpha(*c)))
-        return false;
-    scan->at = c;
-    *value = sum;
-    return true;
+    const size_t digits = ibf_sees_hex(scan) ? ibf_read_hex(scan->at + 2, scan->end, value) : 0;
+    scan->at += digits ? 2 + digits : 0;
+    return digits > 0;
 }
