@@ -7,9 +7,8 @@
 static IbfNodeId carry_node(IbfFabric *to, IbfSystemId system, const IbfFabric *from,
                             const IbfNode *node, GError **error)
 {
-    const char *local = node->name + strlen(from->systems[node->system].name) + 1;
-    const IbfNodeId id =
-        ibf_fabric_add_node(to, system, local, node->kind, node->port_count, error);
+    const IbfNodeId id = ibf_fabric_add_node(to, system, ibf_chip_name(from, node), node->kind,
+                                             node->port_count, error);
     if (id == IBF_NONE)
         return id;
     IbfNode *copy = &to->nodes[id];
@@ -83,7 +82,7 @@ typedef struct {
 } Carry;
 
 /* The port of another fabric that has the same node name and number, or IBF_NONE. */
-static IbfPortId namesake(const IbfFabric *fabric, IbfPortId port, const IbfFabric *other)
+static IbfPortId same_port_in(const IbfFabric *fabric, IbfPortId port, const IbfFabric *other)
 {
     const IbfNode *node = ibf_port_node(fabric, port);
     const IbfNodeId id = ibf_fabric_find_node(other, node->name);
@@ -206,7 +205,8 @@ static bool carry_plane(Carry carry, const IbfRouting *routing, GError **error)
     g_autoptr(GArray) sources = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     uint32_t rows = 1;
     for (uint32_t d = 0; d < carry.plane->destination_count; d++) {
-        const IbfPortId port = namesake(carry.to, carry.plane->destinations[d].port, carry.from);
+        const IbfPortId port =
+            same_port_in(carry.to, carry.plane->destinations[d].port, carry.from);
         places[d] = port == IBF_NONE ? (IbfPlace){IBF_NONE, IBF_NONE} : graph->places[port];
         if (places[d].plane != IBF_NONE &&
             g_hash_table_add(seen, GUINT_TO_POINTER(places[d].plane))) {
@@ -237,7 +237,7 @@ static GArray *carry_multicast(const GArray *entries, const IbfFabric *from, con
     GArray *copy = g_array_new(FALSE, FALSE, sizeof(IbfMulticastEntry));
     for (guint i = 0; i < entries->len; i++) {
         IbfMulticastEntry entry = g_array_index(entries, IbfMulticastEntry, i);
-        if ((entry.port = namesake(from, entry.port, to)) != IBF_NONE)
+        if ((entry.port = same_port_in(from, entry.port, to)) != IBF_NONE)
             g_array_append_val(copy, entry);
     }
     return copy;

@@ -354,10 +354,8 @@ void ibf_fabric_disconnect(IbfFabric *fabric, IbfPortId port)
 /* Is false, and adds the pair, if `owners` has the GUID already. */
 static bool is_first_owner(GHashTable *owners, IbfSharedGuid pair, GArray *shared)
 {
-    pair.first = ibf_number_index_get(owners, pair.guid);
-    if (pair.first == IBF_NONE)
-        ibf_number_index_put(owners, pair.guid, pair.second);
-    else
+    pair.first = ibf_number_index_add(owners, pair.guid, pair.second);
+    if (pair.first != IBF_NONE)
         g_array_append_val(shared, pair);
     return pair.first == IBF_NONE;
 }

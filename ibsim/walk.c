@@ -14,11 +14,11 @@ static void walk_plane(IbfWalk *walk, const IbfFabric *fabric, bool *met, IbfPor
 {
     if (met[start] || !ibf_port_needs_lid(fabric, start))
         return;
-    uint32_t next = walk->count, levels = 0;
+    uint32_t next = walk->count, depth = 0;
     meet(walk, met, start);
     while (next < walk->count) {
-        levels++;
-        for (const uint32_t level_end = walk->count; next < level_end; next++) {
+        depth++;
+        for (const uint32_t depth_end = walk->count; next < depth_end; next++) {
             const IbfPortId first = walk->ports[next];
             const IbfNode *node = ibf_port_node(fabric, first);
             const IbfPortId last = first + (node->kind == IBF_NODE_SWITCH ? node->port_count : 0U);
@@ -27,7 +27,7 @@ static void walk_plane(IbfWalk *walk, const IbfFabric *fabric, bool *met, IbfPor
                     meet(walk, met, ibf_lid_port(fabric, fabric->ports[port].peer));
         }
     }
-    walk->levels = MAX(walk->levels, levels);
+    walk->levels = MAX(walk->levels, depth);
     walk->plane_start[++walk->plane_count] = walk->count;
 }
 

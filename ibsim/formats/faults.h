@@ -15,7 +15,7 @@ typedef enum {
     IBF_TAKES_HOST_LINK, /* one adapter port of a server, or its cable */
     IBF_TAKES_LEAF,
     IBF_TAKES_SPINE, /* a switch just above the leaves */
-    IBF_TAKES_CORE,  /* a switch of the top level */
+    IBF_TAKES_CORE,  /* a switch of the top tier */
     IBF_TAKES_SWITCH,
     IBF_TAKES_SWITCH_LINK,
     IBF_TAKES_CORE_LINK,

@@ -4,6 +4,7 @@
 
 #include "ibsim/base/error.h"
 #include "ibsim/base/text/names.h"
+#include "ibsim/base/text/scan.h"
 
 enum {
     NOISE_STEP = 8 << 10,
@@ -53,8 +54,9 @@ static const IbfFormat *recognise_at(const IbfSource *source, size_t offset)
 
 static size_t next_line(const IbfSource *source, size_t offset)
 {
-    while (offset < source->size && source->data[offset] != '\n' && source->data[offset] != '\r')
-        offset++;
+    if (offset < source->size)
+        offset = (size_t)(ibf_line_end(source->data + offset, source->data + source->size) -
+                          source->data);
     while (offset < source->size && (source->data[offset] == '\n' || source->data[offset] == '\r'))
         offset++;
     return offset;

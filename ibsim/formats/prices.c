@@ -151,14 +151,13 @@ static void read_row(Reader *reader)
 IbfPrices *ibf_prices_read(const char *directory, const char *path, IbfCatalogue *catalogue,
                            GError **error)
 {
-    g_autoptr(IbfSource) source = ibf_source_open(directory, path, error);
     g_auto(IbfText) text = {0};
-    if (!source || !ibf_text_init(&text, source, error))
+    if (!ibf_text_open(&text, directory, path, error))
         return NULL;
     g_autoptr(IbfPrices) prices = g_new(IbfPrices, 1);
     *prices = (IbfPrices){catalogue, ibf_name_table_new(NULL, free_row), g_ptr_array_new(), false};
     Reader reader = {.prices = prices,
-                     .problems = {.file = source->name},
+                     .problems = {.file = text.name},
                      .table = {titles, COLUMNS, .required = 1 << ITEM | 1 << PRICE}};
     while (reader.problems.count <= IBF_MAX_PROBLEMS && ibf_csv_table_next(&reader.table, &text)) {
         reader.line = text.line;

@@ -180,9 +180,8 @@ static void report(const Reader *reader, uint32_t stop, IbfFindings *findings)
 GArray *ibf_roots_read(const IbfFabric *fabric, const char *directory, const char *path,
                        IbfFindings *findings, GError **error)
 {
-    g_autoptr(IbfSource) source = ibf_source_open(directory, path, error);
     g_auto(IbfText) text = {0};
-    if (!source || !ibf_text_init(&text, source, error))
+    if (!ibf_text_open(&text, directory, path, error))
         return NULL;
     g_autoptr(GArray) lines = g_array_new(FALSE, FALSE, sizeof(Line));
     for (char *next; (next = ibf_text_line(&text));) {
@@ -194,7 +193,7 @@ GArray *ibf_roots_read(const IbfFabric *fabric, const char *directory, const cha
     for (IbfNodeId id = fabric->node_count; id-- > 0;)
         if (fabric->nodes[id].kind == IBF_NODE_SWITCH)
             ibf_number_index_put(switches, fabric->nodes[id].guid, id);
-    g_auto(IbfProblems) problems = {.file = source->name};
+    g_auto(IbfProblems) problems = {.file = text.name};
     g_autoptr(GArray) roots = g_array_new(FALSE, FALSE, sizeof(IbfNodeId));
     g_autofree bool *listed = g_new0(bool, fabric->node_count);
     g_autoptr(json_t) absent = json_array();

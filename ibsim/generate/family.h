@@ -7,7 +7,7 @@
 
 enum {
     IBF_MAX_PARAMETERS = 8,
-    IBF_MAX_LIST = 15, /* a sixteenth dimension or level would pass the LIDs of a subnet */
+    IBF_MAX_LIST = 15, /* a sixteenth dimension or tier would pass the LIDs of a subnet */
 };
 
 typedef enum {

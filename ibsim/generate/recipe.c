@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "ibsim/base/text/list.h"
 #include "ibsim/base/text/names.h"
 #include "ibsim/base/text/text.h"
 
@@ -136,10 +137,10 @@ bool ibf_recipe_parse(IbfRecipe *recipe, const IbfFamily *family, const char *se
     *recipe = (IbfRecipe){.family = family};
     for (size_t i = 0; i < IBF_MAX_PARAMETERS; i++)
         recipe->values[i] = (IbfValue){.number = family->parameters[i].fallback, .ratio = 1};
-    g_auto(GStrv) words = g_strsplit(settings, ",", -1);
+    g_auto(GStrv) words = ibf_split_list(settings);
     const char *host_rate = NULL;
     for (char **word = words; *word; word++) {
-        if (!*g_strstrip(*word))
+        if (!**word)
             continue;
         char *equals = strchr(*word, '=');
         if (!equals)

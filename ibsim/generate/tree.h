@@ -19,7 +19,7 @@ typedef struct {
 /* The hosts on a leaf that keeps enough of its ports for uplinks. */
 uint32_t ibf_leaf_hosts(unsigned radix, double blocking);
 
-/* The most leaves under so many levels of switches. */
+/* The most leaves under so many tiers of switches. */
 double ibf_tree_design_capacity(unsigned radix, uint32_t height);
 
 /* Lays out few switches over leaves of so many hosts, with full bandwidth above the leaves' uplinks

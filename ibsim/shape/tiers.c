@@ -1,5 +1,8 @@
-/* A tree is grown upwards from the switches that are plainly leaves. What then lies on top but
- * joins nothing new, such as an empty leaf or an empty pod, is folded back down. */
+/* A tree is grown upwards, by breadth-first search, from its seeds: the switches that are plainly
+ * leaves. Each switch gets a bit set of the seeds below it. One that lies on top but joins no
+ * different sets, such as an empty leaf or an empty pod, is folded back down. The result is a tree
+ * if most hosts are at the bottom, few links stay within a tier, and most pairs of seeds have a
+ * common ancestor. Where hosts are too few to show the leaves, the cables give the seeds. */
 #include "ibsim/shape/tiers.h"
 
 #include <string.h>
@@ -269,14 +272,14 @@ static int64_t score(Census census)
 /* Nearly every switch below the top must lead up, or the top is only a corner of the fabric. */
 static bool leads_up(const IbfPlane *plane, const uint16_t *tier, uint32_t top)
 {
-    uint32_t stranded = 0;
+    uint32_t dead_ends = 0;
     for (uint32_t s = 0; s < plane->switch_count; s++) {
         bool up = tier[s] == top;
         IBF_EACH_LINK (link, plane, s)
             up |= tier[link->to] > tier[s];
-        stranded += !up;
+        dead_ends += !up;
     }
-    return 20 * stranded <= plane->switch_count;
+    return 20 * dead_ends <= plane->switch_count;
 }
 
 /* The leaves of a pod share their spines; no two corners of a hypercube or a mesh share as much. */

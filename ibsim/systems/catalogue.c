@@ -19,17 +19,17 @@ typedef struct {
 } Definition;
 
 typedef enum {
-    TIER_USER,
-    TIER_BUILT_IN,
-    TIER_IBUTILS,
-    TIER_COUNT,
-} Tier;
+    FROM_USER,
+    BUILT_IN,
+    FROM_IBUTILS,
+    ORIGINS,
+} Origin;
 
 struct IbfCatalogue {
     GPtrArray *paths;
     bool with_ibutils;
-    GPtrArray *tiers[TIER_COUNT]; /* of definitions; NULL until read */
-    GHashTable *templates;        /* by type, or "type\nconfig" */
+    GPtrArray *by_origin[ORIGINS]; /* of definitions; NULL until read */
+    GHashTable *templates;         /* by type, or "type\nconfig" */
     IbfPool *pool;
 };
 
@@ -84,8 +84,8 @@ void ibf_catalogue_free(IbfCatalogue *catalogue)
     if (!catalogue)
         return;
     g_hash_table_unref(catalogue->templates);
-    for (Tier tier = 0; tier < TIER_COUNT; tier++)
-        g_clear_pointer(&catalogue->tiers[tier], g_ptr_array_unref);
+    for (Origin which = 0; which < ORIGINS; which++)
+        g_clear_pointer(&catalogue->by_origin[which], g_ptr_array_unref);
     g_ptr_array_unref(catalogue->paths);
     ibf_pool_unref(catalogue->pool);
     g_free(catalogue);
@@ -96,7 +96,7 @@ bool ibf_catalogue_add_path(IbfCatalogue *catalogue, const char *path, GError **
     if (!g_file_test(path, G_FILE_TEST_EXISTS))
         return ibf_set_error(error, IBF_ERROR_IO, "%s: no such file or folder", path);
     g_ptr_array_add(catalogue->paths, g_strdup(path));
-    g_clear_pointer(&catalogue->tiers[TIER_USER], g_ptr_array_unref);
+    g_clear_pointer(&catalogue->by_origin[FROM_USER], g_ptr_array_unref);
     g_hash_table_remove_all(catalogue->templates);
     return true;
 }
@@ -120,14 +120,14 @@ static void read_ibnl(const IbfCatalogue *catalogue, Definition *definition,
 }
 
 /* A file that does not even say which type it defines might override any, so that is an error. */
-static bool add_definition(const IbfCatalogue *catalogue, GPtrArray *tier, const IbfSource *source,
-                           GError **error)
+static bool add_definition(const IbfCatalogue *catalogue, GPtrArray *definitions,
+                           const IbfSource *source, GError **error)
 {
     Definition *definition = g_new0(Definition, 1);
     definition->file = g_strdup(source->name);
     definition->netlists =
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)ibf_netlist_free);
-    g_ptr_array_add(tier, definition);
+    g_ptr_array_add(definitions, definition);
     if (!has_extension(source->name, "xml"))
         read_ibnl(catalogue, definition, source);
     else if ((definition->document = ibf_xml_parse(source, &definition->error)))
@@ -138,46 +138,47 @@ static bool add_definition(const IbfCatalogue *catalogue, GPtrArray *tier, const
     return definition->names != NULL;
 }
 
-static bool add_file(const IbfCatalogue *catalogue, GPtrArray *tier, const char *path,
+static bool add_file(const IbfCatalogue *catalogue, GPtrArray *definitions, const char *path,
                      GError **error)
 {
     g_autoptr(IbfSource) source = ibf_source_open(NULL, path, error);
-    return source && add_definition(catalogue, tier, source, error);
+    return source && add_definition(catalogue, definitions, source, error);
 }
 
-static bool add_files(const IbfCatalogue *catalogue, GPtrArray *tier, const char *path,
+static bool add_files(const IbfCatalogue *catalogue, GPtrArray *definitions, const char *path,
                       GError **error)
 {
     if (!g_file_test(path, G_FILE_TEST_IS_DIR))
-        return add_file(catalogue, tier, path, error);
+        return add_file(catalogue, definitions, path, error);
     g_autoptr(GPtrArray) files = ibf_folder_list(path, error);
     for (guint i = 0; files && i < files->len; i++) {
         const char *file = files->pdata[i];
         if ((has_extension(file, "ibnl") || has_extension(file, "xml")) &&
-            !add_file(catalogue, tier, file, error))
+            !add_file(catalogue, definitions, file, error))
             return false;
     }
     return files != NULL;
 }
 
-static bool read_tier(const IbfCatalogue *catalogue, Tier which, GPtrArray *tier, GError **error)
+static bool read_definitions(const IbfCatalogue *catalogue, Origin which, GPtrArray *definitions,
+                             GError **error)
 {
     bool fine = true;
-    if (which == TIER_USER) {
+    if (which == FROM_USER) {
         for (guint i = 0; fine && i < catalogue->paths->len; i++)
-            fine = add_files(catalogue, tier, catalogue->paths->pdata[i], error);
-    } else if (which == TIER_BUILT_IN) {
+            fine = add_files(catalogue, definitions, catalogue->paths->pdata[i], error);
+    } else if (which == BUILT_IN) {
         for (const IbfBuiltinFile *file = ibf_builtin_systems; fine && file->name; file++) {
             const IbfSource source = {
                 .name = (char *)file->name, .data = file->text, .size = strlen(file->text)};
-            fine = add_definition(catalogue, tier, &source, error);
+            fine = add_definition(catalogue, definitions, &source, error);
         }
     } else if (catalogue->with_ibutils) {
         /* ibutils keeps them under its libdir, in a folder named after its version. */
         glob_t found = {0};
         glob("/usr{,/local}/lib{,64,/*-linux-*}/ibdm[0-9]*/ibnl", GLOB_BRACE, NULL, &found);
         for (size_t i = 0; fine && i < found.gl_pathc; i++)
-            fine = add_files(catalogue, tier, found.gl_pathv[i], error);
+            fine = add_files(catalogue, definitions, found.gl_pathv[i], error);
         globfree(&found);
     }
     return fine;
@@ -197,17 +198,17 @@ static Definition *find_definition(IbfCatalogue *catalogue, const char *type, ui
                                    GError **error)
 {
     IbfSuggestion suggestion = {.word = type};
-    for (Tier which = 0; which < TIER_COUNT; which++) {
-        if (!catalogue->tiers[which]) {
-            g_autoptr(GPtrArray) tier = g_ptr_array_new_with_free_func(free_definition);
-            if (!read_tier(catalogue, which, tier, error)) {
+    for (Origin which = 0; which < ORIGINS; which++) {
+        if (!catalogue->by_origin[which]) {
+            g_autoptr(GPtrArray) definitions = g_ptr_array_new_with_free_func(free_definition);
+            if (!read_definitions(catalogue, which, definitions, error)) {
                 g_prefix_error(error, "a system definition cannot be read:\n");
                 return NULL;
             }
-            catalogue->tiers[which] = g_steal_pointer(&tier);
+            catalogue->by_origin[which] = g_steal_pointer(&definitions);
         }
-        for (guint i = catalogue->tiers[which]->len; i-- > 0;) {
-            Definition *definition = catalogue->tiers[which]->pdata[i];
+        for (guint i = catalogue->by_origin[which]->len; i-- > 0;) {
+            Definition *definition = catalogue->by_origin[which]->pdata[i];
             for (char **name = definition->names; *name; name++) {
                 if (name_matches(*name, type, size) && (definition->document || !*size))
                     return definition;
@@ -262,7 +263,7 @@ bool ibf_catalogue_has_type(IbfCatalogue *catalogue, const char *type)
 {
     uint32_t size;
     return g_hash_table_contains(catalogue->templates, type) ||
-           find_definition(catalogue, type, &size, NULL) || !catalogue->tiers[TIER_USER];
+           find_definition(catalogue, type, &size, NULL) || !catalogue->by_origin[FROM_USER];
 }
 
 bool ibf_catalogue_same_type(IbfCatalogue *catalogue, const char *a, const char *b)

@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "ibsim/base/error.h"
+#include "ibsim/base/text/hostlist.h"
 #include "ibsim/base/text/names.h"
 #include "ibsim/base/text/text.h"
-#include "ibsim/systems/ranges.h"
 
 enum {
     MAX_NAMES = 1 << 20 /* that all the ranges of one definition make */

@@ -1,4 +1,7 @@
-/* The LIDs that recorded tables were made for. */
+/* The LIDs that recorded tables were made for. A port's LIDs come from guid2lid, else from the
+ * entries that name its GUID, else from the fabric's file. Where none of these has an LMC, it is
+ * the highest whose LIDs the leaves deliver to most of their hosts. Ports that are left get free
+ * LIDs. Last, the tables must deliver most of the LIDs, or they are reported as not fitting. */
 #include <ibfab/lids.h>
 
 #include "ibsim/base/machine.h"

@@ -140,25 +140,25 @@ typedef struct {
     json_t *absent;  /* those that have no table */
     const IbfRecordTable *blockless; /* the first that lacks a last block which is needed */
     uint32_t blockless_count;
-} Verdicts;
+} Defects;
 
-static void judge_row(Verdicts *verdicts, IbfNodeId node, const Row *row, const uint8_t *entries,
-                      const uint16_t *lids, uint32_t count)
+static void report_row(Defects *defects, IbfNodeId node, const Row *row, const uint8_t *entries,
+                       const uint16_t *lids, uint32_t count)
 {
-    const char *name = verdicts->fabric->nodes[node].name;
+    const char *name = defects->fabric->nodes[node].name;
     if (!row->tables)
-        json_array_append_new(verdicts->absent, ibf_json_text(name));
+        json_array_append_new(defects->absent, ibf_json_text(name));
     for (const GSList *each = row->tables; each; each = each->next) {
         const IbfRecordTable *table = each->data;
         g_autofree char *damage = describe_damage(table, entries, lids, count);
-        if (damage && verdicts->damaged++ >= TABLES_NAMED)
-            json_array_append_new(verdicts->unnamed, ibf_json_text(name));
+        if (damage && defects->damaged++ >= TABLES_NAMED)
+            json_array_append_new(defects->unnamed, ibf_json_text(name));
         else if (damage)
             json_object_update_new(
-                ibf_findings_add(verdicts->findings, IBF_SEVERITY_UNDETERMINED, "damaged-table",
+                ibf_findings_add(defects->findings, IBF_SEVERITY_UNDETERMINED, "damaged-table",
                                  "%s:%u: the dump of %s (LID %u) is damaged%s", table->source->name,
                                  table->text.line, name,
-                                 verdicts->fabric->ports[verdicts->fabric->nodes[node].port0].lid,
+                                 defects->fabric->ports[defects->fabric->nodes[node].port0].lid,
                                  damage),
                 json_pack("{s:o, s:s, s:i}", "switch", ibf_json_text(name), "file",
                           table->source->name, "line", (int)table->text.line));
@@ -166,7 +166,7 @@ static void judge_row(Verdicts *verdicts, IbfNodeId node, const Row *row, const 
 }
 
 static void mark_gaps(const IbfRecord *record, const IbfPlane *plane, IbfTables *tables,
-                      uint32_t sw, const Row *row, Verdicts *verdicts)
+                      uint32_t sw, const Row *row, Defects *defects)
 {
     const IbfTableGap gap =
         record->misfit ? (IbfTableGap){.suspect = true, .explained = true} : gap_of_row(row);
@@ -175,8 +175,8 @@ static void mark_gaps(const IbfRecord *record, const IbfPlane *plane, IbfTables 
     if (lacks_block && !gap.suspect && !ibf_plane_find_lid(plane, gap.from) &&
         !record->guessed->len)
         return;
-    if (lacks_block && !verdicts->blockless_count++)
-        verdicts->blockless = row->tables->data;
+    if (lacks_block && !defects->blockless_count++)
+        defects->blockless = row->tables->data;
     if (gap.below || gap.from || gap.suspect)
         *ibf_tables_gap(tables, plane, sw) = gap;
 }
@@ -197,7 +197,7 @@ static void suspect_joined_tables(const IbfPlane *plane, IbfTables *tables, cons
 }
 
 static bool fill_plane(const IbfRecord *record, const IbfPlane *plane, IbfTables *tables, Row *rows,
-                       Verdicts *verdicts, GError **error)
+                       Defects *defects, GError **error)
 {
     const uint32_t count = plane->column_count;
     g_autofree uint16_t *lids = ibf_plane_column_lids(plane);
@@ -208,9 +208,9 @@ static bool fill_plane(const IbfRecord *record, const IbfPlane *plane, IbfTables
     for (uint32_t sw = 0; sw < plane->switch_count; sw++) {
         const IbfNodeId node = plane->switches[sw].node;
         if (rows[node].one)
-            return fail_disagreement(verdicts->fabric, &rows[node], error);
-        judge_row(verdicts, node, &rows[node], ibf_tables_row(tables, sw), lids, count);
-        mark_gaps(record, plane, tables, sw, &rows[node], verdicts);
+            return fail_disagreement(defects->fabric, &rows[node], error);
+        report_row(defects, node, &rows[node], ibf_tables_row(tables, sw), lids, count);
+        mark_gaps(record, plane, tables, sw, &rows[node], defects);
     }
     suspect_joined_tables(plane, tables, rows);
     return true;
@@ -222,34 +222,34 @@ static void report_switches(IbfFindings *findings, const char *code, const char 
     const size_t count = json_array_size(names);
     if (!count)
         return;
-    g_autofree char *more = count > 1 ? g_strdup_printf(" and %zu more", count - 1) : g_strdup("");
-    json_object_set(ibf_findings_add(findings, IBF_SEVERITY_UNDETERMINED, code, "%s %s%s", what,
-                                     json_string_value(json_array_get(names, 0)), more),
-                    "switches", names);
+    g_autofree char *first = ibf_json_first_few(names, 1, count, "");
+    json_object_set(
+        ibf_findings_add(findings, IBF_SEVERITY_UNDETERMINED, code, "%s %s", what, first),
+        "switches", names);
 }
 
-static void report_last_block(const Verdicts *verdicts)
+static void report_last_block(const Defects *defects)
 {
-    const IbfRecordTable *table = verdicts->blockless;
+    const IbfRecordTable *table = defects->blockless;
     if (!table)
         return;
     json_object_update_new(
         ibf_findings_add(
-            verdicts->findings, IBF_SEVERITY_UNDETERMINED, "last-lid-not-dumped",
+            defects->findings, IBF_SEVERITY_UNDETERMINED, "last-lid-not-dumped",
             "%s: LID %u is missing from %u table%s, so paths to it cannot be followed. "
             "dump_fts and ibroute leave out the highest LID if it is a multiple of 64. "
             "No option of theirs helps: use OpenSM's opensm-lfts.dump or ibdiagnet2.fdbs, or read "
             "block %u of each table with smpdump",
-            table->source->name, table->top, verdicts->blockless_count,
-            verdicts->blockless_count > 1 ? "s" : "", table->top / IBROUTE_BLOCK),
+            table->source->name, table->top, defects->blockless_count,
+            defects->blockless_count > 1 ? "s" : "", table->top / IBROUTE_BLOCK),
         json_pack("{s:s, s:i, s:i}", "file", table->source->name, "lid", (int)table->top, "tables",
-                  (int)verdicts->blockless_count));
+                  (int)defects->blockless_count));
 }
 
 /* No dump that is read says which ports and SLs use which private table. That does not matter
  * where a table agrees with table 0. */
-static void judge_private_tables(const IbfRecord *record, const IbfFabric *fabric,
-                                 IbfRouting *routing)
+static void report_private_tables(const IbfRecord *record, const IbfFabric *fabric,
+                                  IbfRouting *routing)
 {
     g_autoptr(json_t) names = json_array();
     g_autofree bool *named = g_new0(bool, fabric->node_count + 1);
@@ -300,21 +300,21 @@ bool ibf_record_fill_entries(const IbfRecord *record, const IbfFabric *fabric, I
     }
     g_autoptr(json_t) unnamed = json_array();
     g_autoptr(json_t) absent = json_array();
-    Verdicts verdicts = {
+    Defects defects = {
         .fabric = fabric, .findings = routing->findings, .unnamed = unnamed, .absent = absent};
     bool filled = true;
     for (uint32_t p = 0; filled && p < routing->graph->plane_count; p++)
-        filled = fill_plane(record, &routing->graph->planes[p], &routing->tables[p], rows,
-                            &verdicts, error);
+        filled = fill_plane(record, &routing->graph->planes[p], &routing->tables[p], rows, &defects,
+                            error);
     for (IbfNodeId node = 0; node < fabric->node_count; node++)
         g_slist_free(rows[node].tables);
     report_switches(routing->findings, "damaged-table", "so are the dumps of", unnamed);
     report_switches(
         routing->findings, "missing-table",
         "paths cannot be followed through switches for which no table was recorded:", absent);
-    report_last_block(&verdicts);
+    report_last_block(&defects);
     if (filled)
-        judge_private_tables(record, fabric, routing);
+        report_private_tables(record, fabric, routing);
     mark_guessed_lids(record, routing);
     return filled;
 }

@@ -88,9 +88,9 @@ static void open_switch(Reader *reader, const IbfSource *source, uint64_t guid)
 {
     close_switch(reader);
     reader->section = OUTSIDE;
-    const IbfNodeId node = ibf_record_node(reader->record, guid);
-    if (node == IBF_NONE || reader->fabric->nodes[node].kind != IBF_NODE_SWITCH) {
-        ibf_remarks_stranger(&reader->remarks, guid);
+    const IbfNodeId node = ibf_record_switch(reader->record, reader->fabric, guid);
+    if (node == IBF_NONE) {
+        ibf_remarks_unknown_guid(&reader->remarks, guid);
         return;
     }
     reader->groups = (IbfRecordGroups){node, g_array_new(FALSE, TRUE, sizeof(IbfPortSet)),
@@ -108,12 +108,12 @@ static bool read_group(Reader *reader, IbfScan scan)
         !ibf_take_decimal(&scan, &unused))
         return false;
     GArray *sets = reader->groups.sets;
-    guint place = GPOINTER_TO_UINT(g_hash_table_lookup(reader->places, GUINT_TO_POINTER(group)));
-    if (!place) {
+    uint32_t place = ibf_number_index_get(reader->places, group);
+    if (place == IBF_NONE) {
         if ((place = sets->len) > UINT16_MAX)
             return false;
         g_array_set_size(sets, place + 1);
-        g_hash_table_insert(reader->places, GUINT_TO_POINTER(group), GUINT_TO_POINTER(place));
+        ibf_number_index_put(reader->places, group, place);
     }
     for (; ibf_take_decimal(&scan, &port); ibf_take_words(&scan, ",")) {
         if (port > IBF_MAX_NODE_PORTS)
@@ -127,7 +127,7 @@ static bool read_group(Reader *reader, IbfScan scan)
 static bool read_entry(Reader *reader, IbfScan scan)
 {
     uint64_t lid;
-    uint32_t port, group;
+    uint32_t port, group = 0;
     if (!ibf_take_hex(&scan, &lid) || lid > IBF_MAX_LID || !ibf_take_decimal(&scan, &port) ||
         port > IBF_NO_ROUTE)
         return false;
@@ -144,9 +144,8 @@ static bool read_entry(Reader *reader, IbfScan scan)
     if (fixed)
         return true;
     /* Nothing says which packets use a private table's groups. */
-    const guint place =
-        GPOINTER_TO_UINT(g_hash_table_lookup(reader->places, GUINT_TO_POINTER(group)));
-    if (!place || reader->table.private_number)
+    const uint32_t place = ibf_number_index_get(reader->places, group);
+    if (place == IBF_NONE || reader->table.private_number)
         return false;
     GArray *set_of = reader->groups.set_of;
     g_array_set_size(set_of, MAX(set_of->len, (guint)lid + 1));
@@ -214,7 +213,7 @@ void ibf_record_read_groups(IbfRecord *record, const IbfFabric *fabric)
     g_autofree uint32_t *table_of = g_new0(uint32_t, fabric->node_count + 1);
     for (guint t = 0; t < record->tables->len; t++)
         table_of[g_array_index(record->tables, IbfRecordTable, t).node] = t + 1;
-    g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) places = ibf_number_table_new();
     g_autoptr(GByteArray) ports = g_byte_array_new();
     Reader reader = {
         .record = record, .fabric = fabric, .table_of = table_of, .places = places, .ports = ports};

@@ -37,7 +37,7 @@ static void select_port(Reader *reader, uint64_t guid)
     reader->first = port;
     reader->end = port == IBF_NONE ? port : port + 1;
     if (port == IBF_NONE)
-        ibf_remarks_stranger(&reader->remarks, guid);
+        ibf_remarks_unknown_guid(&reader->remarks, guid);
 }
 
 /* Takes the node GUID at the start of a row. Most rows repeat that of the row before. */
@@ -54,9 +54,9 @@ static bool select_node(Reader *reader, IbfScan *scan)
     if (!ibf_take_hex(scan, &guid))
         return false;
     reader->guid = (IbfScan){start, scan->at};
-    const IbfNodeId id = ibf_record_node(reader->record, guid);
+    const IbfNodeId id = ibf_number_index_get(reader->record->nodes, guid);
     if (id == IBF_NONE) {
-        ibf_remarks_stranger(&reader->remarks, guid);
+        ibf_remarks_unknown_guid(&reader->remarks, guid);
         reader->first = reader->end = IBF_NONE;
         return true;
     }
@@ -84,7 +84,7 @@ static bool prepare_sls(Reader *reader, uint32_t index)
     return true;
 }
 
-static void set_level(Reader *reader, IbfPortId port, uint64_t lid, uint8_t sl)
+static void set_sl(Reader *reader, IbfPortId port, uint64_t lid, uint8_t sl)
 {
     const IbfPlace place = reader->routing->graph->places[port];
     if (place.plane == IBF_NONE ||
@@ -118,7 +118,7 @@ static const char *read_sl(Reader *reader, IbfScan scan)
     if (sl >= IBF_SL_COUNT)
         return "an SL is at most 15";
     for (IbfPortId port = reader->first; port < reader->end; port++)
-        set_level(reader, port, lid + decimal, (uint8_t)sl);
+        set_sl(reader, port, lid + decimal, (uint8_t)sl);
     return NULL;
 }
 

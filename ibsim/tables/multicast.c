@@ -77,9 +77,9 @@ static void open_table(Reader *reader, IbfScan scan)
                          "the heading lacks the switch's GUID, as 0x and hex digits");
         return;
     }
-    const IbfNodeId node = ibf_record_node(reader->record, guid);
-    if (node == IBF_NONE || reader->fabric->nodes[node].kind != IBF_NODE_SWITCH)
-        ibf_remarks_stranger(&reader->remarks, guid);
+    const IbfNodeId node = ibf_record_switch(reader->record, reader->fabric, guid);
+    if (node == IBF_NONE)
+        ibf_remarks_unknown_guid(&reader->remarks, guid);
     else
         reader->node = &reader->fabric->nodes[node];
 }

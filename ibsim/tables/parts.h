@@ -2,8 +2,9 @@
 #pragma once
 
 #include "ibsim/base/error.h"
-#include "ibsim/tables/record.h"
+#include "ibsim/base/numbers.h"
 #include "ibsim/base/text/scan.h"
+#include "ibsim/tables/record.h"
 
 typedef enum {
     IBF_RECORD_UNKNOWN,
@@ -87,18 +88,21 @@ struct IbfRecord {
     GArray *groups;         /* of IbfRecordGroups */
     bool numbers_tables;    /* some file says PLFT_NUM */
     IbfSigns signs;
-    IbfPortId manager; /* IBF_NONE if it is not known */
-    GArray *guessed;   /* of IbfPortId: the ports whose LIDs are not known */
-    bool misfit;       /* the tables are not for the LIDs that the fabric was given */
-    uint64_t *guids;
+    IbfPortId manager;         /* IBF_NONE if it is not known */
+    GArray *guessed;           /* of IbfPortId: the ports whose LIDs are not known */
+    bool misfit;               /* the tables are not for the LIDs that the fabric was given */
     GHashTable *nodes, *ports; /* by GUID */
     IbfFindings *findings;
     unsigned threads;
 };
 
-/* IBF_NONE for a GUID that the fabric lacks. A switch is found as its port 0. */
-IbfNodeId ibf_record_node(const IbfRecord *record, uint64_t guid);
-IbfPortId ibf_record_port(const IbfRecord *record, uint64_t guid);
+/* These are IBF_NONE for a GUID that the fabric lacks. A switch's port is its port 0. */
+IbfNodeId ibf_record_switch(const IbfRecord *record, const IbfFabric *fabric, uint64_t guid);
+
+static inline IbfPortId ibf_record_port(const IbfRecord *record, uint64_t guid)
+{
+    return ibf_number_index_get(record->ports, guid);
+}
 
 static inline uint8_t ibf_record_entry(const IbfRecordTable *table, uint32_t lid)
 {
@@ -114,13 +118,13 @@ typedef struct {
     IbfProblems problems;
     uint32_t strays; /* lines that are not of the format, such as a prompt */
     uint32_t stray_lines[IBF_LINES_SHOWN];
-    uint32_t strangers; /* mentions of a GUID that the fabric lacks */
-    uint64_t stranger;
-    bool needs_all; /* rows that are about a stranger leave the verdict undetermined */
+    uint32_t unknown_guids; /* mentions of a GUID that the fabric lacks */
+    uint64_t first_unknown;
+    bool needs_all; /* rows that are about such a GUID leave the verdict undetermined */
 } IbfRemarks;
 
 void ibf_remarks_stray(IbfRemarks *remarks, uint32_t line);
-void ibf_remarks_stranger(IbfRemarks *remarks, uint64_t guid);
+void ibf_remarks_unknown_guid(IbfRemarks *remarks, uint64_t guid);
 
 /* Fails if there are problems, and else turns the rest into findings. It clears the remarks. */
 bool ibf_remarks_finish(IbfRemarks *remarks, IbfFindings *findings, GError **error);

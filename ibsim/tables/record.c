@@ -20,19 +20,6 @@ static void clear_table(void *data)
     g_free(((IbfRecordTable *)data)->ports);
 }
 
-/* GUIDs of one fabric may differ in any few of their bits. */
-static guint hash_guid(gconstpointer guid)
-{
-    return (guint)(*(const uint64_t *)guid * UINT64_C(0x9E3779B97F4A7C15) >> 32);
-}
-
-static void index_guid(GHashTable *index, uint64_t *key, uint64_t guid, uint32_t id)
-{
-    *key = guid;
-    if (!g_hash_table_contains(index, key))
-        g_hash_table_insert(index, key, GUINT_TO_POINTER(id + 1));
-}
-
 static IbfRecord *new_record(const IbfFabric *fabric, unsigned threads)
 {
     IbfRecord *record = g_new(IbfRecord, 1);
@@ -43,9 +30,8 @@ static IbfRecord *new_record(const IbfFabric *fabric, unsigned threads)
         .groups = g_array_new(FALSE, FALSE, sizeof(IbfRecordGroups)),
         .manager = IBF_NONE,
         .guessed = g_array_new(FALSE, FALSE, sizeof(IbfPortId)),
-        .guids = g_new(uint64_t, fabric->node_count + fabric->port_count + 1),
-        .nodes = g_hash_table_new(hash_guid, g_int64_equal),
-        .ports = g_hash_table_new(hash_guid, g_int64_equal),
+        .nodes = ibf_number_table_new(),
+        .ports = ibf_number_table_new(),
         .findings = ibf_findings_new(),
         .threads = threads,
     };
@@ -53,12 +39,11 @@ static IbfRecord *new_record(const IbfFabric *fabric, unsigned threads)
     g_array_set_clear_func(record->tables, clear_table);
     g_array_set_clear_func(record->private_tables, clear_table);
     g_array_set_clear_func(record->groups, ibf_record_groups_clear);
-    uint64_t *key = record->guids;
     for (IbfNodeId node = 0; node < fabric->node_count; node++)
-        index_guid(record->nodes, key++, fabric->nodes[node].guid, node);
+        ibf_number_index_add(record->nodes, fabric->nodes[node].guid, node);
     for (IbfPortId port = 0; port < fabric->port_count; port++)
         if (ibf_port_needs_lid(fabric, port))
-            index_guid(record->ports, key++, fabric->ports[port].guid, port);
+            ibf_number_index_add(record->ports, fabric->ports[port].guid, port);
     return record;
 }
 
@@ -74,19 +59,14 @@ void ibf_record_free(IbfRecord *record)
     g_array_unref(record->files);
     g_hash_table_unref(record->nodes);
     g_hash_table_unref(record->ports);
-    g_free(record->guids);
     ibf_findings_free(record->findings);
     g_free(record);
 }
 
-IbfNodeId ibf_record_node(const IbfRecord *record, uint64_t guid)
+IbfNodeId ibf_record_switch(const IbfRecord *record, const IbfFabric *fabric, uint64_t guid)
 {
-    return GPOINTER_TO_UINT(g_hash_table_lookup(record->nodes, &guid)) - 1;
-}
-
-IbfPortId ibf_record_port(const IbfRecord *record, uint64_t guid)
-{
-    return GPOINTER_TO_UINT(g_hash_table_lookup(record->ports, &guid)) - 1;
+    const IbfNodeId node = ibf_number_index_get(record->nodes, guid);
+    return node != IBF_NONE && fabric->nodes[node].kind == IBF_NODE_SWITCH ? node : IBF_NONE;
 }
 
 /* Takes the source, which the user named. */
@@ -120,15 +100,10 @@ static bool add_source(IbfRecord *record, IbfSource *source, GError **error)
 
 static void report_others(IbfRecord *record, const char *folder, json_t *names)
 {
-    g_autoptr(GString) list = g_string_new(NULL);
-    for (size_t i = 0; i < MIN(json_array_size(names), NAMES_SHOWN); i++)
-        g_string_append_printf(list, "%s%s", i ? ", " : "",
-                               json_string_value(json_array_get(names, i)));
-    if (json_array_size(names) > NAMES_SHOWN)
-        g_string_append_printf(list, " and %zu more", json_array_size(names) - NAMES_SHOWN);
+    g_autofree char *list = ibf_json_first_few(names, NAMES_SHOWN, json_array_size(names), "");
     g_autofree char *name = g_utf8_make_valid(folder, -1);
     json_object_set(ibf_findings_add(record->findings, IBF_SEVERITY_NOTE, "files-passed-over",
-                                     "%s: no tables in %s", name, list->str),
+                                     "%s: no tables in %s", name, list),
                     "files", names);
 }
 

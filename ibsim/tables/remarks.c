@@ -10,10 +10,10 @@ void ibf_remarks_stray(IbfRemarks *remarks, uint32_t line)
     remarks->strays++;
 }
 
-void ibf_remarks_stranger(IbfRemarks *remarks, uint64_t guid)
+void ibf_remarks_unknown_guid(IbfRemarks *remarks, uint64_t guid)
 {
-    if (!remarks->strangers++)
-        remarks->stranger = guid;
+    if (!remarks->unknown_guids++)
+        remarks->first_unknown = guid;
 }
 
 /* A folder may hold a file for each switch, so all files share one finding of a kind. Its evidence
@@ -42,17 +42,14 @@ static void add_file(IbfFindings *findings, IbfSeverity severity, const char *co
 
 static void report_strays(const IbfRemarks *remarks, IbfFindings *findings)
 {
-    g_autoptr(GString) text = g_string_new(remarks->problems.file);
-    g_string_append_printf(text, ": passed over line%s", remarks->strays > 1 ? "s" : "");
     json_t *lines = json_array();
-    for (uint32_t i = 0; i < MIN(remarks->strays, IBF_LINES_SHOWN); i++) {
-        g_string_append_printf(text, "%s %u", i ? "," : "", remarks->stray_lines[i]);
+    for (uint32_t i = 0; i < MIN(remarks->strays, IBF_LINES_SHOWN); i++)
         json_array_append_new(lines, json_integer(remarks->stray_lines[i]));
-    }
-    if (remarks->strays > IBF_LINES_SHOWN)
-        g_string_append_printf(text, " and %u more", remarks->strays - IBF_LINES_SHOWN);
-    g_string_append(text, ", not part of a table");
-    add_file(findings, IBF_SEVERITY_NOTE, "table-lines-passed-over", text->str,
+    g_autofree char *list = ibf_json_first_few(lines, IBF_LINES_SHOWN, remarks->strays, "");
+    g_autofree char *text =
+        g_strdup_printf("%s: passed over line%s %s, not part of a table", remarks->problems.file,
+                        remarks->strays > 1 ? "s" : "", list);
+    add_file(findings, IBF_SEVERITY_NOTE, "table-lines-passed-over", text,
              json_pack("{s:s, s:o, s:o}", "file", remarks->problems.file, "count",
                        json_integer(remarks->strays), "lines", lines));
 }
@@ -63,15 +60,16 @@ bool ibf_remarks_finish(IbfRemarks *remarks, IbfFindings *findings, GError **err
     ibf_problems_clear(&remarks->problems);
     if (remarks->strays)
         report_strays(remarks, findings);
-    if (remarks->strangers) {
-        g_autofree char *text = g_strdup_printf(
-            "%s: passed over the rows of 0x%016" PRIx64 "%s, which the fabric lacks",
-            remarks->problems.file, remarks->stranger, remarks->strangers > 1 ? " and others" : "");
+    if (remarks->unknown_guids) {
+        g_autofree char *text = g_strdup_printf("%s: passed over the rows of 0x%016" PRIx64
+                                                "%s, which the fabric lacks",
+                                                remarks->problems.file, remarks->first_unknown,
+                                                remarks->unknown_guids > 1 ? " and others" : "");
         add_file(findings, remarks->needs_all ? IBF_SEVERITY_UNDETERMINED : IBF_SEVERITY_WARNING,
                  "table-of-unknown-node", text,
                  json_pack("{s:s, s:o, s:o}", "file", remarks->problems.file, "count",
-                           json_integer(remarks->strangers), "guid",
-                           ibf_guid_json(remarks->stranger)));
+                           json_integer(remarks->unknown_guids), "guid",
+                           ibf_guid_json(remarks->first_unknown)));
     }
     return sound;
 }

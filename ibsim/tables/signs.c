@@ -1,6 +1,6 @@
 /* What OpenSM's log, its configuration and other files beside the tables tell of them. */
-#include "ibsim/tables/parts.h"
 #include "ibsim/formats/dump/sections.h"
+#include "ibsim/tables/parts.h"
 
 enum {
     HEAD_SIZE = 4096,
@@ -46,7 +46,7 @@ static const char *find(const IbfSource *source, const char *from, size_t most, 
                   strlen(text));
 }
 
-/* The last sweep counts. */
+/* The subnet manager's last sweep counts. */
 static bool read_log(IbfSigns *signs, const IbfSource *source)
 {
     const char *last = NULL;

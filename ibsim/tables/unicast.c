@@ -64,7 +64,7 @@ static void close_table(Reader *reader, const char *text_end)
         table->text.end = text_end;
         table->interrupted = reader->before_stray && table->entries >= reader->before_stray;
         if (table->node == IBF_NONE) {
-            ibf_remarks_stranger(&reader->piece->remarks, table->guid);
+            ibf_remarks_unknown_guid(&reader->piece->remarks, table->guid);
         } else if (g_atomic_int_add(&reader->table_counts[table->node], 1) < MAX_TABLES_OF_SWITCH) {
             table->ports = g_memdup2(reader->ports, table->end);
             g_array_append_val(reader->piece->tables, *table);
@@ -84,9 +84,7 @@ static void open_table(Reader *reader, IbfRecordTable table, IbfScan guid)
     }
     table.source = reader->piece->file->source;
     table.text = reader->lines;
-    table.node = ibf_record_node(reader->record, table.guid);
-    if (table.node != IBF_NONE && reader->fabric->nodes[table.node].kind != IBF_NODE_SWITCH)
-        table.node = IBF_NONE;
+    table.node = ibf_record_switch(reader->record, reader->fabric, table.guid);
     reader->table = table;
     reader->padded = true;
     reader->before_stray = 0;
@@ -318,8 +316,8 @@ static void join_piece(IbfRecord *record, const Piece *piece, uint32_t before, I
     for (uint32_t i = 0; i < piece->remarks.strays; i++)
         ibf_remarks_stray(remarks,
                           before + piece->remarks.stray_lines[MIN(i, IBF_LINES_SHOWN - 1)]);
-    for (uint32_t i = 0; i < piece->remarks.strangers; i++)
-        ibf_remarks_stranger(remarks, piece->remarks.stranger);
+    for (uint32_t i = 0; i < piece->remarks.unknown_guids; i++)
+        ibf_remarks_unknown_guid(remarks, piece->remarks.first_unknown);
     record->numbers_tables |= piece->numbers_tables;
     piece->file->has_multicast |= piece->has_multicast;
 }

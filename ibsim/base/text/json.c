@@ -20,3 +20,19 @@ json_t *ibf_json_read(const IbfSource *source, size_t max_size, GError **error)
                     MAX(cause.line, 1), cause.text);
     return root;
 }
+
+char *ibf_json_first_few(const json_t *list, size_t shown, size_t total, const char *unit)
+{
+    GString *text = g_string_new(NULL);
+    for (size_t i = 0; i < MIN(shown, total); i++) {
+        const json_t *item = json_array_get(list, i);
+        g_string_append(text, i ? ", " : "");
+        if (json_is_string(item))
+            g_string_append(text, json_string_value(item));
+        else
+            g_string_append_printf(text, "%s%lld", unit, json_integer_value(item));
+    }
+    if (total > shown)
+        g_string_append_printf(text, " and %zu more", total - shown);
+    return g_string_free(text, FALSE);
+}

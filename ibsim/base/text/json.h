@@ -22,6 +22,10 @@ static inline json_t *ibf_json_text(const char *text)
     return valid ? json_string_nocheck(valid) : json_null();
 }
 
+/* For a finding's message: the first few of the texts or numbers in its evidence, as in "line 3,
+ * line 7 and 5 more". `unit` stands before each number. The caller frees the result. */
+char *ibf_json_first_few(const json_t *list, size_t shown, size_t total, const char *unit);
+
 /* Adds one to a member of an object of counts. */
 static inline void ibf_count_up(json_t *counts, const char *key)
 {

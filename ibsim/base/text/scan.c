@@ -9,8 +9,7 @@ const uint8_t ibf_hex_digits[256] = {
 size_t ibf_wide_blank_size(const IbfScan *scan)
 {
     const gunichar c = g_utf8_get_char_validated(scan->at, scan->end - scan->at);
-    const bool blank =
-        ibf_is_invisible(c) || (g_unichar_validate(c) && g_unichar_isspace(c));
+    const bool blank = ibf_is_invisible(c) || (g_unichar_validate(c) && g_unichar_isspace(c));
     return blank ? (size_t)g_unichar_to_utf8(c, NULL) : 0;
 }
 

@@ -20,11 +20,10 @@ static bool is_ascii(const char *data, size_t size)
 
 static void copy_text(IbfText *text, const char *data, size_t size)
 {
-    text->ascii = is_ascii(data, size);
-    text->buffer = text->next =
-        text->ascii ? g_strndup(data, size) : g_utf8_make_valid(data, (gssize)size);
-    text->end = text->buffer + (text->ascii ? size : strlen(text->buffer));
-    text->line = 0;
+    const bool ascii = is_ascii(data, size);
+    char *copy = ascii ? g_strndup(data, size) : g_utf8_make_valid(data, (gssize)size);
+    *text = (IbfText){
+        .buffer = copy, .next = copy, .end = copy + (ascii ? size : strlen(copy)), .ascii = ascii};
 }
 
 bool ibf_text_init(IbfText *text, const IbfSource *source, GError **error)
@@ -51,7 +50,10 @@ bool ibf_text_init(IbfText *text, const IbfSource *source, GError **error)
 bool ibf_text_open(IbfText *text, const char *directory, const char *path, GError **error)
 {
     g_autoptr(IbfSource) source = ibf_source_open(directory, path, error);
-    return source && ibf_text_init(text, source, error);
+    if (!source || !ibf_text_init(text, source, error))
+        return false;
+    text->name = g_steal_pointer(&source->name);
+    return true;
 }
 
 size_t ibf_text_filler(const IbfSource *source)
@@ -71,6 +73,7 @@ void ibf_text_init_head(IbfText *text, const IbfSource *source)
 
 void ibf_text_clear(IbfText *text)
 {
+    g_clear_pointer(&text->name, g_free);
     g_clear_pointer(&text->buffer, g_free);
 }
 

@@ -6,6 +6,7 @@
 /* A copy of a source as valid UTF-8, which the calls below cut up in place. Bytes that are not
  * UTF-8 read as U+FFFD. Pieces stay valid until the text is cleared. */
 typedef struct {
+    char *name; /* for messages, if the text was opened by its path */
     char *buffer;
     char *next, *end;
     uint32_t line; /* the number of the line last returned */

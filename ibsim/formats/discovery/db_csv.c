@@ -255,8 +255,8 @@ static void index_nodes(const IbfDump *dump, GHashTable *nodes)
 }
 
 /* Without `nodes` it is for the cabling, which the file must have then. */
-static bool read_file(IbfFabric *fabric, const IbfSource *source, const IbfReadOptions *options,
-                      GHashTable *nodes, GError **error)
+bool ibf_db_csv_read_nodes(IbfFabric *fabric, const IbfSource *source,
+                           const IbfReadOptions *options, GHashTable *nodes, GError **error)
 {
     g_autoptr(GArray) ports = g_array_new(FALSE, FALSE, sizeof(Port));
     g_autoptr(GArray) labels = g_array_new(FALSE, FALSE, sizeof(Port));
@@ -271,16 +271,10 @@ static bool read_file(IbfFabric *fabric, const IbfSource *source, const IbfReadO
     return done;
 }
 
-bool ibf_db_csv_read_nodes(IbfFabric *fabric, const IbfSource *source,
-                           const IbfReadOptions *options, GHashTable *nodes, GError **error)
-{
-    return read_file(fabric, source, options, nodes, error);
-}
-
 static bool read_db_csv(IbfFabric *fabric, const IbfSource *source, const IbfReadOptions *options,
                         GError **error)
 {
-    return read_file(fabric, source, options, NULL, error);
+    return ibf_db_csv_read_nodes(fabric, source, options, NULL, error);
 }
 
 /* The rows below a section's start could pass for those of a cabling sheet, so they all count. */

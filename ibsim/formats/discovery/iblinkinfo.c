@@ -3,7 +3,6 @@
 #include "ibsim/base/text/names.h"
 #include "ibsim/formats/dump/description.h"
 #include "ibsim/formats/dump/dump.h"
-#include "ibsim/base/text/scan.h"
 #include "ibsim/formats/format.h"
 
 enum {

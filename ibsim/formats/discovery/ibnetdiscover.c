@@ -4,7 +4,6 @@
 
 #include "ibsim/base/text/names.h"
 #include "ibsim/formats/dump/dump.h"
-#include "ibsim/base/text/scan.h"
 
 enum {
     GUID_DIGITS = 16,
@@ -22,24 +21,18 @@ typedef struct {
     bool header_failed; /* so the port lines below it are not worth a message each */
 } Reader;
 
-static bool scan_kind(char **at, IbfNodeKind *kind)
-{
-    if (ibf_scan_word(at, "Switch"))
-        *kind = IBF_NODE_SWITCH;
-    else if (ibf_scan_word(at, "Ca") || ibf_scan_word(at, "Hca"))
-        *kind = IBF_NODE_ADAPTER;
-    else if (ibf_scan_word(at, "Rt"))
-        *kind = IBF_NODE_ROUTER;
-    else
-        return false;
-    return true;
-}
+static const IbfKindTag tags[] = {{"Switch", IBF_NODE_SWITCH},
+                                  {"Ca", IBF_NODE_ADAPTER},
+                                  {"Hca", IBF_NODE_ADAPTER},
+                                  {"Rt", IBF_NODE_ROUTER},
+                                  {0}};
 
 static bool is_header(char *line)
 {
     IbfNodeKind kind;
     uint32_t ports;
-    return scan_kind(&line, &kind) && ibf_scan_decimal(&line, &ports) && ibf_scan(&line, "\"");
+    return ibf_scan_kind(&line, tags, &kind) && ibf_scan_decimal(&line, &ports) &&
+           ibf_scan(&line, "\"");
 }
 
 /* "[3]", and not the "[root@host ~]#" of a prompt or the "[1] 4242" of a shell's job. */
@@ -345,7 +338,8 @@ static void read_line(Reader *reader, char *line)
         reader->has_labels |= strstr(at, "IBDIAG") != NULL;
     else if (is_port_line(at))
         read_port(reader, at);
-    else if (scan_kind(&rest, &kind) && !g_ascii_isalpha(*ibf_skip_blanks(rest)) && *rest != ':')
+    else if (ibf_scan_kind(&rest, tags, &kind) && !g_ascii_isalpha(*ibf_skip_blanks(rest)) &&
+             *rest != ':')
         read_header(reader, rest, kind);
     else if (is_composition(at))
         ibf_problems_add(&reader->dump.problems, reader->dump.text.line,

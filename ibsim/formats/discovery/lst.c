@@ -6,7 +6,6 @@
 #include "ibsim/formats/dump/description.h"
 #include "ibsim/formats/dump/dump.h"
 #include "ibsim/formats/dump/losses.h"
-#include "ibsim/base/text/scan.h"
 #include "ibsim/formats/format.h"
 
 enum {
@@ -31,19 +30,15 @@ IBF_INLINE bool scan_field(char **at, const char *key, uint64_t *value)
     return ibf_scan(at, key) && ibf_scan_hex(at, value);
 }
 
+static const IbfKindTag tags[] = {{"SW", IBF_NODE_SWITCH},
+                                  {"CA", IBF_NODE_ADAPTER},
+                                  {"Rt", IBF_NODE_ROUTER},
+                                  {"RTR", IBF_NODE_ROUTER},
+                                  {0}};
+
 static bool scan_kind(char **at, IbfNodeKind *kind)
 {
-    if (!ibf_scan(at, "{"))
-        return false;
-    if (ibf_scan_word(at, "SW"))
-        *kind = IBF_NODE_SWITCH;
-    else if (ibf_scan_word(at, "CA"))
-        *kind = IBF_NODE_ADAPTER;
-    else if (ibf_scan_word(at, "Rt") || ibf_scan_word(at, "RTR"))
-        *kind = IBF_NODE_ROUTER;
-    else
-        return false;
-    return true;
+    return ibf_scan(at, "{") && ibf_scan_kind(at, tags, kind);
 }
 
 static bool scan_group(char **at, Group *group)

@@ -1,20 +1,9 @@
 /* The output of ibnetdiscover -p: a row for each port, with its peer if it has one. */
 #include "ibsim/formats/dump/dump.h"
-#include "ibsim/base/text/scan.h"
 #include "ibsim/formats/format.h"
 
-static bool scan_kind(char **at, IbfNodeKind *kind)
-{
-    if (ibf_scan_word(at, "SW"))
-        *kind = IBF_NODE_SWITCH;
-    else if (ibf_scan_word(at, "CA"))
-        *kind = IBF_NODE_ADAPTER;
-    else if (ibf_scan_word(at, "RT"))
-        *kind = IBF_NODE_ROUTER;
-    else
-        return false;
-    return true;
-}
+static const IbfKindTag tags[] = {
+    {"SW", IBF_NODE_SWITCH}, {"CA", IBF_NODE_ADAPTER}, {"RT", IBF_NODE_ROUTER}, {0}};
 
 static bool scan_guid(char **at, uint64_t *guid)
 {
@@ -24,7 +13,7 @@ static bool scan_guid(char **at, uint64_t *guid)
 /* "SW 7 3 0x00000000000000a1", in which the LID may be blank */
 static bool scan_end(char **at, IbfNodeKind *kind, IbfDumpEnd *end)
 {
-    if (!scan_kind(at, kind) || !ibf_scan_lid(at, &end->lid))
+    if (!ibf_scan_kind(at, tags, kind) || !ibf_scan_lid(at, &end->lid))
         return false;
     if (scan_guid(at, &end->guid)) {
         end->number = end->lid;
@@ -124,7 +113,8 @@ static bool read_ports(IbfFabric *fabric, const IbfSource *source, const IbfRead
     for (char *line; (line = ibf_text_line(&dump.text));) {
         char *rest = line;
         IbfNodeKind kind;
-        if (scan_kind(&rest, &kind) && *rest <= ' ' && !g_ascii_isalpha(*ibf_skip_blanks(rest))) {
+        if (ibf_scan_kind(&rest, tags, &kind) && *rest <= ' ' &&
+            !g_ascii_isalpha(*ibf_skip_blanks(rest))) {
             if (!read_row(&dump, line))
                 ibf_dump_damaged(&dump, "a port, as in: SW 7 3 0xGUID 4x HDR - CA 9 1 0xGUID "
                                         "( 'leaf1' - 'n1 HCA-1' )");

@@ -160,9 +160,9 @@ static void check_link(const Linking *linking, uint32_t index)
         return;
     }
     if (port->peer != b) {
-        const uint32_t rival = linking->made[a] ? linking->made[a] : linking->made[b];
+        const uint32_t earlier = linking->made[a] ? linking->made[a] : linking->made[b];
         g_autofree char *what = g_strdup_printf("needs a port that line %u links elsewhere%s",
-                                                ibf_dump_link(dump, rival - 1)->line,
+                                                ibf_dump_link(dump, earlier - 1)->line,
                                                 dump->handwritten ? "" : ", and is left out");
         note_link(dump, IBF_ODD_CONFLICT, link, what);
         return;

@@ -6,6 +6,7 @@
 
 #include "ibsim/base/error.h"
 #include "ibsim/base/numbers.h"
+#include "ibsim/base/text/scan.h"
 #include "ibsim/base/text/text.h"
 #include "ibsim/fabric.h"
 
@@ -110,6 +111,20 @@ static inline IbfDumpNode *ibf_dump_node(const IbfDump *dump, uint32_t index)
 static inline IbfDumpLink *ibf_dump_link(const IbfDump *dump, uint32_t index)
 {
     return &g_array_index(dump->links, IbfDumpLink, index);
+}
+
+typedef struct {
+    const char *word;
+    IbfNodeKind kind;
+} IbfKindTag;
+
+/* Takes a format's word for a kind of node. The tags end with {0}. */
+static inline bool ibf_scan_kind(char **at, const IbfKindTag *tags, IbfNodeKind *kind)
+{
+    while (tags->word && !ibf_scan_word(at, tags->word))
+        tags++;
+    *kind = tags->kind;
+    return tags->word != NULL;
 }
 
 /* These add a node at the current line, which moves the records of the others. */

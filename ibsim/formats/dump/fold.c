@@ -74,12 +74,9 @@ static bool is_internal(const Folding *folding, const IbfDumpLink *link)
 static Plug *plug_of(Folding *folding, const IbfDumpEnd *end)
 {
     const uint64_t key = (uint64_t)folding->chips[end->node].first << 8 | end->number;
-    uint32_t index = ibf_number_index_get(folding->plug_index, key);
-    if (index == IBF_NONE) {
-        index = folding->plugs->len;
-        g_array_set_size(folding->plugs, index + 1);
-        ibf_number_index_put(folding->plug_index, key, index);
-    }
+    uint32_t index = ibf_number_index_add(folding->plug_index, key, folding->plugs->len);
+    if (index == IBF_NONE)
+        index = g_array_set_size(folding->plugs, folding->plugs->len + 1)->len - 1;
     return &g_array_index(folding->plugs, Plug, index);
 }
 

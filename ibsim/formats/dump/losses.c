@@ -9,8 +9,7 @@ static bool is_plain_label(const IbfFabric *fabric, const IbfPort *port)
 {
     const char *slash = strrchr(port->plug, '/');
     const char *last = slash ? slash + 1 : port->plug;
-    const IbfNode *node = &fabric->nodes[port->node];
-    const char *chip = node->name + strlen(fabric->systems[node->system].name) + 1;
+    const char *chip = ibf_chip_name(fabric, &fabric->nodes[port->node]);
     uint32_t number;
     return *last == 'P' && ibf_parse_decimal(last + 1, UINT8_MAX, &number) &&
            number == port->number &&

@@ -41,11 +41,9 @@ static void merge_repeats(IbfDump *dump)
     for (guint i = 0; i < dump->links->len; i++) {
         const IbfDumpLink *link = ibf_dump_link(dump, i);
         const uint64_t key = port_key(identity(dump, link->near.node), link->near.number);
-        const uint32_t earlier = ibf_number_index_get(claims, key);
-        if (earlier == IBF_NONE)
-            ibf_number_index_put(claims, key, i);
-        else if (ibf_dump_link(dump, earlier)->far.node != link->far.node ||
-                 ibf_dump_link(dump, earlier)->far.number != link->far.number)
+        const uint32_t earlier = ibf_number_index_add(claims, key, i);
+        const IbfDumpEnd *far = &ibf_dump_link(dump, earlier == IBF_NONE ? i : earlier)->far;
+        if (far->node != link->far.node || far->number != link->far.number)
             ibf_dump_node(dump, link->near.node)->same_as = IBF_NONE;
     }
     follow_merges(dump);
@@ -135,16 +133,13 @@ static void split_adapters(IbfDump *dump)
                 continue;
             const uint64_t key = port_key(end->node, end->number);
             const uint32_t plug = (uint32_t)port_key(other->node, other->number);
-            const uint32_t holder = ibf_number_index_get(holders, key);
-            if (holder == IBF_NONE)
-                ibf_number_index_put(holders, key, plug);
+            const uint32_t holder = ibf_number_index_add(holders, key, plug);
             if (holder == IBF_NONE || holder == plug)
                 continue;
-            if (ibf_number_index_get(copies, plug) == IBF_NONE) {
+            if (ibf_number_index_add(copies, plug, dump->nodes->len) == IBF_NONE) {
                 IbfDumpNode copy = *ibf_dump_node(dump, end->node);
                 copy.original = end->node;
                 copy.line = link->line;
-                ibf_number_index_put(copies, plug, dump->nodes->len);
                 g_array_append_val(dump->nodes, copy);
             }
             end->node = ibf_number_index_get(copies, plug);

@@ -70,9 +70,8 @@ static bool rename_all(IbfDump *dump, GHashTable *names)
 
 bool ibf_dump_apply_names(IbfDump *dump, const IbfReadOptions *options, GError **error)
 {
-    g_autoptr(IbfSource) source = ibf_source_open(options->directory, options->node_names, error);
     g_auto(IbfText) text = {0};
-    if (!source || !ibf_text_init(&text, source, error))
+    if (!ibf_text_open(&text, options->directory, options->node_names, error))
         return false;
     g_autoptr(GHashTable) names = ibf_number_table_new();
     uint32_t first_bad = 0;
@@ -80,15 +79,15 @@ bool ibf_dump_apply_names(IbfDump *dump, const IbfReadOptions *options, GError *
     if (bad && !g_hash_table_size(names))
         return ibf_set_error(
             error, IBF_ERROR_INPUT,
-            "%s:%u: this is not a node-name-map, whose lines read: 0xGUID \"name\"", source->name,
+            "%s:%u: this is not a node-name-map, whose lines read: 0xGUID \"name\"", text.name,
             first_bad);
     IbfFindings *findings = dump->fabric->findings;
     if (bad)
         ibf_findings_add(findings, IBF_SEVERITY_WARNING, "name-map",
-                         "%s:%u: passed over %u line%s without a GUID and a name", source->name,
+                         "%s:%u: passed over %u line%s without a GUID and a name", text.name,
                          first_bad, bad, bad > 1 ? "s" : "");
     if (!rename_all(dump, names))
         ibf_findings_add(findings, IBF_SEVERITY_WARNING, "name-map", "%s names no node of %s",
-                         source->name, dump->problems.file);
+                         text.name, dump->problems.file);
     return true;
 }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "ibsim/base/text/names.h"
+#include "ibsim/base/text/scan.h"
 #include "ibsim/formats/losses.h"
 #include "ibsim/formats/sheet/devices.h"
 #include "ibsim/systems/adapters.h"
@@ -34,7 +35,7 @@ G_GNUC_PRINTF(2, 3) static const char *print(const Packer *packer, const char *f
 static bool reads_back(gunichar c, IbfBoxStyle style)
 {
     if (c >= 0x7F)
-        return c != 0xFFFD && c != 0xFEFF && c != 0x200B && !g_unichar_isspace(c) &&
+        return c != 0xFFFD && !ibf_is_invisible(c) && !g_unichar_isspace(c) &&
                !g_unichar_iscntrl(c);
     return c >= ' ' && (style == IBF_BOXES_SHEET || !strchr(" #,;\"/", (int)c));
 }

@@ -255,20 +255,20 @@ static void blame_over_cabled(IbfPlan *plan, IbfPortId port, uint32_t line)
 typedef struct {
     IbfCable *first;
     bool over_cabled;
-} Socket;
+} Plug;
 
-static void plug_in(IbfPlan *plan, Socket *sockets, IbfCable *cable)
+static void plug_in(IbfPlan *plan, Plug *plugs, IbfCable *cable)
 {
     for (size_t side = 0; side < 2; side++) {
         const IbfPortId port = cable->ends[side].port, peer = cable->ends[!side].port;
-        Socket *socket = &sockets[port];
-        IbfCable *first = socket->first;
+        Plug *plug = &plugs[port];
+        IbfCable *first = plug->first;
         if (!first) {
-            socket->first = cable;
+            plug->first = cable;
         } else if (first->ends[first->ends[0].port == port].port != peer) {
-            if (!socket->over_cabled)
+            if (!plug->over_cabled)
                 blame_over_cabled(plan, port, cable->line);
-            socket->over_cabled = true;
+            plug->over_cabled = true;
         } else if (side == 0 && ibf_rates_clash(first->rate, cable->rate)) {
             ibf_problems_add(
                 &plan->problems, cable->line, "this cable is %s here, but %s at line %u",
@@ -286,21 +286,21 @@ bool ibf_plan_build(IbfPlan *plan, GError **error)
 {
     build_systems(plan);
     IbfFabric *fabric = plan->fabric;
-    g_autofree Socket *sockets = g_new0(Socket, fabric->port_count + 1);
+    g_autofree Plug *plugs = g_new0(Plug, fabric->port_count + 1);
     IbfCable *const end = plan->cables + plan->cable_count;
     for (IbfCable *cable = plan->cables; cable < end; cable++) {
         if (is_whole(cable) && cable->ends[0].port == cable->ends[1].port) {
             g_autofree char *name = ibf_fabric_port_name(fabric, cable->ends[0].port);
             ibf_problems_add(&plan->problems, cable->line, "plug %s is cabled to itself", name);
         } else if (is_whole(cable)) {
-            plug_in(plan, sockets, cable);
+            plug_in(plan, plugs, cable);
         }
     }
     if (!ibf_problems_check(&plan->problems, error))
         return false;
     for (const IbfCable *cable = plan->cables; cable < end; cable++) {
         const IbfPortId a = cable->ends[0].port, b = cable->ends[1].port;
-        if (sockets[a].first != cable)
+        if (plugs[a].first != cable)
             continue;
         const IbfRate rate =
             cable->rate_is_final ? cable->rate : ibf_fabric_cable_rate(fabric, a, b, cable->rate);

@@ -89,19 +89,10 @@ static void report(const IbfSheet *sheet, IbfSeverity severity, const char *code
     const size_t count = json_array_size(list);
     if (!count)
         return;
-    g_autoptr(GString) text = g_string_new(NULL);
+    g_autofree char *text = ibf_json_first_few(list, EXAMPLES, count, "line ");
     const bool lines = json_is_integer(json_array_get(list, 0));
-    for (size_t i = 0; i < MIN(count, EXAMPLES); i++) {
-        const json_t *item = json_array_get(list, i);
-        if (lines)
-            g_string_append_printf(text, "%sline %lld", i ? ", " : "", json_integer_value(item));
-        else
-            g_string_append_printf(text, "%s%s", i ? ", " : "", json_string_value(item));
-    }
-    if (count > EXAMPLES)
-        g_string_append_printf(text, " and %zu more", count - EXAMPLES);
     json_object_set(ibf_findings_add(sheet->plan.fabric->findings, severity, code, "%s: %s: %s",
-                                     sheet->plan.problems.file, what, text->str),
+                                     sheet->plan.problems.file, what, text),
                     lines ? "lines" : "names", list);
 }
 

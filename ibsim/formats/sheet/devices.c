@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "ibsim/base/text/names.h"
-#include "ibsim/base/text/text.h"
 #include "ibsim/base/text/scan.h"
+#include "ibsim/base/text/text.h"
 
 enum {
     BOARD_PLUGS = IBF_MAX_NODE_PORTS / 2,
@@ -156,7 +156,7 @@ static uint32_t add_switch(IbfTemplate *template, char letter, unsigned index, u
                                                              .ports_made_up = made_up});
 }
 
-/* More plugs than a chip has ports: two levels of chips, with an uplink for each plug. */
+/* More plugs than a chip has ports: two tiers of chips, with an uplink for each plug. */
 static void model_chassis(IbfTemplate *template, const GPtrArray *labels)
 {
     const unsigned spines = (labels->len - 1) / IBF_MAX_NODE_PORTS + 1;

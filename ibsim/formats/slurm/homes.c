@@ -1,4 +1,5 @@
-/* Which plane and leaf stand for a server that has several cables. */
+/* Slurm lists a server under one switch, so one of its hosts must stand for it: its home. Planes
+ * are ranked, the likeliest compute plane first, and the home is the lowest rail on the best. */
 #include <stdlib.h>
 
 #include "ibsim/base/text/names.h"
@@ -17,13 +18,13 @@ typedef struct {
     uint32_t leaves; /* with shared servers */
     uint32_t own_servers, shared_servers;
     bool asked, major;
-} Merit;
+} PlaneScore;
 
 typedef struct {
     const IbfFabric *fabric;
     const IbfGraph *graph;
     const uint32_t *rail; /* by port */
-    Merit *merits;        /* best first */
+    PlaneScore *scores;   /* best first */
     uint32_t *rank;       /* by plane: its place among them */
     uint32_t *planes;     /* by system: how many it is on */
     IbfPortId *homes;
@@ -48,22 +49,22 @@ static void count_planes(const Placing *placing)
 }
 
 /* `gbps` is by system, and all zero before and after. */
-static Merit weigh(const Placing *placing, uint32_t index, double *gbps)
+static PlaneScore score_plane(const Placing *placing, uint32_t index, double *gbps)
 {
     const IbfPlane *plane = &placing->graph->planes[index];
-    Merit merit = {.index = index, .first_rail = IBF_NONE};
+    PlaneScore score = {.index = index, .first_rail = IBF_NONE};
     for (uint32_t h = 0; h < plane->host_count; h++) {
         const IbfPortId host = plane->destinations[h].port;
-        merit.first_rail = MIN(merit.first_rail, placing->rail[host]);
+        score.first_rail = MIN(score.first_rail, placing->rail[host]);
         gbps[server_of(placing, host)] += MAX(ibf_rate_gbps(placing->fabric->ports[host].rate), 1);
     }
     for (uint32_t h = 0; h < plane->host_count; h++) {
         const IbfSystemId server = server_of(placing, plane->destinations[h].port);
         if (placing->planes[server] > 1) {
-            merit.shared_servers += gbps[server] > 0;
-            merit.gbps = MAX(merit.gbps, gbps[server]);
+            score.shared_servers += gbps[server] > 0;
+            score.gbps = MAX(score.gbps, gbps[server]);
         } else {
-            merit.own_servers += gbps[server] > 0;
+            score.own_servers += gbps[server] > 0;
         }
         gbps[server] = 0;
     }
@@ -71,16 +72,16 @@ static Merit weigh(const Placing *placing, uint32_t index, double *gbps)
         bool shared = false;
         for (uint32_t h = sw->first_host; h < sw->first_host + sw->host_count; h++)
             shared |= placing->planes[server_of(placing, plane->destinations[h].port)] > 1;
-        merit.leaves += shared;
+        score.leaves += shared;
     }
-    return merit;
+    return score;
 }
 
 #define MORE_FIRST(a, b) (((a) < (b)) - ((a) > (b)))
 
 /* A compute plane gives a server more bandwidth than a storage plane, or has it spread over more
  * leaves. Storage servers are on their plane alone. Rails that are planes compare equal. */
-static int compare_roles(const Merit *a, const Merit *b)
+static int compare_roles(const PlaneScore *a, const PlaneScore *b)
 {
     int order = MORE_FIRST(a->major, b->major);
     order = order ? order : MORE_FIRST(a->gbps, b->gbps);
@@ -88,9 +89,9 @@ static int compare_roles(const Merit *a, const Merit *b)
     return order ? order : MORE_FIRST(b->own_servers, a->own_servers);
 }
 
-static int compare_merits(const void *first, const void *second)
+static int compare_scores(const void *first, const void *second)
 {
-    const Merit *a = first, *b = second;
+    const PlaneScore *a = first, *b = second;
     int order = MORE_FIRST(a->asked, b->asked);
     order = order ? order : compare_roles(a, b);
     order = order ? order : MORE_FIRST(a->shared_servers, b->shared_servers);
@@ -102,31 +103,31 @@ static void rank_planes(const Placing *placing, uint32_t asked)
 {
     const uint32_t count = placing->graph->plane_count;
     g_autofree double *gbps = g_new0(double, placing->fabric->system_count + 1);
-    Merit *merits = placing->merits;
+    PlaneScore *scores = placing->scores;
     uint32_t most = 0;
     count_planes(placing);
     for (uint32_t p = 0; p < count; p++) {
-        merits[p] = weigh(placing, p, gbps);
-        most = MAX(most, merits[p].shared_servers);
+        scores[p] = score_plane(placing, p, gbps);
+        most = MAX(most, scores[p].shared_servers);
     }
     for (uint32_t p = 0; p < count; p++) {
-        merits[p].asked = p == asked;
-        merits[p].major = merits[p].leaves && SIDE_PLANE * merits[p].shared_servers >= most;
+        scores[p].asked = p == asked;
+        scores[p].major = scores[p].leaves && SIDE_PLANE * scores[p].shared_servers >= most;
     }
-    qsort(merits, count, sizeof *merits, compare_merits);
+    qsort(scores, count, sizeof *scores, compare_scores);
     for (uint32_t i = 0; i < count; i++)
-        placing->rank[merits[i].index] = i;
+        placing->rank[scores[i].index] = i;
 }
 
-static const Merit *merit_of(const Placing *placing, IbfPortId host)
+static const PlaneScore *score_of(const Placing *placing, IbfPortId host)
 {
-    return &placing->merits[placing->rank[placing->graph->places[host].plane]];
+    return &placing->scores[placing->rank[placing->graph->places[host].plane]];
 }
 
 /* The lower, the better a host stands for its server. */
-static uint64_t standing(const Placing *placing, IbfPortId host)
+static uint64_t host_rank(const Placing *placing, IbfPortId host)
 {
-    return (uint64_t)(merit_of(placing, host) - placing->merits) << 32 | placing->rail[host];
+    return (uint64_t)(score_of(placing, host) - placing->scores) << 32 | placing->rail[host];
 }
 
 static IbfNodeId leaf_of(const Placing *placing, IbfPortId host)
@@ -134,21 +135,22 @@ static IbfNodeId leaf_of(const Placing *placing, IbfPortId host)
     return placing->fabric->ports[placing->fabric->ports[host].peer].node;
 }
 
-/* The home that most of the servers have which use this rail of a switch, but stand elsewhere. */
-static IbfPortId home_of_like(const Placing *placing, const IbfDestination *hosts, uint32_t count,
-                              uint32_t rail)
+/* The home that most of the servers have which use this rail of a switch, but are listed elsewhere.
+ * Among homes of the best rank, it is found by the Boyer-Moore majority vote. */
+static IbfPortId majority_home(const Placing *placing, const IbfDestination *hosts, uint32_t count,
+                               uint32_t rail)
 {
     IbfPortId best = IBF_NONE;
     uint32_t lead = 0;
     for (const IbfDestination *host = hosts; host < hosts + count; host++) {
         const IbfPortId home = placing->homes[server_of(placing, host->port)];
         if (placing->rail[host->port] != rail || home == host->port ||
-            compare_roles(merit_of(placing, home), merit_of(placing, host->port)) != 0)
+            compare_roles(score_of(placing, home), score_of(placing, host->port)) != 0)
             continue;
-        const bool rival = lead && standing(placing, home) == standing(placing, best);
-        if (rival) {
+        const bool same_rank = lead && host_rank(placing, home) == host_rank(placing, best);
+        if (same_rank) {
             lead = leaf_of(placing, home) == leaf_of(placing, best) ? lead + 1 : lead - 1;
-        } else if (!lead || standing(placing, home) < standing(placing, best)) {
+        } else if (!lead || host_rank(placing, home) < host_rank(placing, best)) {
             best = home;
             lead = 1;
         }
@@ -157,7 +159,7 @@ static IbfPortId home_of_like(const Placing *placing, const IbfDestination *host
 }
 
 /* A server that lacks its first rail still belongs with those that share its other leaves. */
-static void join_like(const Placing *placing, IbfPortId *joined)
+static void join_neighbours(const Placing *placing, IbfPortId *joined)
 {
     const IbfGraph *graph = placing->graph;
     for (const IbfPlane *plane = graph->planes; plane < graph->planes + graph->plane_count; plane++)
@@ -165,23 +167,23 @@ static void join_like(const Placing *placing, IbfPortId *joined)
             const IbfSwitch *leaf = &plane->switches[plane->leaves[i]];
             const IbfDestination *hosts = plane->destinations + leaf->first_host;
             uint32_t rail = IBF_NONE;
-            IbfPortId like = IBF_NONE;
+            IbfPortId majority = IBF_NONE;
             for (const IbfDestination *host = hosts; host < hosts + leaf->host_count; host++) {
                 const IbfSystemId server = server_of(placing, host->port);
                 if (placing->homes[server] != host->port)
                     continue;
                 if (placing->rail[host->port] != rail) {
                     rail = placing->rail[host->port];
-                    like = home_of_like(placing, hosts, leaf->host_count, rail);
+                    majority = majority_home(placing, hosts, leaf->host_count, rail);
                 }
-                joined[server] = like == IBF_NONE ? host->port : like;
+                joined[server] = majority == IBF_NONE ? host->port : majority;
             }
         }
 }
 
 static const char *plane_name(const Placing *placing, uint32_t rank)
 {
-    const IbfPlane *plane = &placing->graph->planes[placing->merits[rank].index];
+    const IbfPlane *plane = &placing->graph->planes[placing->scores[rank].index];
     const IbfFabric *fabric = placing->fabric;
     if (!plane->switch_count)
         return ibf_port_node(fabric, plane->destinations[0].port)->name;
@@ -191,14 +193,14 @@ static const char *plane_name(const Placing *placing, uint32_t rank)
 
 static void name_choice(const Placing *placing, IbfFindings *findings)
 {
-    const Merit *merits = placing->merits;
-    if (placing->graph->plane_count < 2 || !merits[0].shared_servers || !merits[1].shared_servers)
+    const PlaneScore *scores = placing->scores;
+    if (placing->graph->plane_count < 2 || !scores[0].shared_servers || !scores[1].shared_servers)
         return;
     json_t *evidence = ibf_findings_add(
         findings, IBF_SEVERITY_NOTE, "plane-chosen",
         "servers that are on several planes are listed in the plane of %s (%s); --plane %s takes "
         "another",
-        plane_name(placing, 0), ibf_counted(merits[0].shared_servers, "server").text,
+        plane_name(placing, 0), ibf_counted(scores[0].shared_servers, "server").text,
         plane_name(placing, 1));
     json_object_set_new(evidence, "plane", json_string(plane_name(placing, 0)));
 }
@@ -213,22 +215,22 @@ IbfPortId *ibf_slurm_homes_new(const IbfFabric *fabric, const IbfGraph *graph, c
     }
     g_auto(IbfRails) rails;
     ibf_rails_init(&rails, fabric);
-    g_autofree Merit *merits = g_new0(Merit, graph->plane_count + 1);
+    g_autofree PlaneScore *scores = g_new0(PlaneScore, graph->plane_count + 1);
     g_autofree uint32_t *rank = g_new0(uint32_t, graph->plane_count + 1);
     g_autofree uint32_t *planes = g_new0(uint32_t, fabric->system_count + 1);
     g_autofree IbfPortId *homes = g_new(IbfPortId, fabric->system_count + 1);
     memset(homes, 0xFF, (fabric->system_count + 1) * sizeof *homes);
-    const Placing placing = {fabric, graph, rails.rail, merits, rank, planes, homes};
+    const Placing placing = {fabric, graph, rails.rail, scores, rank, planes, homes};
     rank_planes(&placing, plane ? graph->places[asked].plane : IBF_NONE);
     for (IbfPortId host = 0; host < fabric->port_count; host++) {
         if (rails.rail[host] == IBF_NONE || graph->places[host].plane == IBF_NONE)
             continue;
         IbfPortId *home = &homes[server_of(&placing, host)];
-        if (*home == IBF_NONE || standing(&placing, host) < standing(&placing, *home))
+        if (*home == IBF_NONE || host_rank(&placing, host) < host_rank(&placing, *home))
             *home = host;
     }
     IbfPortId *joined = g_memdup2(homes, (fabric->system_count + 1) * sizeof *homes);
-    join_like(&placing, joined);
+    join_neighbours(&placing, joined);
     name_choice(&placing, findings);
     return joined;
 }

@@ -1,4 +1,4 @@
-/* Dragonfly+ of Shpiner and others (2017): each group is a two-level fat tree, and the spines of
+/* Dragonfly+ of Shpiner and others (2017): each group is a two-tier fat tree, and the spines of
  * different groups are joined. */
 #include "ibsim/generate/families/dragonfly.h"
 

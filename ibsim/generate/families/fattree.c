@@ -4,22 +4,22 @@
 enum {
     RADIX,
     HOSTS,
-    LEVELS,
+    TIERS,
     BLOCKING
 };
 
 static bool plan(const IbfValue *values, IbfTreeDesign *tree, GError **error)
 {
     const uint32_t radix = values[RADIX].number, hosts = values[HOSTS].number;
-    const uint32_t levels = values[LEVELS].number;
-    if (levels == 1 || (!levels && hosts <= radix)) {
+    const uint32_t tiers = values[TIERS].number;
+    if (tiers == 1 || (!tiers && hosts <= radix)) {
         *tree = (IbfTreeDesign){.tiers = {{radix, 1, 1}}, .height = 1, .leaves = 1};
         return hosts <= radix ||
                ibf_set_error(error, IBF_ERROR_USAGE, "one switch holds at most %u hosts", radix);
     }
     const double blocking = values[BLOCKING].ratio;
     const uint32_t down = ibf_leaf_hosts(radix, blocking);
-    return ibf_tree_design_plan(tree, radix, down, blocking, ibf_groups_of(hosts, down), levels,
+    return ibf_tree_design_plan(tree, radix, down, blocking, ibf_groups_of(hosts, down), tiers,
                                 error);
 }
 
@@ -46,7 +46,7 @@ const IbfFamily ibf_family_fattree = {
         {
             [RADIX] = IBF_RADIX_PARAMETER(.required = true),
             [HOSTS] = IBF_HOSTS_PARAMETER(.required = true),
-            [LEVELS] = {.name = "levels", .min = 1, .max = IBF_MAX_LIST},
+            [TIERS] = {.name = "levels", .min = 1, .max = IBF_MAX_LIST},
             [BLOCKING] = {.name = "blocking", .type = IBF_PARAMETER_RATIO},
         },
     .measure = measure,

@@ -1,4 +1,5 @@
 /* Jellyfish of Singla and others (2012): a random regular graph, here always a connected one. */
+#include "ibsim/base/keys.h"
 #include "ibsim/generate/family.h"
 
 enum {
@@ -45,8 +46,8 @@ static void fill_ring(const Graph *graph)
     }
 }
 
-/* Turns pairs of cables a-b and c-d into a-c and b-d. Unlike pairing free ports at random, that
- * never gets stuck, however dense the graph. */
+/* Double-edge swaps: turns pairs of cables a-b and c-d into a-c and b-d. Unlike pairing free ports
+ * at random, that never gets stuck, however dense the graph. */
 static void shuffle(const Graph *graph, GRand *random)
 {
     const uint32_t ends = graph->count * graph->degree;
@@ -66,19 +67,13 @@ static void shuffle(const Graph *graph, GRand *random)
 
 static bool is_connected(const Graph *graph)
 {
-    g_autofree bool *seen = g_new0(bool, graph->count);
-    g_autofree uint16_t *queue = g_new0(uint16_t, graph->count);
-    uint32_t length = 1;
-    seen[0] = true;
-    for (uint32_t head = 0; head < length; head++) {
-        for (uint32_t i = 0; i < graph->degree; i++) {
-            const uint16_t next = row(graph, queue[head])[i];
-            if (!seen[next])
-                queue[length++] = next;
-            seen[next] = true;
-        }
-    }
-    return length == graph->count;
+    g_autofree uint32_t *sets = ibf_sets_new(graph->count);
+    for (uint32_t end = 0; end < graph->count * graph->degree; end++)
+        ibf_sets_join(sets, end / graph->degree, graph->neighbours[end]);
+    for (uint32_t sw = 0; sw < graph->count; sw++)
+        if (ibf_sets_find(sets, sw) != 0)
+            return false;
+    return true;
 }
 
 static bool measure(const IbfValue *values, IbfSize *size, GError **error)
@@ -100,6 +95,7 @@ static void build(const IbfValue *values, IbfBuilder *builder)
     g_assert(degree > 0);
     g_autofree uint16_t *neighbours = g_new0(uint16_t, (size_t)count * degree);
     const Graph graph = {count, degree, neighbours};
+    /* A seed names a fabric, so the generator must stay GLib's. */
     g_autoptr(GRand) random = g_rand_new_with_seed(values[SEED].number);
     fill_ring(&graph);
     do

@@ -63,16 +63,16 @@ static void build(const IbfValue *values, IbfBuilder *builder)
     ibf_tree_design_build(&tree, builder, (uint32_t)hosts);
 }
 
-#define LEVEL_LIST .type = IBF_PARAMETER_LIST, .min = 1, .max = IBF_MAX_NODE_PORTS
+#define TIER_LIST .type = IBF_PARAMETER_LIST, .min = 1, .max = IBF_MAX_NODE_PORTS
 
 const IbfFamily ibf_family_pgft = {
     .name = "pgft",
     .example = "down=18x18,up=1x9,parallel=1x2",
     .parameters =
         {
-            [DOWN] = {.name = "down", .alias = "m", LEVEL_LIST, .required = true},
-            [UP] = {.name = "up", .alias = "w", LEVEL_LIST, .required = true},
-            [PARALLEL] = {.name = "parallel", .alias = "p", LEVEL_LIST},
+            [DOWN] = {.name = "down", .alias = "m", TIER_LIST, .required = true},
+            [UP] = {.name = "up", .alias = "w", TIER_LIST, .required = true},
+            [PARALLEL] = {.name = "parallel", .alias = "p", TIER_LIST},
             [RADIX] = IBF_RADIX_PARAMETER(),
         },
     .measure = measure,

@@ -14,7 +14,7 @@ enum {
     ADAPTER_PORTS = 2
 };
 
-static bool plan(const IbfRails *cluster, IbfTreeDesign *tree, GError **error)
+static bool plan(const IbfRailCluster *cluster, IbfTreeDesign *tree, GError **error)
 {
     const uint32_t unit_size = ibf_leaf_hosts(cluster->radix, cluster->blocking);
     const uint32_t leaves = ibf_groups_of(cluster->servers, unit_size) * cluster->rails;
@@ -22,7 +22,7 @@ static bool plan(const IbfRails *cluster, IbfTreeDesign *tree, GError **error)
                                 error);
 }
 
-bool ibf_rails_measure(const IbfRails *cluster, IbfSize *size, GError **error)
+bool ibf_rail_cluster_measure(const IbfRailCluster *cluster, IbfSize *size, GError **error)
 {
     IbfTreeDesign tree;
     if (!plan(cluster, &tree, error))
@@ -33,8 +33,8 @@ bool ibf_rails_measure(const IbfRails *cluster, IbfSize *size, GError **error)
 
 /* Returns the first leaf. Leaves lie rail by rail, so that a pod holds as much of one rail as it
  * can, and traffic within a rail stays low in the tree. */
-static IbfNodeId build_plane(const IbfRails *cluster, const IbfTreeDesign *tree, uint32_t plane,
-                             IbfBuilder *builder)
+static IbfNodeId build_plane(const IbfRailCluster *cluster, const IbfTreeDesign *tree,
+                             uint32_t plane, IbfBuilder *builder)
 {
     g_autofree char *prefix =
         cluster->planes > 1 ? g_strdup_printf("plane%u-", plane + 1) : g_strdup("");
@@ -47,7 +47,7 @@ static IbfNodeId build_plane(const IbfRails *cluster, const IbfTreeDesign *tree,
     return first;
 }
 
-void ibf_rails_build(const IbfRails *cluster, IbfBuilder *builder)
+void ibf_rail_cluster_build(const IbfRailCluster *cluster, IbfBuilder *builder)
 {
     IbfTreeDesign tree;
     if (!plan(cluster, &tree, &builder->error))
@@ -70,22 +70,22 @@ void ibf_rails_build(const IbfRails *cluster, IbfBuilder *builder)
     }
 }
 
-static IbfRails cluster_of(const IbfValue *values)
+static IbfRailCluster cluster_of(const IbfValue *values)
 {
-    return (IbfRails){values[SERVERS].number, values[RAILS].number, values[PLANES].number,
-                      values[RADIX].number, values[BLOCKING].ratio};
+    return (IbfRailCluster){values[SERVERS].number, values[RAILS].number, values[PLANES].number,
+                            values[RADIX].number, values[BLOCKING].ratio};
 }
 
 static bool measure(const IbfValue *values, IbfSize *size, GError **error)
 {
-    const IbfRails cluster = cluster_of(values);
-    return ibf_rails_measure(&cluster, size, error);
+    const IbfRailCluster cluster = cluster_of(values);
+    return ibf_rail_cluster_measure(&cluster, size, error);
 }
 
 static void build(const IbfValue *values, IbfBuilder *builder)
 {
-    const IbfRails cluster = cluster_of(values);
-    ibf_rails_build(&cluster, builder);
+    const IbfRailCluster cluster = cluster_of(values);
+    ibf_rail_cluster_build(&cluster, builder);
 }
 
 const IbfFamily ibf_family_rail = {

@@ -7,7 +7,7 @@
 typedef struct {
     uint32_t servers, rails, planes, radix;
     double blocking;
-} IbfRails;
+} IbfRailCluster;
 
-bool ibf_rails_measure(const IbfRails *cluster, IbfSize *size, GError **error);
-void ibf_rails_build(const IbfRails *cluster, IbfBuilder *builder);
+bool ibf_rail_cluster_measure(const IbfRailCluster *cluster, IbfSize *size, GError **error);
+void ibf_rail_cluster_build(const IbfRailCluster *cluster, IbfBuilder *builder);

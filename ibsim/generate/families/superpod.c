@@ -24,17 +24,17 @@ static const Model models[] = {
     {"Q3400", 144, IBF_SPEED_XDR, 0},
 };
 
-static IbfRails cluster_of(const IbfValue *values)
+static IbfRailCluster cluster_of(const IbfValue *values)
 {
     const Model *model = &models[values[MODEL].number];
-    return (IbfRails){values[UNITS].number * (model->radix / 2) - model->left_out, RAILS, 1,
-                      model->radix, 1};
+    return (IbfRailCluster){values[UNITS].number * (model->radix / 2) - model->left_out, RAILS, 1,
+                            model->radix, 1};
 }
 
 static bool measure(const IbfValue *values, IbfSize *size, GError **error)
 {
-    const IbfRails cluster = cluster_of(values);
-    return ibf_rails_measure(&cluster, size, error);
+    const IbfRailCluster cluster = cluster_of(values);
+    return ibf_rail_cluster_measure(&cluster, size, error);
 }
 
 static void build(const IbfValue *values, IbfBuilder *builder)
@@ -42,8 +42,8 @@ static void build(const IbfValue *values, IbfBuilder *builder)
     const Model *model = &models[values[MODEL].number];
     builder->switch_type = model->switch_type;
     builder->usual_rate.speed = (uint8_t)model->speed;
-    const IbfRails cluster = cluster_of(values);
-    ibf_rails_build(&cluster, builder);
+    const IbfRailCluster cluster = cluster_of(values);
+    ibf_rail_cluster_build(&cluster, builder);
 }
 
 const IbfFamily ibf_family_superpod = {
