@@ -161,12 +161,6 @@ const IbfPort *ibf_fabric_port(const IbfFabric *fabric, IbfPortId id)
     return id < fabric->port_count ? &fabric->ports[id] : NULL;
 }
 
-bool ibf_fabric_is_host(const IbfFabric *fabric, IbfPortId port)
-{
-    return fabric->ports[port].peer != IBF_NONE &&
-           ibf_port_node(fabric, port)->kind == IBF_NODE_ADAPTER;
-}
-
 const char *ibf_node_kind_name(IbfNodeKind kind)
 {
     static const char *const names[] = {"switch", "adapter", "aggregation", "router"};

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "ibsim/base/text/text.h"
+#include "ibsim/base/error.h"
 
 struct IbfFindings {
     GArray *list;

@@ -31,6 +31,12 @@ void ibf_graph_unref(IbfGraph *graph)
     g_atomic_rc_box_release_full(graph, clear_graph);
 }
 
+bool ibf_fabric_is_host(const IbfFabric *fabric, IbfPortId port)
+{
+    return fabric->ports[port].peer != IBF_NONE &&
+           ibf_port_node(fabric, port)->kind == IBF_NODE_ADAPTER;
+}
+
 /* Numbers each plane's switches in node order. */
 static void list_switches(IbfGraph *graph, const IbfFabric *fabric, uint16_t *switch_of_node)
 {

@@ -1,8 +1,7 @@
 #include "ibsim/base/error.h"
 
 #include <inttypes.h>
-
-#include "ibsim/base/text/text.h"
+#include <string.h>
 
 typedef struct {
     uint32_t line;
@@ -12,6 +11,24 @@ typedef struct {
 GQuark ibf_error_quark(void)
 {
     return g_quark_from_static_string("ibf-error-quark");
+}
+
+char *ibf_printable(const char *text)
+{
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    GString *out = g_string_sized_new(strlen(valid));
+    const char *copied = valid;
+    for (const char *c = valid; *c; c++) {
+        const unsigned char byte = (unsigned char)*c;
+        const bool high_control = byte == 0xC2 && (unsigned char)c[1] < 0xA0;
+        if (!high_control && (!g_ascii_iscntrl(byte) || byte == '\n' || byte == '\t'))
+            continue;
+        g_string_append_len(out, copied, c - copied);
+        g_string_append(out, "\uFFFD");
+        c += high_control;
+        copied = c + 1;
+    }
+    return g_string_free(g_string_append(out, copied), FALSE);
 }
 
 static void clear_problem(void *problem)

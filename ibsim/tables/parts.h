@@ -97,7 +97,12 @@ struct IbfRecord {
 };
 
 /* These are IBF_NONE for a GUID that the fabric lacks. A switch's port is its port 0. */
-IbfNodeId ibf_record_switch(const IbfRecord *record, const IbfFabric *fabric, uint64_t guid);
+static inline IbfNodeId ibf_record_switch(const IbfRecord *record, const IbfFabric *fabric,
+                                          uint64_t guid)
+{
+    const IbfNodeId node = ibf_number_index_get(record->nodes, guid);
+    return node != IBF_NONE && fabric->nodes[node].kind == IBF_NODE_SWITCH ? node : IBF_NONE;
+}
 
 static inline IbfPortId ibf_record_port(const IbfRecord *record, uint64_t guid)
 {

@@ -63,12 +63,6 @@ void ibf_record_free(IbfRecord *record)
     g_free(record);
 }
 
-IbfNodeId ibf_record_switch(const IbfRecord *record, const IbfFabric *fabric, uint64_t guid)
-{
-    const IbfNodeId node = ibf_number_index_get(record->nodes, guid);
-    return node != IBF_NONE && fabric->nodes[node].kind == IBF_NODE_SWITCH ? node : IBF_NONE;
-}
-
 /* Takes the source, which the user named. */
 static bool add_source(IbfRecord *record, IbfSource *source, GError **error)
 {

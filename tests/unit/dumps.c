@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "ibsim/base/text/scan.h"
+#include "ibsim/base/text/text.h"
 #include "ibsim/fabric.h"
 
 #define LEAF "\"S-00000000000000a1\""
@@ -364,7 +366,37 @@ static void writers_say_what_they_leave_out(void)
         CHECK_CONTAINS(said, parts[i]);
 }
 
+static void numbers_are_read_as_glib_reads_them(void)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    for (int round = 0; round < 20000; round++) {
+        char text[28] = "0x", *word = text + 2, *at = word;
+        const int length = g_rand_int_range(random, 1, 24), letters = round % 2 ? 10 : 15;
+        for (int i = 0; i < length; i++)
+            word[i] = "1234567890aFcEg"[g_rand_int_range(random, 0, i ? letters : 9)];
+        test_context("%s", word);
+        guint64 expected = 0;
+        uint64_t hex = 0;
+        uint32_t decimal = 0;
+        bool valid = g_ascii_string_to_unsigned(word, 10, 0, UINT32_MAX, &expected, NULL);
+        CHECK_INT(ibf_parse_decimal(word, UINT32_MAX, &decimal), valid);
+        CHECK_INT(decimal, expected);
+        IbfScan scan = ibf_scan_of(word);
+        CHECK_INT(ibf_take_decimal(&scan, &decimal), valid && length <= 9);
+        CHECK(ibf_scan_decimal(&at, &decimal));
+        CHECK_INT(decimal, MIN(g_ascii_strtoull(word, NULL, 10), UINT32_MAX));
+
+        expected = 0;
+        valid = g_ascii_string_to_unsigned(word, 16, 0, UINT64_MAX, &expected, NULL);
+        scan = ibf_scan_of(at = text);
+        CHECK(ibf_parse_hex(word, &hex) == valid && hex == expected);
+        CHECK(ibf_take_hex(&scan, &hex) == valid && hex == expected);
+        CHECK(ibf_scan_hex(&at, &hex) == valid && hex == expected);
+    }
+}
+
 const TestCase dumps_tests[] = {
+    TEST(numbers_are_read_as_glib_reads_them),
     TEST(adapters_are_grouped_into_servers),
     TEST(switches_are_grouped_into_chassis),
     TEST(addresses_are_taken_as_recorded),

@@ -7,7 +7,7 @@
 
 #include "analysis/diff/diff.h"
 #include "ibsim/base/text/cell.h"
-#include "ibsim/base/text/csv.h"
+#include "ibsim/base/text/csv_table.h"
 #include "ibsim/fabric.h"
 #include "tests/support/cabling.h"
 
@@ -44,6 +44,26 @@ static void fields_come_back(void)
     CHECK(ibf_csv_row_read(&row, stray, strlen(stray)));
     CHECK_TEXT(ibf_csv_cell(&row, 0), "19\" rack");
     CHECK_TEXT(ibf_csv_cell(&row, 1), "a \"b\" c");
+}
+
+static void a_table_is_found_by_its_titles(void)
+{
+    static IbfCsvTitles titles[] = {{"item", "part"}, {"unit_price"}, {"watts"}};
+    for (const char *separator = IBF_CSV_SEPARATORS; *separator; separator++) {
+        char file[] = "Quote 7,item\n# item,unit price\nPart,Unit-Price,\" ITEM \"\r\n,,\n\n"
+                      "a,1,b\n # note,2,c\n#N/A,3\nd,4,e,f,,\n";
+        g_auto(IbfText) text = {0};
+        REQUIRE(ibf_text_open(&text, NULL, test_file("t.csv", g_strdelimit(file, ",", *separator)),
+                              MUST));
+        g_auto(IbfCsvTable) table = {titles, 3, .required = 3};
+        g_autoptr(GString) rows = g_string_new(NULL);
+        while (ibf_csv_table_next(&table, &text))
+            g_string_append_printf(rows, "%u:%s/%s/%s/%u ", text.line,
+                                   ibf_csv_table_cell(&table, 0), ibf_csv_table_cell(&table, 1),
+                                   ibf_csv_table_cell(&table, 2), table.filled);
+        CHECK_TEXT(rows->str, "6:b/1//3 8:/3//2 9:e/4//4 ");
+        CHECK_INT(table.width, 3);
+    }
 }
 
 static const char two_cables[] = "n1/mlx5_0 sw/P3 4x SDR?\nn2/mlx5_0 sw/P4 4x SDR?\n";
@@ -518,6 +538,7 @@ static void a_date_may_lack_its_year(void)
 
 const TestCase sheets_tests[] = {
     TEST(fields_come_back),
+    TEST(a_table_is_found_by_its_titles),
     TEST(any_header_and_any_save),
     TEST(rates),
     TEST(devices_are_modelled),

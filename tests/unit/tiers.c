@@ -1,5 +1,6 @@
 #include "ibsim/shape/tiers.h"
 
+#include "ibsim/shape/search.h"
 #include "tests/support/shapes.h"
 
 static const char two_tiers[] = "pgft:down=6x8,up=6,radix=24";
@@ -151,7 +152,31 @@ static void given_roots_stand(void)
         CHECK_INT(tiers.tier[s], expected[s]);
 }
 
+/* In a hypercube, the hops between two switches are the bits in which their numbers differ. */
+static void a_search_finds_the_nearest_start(void)
+{
+    g_autoptr(IbfFabric) fabric = test_generated("hypercube:dims=6");
+    const IbfPlane *plane = shape_plane(fabric);
+    for (uint16_t other = 0; other < 63; other++) {
+        uint16_t order[64] = {63, other}, distance[64], filled[64];
+        REQUIRE(ibf_plane_search(plane, order, 2, distance) == 64);
+        for (unsigned sw = 0; sw < 64; sw++)
+            filled[sw] = sw == 63 || sw == other ? 0 : IBF_NO_SWITCH;
+        ibf_plane_fill_distances(plane, filled);
+        uint64_t listed = 0;
+        for (unsigned sw = 0; sw < 64; sw++) {
+            CHECK_INT(distance[sw],
+                      MIN(__builtin_popcount(sw ^ 63), __builtin_popcount(sw ^ other)));
+            CHECK_INT(filled[sw], distance[sw]);
+            CHECK(!sw || distance[order[sw - 1]] <= distance[order[sw]]);
+            listed |= UINT64_C(1) << order[sw];
+        }
+        CHECK(listed == UINT64_MAX);
+    }
+}
+
 const TestCase tiers_tests[] = {
+    TEST(a_search_finds_the_nearest_start),
     TEST(whole_and_damaged_trees),
     TEST(hosts_on_upper_switches),
     TEST(empty_leaves_and_pods_stay_at_the_bottom),

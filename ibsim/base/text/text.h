@@ -1,6 +1,7 @@
 /* Lines and words of a text file, however it was saved. */
 #pragma once
 
+#include "ibsim/base/error.h"
 #include "ibsim/base/files/source.h"
 
 /* A copy of a source as valid UTF-8, which the calls below cut up in place. Bytes that are not
@@ -38,10 +39,6 @@ bool ibf_parse_decimal(const char *word, uint32_t max, uint32_t *value);
 
 /* Reads a whole word of up to 16 hex digits, with or without "0x". */
 bool ibf_parse_hex(const char *word, uint64_t *value);
-
-/* Makes text safe for a terminal: bad UTF-8, and each control character but tabs and line feeds,
- * become U+FFFD. The caller frees the result. */
-char *ibf_printable(const char *text);
 
 /* The bytes of comments and blank lines that a file starts with. */
 size_t ibf_text_filler(const IbfSource *source);
