@@ -111,13 +111,3 @@ const char *ibf_csv_unguard(const char *field)
 {
     return field + (field[0] == '\'' && looks_like_formula(field + 1));
 }
-
-GPtrArray *ibf_csv_split(const char *line, char separator)
-{
-    g_auto(IbfCsvRow) row = {.separator = separator};
-    ibf_csv_row_read(&row, line, strlen(line));
-    GPtrArray *cells = g_ptr_array_new_full(row.count, g_free);
-    for (uint32_t i = 0; i < row.count; i++)
-        g_ptr_array_add(cells, g_strstrip(g_strdup(ibf_csv_cell(&row, i))));
-    return cells;
-}
