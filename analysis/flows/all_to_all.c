@@ -1,6 +1,6 @@
 #include "analysis/flows/all_to_all.h"
 
-#include <stdlib.h>
+#include <string.h>
 
 #include "routing/paths/groups.h"
 
@@ -15,6 +15,7 @@ typedef struct {
 } Range;
 
 struct IbfAllToAll {
+    IbfArena *arena; /* with the struct itself */
     const IbfNetworkPlane *own;
     const IbfHostEnd *members;
     uint32_t count, leaf_count, target_count;
@@ -30,6 +31,7 @@ struct IbfAllToAll {
 };
 
 struct IbfAllToAllRun {
+    IbfArena *arena; /* with the struct itself */
     const IbfAllToAll *all;
     IbfSpare *spare;
     IbfTransfer *transfers;
@@ -170,21 +172,22 @@ IbfAllToAll *ibf_all_to_all_new(const IbfNetwork *network, const IbfHostEnd *mem
                                 uint32_t count, unsigned threads)
 {
     const IbfNetworkPlane *own = &network->planes[members[0].plane];
-    IbfAllToAll *all = g_new(IbfAllToAll, 1);
+    IbfArena *arena = ibf_arena_new();
+    IbfAllToAll *all = IBF_NEW(arena, IbfAllToAll, 1);
     *all = (IbfAllToAll){
+        .arena = arena,
         .own = own,
         .members = members,
         .count = count,
-        .leaves = g_new(uint16_t, count),
-        .leaf_start = g_new(uint32_t, count + 1),
-        .leaf_of = g_new(uint32_t, own->plane->switch_count),
-        .lost = g_new0(uint32_t, count),
-        .lost_to = g_new0(IbfPortId, count),
-        .passed = g_new0(bool, own->plane->switch_count),
+        .leaves = IBF_NEW(arena, uint16_t, count),
+        .leaf_start = IBF_NEW(arena, uint32_t, count + 1),
+        .leaf_of = IBF_NEW(arena, uint32_t, own->plane->switch_count),
+        .lost = IBF_NEW0(arena, uint32_t, count),
+        .lost_to = IBF_NEW0(arena, IbfPortId, count),
+        .passed = IBF_NEW0(arena, bool, own->plane->switch_count),
         .loads = g_array_new(FALSE, FALSE, sizeof(Load)),
     };
-    for (uint32_t sw = 0; sw < own->plane->switch_count; sw++)
-        all->leaf_of[sw] = IBF_NONE;
+    memset(all->leaf_of, 0xFF, own->plane->switch_count * sizeof *all->leaf_of);
     for (uint32_t m = 0; m < count; m++) {
         if (m == 0 || members[m].sw != members[m - 1].sw) {
             all->leaves[all->leaf_count] = members[m].sw;
@@ -195,7 +198,7 @@ IbfAllToAll *ibf_all_to_all_new(const IbfNetwork *network, const IbfHostEnd *mem
     all->leaf_start[all->leaf_count] = count;
     all->target_count = ibf_plane_is_adaptive(own) ? all->leaf_count : count;
     all->words = (all->leaf_count + 63) / 64;
-    all->pathless = g_new0(uint64_t, all->target_count * all->words);
+    all->pathless = IBF_NEW0(arena, uint64_t, all->target_count * all->words);
     load_switch_links(all, threads);
     load_host_links(all);
     return all;
@@ -203,15 +206,8 @@ IbfAllToAll *ibf_all_to_all_new(const IbfNetwork *network, const IbfHostEnd *mem
 
 void ibf_all_to_all_free(IbfAllToAll *all)
 {
-    g_free(all->leaves);
-    g_free(all->leaf_start);
-    g_free(all->leaf_of);
-    g_free(all->pathless);
-    g_free(all->lost);
-    g_free(all->passed);
-    g_free(all->lost_to);
     g_array_unref(all->loads);
-    g_free(all);
+    ibf_arena_free(all->arena);
 }
 
 void ibf_all_to_all_add(const IbfAllToAll *all, IbfStage *stage, uint32_t outsiders,
@@ -234,19 +230,22 @@ IbfAllToAllRun *ibf_all_to_all_run_new(IbfStage *stage, const IbfStageAllToAll *
                                        IbfSpare *spare)
 {
     const IbfAllToAll *own = all->all;
-    IbfAllToAllRun *run = g_new(IbfAllToAllRun, 1);
+    IbfArena *arena = ibf_arena_new();
+    IbfAllToAllRun *run = IBF_NEW(arena, IbfAllToAllRun, 1);
     *run = (IbfAllToAllRun){
+        .arena = arena,
         .all = own,
         .spare = spare,
         .transfers = &stage->transfers[all->first_transfer],
-        .stopped = g_memdup2(own->pathless, own->target_count * own->words * sizeof(uint64_t)),
-        .sender_stopped = g_new0(bool, own->count),
-        .receiver_stopped = g_new0(bool, own->count),
-        .rising = g_new(uint32_t, own->leaf_count),
-        .ended = g_new0(uint32_t, own->leaf_count),
-        .queue = g_new(uint16_t, own->own->plane->switch_count),
-        .behind = g_new0(uint32_t, own->own->plane->switch_count),
-        .queued = g_new0(bool, own->own->plane->switch_count),
+        .stopped = ibf_arena_keep(
+            arena, g_memdup2(own->pathless, own->target_count * own->words * sizeof(uint64_t))),
+        .sender_stopped = IBF_NEW0(arena, bool, own->count),
+        .receiver_stopped = IBF_NEW0(arena, bool, own->count),
+        .rising = IBF_NEW(arena, uint32_t, own->leaf_count),
+        .ended = IBF_NEW0(arena, uint32_t, own->leaf_count),
+        .queue = IBF_NEW(arena, uint16_t, own->own->plane->switch_count),
+        .behind = IBF_NEW0(arena, uint32_t, own->own->plane->switch_count),
+        .queued = IBF_NEW0(arena, bool, own->own->plane->switch_count),
     };
     for (uint32_t leaf = 0; leaf < own->leaf_count; leaf++)
         run->rising[leaf] = own->leaf_start[leaf + 1] - own->leaf_start[leaf];
@@ -259,15 +258,7 @@ IbfAllToAllRun *ibf_all_to_all_run_new(IbfStage *stage, const IbfStageAllToAll *
 void ibf_all_to_all_run_free(IbfAllToAllRun *run)
 {
     ibf_paths_clear(&run->path);
-    g_free(run->stopped);
-    g_free(run->sender_stopped);
-    g_free(run->receiver_stopped);
-    g_free(run->rising);
-    g_free(run->ended);
-    g_free(run->queue);
-    g_free(run->queued);
-    g_free(run->behind);
-    g_free(run);
+    ibf_arena_free(run->arena);
 }
 
 bool ibf_all_to_all_run_settled(const IbfAllToAllRun *run)

@@ -1,6 +1,6 @@
-/* Colour refinement. A link's colour is its rate and the targets that it serves. Switches keep one
- * colour while they have equally many links of each colour to, and from, each colour of switch.
- * Colours are 64-bit hashes. */
+/* Colour refinement, which finds the coarsest equitable partition. A link's colour is its rate and
+ * the targets that it serves. Switches keep one colour while they have equally many links of each
+ * colour to, and from, each colour of switch. Colours are 64-bit hashes. */
 #include "analysis/flows/classes.h"
 
 #include "ibsim/base/random.h"
@@ -34,8 +34,7 @@ static uint64_t *colour_links(const IbfPlane *plane, const IbfTables *tables, co
     return colour;
 }
 
-/* Sets first[i] to the lowest index with the colour of i, and returns how many colours there are.
- */
+/* Sets first[i] to the lowest index with the colour of i, and returns the number of colours. */
 static uint32_t find_firsts(const uint64_t *colour, uint32_t count, uint32_t *first)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(g_int64_hash, g_int64_equal);
@@ -67,14 +66,14 @@ static void classify_switches(const IbfPlane *plane, const uint64_t *link_colour
     }
 }
 
-void ibf_classes_init(IbfClasses *classes, const IbfPlane *plane, const IbfTables *tables,
-                      const double *gbps)
+void ibf_classes_init(IbfClasses *classes, IbfArena *arena, const IbfPlane *plane,
+                      const IbfTables *tables, const double *gbps)
 {
     const unsigned words = tables->groups.words;
     *classes = (IbfClasses){
-        .sw = g_new(uint16_t, plane->switch_count),
-        .link = g_new(uint32_t, plane->link_count + 1),
-        .outlets = g_new0(uint64_t, (size_t)plane->switch_count * words),
+        .sw = IBF_NEW(arena, uint16_t, plane->switch_count),
+        .link = IBF_NEW(arena, uint32_t, plane->link_count + 1),
+        .outlets = IBF_NEW0(arena, uint64_t, (size_t)plane->switch_count * words),
     };
     g_autofree uint64_t *colour = colour_links(plane, tables, gbps);
     g_autofree uint32_t *class = g_new0(uint32_t, plane->switch_count);
@@ -90,11 +89,4 @@ void ibf_classes_init(IbfClasses *classes, const IbfPlane *plane, const IbfTable
         if (classes->link[i] == i)
             classes->outlets[sw * words + slot / 64] |= UINT64_C(1) << slot % 64;
     }
-}
-
-void ibf_classes_clear(IbfClasses *classes)
-{
-    g_free(classes->sw);
-    g_free(classes->link);
-    g_free(classes->outlets);
 }

@@ -3,6 +3,7 @@
  * four steps long in place of thousands. Damage splits only the classes that it touches. */
 #pragma once
 
+#include "ibsim/base/arena.h"
 #include "ibsim/routing.h"
 
 typedef struct {
@@ -11,9 +12,8 @@ typedef struct {
     uint64_t *outlets; /* at [switch * the groups' words]: its slots that are such first links */
 } IbfClasses;
 
-/* gbps is by link; with NULL, no two are equivalent. O(leaves x switches + links x rounds of
- * splitting).
+/* The arena gets the arrays. gbps is by link; with NULL, no two are equivalent. O(leaves x switches
+ * + links x rounds of splitting).
  */
-void ibf_classes_init(IbfClasses *classes, const IbfPlane *plane, const IbfTables *tables,
-                      const double *gbps);
-void ibf_classes_clear(IbfClasses *classes);
+void ibf_classes_init(IbfClasses *classes, IbfArena *arena, const IbfPlane *plane,
+                      const IbfTables *tables, const double *gbps);

@@ -39,18 +39,18 @@ static uint16_t onward_from(const IbfFabric *fabric, const IbfGraph *graph, IbfP
 static void join_equivalent_links(IbfNetwork *network, IbfNetworkPlane *own, bool apart)
 {
     const IbfPlane *plane = own->plane;
-    own->gbps = g_new(double, plane->link_count + 1);
+    own->gbps = IBF_NEW(network->arena, double, plane->link_count + 1);
     for (uint32_t link = 0; link < plane->link_count; link++)
         own->gbps[link] =
             network->capacity[own->port0[plane->links[link].from] + plane->links[link].port];
-    ibf_classes_init(&own->classes, plane, own->tables, apart ? NULL : own->gbps);
+    ibf_classes_init(&own->classes, network->arena, plane, own->tables, apart ? NULL : own->gbps);
     for (uint32_t link = 0; link < plane->link_count; link++) {
         if (own->classes.link[link] != link) {
             network->capacity[ibf_link_egress(own, link)] += own->gbps[link];
             network->width[ibf_link_egress(own, link)]++;
         }
     }
-    own->outlets = g_new(IbfOutlet, plane->link_count + 1);
+    own->outlets = IBF_NEW(network->arena, IbfOutlet, plane->link_count + 1);
     for (uint32_t link = 0; link < plane->link_count; link++) {
         const uint32_t egress = ibf_link_egress(own, link);
         own->outlets[link] =
@@ -64,14 +64,16 @@ void ibf_network_init(IbfNetwork *network, const IbfFabric *fabric, const IbfFab
                       const IbfRouting *routing, bool apart)
 {
     const IbfGraph *graph = routing->graph;
+    IbfArena *arena = ibf_arena_new();
     *network = (IbfNetwork){
+        .arena = arena,
         .fabric = fabric,
         .intact = intact,
         .graph = graph,
-        .planes = g_new0(IbfNetworkPlane, graph->plane_count),
-        .onward = g_new(uint16_t, fabric->port_count),
-        .capacity = g_new(double, fabric->port_count),
-        .width = g_new(uint32_t, fabric->port_count),
+        .planes = IBF_NEW0(arena, IbfNetworkPlane, graph->plane_count),
+        .onward = IBF_NEW(arena, uint16_t, fabric->port_count),
+        .capacity = IBF_NEW(arena, double, fabric->port_count),
+        .width = IBF_NEW(arena, uint32_t, fabric->port_count),
         .assumed_gbps = commonest_gbps(intact),
         .uniform = true,
     };
@@ -90,8 +92,8 @@ void ibf_network_init(IbfNetwork *network, const IbfFabric *fabric, const IbfFab
         IbfNetworkPlane *own = &network->planes[p];
         own->plane = plane;
         own->tables = &routing->tables[p];
-        own->port0 = g_new(IbfPortId, plane->switch_count);
-        own->port_count = g_new(uint8_t, plane->switch_count);
+        own->port0 = IBF_NEW(arena, IbfPortId, plane->switch_count);
+        own->port_count = IBF_NEW(arena, uint8_t, plane->switch_count);
         for (uint32_t sw = 0; sw < plane->switch_count; sw++) {
             own->port0[sw] = ibf_switch_port(fabric, plane, sw, 0);
             own->port_count[sw] = plane->switches[sw].port_count;
@@ -105,17 +107,7 @@ void ibf_network_init(IbfNetwork *network, const IbfFabric *fabric, const IbfFab
 
 void ibf_network_clear(IbfNetwork *network)
 {
-    for (uint32_t p = 0; p < network->graph->plane_count; p++) {
-        g_free(network->planes[p].port0);
-        g_free(network->planes[p].port_count);
-        g_free(network->planes[p].gbps);
-        g_free(network->planes[p].outlets);
-        ibf_classes_clear(&network->planes[p].classes);
-    }
-    g_free(network->planes);
-    g_free(network->onward);
-    g_free(network->capacity);
-    g_free(network->width);
+    ibf_arena_free(network->arena);
 }
 
 IbfHostEnd ibf_network_end(const IbfNetwork *network, IbfPortId host)
@@ -135,13 +127,19 @@ IbfHostEnd ibf_network_end(const IbfNetwork *network, IbfPortId host)
     return end;
 }
 
-bool ibf_network_drops(const IbfNetwork *network, IbfPortId from, IbfPortId to, unsigned offset,
-                       GArray *hops)
+IbfPathEnd ibf_network_follow(const IbfNetwork *network, IbfPortId from, IbfPortId to,
+                              unsigned offset, GArray *hops)
 {
     const IbfPlace source = network->graph->places[from], target = network->graph->places[to];
     const IbfNetworkPlane *own = &network->planes[source.plane];
-    const IbfPathEnd end = ibf_path_follow(
-        network->fabric, own->plane, own->tables, source.destination, target.destination,
-        own->plane->destinations[target.destination].column + offset, hops);
+    return ibf_path_follow(network->fabric, own->plane, own->tables, source.destination,
+                           target.destination,
+                           own->plane->destinations[target.destination].column + offset, hops);
+}
+
+bool ibf_network_drops(const IbfNetwork *network, IbfPortId from, IbfPortId to, unsigned offset,
+                       GArray *hops)
+{
+    const IbfPathEnd end = ibf_network_follow(network, from, to, offset, hops);
     return end == IBF_PATH_DROPPED || end == IBF_PATH_UNSENT;
 }

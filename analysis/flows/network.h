@@ -4,6 +4,7 @@
 
 #include "analysis/flows/classes.h"
 #include "analysis/path/path.h"
+#include "ibsim/base/arena.h"
 
 /* A host. */
 typedef struct {
@@ -16,7 +17,7 @@ typedef struct {
     double line_rate;
 } IbfHostEnd;
 
-/* A link as a spread flow takes it, standing for all that are equivalent. */
+/* A link as a spread flow takes it, together with those that are equivalent. */
 typedef struct {
     double capacity;
     uint32_t egress;
@@ -34,6 +35,7 @@ typedef struct {
 } IbfNetworkPlane;
 
 typedef struct {
+    IbfArena *arena;
     const IbfFabric *fabric, *intact;
     const IbfGraph *graph;
     IbfNetworkPlane *planes;
@@ -59,8 +61,11 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(IbfNetwork, ibf_network_clear)
 
 IbfHostEnd ibf_network_end(const IbfNetwork *network, IbfPortId host);
 
-/* Does VL15 drop what a host sends to one of the LIDs of another in its plane? Under adaptive
- * routing the entries of the tables decide. hops is scratch, of IbfHop. */
+/* ibf_path_follow() from a host to one of the LIDs of another in its plane. */
+IbfPathEnd ibf_network_follow(const IbfNetwork *network, IbfPortId from, IbfPortId to,
+                              unsigned offset, GArray *hops);
+
+/* Does VL15 end that path? Under adaptive routing, the entries of the tables decide. */
 bool ibf_network_drops(const IbfNetwork *network, IbfPortId from, IbfPortId to, unsigned offset,
                        GArray *hops);
 

@@ -93,6 +93,7 @@ IBF_VECTORISED static bool spread(IbfPaths *paths, const IbfNetworkPlane *own, u
     return !count && !stuck;
 }
 
+/* From a switch, for flows in bulk. It ignores VLs, so callers ask ibf_network_drops() first. */
 static bool follow(IbfPaths *paths, const IbfNetworkPlane *own, uint32_t sw, const IbfHostEnd *to)
 {
     for (uint32_t length = 0; sw != IBF_NO_SWITCH && length < own->plane->switch_count; length++) {

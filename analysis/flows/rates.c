@@ -1,5 +1,6 @@
-/* Progressive filling: all rates rise together, and when a directed link is full its flows stop
- * rising. The count model is the same but that a stopped flow leaves nothing over for the others.
+/* Max-min fair rates by progressive filling: all rates rise together, and when a directed link is
+ * full its flows stop rising. The count model is the same but that a stopped flow leaves nothing
+ * over for the others.
  */
 #include "analysis/flows/rates.h"
 
@@ -31,6 +32,7 @@ enum {
 };
 
 struct IbfSolver {
+    IbfArena *arena; /* with the struct itself */
     IbfTrafficModel model;
     IbfMonitor *monitor;
     const double *capacity;
@@ -69,40 +71,36 @@ static Bundling *bundling_of(const IbfSolver *solver, uint32_t bundle)
 IbfSolver *ibf_solver_new(const IbfNetwork *network, IbfTrafficModel model, IbfMonitor *monitor)
 {
     const uint32_t egresses = network->fabric->port_count;
-    IbfSolver *solver = g_new(IbfSolver, 1);
+    IbfArena *arena = ibf_arena_new();
+    IbfSolver *solver = IBF_NEW(arena, IbfSolver, 1);
     *solver = (IbfSolver){
+        .arena = arena,
         .model = model,
         .monitor = monitor,
         .capacity = network->capacity,
-        .share = g_new(double, egresses),
-        .spare = g_new(IbfSpare, egresses),
-        .first = g_new(uint32_t, egresses),
-        .count = g_new(uint32_t, egresses),
-        .marks = g_new(uint8_t, egresses),
+        .share = IBF_NEW(arena, double, egresses),
+        .spare = IBF_NEW(arena, IbfSpare, egresses),
+        .first = IBF_NEW(arena, uint32_t, egresses),
+        .count = IBF_NEW(arena, uint32_t, egresses),
+        .marks = IBF_NEW(arena, uint8_t, egresses),
         .crossings = numbers_new(),
         .rising = numbers_new(),
         .next = numbers_new(),
         .stale = numbers_new(),
         .bundling = g_array_new(FALSE, FALSE, sizeof(Bundling)),
-        .heap = g_new(Event, egresses),
+        .heap = IBF_NEW(arena, Event, egresses),
     };
     return solver;
 }
 
 void ibf_solver_free(IbfSolver *solver)
 {
-    g_free(solver->share);
-    g_free(solver->spare);
-    g_free(solver->first);
-    g_free(solver->count);
-    g_free(solver->marks);
     g_array_unref(solver->crossings);
     g_array_unref(solver->rising);
     g_array_unref(solver->next);
     g_array_unref(solver->stale);
     g_array_unref(solver->bundling);
-    g_free(solver->heap);
-    g_free(solver);
+    ibf_arena_free(solver->arena);
 }
 
 IBF_VECTORISED static void divide_all(double *restrict share, const double *restrict capacity,
@@ -250,7 +248,7 @@ static void sift_down(IbfSolver *solver, uint32_t at, Event event)
     heap[at] = event;
 }
 
-/* Channels that fill at the same rate come in a scattered order, in which a few of them reach all
+/* Links that fill at the same rate come in a scattered order, in which a few of them reach all
  * senders of an all-to-all. The nudge is far below what is reported. */
 static Event event_at(uint32_t egress, double rate)
 {

@@ -305,11 +305,14 @@ static bool run_blocks(IbfRounds *rounds, Progress *progress)
 
 bool ibf_rounds_run(IbfRounds *rounds, GError **error)
 {
+    start_sums(rounds);
+    if (!rounds->comm_count)
+        return true;
     rounds->count = 1;
     for (uint32_t t = 0; t < rounds->comm_count; t++)
         rounds->count = MAX(rounds->count, rounds->runs[t].comm->run_count);
     const uint32_t block_count =
-        MIN(rounds->count, CLAMP(MAX_BLOCK_SUMS / MAX(rounds->comm_count, 1), 1, MAX_BLOCKS));
+        MIN(rounds->count, CLAMP(MAX_BLOCK_SUMS / rounds->comm_count, 1, MAX_BLOCKS));
     g_autofree IbfRounds *blocks = g_new(IbfRounds, block_count);
     for (uint32_t b = 0; b < block_count; b++) {
         blocks[b] = *rounds;
@@ -319,7 +322,6 @@ bool ibf_rounds_run(IbfRounds *rounds, GError **error)
     bool fitted = true;
     IBF_PARALLEL (count_threads(rounds), reduction(&& : fitted))
         fitted = run_blocks(rounds, &progress);
-    start_sums(rounds);
     for (uint32_t b = 0; b < block_count; b++) {
         merge_sums(rounds, &blocks[b]);
         ibf_rounds_clear(&blocks[b]);

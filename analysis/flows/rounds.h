@@ -25,7 +25,6 @@ typedef struct {
     IbfPortId lost_from, lost_to;
 } IbfRounds;
 
-/* There must be a communicator. */
 bool ibf_rounds_run(IbfRounds *rounds, GError **error);
 void ibf_rounds_clear(IbfRounds *rounds);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(IbfRounds, ibf_rounds_clear)

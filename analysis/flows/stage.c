@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "ibsim/base/machine.h"
-#include "ibsim/base/random.h"
+#include "ibsim/base/numbers.h"
 
 enum {
     SHORT_PATH = 12, /* directed links; a longer path is followed alone */
@@ -25,18 +25,13 @@ typedef struct {
     uint32_t path[SHORT_PATH];
 } Walk;
 
-static guint hash_pointer(const void *key)
-{
-    return (guint)ibf_mix(GPOINTER_TO_SIZE(key));
-}
-
 void ibf_stage_init(IbfStage *stage, const IbfNetwork *network)
 {
     *stage = (IbfStage){
         .network = network,
         .bundles = g_array_new(FALSE, FALSE, sizeof(IbfBundle)),
         .kept = g_array_new(FALSE, FALSE, sizeof(Kept)),
-        .kept_index = g_hash_table_new(hash_pointer, NULL),
+        .kept_index = ibf_number_table_new(),
         .all_to_alls = g_array_new(FALSE, FALSE, sizeof(IbfStageAllToAll)),
         .hops = g_array_new(FALSE, FALSE, sizeof(IbfHop)),
         .load = g_new0(double, network->fabric->port_count),
@@ -95,7 +90,7 @@ void ibf_stage_reset(IbfStage *stage)
     g_array_set_size(stage->all_to_alls, 0);
 }
 
-IBF_INLINE IbfTransfer *begin(IbfStage *stage, const IbfHostEnd *from)
+inline IbfTransfer *ibf_stage_begin(IbfStage *stage, const IbfHostEnd *from)
 {
     if (G_UNLIKELY(stage->transfer_count == stage->transfer_room)) {
         stage->transfer_room = 2 * stage->transfer_room + 64;
@@ -104,11 +99,6 @@ IBF_INLINE IbfTransfer *begin(IbfStage *stage, const IbfHostEnd *from)
     IbfTransfer *transfer = &stage->transfers[stage->transfer_count++];
     *transfer = (IbfTransfer){.from = from, .limit = IBF_NONE, .rate = INFINITY};
     return transfer;
-}
-
-IbfTransfer *ibf_stage_begin(IbfStage *stage, const IbfHostEnd *from)
-{
-    return begin(stage, from);
 }
 
 /* Makes a flow of the paths' steps from this one on. */
@@ -145,16 +135,16 @@ IBF_INLINE void add_sent(IbfStage *stage, IbfTransfer *transfer, size_t first)
 
 static Kept *find_spread(IbfStage *stage, const IbfHostEnd *from, const IbfHostEnd *to)
 {
-    void *key = GSIZE_TO_POINTER((uint64_t)to->plane << 32 | (uint32_t)from->sw << 16 | to->sw);
-    uint32_t number = GPOINTER_TO_UINT(g_hash_table_lookup(stage->kept_index, key));
-    if (!number) {
+    const uint64_t key = (uint64_t)to->plane << 32 | (uint32_t)from->sw << 16 | to->sw;
+    uint32_t number = ibf_number_index_get(stage->kept_index, key);
+    if (number == IBF_NONE) {
         Kept kept = {{.first = (uint32_t)stage->spreads.count, .kept = stage->kept->len}, IBF_NONE};
         kept.bundle.arrives = ibf_paths_add_between(&stage->spreads, from->sw, to);
         kept.bundle.end = (uint32_t)stage->spreads.count;
-        number = g_array_append_val(stage->kept, kept)->len;
-        g_hash_table_insert(stage->kept_index, key, GUINT_TO_POINTER(number));
+        number = g_array_append_val(stage->kept, kept)->len - 1;
+        ibf_number_index_put(stage->kept_index, key, number);
     }
-    return &g_array_index(stage->kept, Kept, number - 1);
+    return &g_array_index(stage->kept, Kept, number);
 }
 
 /* IBF_NONE if the flows do not arrive. */
@@ -283,7 +273,7 @@ void ibf_stage_take_sends(IbfStage *stage, const IbfHostEnd *ranks)
     const IbfRankPair *pairs = stage->sends.pairs;
     for (uint32_t i = 0, count = stage->sends.count; i < count;) {
         const uint32_t from = pairs[i].from;
-        IbfTransfer *transfer = begin(stage, &ranks[from]);
+        IbfTransfer *transfer = ibf_stage_begin(stage, &ranks[from]);
         do
             send(stage, transfer, &ranks[pairs[i].to]);
         while (++i < count && pairs[i].from == from);

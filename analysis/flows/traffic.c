@@ -75,7 +75,7 @@ static double t_quantile(uint32_t freedom)
                                         : 1.96 + x * (2.372 + x * (2.823 + x * 2.556));
 }
 
-/* A communicator that starts again repeats its samples, so the fewest that any communicator has are
+/* A communicator that starts again repeats its samples, so the fewest that any has are
  * what counts. */
 static double confidence_of(const IbfRounds *rounds)
 {
@@ -97,7 +97,7 @@ static bool find_slowdown(IbfJobResult *result, const IbfRounds *together, uint3
 {
     const IbfCommRun *runs = together->runs + first;
     const double shared = longest_nanoseconds(runs, together->sums + first, count);
-    if (!count || !isfinite(shared))
+    if (!isfinite(shared))
         return true;
     result->slowdown = 1;
     if (count == together->comm_count)
@@ -109,20 +109,23 @@ static bool find_slowdown(IbfJobResult *result, const IbfRounds *together, uint3
     return true;
 }
 
-static bool report_jobs(IbfTraffic *traffic, const IbfTrafficOptions *options,
-                        const IbfRounds *rounds, GError **error)
+static bool sum_up_jobs(IbfTraffic *traffic, const IbfJob *jobs, const IbfRounds *rounds,
+                        GError **error)
 {
-    for (uint32_t j = 0, first = 0; j < options->job_count; j++) {
-        uint32_t count = 0;
-        while (first + count < rounds->comm_count &&
-               rounds->runs[first + count].comm->job == &options->jobs[j])
-            count++;
+    for (uint32_t j = 0, first = 0, end = 0; j < traffic->job_count; j++, first = end) {
         IbfJobResult *result = &traffic->jobs[j];
-        sum_up(result, rounds->runs + first, rounds->sums + first, count);
-        if (!find_slowdown(result, rounds, first, count, error))
-            return false;
+        result->ranks = jobs[j].pattern ? jobs[j].host_count : count_senders(&jobs[j]);
+        result->idle = jobs[j].host_count;
+        for (; end < rounds->comm_count && rounds->runs[end].comm->job == &jobs[j]; end++)
+            result->idle -= jobs[j].pattern ? rounds->runs[end].comm->size : 0;
+        if (end > first) {
+            sum_up(result, rounds->runs + first, rounds->sums + first, end - first);
+            if (!find_slowdown(result, rounds, first, end - first, error))
+                return false;
+        }
+        traffic->all.ranks += result->ranks;
+        traffic->all.idle += result->idle;
         traffic->all.slowdown = MAX(traffic->all.slowdown, result->slowdown);
-        first += count;
     }
     return true;
 }
@@ -130,9 +133,7 @@ static bool report_jobs(IbfTraffic *traffic, const IbfTrafficOptions *options,
 static bool run_all(IbfTraffic *traffic, const IbfNetwork *network,
                     const IbfTrafficOptions *options, GArray *runs, GError **error)
 {
-    for (uint32_t j = 0; j < options->job_count; j++)
-        traffic->flow_count += options->jobs[j].flow_count;
-    IbfFlowResult *results = traffic->flows = g_new0(IbfFlowResult, traffic->flow_count);
+    IbfFlowResult *results = traffic->flows;
     for (uint32_t t = 0; t < runs->len; t++) {
         IbfCommRun *run = &g_array_index(runs, IbfCommRun, t);
         if (run->comm->job->flows) {
@@ -142,8 +143,7 @@ static bool run_all(IbfTraffic *traffic, const IbfNetwork *network,
     }
     g_auto(IbfTally) tally;
     ibf_tally_init(&tally, network);
-    g_auto(IbfRounds)
-        rounds = {.runs = (void *)runs->data, .comm_count = runs->len, .tally = &tally};
+    g_auto(IbfRounds) rounds = {(void *)runs->data, runs->len, .tally = &tally};
     if (!ibf_rounds_run(&rounds, error))
         return false;
     ibf_tally_report(&tally, options->bottlenecks, traffic);
@@ -151,16 +151,18 @@ static bool run_all(IbfTraffic *traffic, const IbfNetwork *network,
     traffic->confidence = traffic->figures.confidence = confidence_of(&rounds);
     traffic->unrouted_from = rounds.lost_from;
     traffic->unrouted_to = rounds.lost_to;
-    return report_jobs(traffic, options, &rounds, error);
+    return sum_up_jobs(traffic, options->jobs, &rounds, error);
 }
 
 static IbfTraffic *run_jobs(const IbfFabric *fabric, const IbfRouting *routing,
                             const IbfTrafficOptions *options, GError **error)
 {
     bool apart = false;
-    for (uint32_t j = 0; j < options->job_count; j++)
-        apart |=
-            options->jobs[j].pattern && options->jobs[j].pattern->kind == IBF_SENDS_TO_SWITCHES;
+    uint32_t listed = 0;
+    for (const IbfJob *job = options->jobs; job < options->jobs + options->job_count; job++) {
+        apart |= job->pattern && job->pattern->kind == IBF_SENDS_TO_SWITCHES;
+        listed += job->flow_count;
+    }
     g_auto(IbfNetwork) network;
     ibf_network_init(&network, fabric, options->intact, routing, apart);
     g_autoptr(GArray) comms = ibf_communicators_new(options->intact, options, error);
@@ -171,28 +173,13 @@ static IbfTraffic *run_jobs(const IbfFabric *fabric, const IbfRouting *routing,
     *traffic = (IbfTraffic){
         .jobs = g_new0(IbfJobResult, options->job_count),
         .job_count = options->job_count,
-        .unrouted_from = IBF_NONE,
-        .unrouted_to = IBF_NONE,
+        .flows = g_new0(IbfFlowResult, listed),
+        .flow_count = listed,
         .assumed_rates = network.assumed_rates,
         .unrated_links = network.unrated_links,
         .assumed_gbps = network.assumed_gbps,
     };
-    for (uint32_t j = 0; j < options->job_count; j++) {
-        const IbfJob *job = &options->jobs[j];
-        traffic->jobs[j].ranks = job->pattern ? job->host_count : count_senders(job);
-        traffic->jobs[j].idle = job->host_count;
-        traffic->all.idle += job->host_count;
-        traffic->all.ranks += traffic->jobs[j].ranks;
-    }
-    for (uint32_t t = 0; t < runs->len; t++) {
-        const IbfCommRun *run = &g_array_index(runs, IbfCommRun, t);
-        const uint32_t busy = run->comm->job->pattern ? run->comm->size : 0;
-        traffic->jobs[run->comm->job - options->jobs].idle -= busy;
-        traffic->all.idle -= busy;
-    }
-    if (runs->len && !run_all(traffic, &network, options, runs, error))
-        return NULL;
-    return g_steal_pointer(&traffic);
+    return run_all(traffic, &network, options, runs, error) ? g_steal_pointer(&traffic) : NULL;
 }
 
 IbfTraffic *ibf_traffic_new(const IbfFabric *fabric, const IbfRouting *routing,

@@ -1,5 +1,5 @@
-/* Equal sets are merged, and parts that share no set are solved apart: greedily, and then by a
- * search that finds every cover that is no larger. */
+/* Minimum set cover. Equal sets are merged, and parts that share no set are solved apart: greedily,
+ * and then by a branch-and-bound search that finds every cover that is no larger. */
 #include "analysis/testplan/cover.h"
 
 #include <string.h>

@@ -5,6 +5,7 @@
 
 #include "analysis/testplan/cover.h"
 #include "analysis/testplan/further.h"
+#include "ibsim/base/numbers.h"
 
 enum {
     FEW_TESTS = 8,     /* fewer cannot show what is usual */
@@ -32,7 +33,7 @@ typedef struct {
 static void follow_tests(Locator *locator)
 {
     IbfDiagnosis *diagnosis = locator->diagnosis;
-    g_autoptr(GHashTable) users = g_hash_table_new(g_int64_hash, g_int64_equal);
+    g_autoptr(GHashTable) users = ibf_number_table_new();
     for (uint32_t t = 0; t < locator->count; t++) {
         diagnosis->expected[t] = ibf_test_path(locator->net, &locator->tests[t], locator->egresses);
         diagnosis->unrouted += diagnosis->expected[t] == 0;
@@ -40,20 +41,20 @@ static void follow_tests(Locator *locator)
     }
     /* A test that shared a directed link is slow for no fault of the fabric. Pings are not
      * compared, since the two hosts of one report the same traffic. */
-    g_autofree uint64_t *keys = g_new(uint64_t, locator->egresses->len + 1);
     for (uint32_t t = 0; t < locator->count; t++) {
         const IbfTest *test = &locator->tests[t];
         for (uint32_t i = locator->start[t];
              test->round && !test->both_ways && i < locator->start[t + 1]; i++) {
-            keys[i] = (uint64_t)test->round * locator->net->fabric->port_count + EGRESS(locator, i);
-            const uint32_t other = GPOINTER_TO_UINT(g_hash_table_lookup(users, &keys[i]));
-            if (!other) {
-                g_hash_table_insert(users, &keys[i], GUINT_TO_POINTER(t + 1));
+            const uint64_t key =
+                (uint64_t)test->round * locator->net->fabric->port_count + EGRESS(locator, i);
+            const uint32_t other = ibf_number_index_get(users, key);
+            if (other == IBF_NONE) {
+                ibf_number_index_put(users, key, t);
                 continue;
             }
             diagnosis->contended +=
-                (uint32_t)(diagnosis->expected[t] > 0) + (diagnosis->expected[other - 1] > 0);
-            diagnosis->expected[t] = diagnosis->expected[other - 1] = 0;
+                (uint32_t)(diagnosis->expected[t] > 0) + (diagnosis->expected[other] > 0);
+            diagnosis->expected[t] = diagnosis->expected[other] = 0;
         }
     }
 }
@@ -306,11 +307,9 @@ IbfDiagnosis *ibf_diagnosis_new(const IbfTestNet *net, const GArray *tests, doub
     g_autofree GArray **blamed = g_new0(GArray *, ports + 1);
     for (IbfPortId port = 0; port < ports; port++)
         fastest[port] = -1;
-    Locator locator = {net,        (const IbfTest *)tests->data,
-                       tests->len, diagnosis,
-                       egresses,   start,
-                       fastest,    suspects,
-                       blame,      blamed};
+    const IbfTest *first = (const IbfTest *)tests->data;
+    Locator locator = {net,   first,   tests->len, diagnosis, egresses,
+                       start, fastest, suspects,   blame,     blamed};
     follow_tests(&locator);
     note_rates(&locator);
     find_usual(&locator, threshold);

@@ -63,7 +63,8 @@ static bool is_dropped(const Packer *packer, uint32_t from, uint32_t to, uint32_
 }
 
 /* Lists a test's directed links at `path`. Returns their number, or 0 if tests may not go that way.
- */
+ * Pairing hosts does little but this, and takes half as long again with ibf_path_follow(), which is
+ * therefore asked only where VL15 may drop. */
 static uint32_t walk(const Packer *packer, uint32_t from, uint32_t to, uint32_t offset,
                      uint32_t *path)
 {
@@ -359,25 +360,21 @@ static bool list_wanted(Packer *packer)
 uint32_t ibf_test_scope_pack(const IbfTestScope *scope, uint64_t seed, uint8_t *need, GArray *tests)
 {
     const IbfPlane *plane = scope->plane;
-    g_autofree uint32_t *owner = g_new(uint32_t, scope->egress_count + 1);
-    g_autofree Choice *sent = g_new(Choice, plane->host_count + 1);
-    g_autofree uint32_t *leaves = g_new(uint32_t, plane->switch_count);
-    g_autofree Way *ways = g_new0(Way, plane->switch_count);
-    g_autofree uint32_t *trail = g_new(uint32_t, plane->switch_count);
-    g_autofree uint32_t *path = g_new(uint32_t, 2 * ((size_t)scope->longest + 2));
-    g_autofree uint32_t *order = g_new0(uint32_t, plane->host_count + 1);
-    g_autofree uint32_t *wanted = g_new(uint32_t, scope->egress_count + 1);
-    Packer packer = {.scope = scope,
-                     .plane = plane,
-                     .random = seed,
-                     .paired = scope->options->tier > 0,
-                     .owner = owner,
-                     .sent = sent,
-                     .leaves = leaves,
-                     .wanted = wanted,
-                     .ways = ways,
-                     .trail = trail,
-                     .path = path};
+    g_autoptr(IbfArena) arena = ibf_arena_new();
+    Packer packer = {
+        .scope = scope,
+        .plane = plane,
+        .random = seed,
+        .paired = scope->options->tier > 0,
+        .owner = IBF_NEW(arena, uint32_t, scope->egress_count + 1),
+        .sent = IBF_NEW(arena, Choice, plane->host_count + 1),
+        .leaves = IBF_NEW(arena, uint32_t, plane->switch_count),
+        .wanted = IBF_NEW(arena, uint32_t, scope->egress_count + 1),
+        .ways = IBF_NEW0(arena, Way, plane->switch_count),
+        .trail = IBF_NEW(arena, uint32_t, plane->switch_count),
+        .path = IBF_NEW(arena, uint32_t, 2 * ((size_t)scope->longest + 2)),
+    };
+    uint32_t *order = IBF_NEW0(arena, uint32_t, plane->host_count + 1);
     packer.need = need;
     uint32_t rounds = 0;
     while (list_wanted(&packer) &&

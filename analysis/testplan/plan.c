@@ -25,17 +25,7 @@ static bool takes_part(const IbfTestPlanOptions *options, IbfPortId host)
     return !options->hosts || options->hosts[host];
 }
 
-static void clear_scope(IbfTestScope *scope)
-{
-    ibf_tiers_clear(&scope->tiers);
-    g_free(scope->active);
-    g_free(scope->active_on);
-    g_free(scope->used);
-}
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(IbfTestScope, clear_scope)
-
-static void init_scope(IbfTestScope *scope, const IbfTestNet *net, uint32_t index,
+static void init_scope(IbfTestScope *scope, IbfArena *arena, const IbfTestNet *net, uint32_t index,
                        const IbfTestPlanOptions *options)
 {
     const IbfPlane *plane = &net->routing->graph->planes[index];
@@ -44,11 +34,10 @@ static void init_scope(IbfTestScope *scope, const IbfTestNet *net, uint32_t inde
                             .plane = plane,
                             .net = net,
                             .tables = &net->routing->tables[index],
-                            .active = g_new(bool, plane->host_count + 1),
-                            .active_on = g_new0(uint32_t, plane->switch_count),
+                            .active = IBF_NEW(arena, bool, plane->host_count + 1),
+                            .active_on = IBF_NEW0(arena, uint32_t, plane->switch_count),
                             .egress_count = egresses,
-                            .used = g_new0(bool, egresses + 1)};
-    ibf_tiers_init(&scope->tiers, plane, options->roots, options->root_count);
+                            .used = IBF_NEW0(arena, bool, egresses + 1)};
     for (uint32_t host = 0; host < plane->host_count; host++) {
         scope->active[host] = takes_part(options, plane->destinations[host].port);
         scope->active_on[plane->destinations[host].sw] += scope->active[host];
@@ -171,20 +160,21 @@ IbfTestPlan *ibf_test_plan_new(const IbfTestNet *net, const IbfTestPlanOptions *
             plan_back_to_back(plan, plane, options);
             continue;
         }
-        g_auto(IbfTestScope) scope;
-        init_scope(&scope, net, p, options);
+        g_autoptr(IbfArena) arena = ibf_arena_new();
+        IbfTestScope scope;
+        init_scope(&scope, arena, net, p, options);
+        ibf_tiers_init(&scope.tiers, plane, options->roots, options->root_count);
         const bool has_tiers = scope.tiers.is_tree || !plane->link_count;
         height = MAX(height, has_tiers ? scope.tiers.height : 0);
         if (!options->tier || has_tiers)
             plan_scope(plan, &scope, net->fabric);
+        ibf_tiers_clear(&scope.tiers);
     }
     if (options->tier > height) {
-        if (height)
-            g_set_error(error, IBF_ERROR, IBF_ERROR_USAGE,
-                        "the tree has levels 1 to %u, and no level %u", height, options->tier);
-        else
-            g_set_error(error, IBF_ERROR, IBF_ERROR_USAGE,
-                        "the fabric is not a tree, so it has no levels");
+        g_set_error(error, IBF_ERROR, IBF_ERROR_USAGE,
+                    height ? "the tree has levels 1 to %u, and no level %u"
+                           : "the fabric is not a tree, so it has no levels",
+                    height, options->tier);
         return NULL;
     }
     g_array_sort(plan->tests, compare_tests);

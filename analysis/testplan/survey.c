@@ -31,23 +31,17 @@ typedef struct {
     bool crossed; /* by a path that tests may take */
 } Step;
 
-static void init_survey(Survey *survey, const IbfPlane *plane)
+static Survey new_survey(IbfArena *arena, const IbfPlane *plane)
 {
-    *survey =
-        (Survey){g_new(Neighbours, plane->link_count + 1), g_new0(bool, plane->host_count + 1),
-                 g_new(uint32_t, plane->switch_count), 0, false};
-    memset(survey->links, 0xFF, (plane->link_count + 1) * sizeof *survey->links);
-    memset(survey->targets, 0xFF, plane->switch_count * sizeof *survey->targets);
+    const Survey survey = {
+        .links = IBF_NEW(arena, Neighbours, plane->link_count + 1),
+        .receives = IBF_NEW0(arena, bool, plane->host_count + 1),
+        .targets = IBF_NEW(arena, uint32_t, plane->switch_count),
+    };
+    memset(survey.links, 0xFF, (plane->link_count + 1) * sizeof *survey.links);
+    memset(survey.targets, 0xFF, plane->switch_count * sizeof *survey.targets);
+    return survey;
 }
-
-static void clear_survey(Survey *survey)
-{
-    g_free(survey->links);
-    g_free(survey->receives);
-    g_free(survey->targets);
-}
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Survey, clear_survey)
 
 static void meet(uint32_t *known, uint32_t met)
 {
@@ -92,9 +86,9 @@ static void survey_paths(Survey *all, const IbfTestScope *scope)
     const IbfPlane *plane = scope->plane;
     const uint64_t entries = (uint64_t)plane->switch_count * plane->host_column_count;
     IBF_PARALLEL (ibf_thread_count(scope->options->threads, entries)) {
-        g_auto(Survey) own;
+        g_autoptr(IbfArena) arena = ibf_arena_new();
         g_auto(IbfTree) tree;
-        init_survey(&own, plane);
+        Survey own = new_survey(arena, plane);
         ibf_tree_init(&tree, plane);
         g_autofree Step *steps = g_new0(Step, plane->switch_count);
 #pragma omp for schedule(dynamic, 128) nowait
@@ -195,8 +189,8 @@ static void bound_rounds(IbfTestScope *scope, const Survey *survey)
 void ibf_test_scope_survey(IbfTestScope *scope)
 {
     const IbfPlane *plane = scope->plane;
-    g_auto(Survey) survey;
-    init_survey(&survey, plane);
+    g_autoptr(IbfArena) arena = ibf_arena_new();
+    Survey survey = new_survey(arena, plane);
     survey_paths(&survey, scope);
     for (uint32_t link = 0; link < plane->link_count; link++)
         scope->used[link] = survey.links[link].after != NOTHING;

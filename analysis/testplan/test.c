@@ -33,17 +33,12 @@ static bool add_way(const IbfTestNet *net, IbfPortId from, IbfPortId to, unsigne
                     GArray *egresses)
 {
     const IbfGraph *graph = net->routing->graph;
-    const IbfPlace source = graph->places[from], target = graph->places[to];
-    if (source.plane != target.plane)
+    if (graph->places[from].plane != graph->places[to].plane)
         return false;
     g_array_append_val(egresses, from);
-    const IbfPlane *plane = &graph->planes[source.plane];
-    if (!plane->switch_count)
-        return true;
-    if (ibf_path_follow(net->fabric, plane, &net->routing->tables[source.plane], source.destination,
-                        target.destination, plane->destinations[target.destination].column + offset,
-                        net->hops) != IBF_PATH_ARRIVES)
+    if (ibf_network_follow(&net->network, from, to, offset, net->hops) != IBF_PATH_ARRIVES)
         return false;
+    const IbfPlane *plane = &graph->planes[graph->places[from].plane];
     for (guint i = 0; i < net->hops->len; i++) {
         const IbfHop hop = g_array_index(net->hops, IbfHop, i);
         const IbfPortId egress = ibf_switch_port(net->fabric, plane, hop.sw, hop.out);

@@ -34,10 +34,19 @@ static uint32_t *layer_planes(const IbfFabric *fabric, const IbfGraph *graph, ui
     return layer;
 }
 
-static bool check_host(const IbfFabric *fabric, IbfPortId host, GError **error)
+static bool is_host(const IbfFabric *fabric, IbfPortId port)
 {
-    return (host < fabric->port_count && ibf_fabric_is_host(fabric, host)) ||
-           ibf_set_error(error, IBF_ERROR_USAGE, "traffic can only start and end at hosts");
+    return port < fabric->port_count && ibf_fabric_is_host(fabric, port);
+}
+
+static bool check_hosts(const IbfFabric *fabric, const IbfJob *job, GError **error)
+{
+    bool good = true;
+    for (uint32_t i = 0; i < (job->pattern ? job->host_count : job->flow_count); i++)
+        good &= job->pattern
+                    ? is_host(fabric, job->hosts[i])
+                    : is_host(fabric, job->flows[i].from) && is_host(fabric, job->flows[i].to);
+    return good || ibf_set_error(error, IBF_ERROR_USAGE, "traffic can only start and end at hosts");
 }
 
 uint64_t ibf_communicator_random(const IbfCommunicator *comm, uint32_t number)
@@ -72,33 +81,24 @@ static bool add_communicator(GArray *comms, IbfCommunicator comm, GError **error
     return true;
 }
 
-static bool add_listed(GArray *comms, IbfCommunicator comm, const IbfFabric *fabric, GError **error)
+static bool add_listed(GArray *comms, IbfCommunicator comm, GError **error)
 {
-    const IbfJob *job = comm.job;
-    for (uint32_t i = 0; i < job->flow_count; i++)
-        if (!check_host(fabric, job->flows[i].from, error) ||
-            !check_host(fabric, job->flows[i].to, error))
-            return false;
     comm.pattern = &ibf_pattern_listed;
-    comm.hosts = g_new(IbfPortId, 2 * (size_t)job->flow_count);
-    for (uint32_t i = 0; i < job->flow_count; i++) {
-        comm.hosts[comm.size++] = job->flows[i].from;
-        comm.hosts[comm.size++] = job->flows[i].to;
+    comm.hosts = g_new(IbfPortId, 2 * (size_t)comm.job->flow_count);
+    for (uint32_t i = 0; i < comm.job->flow_count; i++) {
+        comm.hosts[comm.size++] = comm.job->flows[i].from;
+        comm.hosts[comm.size++] = comm.job->flows[i].to;
     }
     return !comm.size || add_communicator(comms, comm, error);
 }
 
-static bool add_layers(GArray *comms, IbfCommunicator comm, const IbfFabric *fabric,
-                       const IbfGraph *graph, const uint32_t *layer, uint32_t layer_count,
-                       GError **error)
+static bool add_layers(GArray *comms, IbfCommunicator comm, const IbfGraph *graph,
+                       const uint32_t *layer, uint32_t layer_count, GError **error)
 {
     const IbfJob *job = comm.job;
     g_autofree uint32_t *sizes = g_new0(uint32_t, layer_count);
-    for (uint32_t i = 0; i < job->host_count; i++) {
-        if (!check_host(fabric, job->hosts[i], error))
-            return false;
+    for (uint32_t i = 0; i < job->host_count; i++)
         sizes[layer[graph->places[job->hosts[i]].plane]]++;
-    }
     for (uint32_t l = 0; l < layer_count; l++) {
         if (sizes[l] < 2)
             continue;
@@ -125,8 +125,9 @@ GArray *ibf_communicators_new(const IbfFabric *fabric, const IbfTrafficOptions *
     g_array_set_clear_func(comms, clear_communicator);
     for (const IbfJob *job = options->jobs; job < options->jobs + options->job_count; job++) {
         const IbfCommunicator comm = {.pattern = job->pattern, .options = options, .job = job};
-        if (!(job->pattern ? add_layers(comms, comm, fabric, graph, layer, layer_count, error)
-                           : add_listed(comms, comm, fabric, error)))
+        if (!check_hosts(fabric, job, error) ||
+            !(job->pattern ? add_layers(comms, comm, graph, layer, layer_count, error)
+                           : add_listed(comms, comm, error)))
             return NULL;
     }
     return g_steal_pointer(&comms);

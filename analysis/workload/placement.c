@@ -22,12 +22,15 @@ bool ibf_placement_find(const char *name, IbfPlacement *placement, GError **erro
                          name);
 }
 
-/* Sorts hosts by their keys, which it uses up. Equal ones keep their order. */
-static void sort_hosts(IbfPortId *hosts, uint64_t *keys, uint32_t count)
+/* Sorts hosts by keys that are by port, or else by system. Equal ones keep their order. */
+static void sort_hosts(const IbfFabric *fabric, IbfPortId *hosts, uint32_t count,
+                       const uint32_t *key, bool by_port)
 {
     g_autofree IbfPortId *before = g_memdup2(hosts, count * sizeof *hosts);
+    g_autofree uint64_t *keys = g_new(uint64_t, count);
     for (uint32_t i = 0; i < count; i++)
-        keys[i] = keys[i] << 32 | i;
+        keys[i] =
+            (uint64_t)key[by_port ? hosts[i] : ibf_port_node(fabric, hosts[i])->system] << 32 | i;
     ibf_sort_keys(keys, count);
     for (uint32_t i = 0; i < count; i++)
         hosts[i] = before[(uint32_t)keys[i]];
@@ -37,10 +40,7 @@ static void sort_by_rail(const IbfFabric *fabric, IbfPortId *hosts, uint32_t cou
 {
     g_auto(IbfRails) rails;
     ibf_rails_init(&rails, fabric);
-    g_autofree uint64_t *keys = g_new(uint64_t, count);
-    for (uint32_t i = 0; i < count; i++)
-        keys[i] = rails.rail[hosts[i]];
-    sort_hosts(hosts, keys, count);
+    sort_hosts(fabric, hosts, count, rails.rail, true);
 }
 
 /* Numbers the servers from 1 as they come. Returns how many there are. */
@@ -53,16 +53,6 @@ static uint32_t number_servers(const IbfFabric *fabric, const IbfPortId *hosts, 
         *own = *own ? *own : ++servers;
     }
     return servers;
-}
-
-/* number is by system. */
-static void sort_by_server(const IbfFabric *fabric, IbfPortId *hosts, uint32_t count,
-                           const uint32_t *number)
-{
-    g_autofree uint64_t *keys = g_new(uint64_t, count);
-    for (uint32_t i = 0; i < count; i++)
-        keys[i] = number[ibf_port_node(fabric, hosts[i])->system];
-    sort_hosts(hosts, keys, count);
 }
 
 GArray *ibf_hosts_packed(const IbfFabric *fabric, const IbfGraph *graph)
@@ -79,7 +69,7 @@ GArray *ibf_hosts_packed(const IbfFabric *fabric, const IbfGraph *graph)
     g_autofree uint32_t *number = g_new0(uint32_t, fabric->system_count);
     if (number_servers(fabric, hosts, list->len, number) < list->len) {
         sort_by_rail(fabric, hosts, list->len);
-        sort_by_server(fabric, hosts, list->len, number);
+        sort_hosts(fabric, hosts, list->len, number, false);
     }
     return list;
 }
@@ -94,7 +84,7 @@ void ibf_hosts_arrange(const IbfFabric *fabric, IbfPortId *hosts, uint32_t count
     g_autofree uint32_t *number = g_new(uint32_t, fabric->system_count);
     uint64_t random = ibf_mix(seed);
     ibf_random_order(&random, number, fabric->system_count);
-    sort_by_server(fabric, hosts, count, number);
+    sort_hosts(fabric, hosts, count, number, false);
 }
 
 static void add_node(GArray *hosts, const IbfFabric *fabric, IbfNodeId id)
