@@ -3,8 +3,6 @@
 #include <getopt.h>
 #include <string.h>
 
-#include "ibsim/base/error.h"
-
 enum {
     HELP = 'h' << 8,
     FIRST_LONG = 1000,
@@ -13,29 +11,24 @@ enum {
 typedef struct {
     GArray *longs;
     GString *shorts;
-    GPtrArray *positionals;
 } Syntax;
 
 static void clear_syntax(Syntax *syntax)
 {
     g_array_unref(syntax->longs);
     g_string_free(syntax->shorts, TRUE);
-    g_ptr_array_unref(syntax->positionals);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Syntax, clear_syntax)
 
 static Syntax describe(const IbfCommand *command)
 {
-    const Syntax syntax = {g_array_new(TRUE, FALSE, sizeof(struct option)), g_string_new("-:"),
-                           g_ptr_array_new()};
+    const Syntax syntax = {g_array_new(TRUE, FALSE, sizeof(struct option)), g_string_new("-:")};
     const IbfOption *option;
     for (unsigned i = 0; (option = ibf_command_option_at(command, i)); i++) {
         const bool flag = option->type == IBF_OPTION_FLAG;
         const struct option entry = {option->name, flag ? no_argument : required_argument, NULL,
                                      FIRST_LONG + (int)i};
-        if (option->positional)
-            g_ptr_array_add(syntax.positionals, (void *)option);
-        else
+        if (!option->positional)
             g_array_append_val(syntax.longs, entry);
         if (option->letter)
             g_string_append_printf(syntax.shorts, "%c%s", option->letter, flag ? "" : ":");
@@ -68,14 +61,11 @@ static bool fail_unknown(const IbfCommand *command, const char *word, GError **e
     return false;
 }
 
-static bool set_positional(const Syntax *syntax, guint *place, IbfCall *call, const char *word,
-                           GError **error)
+static bool set_positional(IbfCall *call, const char *word, GError **error)
 {
-    if (*place >= syntax->positionals->len)
-        return ibf_set_error(error, IBF_ERROR_USAGE, "'%s' is one argument too many", word);
-    const IbfOption *option = syntax->positionals->pdata[*place];
-    *place += !option->repeated;
-    return ibf_call_set(call, option->name, word, error);
+    const IbfOption *option = ibf_call_next_positional(call);
+    return option ? ibf_call_set(call, option->name, word, error)
+                  : ibf_set_error(error, IBF_ERROR_USAGE, "'%s' is one argument too many", word);
 }
 
 bool cli_parse_arguments(const IbfCommand *command, char **arguments, IbfCall *call, bool *help,
@@ -84,7 +74,6 @@ bool cli_parse_arguments(const IbfCommand *command, char **arguments, IbfCall *c
     g_auto(Syntax) syntax = describe(command);
     char **argv = arguments - 1;
     const int argc = (int)g_strv_length(argv);
-    guint place = 0;
     for (int code; (code = getopt_long(argc, argv, syntax.shorts->str,
                                        (const struct option *)syntax.longs->data, NULL)) != -1;) {
         if (code == HELP || (code == '?' && optopt == 'h'))
@@ -93,11 +82,11 @@ bool cli_parse_arguments(const IbfCommand *command, char **arguments, IbfCall *c
             return fail_unknown(command, argv[optind - 1], error);
         const IbfOption *option = find_option(command, code);
         if (option ? !ibf_call_set(call, option->name, optarg ? optarg : "true", error)
-                   : !set_positional(&syntax, &place, call, optarg, error))
+                   : !set_positional(call, optarg, error))
             return false;
     }
     for (; optind < argc; optind++)
-        if (!set_positional(&syntax, &place, call, argv[optind], error))
+        if (!set_positional(call, argv[optind], error))
             return false;
     return true;
 }

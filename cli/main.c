@@ -9,9 +9,8 @@
 #include "cli/memory.h"
 #include "cli/progress.h"
 #include "cli/terminal.h"
-#include "commands/call/engines.h"
-#include "ibsim/base/text/text.h"
-#include "tcl/shell.h"
+#include "tcl/engine.h"
+#include "tcl/shell/shell.h"
 
 enum {
     STATUS_FINE,
@@ -49,18 +48,12 @@ static bool flush_output(void)
 static int print_result(const IbfCall *call, const IbfResult *result)
 {
     const IbfRendering rendering = ibf_call_rendering(call);
-    if (!ibf_call_writes_file(call) && rendering == IBF_RENDER_TEXT) {
-        cli_print_result_text(result);
-    } else if (!ibf_call_writes_file(call)) {
-        g_autofree char *text = ibf_result_render(result, rendering);
-        fputs(text, stdout);
-    }
+    if (!ibf_call_writes_file(call))
+        cli_print_result(result, rendering);
     if (!flush_output())
         return STATUS_ERROR;
-    if (ibf_call_writes_file(call) || ibf_result_omits_findings(result, rendering)) {
-        g_autofree char *text = ibf_findings_to_text(ibf_result_findings(result));
-        cli_print_text(stderr, text);
-    }
+    if (ibf_call_writes_file(call) || ibf_result_omits_findings(result, rendering))
+        cli_print_findings(ibf_result_findings(result));
     return ibf_findings_verdict(ibf_result_findings(result)) == IBF_VERDICT_SOUND ? STATUS_FINE
                                                                                   : STATUS_FAULT;
 }

@@ -4,10 +4,6 @@
 #include <locale.h>
 #include <unistd.h>
 
-#include "commands/call/call.h"
-#include "ibsim/base/text/text.h"
-#include "report/text/terminal.h"
-
 static bool is_terminal(FILE *stream)
 {
     return isatty(fileno(stream)) && g_strcmp0(g_getenv("TERM"), "dumb") != 0;
@@ -30,26 +26,18 @@ static bool takes_blocks(void)
     return unicode;
 }
 
-void cli_print_text(FILE *stream, const char *text)
+void cli_print_findings(const IbfFindings *findings)
 {
-    g_autofree char *coloured = *text && takes_colour(stream) ? ibf_text_coloured(text) : NULL;
-    fputs(coloured ? coloured : text, stream);
+    g_autofree char *text = ibf_findings_to_text(findings);
+    g_autofree char *coloured = *text && takes_colour(stderr) ? ibf_text_coloured(text) : NULL;
+    fputs(coloured ? coloured : text, stderr);
 }
 
-void cli_print_result_text(const IbfResult *result)
+void cli_print_result(const IbfResult *result, IbfRendering rendering)
 {
-    g_autofree char *text = ibf_result_render(result, IBF_RENDER_TEXT);
-    if (ibf_result_omits_findings(result, IBF_RENDER_TEXT) || !is_terminal(stdout)) {
-        fputs(text, stdout);
-        return;
-    }
-    /* The findings keep the last word. */
-    g_autoptr(GString) out = g_string_new(NULL);
-    ibf_result_write_text(result, out);
-    g_autofree char *body = ibf_printable(out->str);
-    g_string_assign(out, body);
-    const char *findings = text + out->len;
-    if (takes_blocks())
-        ibf_write_bars(out, result->command->name, result->data, takes_colour(stdout));
-    cli_print_text(stdout, g_string_append(out, findings)->str);
+    g_autofree char *text =
+        rendering == IBF_RENDER_TEXT && is_terminal(stdout)
+            ? ibf_result_render_for_terminal(result, takes_colour(stdout), takes_blocks())
+            : ibf_result_render(result, rendering);
+    fputs(text, stdout);
 }

@@ -5,8 +5,8 @@
 #include <ibfab/command.h>
 #include <stdio.h>
 
-void cli_print_text(FILE *stream, const char *text);
+/* On standard output. */
+void cli_print_result(const IbfResult *result, IbfRendering rendering);
 
-/* The result's text on standard output. One of a fixed format, such as a .stat file, stays plain.
- */
-void cli_print_result_text(const IbfResult *result);
+/* On standard error. */
+void cli_print_findings(const IbfFindings *findings);

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "commands/call/call.h"
 #include "ibsim/base/text/names.h"
 
 static const IbfCommand *const commands[] = {
@@ -71,5 +72,13 @@ const IbfOption *ibf_command_find_option(const IbfCommand *command, const char *
     }
     g_set_error(error, IBF_ERROR, IBF_ERROR_USAGE, "%s has no option '%s'%s", command->name, name,
                 ibf_suggestion_hint(&suggestion).text);
+    return NULL;
+}
+
+const IbfOption *ibf_call_next_positional(const IbfCall *call)
+{
+    for (const IbfOption *const *option = call->command->options; *option; option++)
+        if ((*option)->positional && ((*option)->repeated || !ibf_call_has(call, (*option)->name)))
+            return *option;
     return NULL;
 }

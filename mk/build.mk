@@ -21,6 +21,8 @@ LIBRARY_OBJECTS := $(call objects,$(LIBRARY_FOLDERS)) $(BUILD)/generated/systems
 TEST_OBJECTS := $(call objects,tests/unit tests/support tests/fuzz/targets.c) \
     $(BUILD)/generated/suites.o
 SONAME := libibfab.so.$(firstword $(subst ., ,$(VERSION)))
+# For what uses the public API alone.
+SHARED_LIBRARIES := -L$(BUILD)/lib -libfab $(shell pkg-config --libs $(PUBLIC_PACKAGES))
 
 .PHONY: product tests fuzzer probes lint format FORCE
 .DELETE_ON_ERROR:
@@ -49,25 +51,28 @@ define generate
 	@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
 endef
 
+EMBED := mk/embed ibsim/base/files/builtin.h IbfBuiltinFile
+
 $(BUILD)/generated/systems.c: FORCE
-	$(call generate,mk/embed ibf_builtin_systems $(sort $(wildcard clusters/systems/*.xml)))
+	$(call generate,$(EMBED) ibf_builtin_systems $(sort $(wildcard clusters/systems/*.xml)))
 
 $(BUILD)/generated/page.c: FORCE
-	$(call generate,mk/embed ibf_page_files $(sort $(wildcard report/page/*.css report/page/*.js)))
+	$(call generate,$(EMBED) ibf_page_files $(sort $(wildcard report/page/*.css report/page/*.js)))
 
 $(BUILD)/generated/suites.c: FORCE
 	$(call generate,mk/list-suites $(basename $(notdir $(call sources,tests/unit))))
 
 # The program holds its own copy of the library, which saves the loader a step at each start.
-$(BUILD)/bin/ibfab: $(call objects,cli) $(TCL_OBJECTS) $(LIBRARY_OBJECTS)
+PROGRAM_OBJECTS := $(call objects,cli tcl/shell) $(TCL_OBJECTS)
+$(BUILD)/bin/ibfab: $(PROGRAM_OBJECTS) $(LIBRARY_OBJECTS)
 	@mkdir -p $(@D)
 	@echo "  LINK  $@" >&2
 	@$(LINK) $^ $(LIBRARIES) $(TCL_LIBRARIES) -o $@
 
 $(BUILD)/lib/libibfab.so: $(LIBRARY_OBJECTS) mk/libibfab.map
 	@mkdir -p $(@D)
-	@$(LINK) -shared -Wl,-soname,$(SONAME),--version-script,mk/libibfab.map $(LIBRARY_OBJECTS) \
-	    $(LIBRARIES) -o $(@D)/$(SONAME)
+	@$(LINK) -shared -Wl,-soname,$(SONAME),--version-script,mk/libibfab.map \
+	    -Wl,-Bsymbolic-functions $(LIBRARY_OBJECTS) $(LIBRARIES) -o $(@D)/$(SONAME)
 	@ln -sf $(SONAME) $@
 
 $(BUILD)/tests/unit: $(TEST_OBJECTS) $(LIBRARY_OBJECTS)
@@ -76,18 +81,23 @@ $(BUILD)/tests/unit: $(TEST_OBJECTS) $(LIBRARY_OBJECTS)
 
 $(BUILD)/bench/%: $(BUILD)/obj/bench/%.o $(BUILD)/lib/libibfab.so
 	@mkdir -p $(@D)
-	@$(LINK) $< -L$(BUILD)/lib -libfab -Wl,-rpath,'$$ORIGIN/../lib' $(LIBRARIES) -o $@
+	@$(LINK) $< $(SHARED_LIBRARIES) -Wl,-rpath,'$$ORIGIN/../lib' -o $@
 
 $(BUILD)/tests/fuzz: $(call objects,tests/fuzz) $(LIBRARY_OBJECTS)
 	@mkdir -p $(@D)
 	@$(LINK) -fsanitize=fuzzer $^ $(LIBRARIES) -o $@
 
-CODE_FOLDERS := $(LIBRARY_FOLDERS) cli tcl include tests bench
+CODE_FOLDERS := $(LIBRARY_FOLDERS) cli tcl include tests bench docs/examples
 CODE := $(sort $(shell find $(CODE_FOLDERS) -name '*.[ch]'))
 
-lint: $(patsubst %.c,$(BUILD)/lint/%.ok,$(filter %.c,$(CODE)))
+lint: $(patsubst %.c,$(BUILD)/lint/%.ok,$(filter %.c,$(CODE))) $(BUILD)/lint/ibfab
 	@clang-format --dry-run --Werror $(CODE)
 	@mk/check-includes
+
+# Proves that the program calls nothing but the library's exports.
+$(BUILD)/lint/ibfab: $(PROGRAM_OBJECTS) $(BUILD)/lib/libibfab.so
+	@mkdir -p $(@D)
+	@$(LINK) $(PROGRAM_OBJECTS) $(SHARED_LIBRARIES) $(TCL_LIBRARIES) -o $@
 
 # A file is checked again when its object is rebuilt, which follows its headers.
 $(BUILD)/lint/%.ok: %.c $(BUILD)/obj/%.o .clang-tidy

@@ -38,7 +38,9 @@ install: product
 	ln -sf libibfab.so.$(VERSION) '$(DESTDIR)$(LIBDIR)/$(SONAME)'
 	ln -sf $(SONAME) '$(DESTDIR)$(LIBDIR)/libibfab.so'
 	install -D -m 644 -t '$(DESTDIR)$(PREFIX)/include/ibfab' include/ibfab/*.h
-	install -D -m 644 -t '$(DESTDIR)$(TCLDIR)/ibfab' $(TCL_PACKAGE)/*
+	install -D -m 644 -t '$(DESTDIR)$(TCLDIR)/ibfab' $(TCL_PACKAGE)/pkgIndex.tcl
+	@$(call link_tcl_package,$(DESTDIR)$(TCLDIR)/ibfab,$(DESTDIR)$(LIBDIR))
+	chmod 644 '$(DESTDIR)$(TCLDIR)/ibfab/ibfab.so'
 	echo "$$PKG_CONFIG_FILE" | install -D -m 644 /dev/stdin '$(DESTDIR)$(LIBDIR)/pkgconfig/ibfab.pc'
 	$(BUILD)/bin/ibfab --man | install -D -m 644 /dev/stdin '$(MAN_PAGE)'
 	$(BUILD)/bin/ibfab --completion | install -D -m 644 /dev/stdin '$(COMPLETION)'

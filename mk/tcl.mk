@@ -11,20 +11,25 @@ TCL_LANGUAGE := $(call system_includes,tcl libedit) -DUSE_TCL_STUBS \
     -DIBF_EDIT_LIBRARY='"$(call soname,-ledit)"'
 $(foreach kind,obj lint,$(BUILD)/$(kind)/tcl/%): private LANGUAGE += $(TCL_LANGUAGE)
 
-# tcl/engines/ holds examples, which users compile themselves.
-TCL_OBJECTS := $(call objects,tcl -maxdepth 1) $(BUILD)/generated/scripts.o
+# tcl/shell/ is the program's alone, and tcl/engines/ holds examples, which users compile themselves.
+TCL_OBJECTS := $(call objects,tcl tcl/fabric -maxdepth 1) $(BUILD)/generated/scripts.o
 TCL_PACKAGE := $(BUILD)/lib/tcl/ibfab
 IBDM_VERSION := $(shell sed -n 's/.*define IBF_IBDM_VERSION "\(.*\)"/\1/p' tcl/scripts.h)
 
 product: $(TCL_PACKAGE)/pkgIndex.tcl
 
 $(BUILD)/generated/scripts.c: FORCE
-	$(call generate,mk/embed ibf_builtin_scripts $(sort $(wildcard tcl/*.tcl tcl/ibdm/*.tcl)))
+	$(call generate,mk/embed tcl/scripts.h IbfBuiltinScript ibf_builtin_scripts \
+	    $(sort $(wildcard tcl/*.tcl tcl/ibdm/*.tcl)))
 
-# Like the program, it holds its own copy of the library, whose inner calls it uses.
-$(TCL_PACKAGE)/ibfab.so: $(TCL_OBJECTS) $(LIBRARY_OBJECTS)
+# Links the package into one folder, to find libibfab in another. The path between them is relative,
+# so that the two can be moved together.
+link_tcl_package = $(LINK) -shared -Wl,-z,defs $(TCL_OBJECTS) $(SHARED_LIBRARIES) $(TCL_LIBRARIES) \
+    -Wl,-rpath,'$$ORIGIN'/"$$(realpath -m --relative-to='$(1)' '$(2)')" -o '$(1)/ibfab.so'
+
+$(TCL_PACKAGE)/ibfab.so: $(TCL_OBJECTS) $(BUILD)/lib/libibfab.so
 	@mkdir -p $(@D)
-	@$(LINK) -shared -Wl,-Bsymbolic $^ $(LIBRARIES) $(TCL_LIBRARIES) -o $@
+	@$(call link_tcl_package,$(@D),$(BUILD)/lib)
 
 $(TCL_PACKAGE)/pkgIndex.tcl: $(TCL_PACKAGE)/ibfab.so
 	@echo 'package ifneeded ibfab $(VERSION) [list load [file join $$dir ibfab.so] Ibfab]' > $@

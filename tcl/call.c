@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "commands/call/engines.h"
-
 void ibf_tcl_call_clear(IbfTclCall *call)
 {
     g_atomic_int_add(&call->session->depth, -1);
@@ -51,15 +49,6 @@ static const IbfOption *find_option(const IbfCommand *command, const char *name,
     return ibf_command_find_option(command, name, error);
 }
 
-/* The first argument that goes by its place and still takes a value. */
-static const IbfOption *next_place(const IbfCall *call)
-{
-    for (const IbfOption *const *option = call->command->options; *option; option++)
-        if ((*option)->positional && ((*option)->repeated || !ibf_call_has(call, (*option)->name)))
-            return *option;
-    return NULL;
-}
-
 static const IbfOption *first_of_type(const IbfCommand *command, IbfOptionType type)
 {
     const IbfOption *const *option = command->options;
@@ -70,7 +59,7 @@ static const IbfOption *first_of_type(const IbfCommand *command, IbfOptionType t
 
 static bool set_option(IbfTclCall *call, const IbfRequest *request, Tcl_Size *place, GError **error)
 {
-    const IbfCommand *command = call->call->command;
+    const IbfCommand *command = call->command;
     g_autofree char *word = ibf_tcl_utf8(request->words[*place]);
     const char *name = word + (word[1] == '-' ? 2 : 1);
     if (command->run && !strcmp(name, "text") && !find_option(command, name, NULL))
@@ -96,7 +85,7 @@ static bool set_words(IbfTclCall *call, const IbfRequest *request, GError **erro
             if (!set_option(call, request, &i, error))
                 return false;
         } else {
-            const IbfOption *option = next_place(call->call);
+            const IbfOption *option = ibf_call_next_positional(call->call);
             if (!option)
                 return ibf_set_error(error, IBF_ERROR_USAGE, "'%s' is one argument too many", word);
             if (!set_value(call, option, request->words[i], error))
@@ -111,13 +100,14 @@ bool ibf_tcl_call_init(IbfTclCall *call, const IbfRequest *request, const IbfCom
 {
     *call = (IbfTclCall){
         .session = request->session,
+        .command = command,
         .call = ibf_call_new(command, request->session->context),
         .versions = g_ptr_array_new_with_free_func((GDestroyNotify)ibf_version_unref),
         .routings = g_ptr_array_new_with_free_func((GDestroyNotify)ibf_routing_unref),
     };
     g_atomic_int_inc(&call->session->depth);
-    if (request->fabric &&
-        !lend_fabric(call, first_of_type(command, IBF_OPTION_FABRIC), request->fabric, error))
+    const IbfOption *fabric = first_of_type(command, IBF_OPTION_FABRIC);
+    if (request->fabric && fabric && !lend_fabric(call, fabric, request->fabric, error))
         return false;
     if (request->routing &&
         !(ibf_routing_handle_check(request->routing, error) &&

@@ -65,7 +65,8 @@ static bool run_subcommands(IbfRequest *request, GError **error)
     for (const IbfMethod *const *table = (*class)->tables; *table; table++)
         for (const IbfMethod *method = *table; method->name; method++)
             ibf_tcl_put(all, method->name,
-                        describe(method->usage, method->help, method->help, method->syntax));
+                        describe(method->usage, method->help, method->help,
+                                 method->syntax ? method->syntax() : NULL));
     return ibf_reply(request, all);
 }
 

@@ -1,7 +1,6 @@
 /* Finding a subcommand, and reporting its failure. */
 #include <string.h>
 
-#include "ibsim/base/text/names.h"
 #include "tcl/call.h"
 
 static int raise_error(Tcl_Interp *interp, const GError *error)
@@ -40,17 +39,17 @@ static const IbfMethod *find_method(const IbfClass *class, const char *name)
 
 static bool fail_unknown(const IbfClass *class, const char *name, GError **error)
 {
-    IbfSuggestion suggestion = {.word = name};
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
     for (const IbfMethod *const *table = class->tables; *table; table++)
         for (const IbfMethod *method = *table; method->name; method++)
-            ibf_suggestion_offer(&suggestion, method->name);
+            g_ptr_array_add(names, (char *)method->name);
     const IbfCommand *command;
     for (unsigned i = 0; (command = ibf_command_at(i)); i++)
         if (class->offers(command))
-            ibf_suggestion_offer(&suggestion, command->name);
-    const IbfHint hint = ibf_suggestion_hint(&suggestion);
+            g_ptr_array_add(names, (char *)command->name);
+    g_autofree char *hint = ibf_spelling_hint(name, names);
     return ibf_set_error(error, IBF_ERROR_USAGE, "%s has no subcommand '%s'%s", class->title, name,
-                         *hint.text ? hint.text : "; `ibfab help` lists them");
+                         *hint ? hint : "; `ibfab help` lists them");
 }
 
 static bool run(const IbfClass *class, IbfRequest *request, const char *name, GError **error)

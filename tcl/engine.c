@@ -1,13 +1,11 @@
 /* Engines that are Tcl procedures. One is called once for a whole fabric, as
  * `COMMAND fabric routing options`, and fills the routing. */
+#include "tcl/engine.h"
+
 #include <string.h>
 
-#include "commands/call/engines.h"
-#include "ibsim/base/monitor.h"
 #include "tcl/handles.h"
 #include "tcl/interpreter.h"
-#include "tcl/parts.h"
-#include "tcl/shell.h"
 
 enum {
     POLL_SECONDS = 1,
@@ -51,41 +49,33 @@ static void poll_monitor(void *data, Tcl_Interp *interp)
     Tcl_LimitSetTime(interp, &next);
 }
 
-static Tcl_Obj *describe_options(const IbfRouteTask *task)
+static Tcl_Obj *describe_options(const IbfFabric *fabric, const IbfRouteOptions *options)
 {
-    Tcl_Obj *options = Tcl_NewDictObj();
-    ibf_tcl_put(options, "lanes", ibf_tcl_count(task->options->lanes));
-    ibf_tcl_put(options, "seed", ibf_tcl_count(task->options->seed));
-    ibf_tcl_put(options, "roots",
-                ibf_tcl_roots(task->fabric, task->options->roots, task->options->root_count));
-    return options;
+    Tcl_Obj *dict = Tcl_NewDictObj();
+    GArray *roots = ibf_fabric_roots(fabric, options->roots, options->root_count, NULL);
+    ibf_tcl_put(dict, "lanes", ibf_tcl_count(options->lanes));
+    ibf_tcl_put(dict, "seed", ibf_tcl_count(options->seed));
+    ibf_tcl_put(dict, "roots", ibf_tcl_take_names(fabric, roots, ibf_tcl_node_name));
+    return dict;
 }
 
-static bool route_by_script(void *data, const IbfRouteTask *task, GError **error)
+static bool route_by_script(void *data, const IbfFabric *original, IbfRouting *tables,
+                            const IbfRouteOptions *options, GError **error)
 {
     Script *script = data;
     IbfSession *session = script->session;
-    const IbfGraph *graph = task->routing->graph;
-    for (const IbfPlane *plane = task->plane; plane > graph->planes;)
-        if ((--plane)->switch_count)
-            return true;
-    for (uint32_t p = 0; p < graph->plane_count; p++)
-        if (graph->planes[p].switch_count)
-            ibf_tables_start(&task->routing->tables[p], &graph->planes[p]);
-
     /* The script may edit or keep its fabric, so it gets a copy. */
-    IbfVersion *version = ibf_version_new(ibf_fabric_copy(task->fabric));
-    version->min_hops = ibf_min_hops_ref(task->options->min_hops);
+    IbfVersion *version = ibf_version_new(ibf_fabric_copy(original));
+    version->min_hops = ibf_min_hops_ref(options->min_hops);
     g_autoptr(IbfFabricHandle) fabric =
         ibf_fabric_handle_ref(ibf_fabric_handle_new(session, version));
-    const IbfRoutingHandle *routing =
-        ibf_routing_handle_new(fabric, ibf_routing_ref(task->routing));
+    const IbfRoutingHandle *routing = ibf_routing_handle_new(fabric, ibf_routing_ref(tables));
     g_autoptr(Tcl_Obj) words = ibf_tcl_hold(Tcl_DuplicateObj(script->command));
     ibf_tcl_append(words, ibf_handle_name(session, fabric->token));
     ibf_tcl_append(words, ibf_handle_name(session, routing->token));
-    ibf_tcl_append(words, describe_options(task));
+    ibf_tcl_append(words, describe_options(original, options));
 
-    script->monitor = task->options->monitor;
+    script->monitor = options->monitor;
     if (script->own_interpreter) {
         poll_monitor(script, session->interp);
         Tcl_LimitTypeSet(session->interp, TCL_LIMIT_TIME);
@@ -147,7 +137,7 @@ static bool load_engine(IbfRequest *request, GError **error)
 {
     g_autofree char *source = ibf_tcl_utf8(request->words[0]);
     const IbfEngine *engine = ibf_context_load_engine(request->session->context, source, error);
-    return engine && ibf_reply(request, ibf_tcl_text(engine->name));
+    return engine && ibf_reply(request, ibf_tcl_text(ibf_engine_name(engine)));
 }
 
 static bool run_engine(IbfRequest *request, GError **error)
@@ -177,7 +167,7 @@ static bool run_engines(IbfRequest *request, GError **error G_GNUC_UNUSED)
     Tcl_Obj *dict = Tcl_NewDictObj();
     const IbfEngine *engine;
     for (unsigned i = 0; (engine = ibf_context_engine_at(request->session->context, i)); i++)
-        ibf_tcl_put(dict, engine->name, ibf_tcl_text(engine->summary));
+        ibf_tcl_put(dict, ibf_engine_name(engine), ibf_tcl_text(ibf_engine_summary(engine)));
     return ibf_reply(request, dict);
 }
 

@@ -2,8 +2,6 @@
 
 #include <inttypes.h>
 
-#include "ibsim/carry.h"
-
 #define FABRIC_PREFIX "::ibfab::fabric"
 #define ROUTING_PREFIX "::ibfab::routing"
 
@@ -69,15 +67,6 @@ IbfFabric *ibf_fabric_handle_edit(IbfFabricHandle *handle)
 bool ibf_routing_handle_check(const IbfRoutingHandle *handle, GError **error)
 {
     return ibf_routing_fits(handle->routing, handle->owner->version->fabric, error);
-}
-
-void ibf_swap_tables(IbfRouting *routing, IbfRouting *other)
-{
-    const IbfRouting first = *routing, second = *other;
-    *routing = second;
-    *other = first;
-    routing->engine = first.engine;
-    other->engine = second.engine;
 }
 
 IbfRouting *ibf_routing_handle_edit(IbfRoutingHandle *handle, GError **error)

@@ -4,7 +4,6 @@
  * any handle. So a call holds references, and a version that is shared is copied before an edit. */
 #pragma once
 
-#include "ibsim/routing.h"
 #include "tcl/session.h"
 
 /* One state of a fabric. */
@@ -79,10 +78,6 @@ void ibf_fabric_handle_replace(IbfFabricHandle *handle, IbfVersion *version);
 
 /* The tables, once a what-if block has saved them. They must fit the fabric. */
 IbfRouting *ibf_routing_handle_edit(IbfRoutingHandle *handle, GError **error);
-
-/* Exchanges the tables of two routings of one fabric. Their records stay where they are, since a
- * running call or engine may hold one. */
-void ibf_swap_tables(IbfRouting *routing, IbfRouting *other);
 
 /* Fails unless the routing fits its fabric as that is now. */
 bool ibf_routing_handle_check(const IbfRoutingHandle *handle, GError **error);

@@ -1,19 +1,12 @@
 /* `package require ibfab`: the session, and the command `ibfab`. */
 #include <string.h>
 
-#include "commands/call/loaded.h"
-#include "commands/call/options.h"
 #include "tcl/call.h"
+#include "tcl/engine.h"
 #include "tcl/package.h"
 #include "tcl/scripts.h"
-#include "tcl/shell.h"
 
 #define SESSION_KEY "ibfab"
-
-static const IbfCommand load = {
-    .name = "load",
-    .options = (const IbfOption *const[]){IBF_FABRIC_OPTIONS, NULL},
-};
 
 static bool reply_fabric(const IbfRequest *request, IbfFabric *fabric)
 {
@@ -27,19 +20,11 @@ static bool reply_fabric(const IbfRequest *request, IbfFabric *fabric)
 static bool run_load(IbfRequest *request, GError **error)
 {
     g_auto(IbfTclCall) call;
-    if (!ibf_tcl_call_init(&call, request, &load, error))
+    if (!ibf_tcl_call_init(&call, request, ibf_load_syntax(), error))
         return false;
-    const IbfArgument *argument = ibf_call_argument(call.call, "fabric", 0);
-    if (!argument)
-        return ibf_request_misused(request, error);
-    g_autoptr(IbfFindings) findings = ibf_findings_new();
-    g_auto(IbfLoaded) loaded = {0};
-    const bool wants_lids = ibf_call_has(call.call, "sm") || ibf_call_has(call.call, "lmc");
-    if (!ibf_loaded_read(&loaded, call.call, argument, findings, error) ||
-        (wants_lids && !ibf_loaded_assign_lids(&loaded, error)))
-        return false;
-    ibf_loaded_edit(&loaded);
-    return reply_fabric(request, g_steal_pointer(&loaded.own));
+    return ibf_call_next_positional(call.call)
+               ? ibf_request_misused(request, error)
+               : reply_fabric(request, ibf_call_load(call.call, error));
 }
 
 static bool run_parse(IbfRequest *request, GError **error)
@@ -68,7 +53,8 @@ static bool run_version(IbfRequest *request, GError **error G_GNUC_UNUSED)
 
 static const IbfMethod methods[] = {
     {"load", "FILE ?-lmc N? ?-sm NODE? ?OPTION ...?", 1, IBF_ANY_COUNT, run_load,
-     .help = "read a file in any format, or run a generator; gives a FABRIC", .syntax = &load},
+     .help = "read a file in any format, or run a generator; gives a FABRIC",
+     .syntax = ibf_load_syntax},
     {"parse", "TEXT", 1, 1, run_parse, .help = "the same, from the text of a file"},
     {"new", "", 0, 0, run_new, .help = "an empty FABRIC"},
     {"catalogue", "PATH", 1, 1, run_catalogue, .help = "add system types: a file or a folder"},

@@ -1,15 +1,8 @@
 /* The subcommands of a routing. */
 #include <string.h>
 
-#include "analysis/path/path.h"
-#include "ibsim/base/text/json.h"
-#include "ibsim/carry.h"
-#include "ibsim/ends.h"
-#include "ibsim/path_sls.h"
-#include "report/findings.h"
-#include "routing/paths/load.h"
 #include "tcl/call.h"
-#include "tcl/parts.h"
+#include "tcl/fabric/parts.h"
 
 static const IbfRouting *current(const IbfRequest *request, GError **error)
 {
@@ -24,15 +17,11 @@ static bool read_lid(const IbfRequest *request, Tcl_Obj *word, IbfPortId from, u
     if (ibf_tcl_read_count(word, "a LID", IBF_MAX_LID, lid, NULL))
         return true;
     const IbfFabric *fabric = ibf_request_fabric(request);
-    g_autofree char *text = ibf_tcl_utf8(word);
-    IbfEnd target = {text, ibf_fabric_resolve(fabric, text, error)};
-    if (target.port == IBF_NONE)
+    const IbfPortId port = ibf_tcl_find_target(fabric, from, word, error);
+    if (port == IBF_NONE)
         return false;
-    ibf_ends_meet(fabric, &(IbfEnd){NULL, from}, &target);
-    const IbfPortId port = target.port;
-    *lid = fabric->ports[port].lid;
-    const IbfPlace *places = request->routing->routing->graph->places;
-    if (places[port].plane == places[from].plane)
+    *lid = ibf_fabric_port(fabric, port)->lid;
+    if (ibf_fabric_plane(fabric, port) == ibf_fabric_plane(fabric, from))
         return true;
     g_autofree char *name = ibf_fabric_port_name(fabric, port);
     g_autofree char *other = ibf_fabric_port_name(fabric, from);
@@ -53,7 +42,8 @@ static bool run_get(IbfRequest *request, GError **error)
     uint32_t lid;
     uint8_t port;
     return node != IBF_NONE &&
-           read_lid(request, request->words[1], fabric->nodes[node].port0, &lid, error) &&
+           read_lid(request, request->words[1], ibf_fabric_node(fabric, node)->port0, &lid,
+                    error) &&
            ibf_routing_get(request->routing->routing, fabric, node, lid, &port, error) &&
            ibf_reply(request, ibf_tcl_count(port));
 }
@@ -68,24 +58,17 @@ static bool run_set(IbfRequest *request, GError **error)
     if (!routing)
         return false;
     const IbfFabric *fabric = ibf_request_fabric(request);
-    const IbfNode *self = &fabric->nodes[node];
-    const uint32_t plane = routing->graph->places[self->port0].plane;
-    if (routing->tables[plane].groups.bits)
-        return ibf_set_error(error, IBF_ERROR_USAGE,
-                             "the entries of adaptive tables cannot be set");
-    /* All are checked before any is written. */
-    g_autofree uint32_t *values = g_new0(uint32_t, (size_t)request->count);
-    for (Tcl_Size i = 1; i < request->count; i += 2) {
-        if (!read_lid(request, request->words[i], self->port0, &values[i], error) ||
-            !ibf_tcl_read_count(request->words[i + 1], "a port", IBF_NO_ROUTE, &values[i + 1],
-                                error))
+    const IbfPortId from = ibf_fabric_node(fabric, node)->port0;
+    const size_t count = (size_t)request->count / 2;
+    g_autofree IbfLftEntry *entries = g_new(IbfLftEntry, count);
+    for (size_t i = 0; i < count; i++) {
+        uint32_t lid, port;
+        if (!read_lid(request, request->words[2 * i + 1], from, &lid, error) ||
+            !ibf_tcl_read_count(request->words[2 * i + 2], "a port", IBF_NO_ROUTE, &port, error))
             return false;
-        if (!ibf_plane_find_lid(&routing->graph->planes[plane], values[i]))
-            return ibf_routing_set(routing, fabric, node, values[i], IBF_NO_ROUTE, error);
+        entries[i] = (IbfLftEntry){(uint16_t)lid, (uint8_t)port};
     }
-    for (Tcl_Size i = 1; i < request->count; i += 2)
-        ibf_routing_set(routing, fabric, node, values[i], (uint8_t)values[i + 1], NULL);
-    return true;
+    return ibf_routing_set_entries(routing, fabric, node, entries, count, error);
 }
 
 static bool run_assign(IbfRequest *request, GError **error)
@@ -99,7 +82,7 @@ static bool run_assign(IbfRequest *request, GError **error)
     g_autoptr(IbfRouting) copy =
         routing ? ibf_routing_carry(other->routing, fabric, fabric, error) : NULL;
     if (copy)
-        ibf_swap_tables(routing, copy);
+        ibf_routing_swap(routing, copy);
     return copy != NULL;
 }
 
@@ -122,30 +105,29 @@ static bool run_table(IbfRequest *request, GError **error)
     return ibf_reply(request, list);
 }
 
-/* The path that the first two words name. */
+/* The ends of the path that the first two words name. */
 typedef struct {
-    uint32_t plane;
-    uint32_t source, destination, column;
+    IbfPortId from, to;
+    uint32_t lid;
 } Pair;
 
 static bool read_pair(const IbfRequest *request, Pair *pair, GError **error)
 {
-    const IbfRouting *routing = current(request, error);
-    const IbfPortId from =
-        routing ? ibf_tcl_find_end(ibf_request_fabric(request), request->words[0], error)
-                : IBF_NONE;
-    uint32_t lid;
-    if (from == IBF_NONE || !read_lid(request, request->words[1], from, &lid, error))
+    const IbfFabric *fabric = ibf_request_fabric(request);
+    if (!current(request, error) ||
+        (pair->from = ibf_tcl_find_end(fabric, request->words[0], error)) == IBF_NONE ||
+        !read_lid(request, request->words[1], pair->from, &pair->lid, error))
         return false;
-    const IbfPlace place = routing->graph->places[from];
-    const IbfPlane *plane = &routing->graph->planes[place.plane];
-    const IbfDestination *to = ibf_plane_find_lid(plane, lid);
-    if (!to)
-        return ibf_set_error(error, IBF_ERROR_USAGE, "nothing that %s can reach has LID %u",
-                             Tcl_GetString(request->words[0]), lid);
-    *pair = (Pair){place.plane, place.destination, (uint32_t)(to - plane->destinations),
-                   to->column + lid - to->lid};
-    return true;
+    pair->to = ibf_fabric_find_lid(fabric, pair->from, pair->lid);
+    return pair->to != IBF_NONE ||
+           ibf_set_error(error, IBF_ERROR_USAGE, "nothing that %s can reach has LID %u",
+                         Tcl_GetString(request->words[0]), pair->lid);
+}
+
+static void add_hop(Tcl_Obj *list, const IbfFabric *fabric, IbfPortId port, bool as_node)
+{
+    ibf_tcl_append(list, as_node ? ibf_tcl_node_name(fabric, ibf_fabric_port(fabric, port)->node)
+                                 : ibf_tcl_port_name(fabric, port));
 }
 
 static bool run_path(IbfRequest *request, GError **error)
@@ -158,27 +140,21 @@ static bool run_path(IbfRequest *request, GError **error)
     if (!read_pair(request, &pair, error))
         return false;
     const IbfFabric *fabric = ibf_request_fabric(request);
-    const IbfRouting *routing = request->routing->routing;
-    const IbfPlane *plane = &routing->graph->planes[pair.plane];
-    g_autoptr(GArray) hops = g_array_sized_new(FALSE, FALSE, sizeof(IbfHop), 16);
-    const IbfPathEnd end = ibf_path_follow(fabric, plane, &routing->tables[pair.plane], pair.source,
-                                           pair.destination, pair.column, hops);
-    if (end != IBF_PATH_ARRIVES) {
-        const IbfHop *last = &g_array_index(hops, IbfHop, hops->len - 1);
-        const IbfDestination *to = &plane->destinations[pair.destination];
-        g_autofree char *cause = ibf_path_end_text(fabric, plane, end, last->sw, last->out,
-                                                   to->lid + pair.column - to->column);
-        return ibf_set_error(error, IBF_ERROR_ROUTING, "%s %s",
-                             fabric->nodes[plane->switches[last->sw].node].name, cause);
-    }
+    g_autoptr(IbfPath) path =
+        ibf_path_new(fabric, request->routing->routing, pair.from, pair.to, pair.lid, error);
+    if (!path)
+        return false;
+    const IbfPathInfo *info = ibf_path_info(path);
+    if (info->fault)
+        return ibf_set_error(error, IBF_ERROR_ROUTING, "%s", info->fault);
     const bool nodes = !strcmp(choice, "-nodes");
     Tcl_Obj *list = ibf_tcl_list();
-    for (guint i = 0; i < hops->len; i++) {
-        const IbfHop *hop = &g_array_index(hops, IbfHop, i);
-        ibf_tcl_append(list, nodes ? ibf_tcl_node_name(fabric, plane->switches[hop->sw].node)
-                                   : ibf_tcl_port_name(fabric, ibf_switch_port(fabric, plane,
-                                                                               hop->sw, hop->out)));
-    }
+    for (const IbfPathStep *step = info->steps; step < info->steps + info->step_count; step++)
+        if (step->lane != IBF_NO_LANE)
+            add_hop(list, fabric, step->port, nodes);
+    /* A switch takes in its own packets by port 0. */
+    if (!ibf_fabric_port(fabric, pair.to)->number)
+        add_hop(list, fabric, pair.to, nodes);
     return ibf_reply(request, list);
 }
 
@@ -187,36 +163,29 @@ static bool run_sl(IbfRequest *request, GError **error)
     Pair pair;
     if (!read_pair(request, &pair, error))
         return false;
-    if (request->count == 2)
-        return ibf_reply(request,
-                         ibf_tcl_count(ibf_path_sl(&request->routing->routing->tables[pair.plane],
-                                                   pair.source, pair.column)));
+    const IbfFabric *fabric = ibf_request_fabric(request);
     uint32_t sl;
+    if (request->count == 2)
+        return ibf_routing_get_path_sl(request->routing->routing, fabric, pair.from, pair.lid, &sl,
+                                       error) &&
+               ibf_reply(request, ibf_tcl_count(sl));
     IbfRouting *routing = ibf_routing_handle_edit(request->routing, error);
     return routing &&
            ibf_tcl_read_count(request->words[2], "a level", IBF_MAX_LANES - 1, &sl, error) &&
-           ibf_routing_set_sl(routing, ibf_request_fabric(request), pair.plane, pair.source,
-                              pair.column, sl, error);
+           ibf_routing_set_path_sl(routing, fabric, pair.from, pair.lid, sl, error);
 }
 
 static bool run_loads(IbfRequest *request, GError **error)
 {
-    const IbfRouting *routing = current(request, error);
-    if (!routing)
-        return false;
     const IbfFabric *fabric = ibf_request_fabric(request);
+    g_autoptr(GArray) loads = ibf_routing_port_loads(request->routing->routing, fabric, 0, error);
+    if (!loads)
+        return false;
     Tcl_Obj *dict = Tcl_NewDictObj();
-    for (uint32_t p = 0; p < routing->graph->plane_count; p++) {
-        const IbfPlane *plane = &routing->graph->planes[p];
-        g_autofree uint64_t *load =
-            plane->link_count ? ibf_link_load_new(plane, &routing->tables[p], NULL, 0) : NULL;
-        for (uint32_t i = 0; load && i < plane->link_count; i++) {
-            const IbfLink *link = &plane->links[i];
-            Tcl_DictObjPut(
-                NULL, dict,
-                ibf_tcl_port_name(fabric, ibf_switch_port(fabric, plane, link->from, link->port)),
-                ibf_tcl_count(load[i]));
-        }
+    for (guint i = 0; i < loads->len; i++) {
+        const IbfPortPaths *each = &g_array_index(loads, IbfPortPaths, i);
+        Tcl_DictObjPut(NULL, dict, ibf_tcl_port_name(fabric, each->port),
+                       ibf_tcl_count(each->paths));
     }
     return ibf_reply(request, dict);
 }
@@ -229,27 +198,26 @@ static bool run_stat(IbfRequest *request, GError **error)
             ? ibf_call_run(call.call, error)
             : NULL;
     return result &&
-           ibf_reply(request,
-                     ibf_tcl_json(json_array_get(json_object_get(result->data, "reports"), 0)));
+           ibf_reply(request, ibf_tcl_json(json_array_get(
+                                  json_object_get(ibf_result_data(result), "reports"), 0)));
 }
 
 static bool run_engine(IbfRequest *request, GError **error)
 {
     const IbfRouting *routing = current(request, error);
-    return routing && ibf_reply(request, ibf_tcl_text(routing->engine));
+    return routing && ibf_reply(request, ibf_tcl_text(ibf_routing_engine(routing)));
 }
 
 static bool run_lanes(IbfRequest *request, GError **error)
 {
     const IbfRouting *routing = current(request, error);
-    return routing && ibf_reply(request, ibf_tcl_count(routing->lanes));
+    return routing && ibf_reply(request, ibf_tcl_count(ibf_routing_lanes(routing)));
 }
 
 static bool run_findings(IbfRequest *request, GError **error)
 {
     const IbfRouting *routing = current(request, error);
-    g_autoptr(json_t) findings = routing ? ibf_findings_to_json(routing->findings) : NULL;
-    return routing && ibf_reply(request, ibf_tcl_json(findings));
+    return routing && ibf_reply(request, ibf_tcl_findings(ibf_routing_findings(routing)));
 }
 
 static bool run_fabric(IbfRequest *request, GError **error G_GNUC_UNUSED)

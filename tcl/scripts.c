@@ -6,7 +6,7 @@
 
 int ibf_source_builtin(Tcl_Interp *interp, const char *name)
 {
-    const IbfBuiltinFile *file = ibf_builtin_scripts;
+    const IbfBuiltinScript *file = ibf_builtin_scripts;
     while (file->name && strcmp(file->name, name) != 0)
         file++;
     g_assert(file->name);

@@ -1,11 +1,15 @@
 /* The parts of the front that are written in Tcl: the .tcl files of tcl/ and tcl/ibdm/. */
 #pragma once
 
-#include "ibsim/base/files/builtin.h"
 #include "tcl/values.h"
 
-/* In the order of their paths. */
-extern const IbfBuiltinFile ibf_builtin_scripts[];
+typedef struct {
+    const char *name;
+    const char *text;
+} IbfBuiltinScript;
+
+/* In the order of their paths, and then a NULL name. */
+extern const IbfBuiltinScript ibf_builtin_scripts[];
 
 /* Runs the file with this name, at global level. Returns Tcl's code. */
 int ibf_source_builtin(Tcl_Interp *interp, const char *name);

@@ -1,9 +1,8 @@
 /* What the package keeps for an interpreter, and how its commands are called. */
 #pragma once
 
-#include <ibfab/command.h>
+#include <ibfab/ibfab.h>
 
-#include "ibsim/base/error.h"
 #include "tcl/values.h"
 
 typedef struct IbfFabricHandle IbfFabricHandle;
@@ -44,8 +43,8 @@ struct IbfMethod {
     int min, max; /* words */
     bool (*run)(IbfRequest *request, GError **error);
     const char *help;
-    const void *data;         /* for a function that serves several methods */
-    const IbfCommand *syntax; /* whose options it takes, or NULL */
+    const void *data;                  /* for a function that serves several methods */
+    const IbfCommand *(*syntax)(void); /* whose options it takes, or NULL */
 };
 
 /* What a command offers: its methods, and then the commands of the table that can take it. */

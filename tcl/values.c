@@ -1,9 +1,7 @@
 #include "tcl/values.h"
 
+#include <stdlib.h>
 #include <string.h>
-
-#include "ibsim/base/error.h"
-#include "ibsim/base/text/text.h"
 
 /* Tcl's own form is UTF-8 but for NUL and, before Tcl 9, characters past U+FFFF. */
 static char *recode(const char *text, bool to_tcl)
@@ -83,6 +81,12 @@ Tcl_Obj *ibf_tcl_json(const json_t *value)
     return ibf_tcl_text(json_string_value(value));
 }
 
+Tcl_Obj *ibf_tcl_findings(const IbfFindings *findings)
+{
+    json_auto_t *list = ibf_findings_to_json(findings);
+    return ibf_tcl_json(list);
+}
+
 Tcl_Obj *ibf_tcl_port_name(const IbfFabric *fabric, IbfPortId port)
 {
     return ibf_tcl_take_text(port == IBF_NONE ? NULL : ibf_fabric_port_name(fabric, port));
@@ -91,6 +95,16 @@ Tcl_Obj *ibf_tcl_port_name(const IbfFabric *fabric, IbfPortId port)
 Tcl_Obj *ibf_tcl_node_name(const IbfFabric *fabric, IbfNodeId node)
 {
     return ibf_tcl_text(node == IBF_NONE ? NULL : ibf_fabric_node(fabric, node)->name);
+}
+
+Tcl_Obj *ibf_tcl_take_names(const IbfFabric *fabric, GArray *ids,
+                            Tcl_Obj *(*name)(const IbfFabric *fabric, uint32_t id))
+{
+    Tcl_Obj *list = ibf_tcl_list();
+    for (guint i = 0; i < ids->len; i++)
+        ibf_tcl_append(list, name(fabric, g_array_index(ids, uint32_t, i)));
+    g_array_unref(ids);
+    return list;
 }
 
 Tcl_Obj *ibf_tcl_get(Tcl_Obj *dict, const char *key)
@@ -108,10 +122,12 @@ bool ibf_tcl_read_count(Tcl_Obj *value, const char *what, uint32_t max, uint32_t
     /* A number that Tcl has computed has no text yet, and need not be given one. */
     const bool decimal =
         value->bytes && g_ascii_isdigit(value->bytes[0]) && g_ascii_tolower(value->bytes[1]) != 'x';
-    if (decimal ? ibf_parse_decimal(value->bytes, max, count)
-                : Tcl_GetWideIntFromObj(NULL, value, &number) == TCL_OK && number >= 0 &&
-                      number <= max) {
-        *count = decimal ? *count : (uint32_t)number;
+    char *end = "";
+    if (decimal)
+        number = strtoll(value->bytes, &end, 10);
+    if ((decimal ? !*end : Tcl_GetWideIntFromObj(NULL, value, &number) == TCL_OK) && number >= 0 &&
+        number <= max) {
+        *count = (uint32_t)number;
         return true;
     }
     g_autofree char *text = ibf_tcl_utf8(value);

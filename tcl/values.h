@@ -20,9 +20,16 @@ char *ibf_tcl_utf8(Tcl_Obj *value);
 /* Objects become dicts and arrays lists; true and false are 1 and 0, and null is empty. */
 Tcl_Obj *ibf_tcl_json(const json_t *value);
 
+/* A list of dicts. */
+Tcl_Obj *ibf_tcl_findings(const IbfFindings *findings);
+
 /* The name of a port or a node; empty for IBF_NONE. */
 Tcl_Obj *ibf_tcl_port_name(const IbfFabric *fabric, IbfPortId port);
 Tcl_Obj *ibf_tcl_node_name(const IbfFabric *fabric, IbfNodeId node);
+
+/* The names of an array of node ids or port ids, by one of those two. It unrefs the array. */
+Tcl_Obj *ibf_tcl_take_names(const IbfFabric *fabric, GArray *ids,
+                            Tcl_Obj *(*name)(const IbfFabric *fabric, uint32_t id));
 
 /* A dict's value for a key, which the dict keeps, or NULL. */
 Tcl_Obj *ibf_tcl_get(Tcl_Obj *dict, const char *key);

@@ -2,13 +2,16 @@
 
 #include "commands/call/engines.h"
 #include "ibsim/base/error.h"
+#include "ibsim/base/text/list.h"
 #include "ibsim/base/text/names.h"
+#include "routing/engines/external/external.h"
 
 /* Its address is fixed, since a command may hold it while a script replaces its code. */
 typedef struct {
     IbfEngine engine;
     char *name;
     IbfEngineCode code;
+    IbfPlaneRouter route_plane; /* NULL for a callback */
     GThread *thread;
     int running;
 } Added;
@@ -20,10 +23,16 @@ struct IbfContext {
     IbfEngineLoader load_script;
 };
 
+static void clear_code(const IbfEngineCode *code)
+{
+    if (code->free_data)
+        code->free_data(code->data);
+}
+
 static void free_added(void *data)
 {
     Added *added = data;
-    added->code.free_data(added->code.data);
+    clear_code(&added->code);
     g_free(added->name);
     g_free(added);
 }
@@ -108,9 +117,9 @@ bool ibf_context_needs_one_thread(const IbfContext *context, const char *names)
 {
     if (!names || !context->engines->len)
         return false;
-    g_auto(GStrv) list = g_strsplit(names, ",", -1);
+    g_auto(GStrv) list = ibf_split_list(names);
     for (char **name = list; *name; name++) {
-        const Added *added = find_added(context, g_strstrip(*name));
+        const Added *added = find_added(context, *name);
         if (added && added->code.one_thread)
             return true;
     }
@@ -125,7 +134,8 @@ static bool route_by_added(const IbfRouteTask *task, GError **error)
                              "engine %s cannot run on several threads; give --threads 1",
                              added->name);
     g_atomic_int_inc(&added->running);
-    bool routed = added->code.route(added->code.data, task, error);
+    bool routed = added->route_plane ? added->route_plane(added->code.data, task, error)
+                                     : ibf_route_by_callback(&added->code, task, error);
     g_atomic_int_add(&added->running, -1);
     if (routed && task->routing->lanes > task->options->lanes)
         routed = ibf_set_error(error, IBF_ERROR_ROUTING, "it uses %u lanes, but may use only %u",
@@ -153,16 +163,16 @@ static bool may_add(const IbfContext *context, const char *name, GError **error)
     return true;
 }
 
-const IbfEngine *ibf_context_add_engine(IbfContext *context, const char *name, IbfEngineCode code,
-                                        GError **error)
+static const IbfEngine *add_engine(IbfContext *context, const char *name, IbfEngineCode code,
+                                   IbfPlaneRouter route_plane, GError **error)
 {
     if (!may_add(context, name, error)) {
-        code.free_data(code.data);
+        clear_code(&code);
         return NULL;
     }
     Added *added = find_added(context, name);
     if (added) {
-        added->code.free_data(added->code.data);
+        clear_code(&added->code);
     } else {
         added = g_new0(Added, 1);
         added->name = g_strdup(name);
@@ -174,8 +184,15 @@ const IbfEngine *ibf_context_add_engine(IbfContext *context, const char *name, I
                                 .data = added,
                                 .external = true};
     added->code = code;
+    added->route_plane = route_plane;
     added->thread = g_thread_self();
     return &added->engine;
+}
+
+const IbfEngine *ibf_context_add_engine(IbfContext *context, const char *name, IbfEngineCode code,
+                                        GError **error)
+{
+    return add_engine(context, name, code, NULL, error);
 }
 
 /* Of a command line such as "python3 mine.py", the last word that is a file. */
@@ -199,10 +216,11 @@ const IbfEngine *ibf_context_load_engine(IbfContext *context, const char *source
     const struct {
         const char *prefix;
         IbfEngineLoader load;
+        IbfPlaneRouter route_plane;
     } kinds[] = {
-        {"tcl:", context->load_script},
-        {"plugin:", ibf_load_plugin},
-        {"exec:", ibf_load_program},
+        {"tcl:", context->load_script, NULL},
+        {"plugin:", ibf_load_plugin, ibf_route_by_plugin},
+        {"exec:", ibf_load_program, ibf_route_by_program},
     };
     const size_t head = strcspn(source, "=:");
     const char *rest = source[head] == '=' ? source + head + 1 : source;
@@ -215,7 +233,7 @@ const IbfEngine *ibf_context_load_engine(IbfContext *context, const char *source
                                     : g_strndup(source, head);
         IbfEngineCode code = {0};
         return may_add(context, name, error) && kinds[i].load(argument, &code, error)
-                   ? ibf_context_add_engine(context, name, code, error)
+                   ? add_engine(context, name, code, kinds[i].route_plane, error)
                    : NULL;
     }
     g_set_error(error, IBF_ERROR, IBF_ERROR_USAGE,

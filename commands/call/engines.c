@@ -33,7 +33,7 @@ static const IbfEngine *load_once(const IbfCall *call, const char *source, GHash
     if (other && strcmp(other, source) != 0) {
         g_set_error(error, IBF_ERROR, IBF_ERROR_USAGE,
                     "%s and %s are both called %s; give one another name with NAME=", other, source,
-                    engine->name);
+                    ibf_engine_name(engine));
         return NULL;
     }
     if (!engine)
@@ -53,7 +53,7 @@ static bool load_list(const IbfCall *call, char **list, GHashTable *sources, GEr
         if (!engine)
             return false;
         g_free(*name);
-        *name = g_strdup(engine->name);
+        *name = g_strdup(ibf_engine_name(engine));
     }
     g_free(*list);
     *list = g_strjoinv(",", names);
@@ -72,13 +72,4 @@ bool ibf_call_load_engines(IbfCall *call, GError **error)
             return false;
     }
     return true;
-}
-
-void ibf_tables_start(IbfTables *tables, const IbfPlane *plane)
-{
-    memset(tables->entries, IBF_NO_ROUTE, plane->switch_count * tables->stride);
-    for (uint32_t d = 0; plane->switch_count && d < plane->destination_count; d++) {
-        const IbfDestination *to = &plane->destinations[d];
-        memset(ibf_tables_row(tables, to->sw) + to->column, to->sw_port, ibf_lid_count(to));
-    }
 }

@@ -1,4 +1,5 @@
-/* What every header of libibfab needs: the export marker, the version and the error domain. */
+/* What every header of libibfab needs: the export marker, the version, errors and their
+ * messages. */
 #pragma once
 
 #include <glib.h>
@@ -25,5 +26,23 @@ typedef enum {
 
 #define IBF_ERROR (ibf_error_quark())
 GQuark ibf_error_quark(void);
+
+/* Sets error and is false, so that a function can end with `return ibf_set_error(...)`. */
+#define ibf_set_error(error, code, ...) (g_set_error(error, IBF_ERROR, code, __VA_ARGS__), false)
+
+/* The end of a message about a mistyped word: "; did you mean 'x'?" with the nearest of the names,
+ * or "" if none is near. O(names). The caller frees it. */
+char *ibf_spelling_hint(const char *word, const GPtrArray *names);
+
+/* Makes text, such as a message that quotes a file, safe for a terminal: bad UTF-8, and each
+ * control character but tabs and line feeds, become U+FFFD. The caller frees the result. */
+char *ibf_printable(const char *text);
+
+/* The text of a result or of findings, with verdicts and severities in a terminal's colours. The
+ * caller frees it. */
+char *ibf_text_coloured(const char *text);
+
+/* Reads "0x" and up to 16 hex digits. */
+bool ibf_guid_parse(const char *text, uint64_t *guid);
 
 IBF_END_PUBLIC

@@ -71,6 +71,13 @@ bool ibf_call_set_fabric(IbfCall *call, const char *option, const IbfFabric *fab
                          GError **error);
 bool ibf_call_set_routing(IbfCall *call, const char *option, IbfRouting *routing, GError **error);
 
+/* The first option that goes by its place and still takes a value, or NULL. */
+const IbfOption *ibf_call_next_positional(const IbfCall *call);
+
+/* Loads what "load-engine" gives, and each "[NAME=]KIND:FILE" in "engine", which it replaces there
+ * by its name. This runs code, so call it only for options that the user has typed. */
+bool ibf_call_load_engines(IbfCall *call, GError **error);
+
 /* Makes relative paths start in this folder. */
 void ibf_call_set_directory(IbfCall *call, const char *directory);
 
@@ -100,5 +107,9 @@ bool ibf_result_omits_findings(const IbfResult *result, IbfRendering rendering);
 /* The caller frees the text of these two. */
 char *ibf_result_render(const IbfResult *result, IbfRendering rendering);
 char *ibf_findings_to_text(const IbfFindings *findings);
+
+/* The text rendering, with colours and with bar charts in UTF-8 if they are asked for. A text of
+ * fixed format, such as a .stat file, stays plain. The caller frees it. */
+char *ibf_result_render_for_terminal(const IbfResult *result, bool colour, bool bars);
 
 IBF_END_PUBLIC

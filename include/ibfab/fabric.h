@@ -105,6 +105,9 @@ const char *ibf_node_kind_name(IbfNodeKind kind);
 IbfSystemId ibf_fabric_find_system(const IbfFabric *fabric, const char *name); /* O(1) */
 IbfNodeId ibf_fabric_find_node(const IbfFabric *fabric, const char *name);     /* O(1) */
 
+/* The first node with this GUID. O(nodes). */
+IbfNodeId ibf_fabric_find_node_guid(const IbfFabric *fabric, uint64_t guid);
+
 /* "system/plug" or "node/P7". O(ports of that system). */
 IbfPortId ibf_fabric_find_port(const IbfFabric *fabric, const char *name);
 
@@ -116,6 +119,9 @@ char *ibf_fabric_port_name(const IbfFabric *fabric, IbfPortId port);
  * its port 0, for an adapter or a server its first linked port. O(ports) at worst. On failure it
  * returns IBF_NONE, and the error suggests a near name. */
 IbfPortId ibf_fabric_resolve(const IbfFabric *fabric, const char *text, GError **error);
+
+/* The rate of a cable between two ports. What is not stated is the most that both plugs can do. */
+IbfRate ibf_fabric_cable_rate(const IbfFabric *fabric, IbfPortId a, IbfPortId b, IbfRate stated);
 
 /* Edits. Each one makes the fabric's routings and min-hop tables stale. */
 

@@ -52,6 +52,10 @@ bool ibf_findings_have_fault(const IbfFindings *findings);
 /* Faulty if there is a fault, else undetermined if a finding is, else sound. O(findings). */
 IbfVerdict ibf_findings_verdict(const IbfFindings *findings);
 
+/* An array of objects with "code", "severity", "message" and "evidence", faults first. The caller
+ * drops its reference. */
+json_t *ibf_findings_to_json(const IbfFindings *findings);
+
 /* "note", "warning", "fault" or "undetermined". */
 const char *ibf_severity_name(IbfSeverity severity);
 

@@ -7,8 +7,14 @@
 #include <ibfab/catalogue.h>
 #include <ibfab/command.h>
 #include <ibfab/context.h>
+#include <ibfab/diff.h>
+#include <ibfab/edit.h>
 #include <ibfab/fabric.h>
 #include <ibfab/lids.h>
+#include <ibfab/load.h>
+#include <ibfab/path.h>
 #include <ibfab/read.h>
 #include <ibfab/routing.h>
+#include <ibfab/shape.h>
 #include <ibfab/stat.h>
+#include <ibfab/traffic.h>

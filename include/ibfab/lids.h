@@ -17,6 +17,10 @@ bool ibf_fabric_complete_lids(IbfFabric *fabric, IbfPortId sm, GError **error);
 /* Does each switch and each other linked port have a LID? O(ports). */
 bool ibf_fabric_has_lids(const IbfFabric *fabric);
 
+/* The same, and no two ports of a plane share one, so that the fabric can be routed. O(ports) after
+ * an edit, else O(1). */
+bool ibf_fabric_is_routable(const IbfFabric *fabric);
+
 /* The highest LMC among linked ports that are not a switch's. O(ports). */
 unsigned ibf_fabric_lmc(const IbfFabric *fabric);
 

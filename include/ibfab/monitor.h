@@ -16,4 +16,7 @@ typedef struct {
 /* Makes calls fail soon with IBF_ERROR_STOPPED, until it is set back. Safe in a signal handler. */
 void ibf_monitor_stop(IbfMonitor *monitor, bool stop);
 
+/* Fails with IBF_ERROR_STOPPED if the work should stop. monitor may be NULL. */
+bool ibf_monitor_check(const IbfMonitor *monitor, GError **error);
+
 IBF_END_PUBLIC

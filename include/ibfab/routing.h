@@ -31,6 +31,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(IbfMinHops, ibf_min_hops_unref)
 bool ibf_min_hops_between(const IbfMinHops *hops, const IbfFabric *fabric, IbfPortId from,
                           IbfPortId to, uint32_t *crossed, GError **error);
 
+/* Fills ports, which has room for IBF_MAX_NODE_PORTS, with the numbers of a switch's ports that lie
+ * on shortest paths to a host or a switch: 0 for itself, and none if there is no path. O(ports of
+ * the switch). */
+bool ibf_min_hops_ports(const IbfMinHops *hops, const IbfFabric *fabric, IbfNodeId node,
+                        IbfPortId to, uint8_t *ports, unsigned *count, GError **error);
+
 /* The built-in engines, in order; NULL past the last. */
 const IbfEngine *ibf_engine_at(unsigned index);
 const IbfEngine *ibf_engine_find(const char *name, GError **error);
@@ -59,6 +65,19 @@ IbfRouting *ibf_route(const IbfFabric *fabric, const IbfEngine *engine,
 IbfRouting *ibf_routing_read(IbfFabric *fabric, const char *const *paths, unsigned threads,
                              GError **error);
 
+/* Tables in which every entry is IBF_NO_ROUTE, for a fabric that has its LIDs. engine is the name
+ * that they go by, and is copied. O(switches x LIDs). The caller unrefs the result. */
+IbfRouting *ibf_routing_new_empty(const IbfFabric *fabric, const char *engine, GError **error);
+
+/* The tables that the switches of `to` hold if nobody has rewritten them since they were made for
+ * `from`. Switches and sources are matched by name, and entries by LID; one that is new has no
+ * route. With the same fabric twice it is a copy. O(switches x LIDs). The caller unrefs it. */
+IbfRouting *ibf_routing_carry(const IbfRouting *routing, const IbfFabric *from, const IbfFabric *to,
+                              GError **error);
+
+/* Exchanges all that two routings of one fabric hold, but for their engines' names. O(1). */
+void ibf_routing_swap(IbfRouting *routing, IbfRouting *other);
+
 IbfRouting *ibf_routing_ref(IbfRouting *routing);
 void ibf_routing_unref(IbfRouting *routing);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(IbfRouting, ibf_routing_unref)
@@ -84,8 +103,37 @@ bool ibf_routing_get(const IbfRouting *routing, const IbfFabric *fabric, IbfNode
 bool ibf_routing_set(IbfRouting *routing, const IbfFabric *fabric, IbfNodeId node, unsigned lid,
                      uint8_t port, GError **error);
 
+typedef struct {
+    uint16_t lid;
+    uint8_t port;
+} IbfLftEntry;
+
+/* Writes all of these entries or, on failure, none. It also fails for adaptive tables, whose port
+ * groups would no longer agree with the entries. O(count x log LIDs). */
+bool ibf_routing_set_entries(IbfRouting *routing, const IbfFabric *fabric, IbfNodeId node,
+                             const IbfLftEntry *entries, size_t count, GError **error);
+
 /* A switch's whole table, indexed by LID from 0 to its plane's highest. The caller unrefs it. */
 GByteArray *ibf_routing_table(const IbfRouting *routing, const IbfFabric *fabric, IbfNodeId node,
                               GError **error);
+
+/* Reads the SL of the path from a host or a switch to a LID of its plane. O(log LIDs). */
+bool ibf_routing_get_path_sl(const IbfRouting *routing, const IbfFabric *fabric, IbfPortId from,
+                             unsigned lid, unsigned *sl, GError **error);
+
+/* Sets it, also for the adapter's other ports in that plane. sl is below IBF_MAX_LANES. The first
+ * change in a plane takes a byte for each source and LID. */
+bool ibf_routing_set_path_sl(IbfRouting *routing, const IbfFabric *fabric, IbfPortId from,
+                             unsigned lid, unsigned sl, GError **error);
+
+typedef struct {
+    IbfPortId port;
+    uint64_t paths; /* that leave by it, of one for each pair of hosts and each destination LID */
+} IbfPortPaths;
+
+/* An array of IbfPortPaths, with each port that links two switches, plane by plane.
+ * O(switches x LIDs). The caller unrefs it. */
+GArray *ibf_routing_port_loads(const IbfRouting *routing, const IbfFabric *fabric, unsigned threads,
+                               GError **error);
 
 IBF_END_PUBLIC

@@ -8,7 +8,7 @@ static void undo_routings(IbfFabricHandle *handle)
         const IbfRoutingHandle *each = link->data;
         IbfRouting *before = g_hash_table_lookup(handle->saved, GSIZE_TO_POINTER(each->serial));
         if (before)
-            ibf_swap_tables(each->routing, before);
+            ibf_routing_swap(each->routing, before);
     }
     for (IbfRoutingHandle *last;
          (last = g_queue_peek_tail(&handle->routings)) && last->serial > handle->block_start;)

@@ -1,7 +1,6 @@
 /* Systems, nodes and ports as scripts see them: a name, and fields. */
 #pragma once
 
-#include "ibsim/fabric.h"
 #include "tcl/session.h"
 
 typedef struct {
@@ -22,10 +21,6 @@ extern const IbfTclPart ibf_system_part, ibf_node_part, ibf_port_part;
 
 const IbfField *ibf_part_field(const IbfTclPart *part, const char *name, GError **error);
 
-/* The names of the roots of each plane: those given, or else those found. The fabric must have its
- * graph. */
-Tcl_Obj *ibf_tcl_roots(const IbfFabric *fabric, const IbfNodeId *given, uint32_t count);
-
 /* Each gives IBF_NONE on failure. A node also goes by its GUID, by one of its ports or by a system
  * that has no other. A port goes by all that ibf_fabric_resolve() takes, and needs no cable. */
 IbfSystemId ibf_tcl_find_system(const IbfFabric *fabric, Tcl_Obj *name, GError **error);
@@ -35,6 +30,11 @@ IbfPortId ibf_tcl_find_port(const IbfFabric *fabric, Tcl_Obj *name, GError **err
 
 /* The port that has the LIDs of a host or a switch. */
 IbfPortId ibf_tcl_find_end(const IbfFabric *fabric, Tcl_Obj *name, GError **error);
+
+/* The same for the far end of a path from a port. Of a server's ports it takes one in that plane.
+ */
+IbfPortId ibf_tcl_find_target(const IbfFabric *fabric, IbfPortId from, Tcl_Obj *name,
+                              GError **error);
 
 /* Sets the ports, port 0 among them, of the system, node or port that has this name; or else of all
  * the systems and nodes that it matches as a glob pattern. chosen is by port. */

@@ -1,4 +1,4 @@
-#include "tcl/shell.h"
+#include "tcl/shell/shell.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -7,8 +7,8 @@
 #include <unistd.h>
 
 #include "tcl/interpreter.h"
-#include "tcl/prompt.h"
 #include "tcl/scripts.h"
+#include "tcl/shell/prompt.h"
 
 enum {
     STATUS_SCRIPT_ERROR = 1,

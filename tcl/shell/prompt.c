@@ -1,11 +1,9 @@
-#include "tcl/prompt.h"
+#include "tcl/shell/prompt.h"
 
 #include <dlfcn.h>
 #include <errno.h>
 #include <histedit.h>
 #include <stdio.h>
-
-#include "ibsim/base/error.h"
 
 enum {
     HISTORY_SIZE = 1000,

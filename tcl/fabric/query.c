@@ -1,9 +1,8 @@
 /* Questions about a fabric's parts. */
 #include <string.h>
 
-#include "report/findings.h"
+#include "tcl/fabric/parts.h"
 #include "tcl/handles.h"
-#include "tcl/parts.h"
 
 typedef struct {
     const IbfTclPart *part;
@@ -18,17 +17,17 @@ typedef struct {
 
 static bool is_switch(const IbfFabric *fabric, IbfNodeId node)
 {
-    return fabric->nodes[node].kind == IBF_NODE_SWITCH;
+    return ibf_fabric_node(fabric, node)->kind == IBF_NODE_SWITCH;
 }
 
 static bool is_socket(const IbfFabric *fabric, IbfPortId port)
 {
-    return fabric->ports[port].number != 0;
+    return ibf_fabric_port(fabric, port)->number != 0;
 }
 
 static bool is_linked(const IbfFabric *fabric, IbfPortId port)
 {
-    return fabric->ports[port].peer != IBF_NONE;
+    return ibf_fabric_port(fabric, port)->peer != IBF_NONE;
 }
 
 /* A name that holds brackets still matches itself. */
@@ -50,7 +49,8 @@ static bool is_listed(const Listing *listing, const GArray *filters, const IbfFa
 {
     if ((listing->includes && !listing->includes(fabric, id)) || !passes(filters, fabric, id))
         return false;
-    const IbfPortId peer = listing->includes == is_linked ? fabric->ports[id].peer : IBF_NONE;
+    const IbfPortId peer =
+        listing->includes == is_linked ? ibf_fabric_port(fabric, id)->peer : IBF_NONE;
     return id < peer || !passes(filters, fabric, peer);
 }
 
@@ -133,10 +133,7 @@ static bool run_exists(IbfRequest *request, GError **error G_GNUC_UNUSED)
 
 static bool run_findings(IbfRequest *request, GError **error G_GNUC_UNUSED)
 {
-    json_t *findings = ibf_findings_to_json(ibf_request_fabric(request)->findings);
-    ibf_reply(request, ibf_tcl_json(findings));
-    json_decref(findings);
-    return true;
+    return ibf_reply(request, ibf_tcl_findings(ibf_fabric_findings(ibf_request_fabric(request))));
 }
 
 #define LISTING(name, text, ...)                                                                   \

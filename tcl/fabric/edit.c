@@ -1,9 +1,8 @@
 /* Building and editing a fabric. An edit that fails changes nothing. */
 #include <string.h>
 
-#include "ibsim/carry.h"
+#include "tcl/fabric/parts.h"
 #include "tcl/handles.h"
-#include "tcl/parts.h"
 
 static char *optional_text(const IbfRequest *request, Tcl_Size place)
 {
@@ -52,11 +51,11 @@ static IbfPortId find_free(const IbfFabric *fabric, Tcl_Obj *word, IbfPortId tak
     IbfNodeId id = system ? system->first_node : ibf_fabric_find_node(fabric, name);
     if (!system && id == IBF_NONE)
         return ibf_tcl_find_port(fabric, word, error);
-    for (; id != IBF_NONE; id = system ? fabric->nodes[id].next_in_system : IBF_NONE) {
-        const IbfNode *node = &fabric->nodes[id];
+    for (; id != IBF_NONE; id = system ? ibf_fabric_node(fabric, id)->next_in_system : IBF_NONE) {
+        const IbfNode *node = ibf_fabric_node(fabric, id);
         for (IbfPortId port = node->port0 + 1; port <= node->port0 + node->port_count; port++)
-            if (fabric->ports[port].peer == IBF_NONE && port != taken &&
-                (!system || system->node_count == 1 || fabric->ports[port].plug))
+            if (ibf_fabric_port(fabric, port)->peer == IBF_NONE && port != taken &&
+                (!system || system->node_count == 1 || ibf_fabric_port(fabric, port)->plug))
                 return port;
     }
     g_set_error(error, IBF_ERROR, IBF_ERROR_USAGE, "%s has no free %s", name,
@@ -88,7 +87,7 @@ static bool run_connect(IbfRequest *request, GError **error)
 static bool *choose_ports(const IbfRequest *request, GError **error)
 {
     const IbfFabric *fabric = ibf_request_fabric(request);
-    g_autofree bool *chosen = g_new0(bool, fabric->port_count + 1);
+    g_autofree bool *chosen = g_new0(bool, ibf_fabric_port_count(fabric) + 1);
     for (Tcl_Size i = 0; i < request->count; i++)
         if (!ibf_tcl_choose_ports(fabric, request->words[i], chosen, error))
             return NULL;
@@ -102,13 +101,20 @@ static bool run_disconnect(IbfRequest *request, GError **error)
         return false;
     IbfFabric *fabric = ibf_fabric_handle_edit(request->fabric);
     uint32_t cut = 0;
-    for (IbfPortId port = 0; port < fabric->port_count; port++) {
-        if (chosen[port] && fabric->ports[port].peer != IBF_NONE) {
+    for (IbfPortId port = 0, count = ibf_fabric_port_count(fabric); port < count; port++) {
+        if (chosen[port] && ibf_fabric_port(fabric, port)->peer != IBF_NONE) {
             ibf_fabric_disconnect(fabric, port);
             cut++;
         }
     }
     return ibf_reply(request, ibf_tcl_count(cut));
+}
+
+static bool replace_fabric(const IbfRequest *request, IbfFabric *fabric)
+{
+    if (fabric)
+        ibf_fabric_handle_replace(request->fabric, ibf_version_new(fabric));
+    return fabric != NULL;
 }
 
 static bool run_remove(IbfRequest *request, GError **error)
@@ -117,36 +123,26 @@ static bool run_remove(IbfRequest *request, GError **error)
     if (!chosen)
         return false;
     const IbfFabric *fabric = ibf_request_fabric(request);
-    g_autofree bool *keep = g_new(bool, fabric->node_count + 1);
-    for (IbfPortId port = 0; port < fabric->port_count; port++) {
-        const bool whole = chosen[ibf_port_node(fabric, port)->port0];
-        keep[fabric->ports[port].node] = !whole;
-        if (chosen[port] && !whole)
+    g_autofree bool *keep = g_new(bool, ibf_fabric_node_count(fabric) + 1);
+    for (IbfNodeId id = 0; id < ibf_fabric_node_count(fabric); id++) {
+        const IbfNode *node = ibf_fabric_node(fabric, id);
+        keep[id] = !chosen[node->port0];
+        if (keep[id] && memchr(chosen + node->port0 + 1, true, node->port_count))
             return ibf_set_error(error, IBF_ERROR_USAGE, "a port cannot be removed; disconnect it");
     }
-    g_autoptr(IbfFabric) rest = ibf_fabric_new();
-    if (!ibf_fabric_carry(rest, fabric, keep, error))
-        return false;
-    rest->source = fabric->source;
-    rest->format = fabric->format;
-    ibf_findings_extend(rest->findings, fabric->findings);
-    ibf_reply(request, ibf_tcl_count(fabric->node_count - rest->node_count));
-    ibf_fabric_handle_replace(request->fabric, ibf_version_new(g_steal_pointer(&rest)));
-    return true;
+    IbfFabric *rest = ibf_fabric_new_subset(fabric, keep, error);
+    if (rest)
+        ibf_reply(request,
+                  ibf_tcl_count(ibf_fabric_node_count(fabric) - ibf_fabric_node_count(rest)));
+    return replace_fabric(request, rest);
 }
 
 static bool run_merge(IbfRequest *request, GError **error)
 {
     const IbfFabricHandle *other =
         ibf_read_fabric_handle(request->session, request->words[0], error);
-    if (!other)
-        return false;
-    g_autoptr(IbfFabric) both = ibf_fabric_copy(ibf_request_fabric(request));
-    if (!ibf_fabric_carry(both, other->version->fabric, NULL, error))
-        return false;
-    ibf_findings_extend(both->findings, other->version->fabric->findings);
-    ibf_fabric_handle_replace(request->fabric, ibf_version_new(g_steal_pointer(&both)));
-    return true;
+    return other && replace_fabric(request, ibf_fabric_new_merged(ibf_request_fabric(request),
+                                                                  other->version->fabric, error));
 }
 
 const IbfMethod ibf_edit_methods[] = {

@@ -1,0 +1,21 @@
+/* A result's text for a terminal. */
+#include "report/text/terminal.h"
+
+#include "commands/call/call.h"
+
+char *ibf_result_render_for_terminal(const IbfResult *result, bool colour, bool bars)
+{
+    g_autofree char *text = ibf_result_render(result, IBF_RENDER_TEXT);
+    if (ibf_result_omits_findings(result, IBF_RENDER_TEXT))
+        return g_steal_pointer(&text);
+    g_autoptr(GString) out = g_string_new(NULL);
+    ibf_result_write_text(result, out);
+    g_autofree char *body = ibf_printable(out->str);
+    g_string_assign(out, body);
+    /* The findings keep the last word. */
+    const char *findings = text + out->len;
+    if (bars)
+        ibf_write_bars(out, result->command->name, result->data, colour);
+    g_string_append(out, findings);
+    return colour && out->len ? ibf_text_coloured(out->str) : g_strdup(out->str);
+}
