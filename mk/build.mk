@@ -23,13 +23,15 @@ TEST_OBJECTS := $(call objects,tests/unit tests/support tests/fuzz/targets.c) \
 SONAME := libibfab.so.$(firstword $(subst ., ,$(VERSION)))
 # For what uses the public API alone.
 SHARED_LIBRARIES := -L$(BUILD)/lib -libfab $(shell pkg-config --libs $(PUBLIC_PACKAGES))
+# For a file in one folder to find libibfab in another. It is relative, so both can be moved.
+run_path = -Wl,-rpath,'$$ORIGIN'/"$$(realpath -m --relative-to='$(1)' '$(2)')"
 
 .PHONY: product tests fuzzer probes lint format FORCE
 .DELETE_ON_ERROR:
 .SUFFIXES:
 
 product: $(BUILD)/bin/ibfab $(BUILD)/lib/libibfab.so
-tests: $(BUILD)/tests/unit
+tests: $(BUILD)/tests/unit $(patsubst %.c,$(BUILD)/%,$(call sources,docs/examples))
 fuzzer: $(BUILD)/tests/fuzz
 probes: $(BUILD)/bench/usage $(BUILD)/bench/api
 
@@ -79,9 +81,10 @@ $(BUILD)/tests/unit: $(TEST_OBJECTS) $(LIBRARY_OBJECTS)
 	@mkdir -p $(@D)
 	@$(LINK) $^ $(LIBRARIES) $(shell pkg-config --libs cunit) -o $@
 
-$(BUILD)/bench/%: $(BUILD)/obj/bench/%.o $(BUILD)/lib/libibfab.so
+$(patsubst %.c,$(BUILD)/%,$(call sources,bench docs/examples)): $(BUILD)/%: $(BUILD)/obj/%.o \
+    $(BUILD)/lib/libibfab.so
 	@mkdir -p $(@D)
-	@$(LINK) $< $(SHARED_LIBRARIES) -Wl,-rpath,'$$ORIGIN/../lib' -o $@
+	@$(LINK) $< $(SHARED_LIBRARIES) -lm $(call run_path,$(@D),$(BUILD)/lib) -o $@
 
 $(BUILD)/tests/fuzz: $(call objects,tests/fuzz) $(LIBRARY_OBJECTS)
 	@mkdir -p $(@D)

@@ -22,10 +22,9 @@ $(BUILD)/generated/scripts.c: FORCE
 	$(call generate,mk/embed tcl/scripts.h IbfBuiltinScript ibf_builtin_scripts \
 	    $(sort $(wildcard tcl/*.tcl tcl/ibdm/*.tcl)))
 
-# Links the package into one folder, to find libibfab in another. The path between them is relative,
-# so that the two can be moved together.
+# Links the package into one folder, to find libibfab in another.
 link_tcl_package = $(LINK) -shared -Wl,-z,defs $(TCL_OBJECTS) $(SHARED_LIBRARIES) $(TCL_LIBRARIES) \
-    -Wl,-rpath,'$$ORIGIN'/"$$(realpath -m --relative-to='$(1)' '$(2)')" -o '$(1)/ibfab.so'
+    $(call run_path,$(1),$(2)) -o '$(1)/ibfab.so'
 
 $(TCL_PACKAGE)/ibfab.so: $(TCL_OBJECTS) $(BUILD)/lib/libibfab.so
 	@mkdir -p $(@D)
