@@ -5,6 +5,7 @@
 #pragma once
 
 #include <ibfab/catalogue.h>
+#include <ibfab/check.h>
 #include <ibfab/command.h>
 #include <ibfab/context.h>
 #include <ibfab/diff.h>
