@@ -10,6 +10,7 @@ TCL_LANGUAGE := $(call system_includes,tcl libedit) -DUSE_TCL_STUBS \
     -DIBF_TCL_LIBRARY='"$(call soname,$(firstword $(filter -ltcl%,$(TCL_LINKED))))"' \
     -DIBF_EDIT_LIBRARY='"$(call soname,-ledit)"'
 $(foreach kind,obj lint,$(BUILD)/$(kind)/tcl/%): private LANGUAGE += $(TCL_LANGUAGE)
+$(BUILD)/generated/scripts.o: private LANGUAGE += $(TCL_LANGUAGE)
 
 # tcl/shell/ is the program's alone, and tcl/engines/ holds examples, which users compile themselves.
 TCL_OBJECTS := $(call objects,tcl tcl/fabric -maxdepth 1) $(BUILD)/generated/scripts.o
