@@ -11,6 +11,7 @@
 #include <ibfab/diff.h>
 #include <ibfab/edit.h>
 #include <ibfab/fabric.h>
+#include <ibfab/fail.h>
 #include <ibfab/lids.h>
 #include <ibfab/load.h>
 #include <ibfab/path.h>
