@@ -137,7 +137,7 @@ typedef struct {
 static uint32_t *members(const Batch *batch, uint32_t index, uint32_t *count)
 {
     const IbfFailSweep *sweep = batch->sweep;
-    if (sweep->mode != IBF_SWEEP_RANDOM) {
+    if (!sweep->trials) {
         *count = batch->set_size;
         return g_memdup2(batch->sets ? batch->sets + index * *count : &index,
                          *count * sizeof index);
