@@ -32,7 +32,7 @@ typedef struct {
     const IbfPlane *plane;
     uint8_t *need;
     uint64_t random;
-    bool paired;
+    bool paired, may_drop;
 
     uint32_t *owner; /* by egress: the sender of the test on it in this round, or IBF_NONE */
     Choice *sent;    /* by sender; `to` is IBF_NONE while it is free */
@@ -53,11 +53,11 @@ static uint32_t link_towards(const Packer *packer, uint32_t sw, uint32_t column)
                : ibf_plane_link(packer->plane, sw, port);
 }
 
-static bool is_dropped(const Packer *packer, uint32_t from, uint32_t to, uint32_t offset)
+static inline bool is_dropped(const Packer *packer, uint32_t from, uint32_t to, uint32_t offset)
 {
     const IbfTestNet *net = packer->scope->net;
     const IbfDestination *hosts = packer->plane->destinations;
-    return G_UNLIKELY(net->network.may_drop) &&
+    return G_UNLIKELY(packer->may_drop) &&
            ibf_network_drops(&net->network, hosts[from].port, hosts[to].port,
                              offset % ibf_lid_count(&hosts[to]), net->hops);
 }
@@ -365,6 +365,7 @@ uint32_t ibf_test_scope_pack(const IbfTestScope *scope, uint64_t seed, uint8_t *
         .scope = scope,
         .plane = plane,
         .random = seed,
+        .may_drop = scope->net->network.may_drop,
         .paired = scope->options->tier > 0,
         .owner = IBF_NEW(arena, uint32_t, scope->egress_count + 1),
         .sent = IBF_NEW(arena, Choice, plane->host_count + 1),
