@@ -57,7 +57,7 @@ static bool run_route(const IbfCall *call, IbfResult *result, GError **error)
     if (!written)
         return false;
     ibf_routing_summary_to_json(result->data, ibf_routing_summary(routing));
-    ibf_check_describe(result->data, check, loaded.fabric);
+    ibf_check_figures_to_json(result->data, check, loaded.fabric);
     ibf_route_to_json(result->data, &more_lanes, written);
     ibf_write_check(result->text, check, loaded.fabric, routing,
                     ibf_findings_verdict(result->findings), NULL);

@@ -5,7 +5,7 @@
 #include "report/verdict.h"
 
 /* Sets the check's figures as members of an object. */
-void ibf_check_describe(json_t *object, const IbfCheck *check, const IbfFabric *fabric);
+void ibf_check_figures_to_json(json_t *object, const IbfCheck *check, const IbfFabric *fabric);
 
 /* The same, with whose tables they are, the cures, and links, of IbfLinkLoad, unless it is NULL. */
 void ibf_check_to_json(json_t *object, const IbfCheck *check, const IbfFabric *fabric,

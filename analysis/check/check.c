@@ -7,7 +7,6 @@
 #include "analysis/check/survey.h"
 #include "analysis/check/turns.h"
 #include "ibsim/base/monitor.h"
-#include "routing/paths/load.h"
 
 /* The multicast entries of each plane, or NULL. */
 static GArray **split_multicast(const IbfRouting *routing)
@@ -163,16 +162,6 @@ const IbfFindings *ibf_check_findings(const IbfCheck *check)
     return check->findings;
 }
 
-static void list_loads(GArray *list, const IbfFabric *fabric, const IbfPlane *plane,
-                       const uint64_t *load)
-{
-    for (uint32_t l = 0; l < plane->link_count; l++) {
-        const IbfPortId port =
-            ibf_switch_port(fabric, plane, plane->links[l].from, plane->links[l].port);
-        g_array_append_vals(list, &(IbfLinkLoad){port, load[l]}, 1);
-    }
-}
-
 static int compare_loads(const void *a, const void *b)
 {
     const IbfLinkLoad *x = a, *y = b;
@@ -184,23 +173,15 @@ GArray *ibf_check_link_loads(const IbfCheck *check, const IbfFabric *fabric, GEr
     if (!ibf_graph_is_current(check->graph, fabric, "the check", error))
         return NULL;
     GArray *list = g_array_new(FALSE, FALSE, sizeof(IbfLinkLoad));
-    for (uint32_t p = 0; p < check->graph->plane_count; p++)
-        list_loads(list, fabric, &check->graph->planes[p], check->load[p]);
-    g_array_sort(list, compare_loads);
-    return list;
-}
-
-GArray *ibf_routing_link_loads(const IbfRouting *routing, const IbfFabric *fabric, unsigned threads,
-                               GError **error)
-{
-    if (!ibf_routing_fits(routing, fabric, error))
-        return NULL;
-    GArray *list = g_array_new(FALSE, FALSE, sizeof(IbfLinkLoad));
-    for (uint32_t p = 0; p < routing->graph->plane_count; p++) {
-        const IbfPlane *plane = &routing->graph->planes[p];
-        g_autofree uint64_t *load = ibf_link_load_new(plane, &routing->tables[p], NULL, threads);
-        list_loads(list, fabric, plane, load);
+    for (uint32_t p = 0; p < check->graph->plane_count; p++) {
+        const IbfPlane *plane = &check->graph->planes[p];
+        for (uint32_t l = 0; l < plane->link_count; l++) {
+            const IbfPortId port =
+                ibf_switch_port(fabric, plane, plane->links[l].from, plane->links[l].port);
+            g_array_append_vals(list, &(IbfLinkLoad){port, check->load[p][l]}, 1);
+        }
     }
+    g_array_sort(list, compare_loads);
     return list;
 }
 

@@ -67,10 +67,4 @@ typedef struct {
  * paths are spread evenly over its port groups. O(links log links). The caller unrefs it. */
 GArray *ibf_check_link_loads(const IbfCheck *check, const IbfFabric *fabric, GError **error);
 
-/* The same list by plane, switch and port, and without the cost of a check. It follows only the
- * tables' entries: port groups and dropped SLs play no part. O(switches x LIDs). The caller unrefs
- * it. */
-GArray *ibf_routing_link_loads(const IbfRouting *routing, const IbfFabric *fabric, unsigned threads,
-                               GError **error);
-
 IBF_END_PUBLIC

@@ -2,7 +2,7 @@
 #include "ibsim/base/text/json.h"
 #include "report/route.h"
 
-void ibf_check_describe(json_t *object, const IbfCheck *check, const IbfFabric *fabric)
+void ibf_check_figures_to_json(json_t *object, const IbfCheck *check, const IbfFabric *fabric)
 {
     const IbfLoadBound *bound = &check->link_load_bound;
     const struct {
@@ -55,7 +55,7 @@ void ibf_check_to_json(json_t *object, const IbfCheck *check, const IbfFabric *f
                        const IbfRouting *routing, const GArray *links, const IbfCures *cures)
 {
     ibf_routing_summary_to_json(object, ibf_routing_summary(routing));
-    ibf_check_describe(object, check, fabric);
+    ibf_check_figures_to_json(object, check, fabric);
     if (links)
         json_object_set_new(object, "links", links_json(links, fabric));
     json_t *list = json_array();

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "report/loading.h"
 #include "report/text/table.h"
 #include "report/text/text.h"
 
@@ -79,22 +78,4 @@ void ibf_write_route(GString *out, const IbfCure *more_lanes, const IbfWrittenTa
                                more_lanes->routing.lanes,
                                ibf_digits((long long)more_lanes->max_link_load).text);
     ibf_write_written_tables(out, written);
-}
-
-void ibf_write_loading(const json_t *data, GString *out)
-{
-    g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
-    IBF_FOR_EACH (row, json_object_get(data, "files")) {
-        IbfTableFile *file = g_malloc(sizeof *file + strlen(ibf_get_text(row, "content")) + 1);
-        g_strlcpy(file->name, ibf_get_text(row, "file"), sizeof file->name);
-        stpcpy(file->content, ibf_get_text(row, "content"));
-        g_ptr_array_add(files, file);
-    }
-    const json_t *loading = json_object_get(data, "loading");
-    g_autofree char *absolute = g_strdup(json_string_value(json_object_get(loading, "folder")));
-    ibf_write_written_tables(out, &(IbfWrittenTables){ibf_get_text(data, "folder"),
-                                                      (unsigned)ibf_get_integer(data, "lmc"), files,
-                                                      absolute, ibf_get_text(loading, "lids"),
-                                                      (uint32_t)ibf_get_integer(loading, "subnets"),
-                                                      ibf_get_flag(loading, "simulation_only")});
 }

@@ -1,4 +1,0 @@
-/* The table writers are with their readers. */
-#pragma once
-
-#include "ibsim/tables/write.h"
