@@ -76,7 +76,7 @@ IbfSeeds *ibf_seeds_new(const IbfMatch *match)
         g_autofree uint64_t *nearer = colours;
         colours = new_colours(&match->found, nearer);
         seeds->firsts[depth] = ibf_number_table_new();
-        Alike *alike = seeds->alike[depth] = g_new(Alike, found_count);
+        Alike *alike = seeds->alike[depth] = g_new0(Alike, found_count);
         for (IbfNodeId id = found_count; id-- > 0;) {
             if (!ibf_is_switch(&match->found, id) || match->found.kind[id])
                 continue;

@@ -42,9 +42,9 @@ char *ibf_diff_name_map(const IbfDiff *diff, const IbfFabric *planned, const Ibf
     g_autoptr(GPtrArray) names = ibf_descriptions_new(planned, "\"", changes);
     GString *text = g_string_new(NULL);
     for (IbfNodeId id = 0; id < planned->node_count; id++)
-        if (diff->twins[id] != IBF_NONE)
+        if (ibf_diff_found_node(diff, id) != IBF_NONE)
             g_string_append_printf(text, "0x%016" PRIx64 " \"%s\"\n",
-                                   found->nodes[diff->twins[id]].guid,
+                                   found->nodes[ibf_diff_found_node(diff, id)].guid,
                                    (const char *)names->pdata[id]);
     return g_string_free(text, FALSE);
 }
