@@ -153,7 +153,7 @@ static bool run_path(IbfRequest *request, GError **error)
         if (step->lane != IBF_NO_LANE)
             add_hop(list, fabric, step->port, nodes);
     /* A switch takes in its own packets by port 0. */
-    if (!ibf_fabric_port(fabric, pair.to)->number)
+    if (info->hops && !ibf_fabric_port(fabric, pair.to)->number)
         add_hop(list, fabric, pair.to, nodes);
     return ibf_reply(request, list);
 }
