@@ -174,13 +174,15 @@ typedef struct {
 static void take_turns(const Row *row, const IbfSwitch *target, const Choice *choice)
 {
     const uint16_t *role = row->plan->roles.role;
-    for (uint32_t c = target->first_column; c < target->first_column + target->column_count; c++) {
-        uint8_t slot = choice->slot[row->arrival[c] % choice->count];
-        for (unsigned i = 0; i < choice->count && !choice->one_neighbour; i++)
+    uint8_t *restrict entries = row->entries;
+    const unsigned count = choice->count, searched = choice->one_neighbour ? 0 : count;
+    for (uint32_t c = target->first_column, end = c + target->column_count; c < end; c++) {
+        uint8_t slot = choice->slot[row->arrival[c] % count];
+        for (unsigned i = 0; i < searched; i++)
             if (role[row->links[choice->slot[i]].to] == row->came_by[c].role &&
                 row->cable[choice->slot[i]] == row->came_by[c].cable)
                 slot = choice->slot[i];
-        row->entries[c] = row->links[slot].port;
+        entries[c] = row->links[slot].port;
     }
 }
 
