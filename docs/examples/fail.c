@@ -27,8 +27,10 @@ static bool examine(const char *path, GError **error)
     g_autoptr(IbfFabric) fabric = ibf_fabric_read(path, NULL, error);
     if (!fabric || !ibf_fabric_complete_lids(fabric, IBF_NONE, error))
         return false;
-    g_autoptr(IbfRouting) routing = ibf_route(fabric, ibf_engine_find("balanced", NULL), NULL, error);
-    g_autoptr(IbfFailStudy) study = routing ? ibf_fail_study_new(fabric, routing, NULL, error) : NULL;
+    g_autoptr(IbfRouting) routing =
+        ibf_route(fabric, ibf_engine_find("balanced", NULL), NULL, error);
+    g_autoptr(IbfFailStudy) study =
+        routing ? ibf_fail_study_new(fabric, routing, NULL, error) : NULL;
     return study && rank_switches(study, error);
 }
 

@@ -24,18 +24,21 @@ void ibf_routing_swap(IbfRouting *routing, IbfRouting *other)
 bool ibf_routing_set_entries(IbfRouting *routing, const IbfFabric *fabric, IbfNodeId node,
                              const IbfLftEntry *entries, size_t count, GError **error)
 {
-    uint8_t unused;
-    if (!ibf_routing_get(routing, fabric, node, 0, &unused, error))
+    if (!ibf_routing_fits(routing, fabric, error))
         return false;
+    if (node >= fabric->node_count || fabric->nodes[node].kind != IBF_NODE_SWITCH)
+        return ibf_set_error(error, IBF_ERROR_USAGE, "only a switch has entries");
     const uint32_t plane = routing->graph->places[fabric->nodes[node].port0].plane;
     if (routing->tables[plane].groups.bits)
         return ibf_set_error(error, IBF_ERROR_USAGE,
                              "the entries of adaptive tables cannot be set");
-    for (size_t i = 0; i < count; i++)
+    /* The first entry is checked as it is written, before any other. */
+    for (size_t i = 1; i < count; i++)
         if (!ibf_plane_find_lid(&routing->graph->planes[plane], entries[i].lid))
             return ibf_routing_set(routing, fabric, node, entries[i].lid, IBF_NO_ROUTE, error);
     for (size_t i = 0; i < count; i++)
-        ibf_routing_set(routing, fabric, node, entries[i].lid, entries[i].port, NULL);
+        if (!ibf_routing_set(routing, fabric, node, entries[i].lid, entries[i].port, error))
+            return false;
     return true;
 }
 
