@@ -63,9 +63,6 @@ typedef struct {
  * it is NULL, and the whole node for a port 0. O(ports). */
 GArray *ibf_fabric_find_shared_guids(const IbfFabric *fabric, bool ports_too, const bool *ignored);
 
-/* The rate of a cable between two ports. What is not stated is the most that both plugs can do. */
-IbfRate ibf_fabric_cable_rate(const IbfFabric *fabric, IbfPortId a, IbfPortId b, IbfRate stated);
-
 static inline const IbfNode *ibf_port_node(const IbfFabric *fabric, IbfPortId port)
 {
     return &fabric->nodes[fabric->ports[port].node];

@@ -1,14 +1,7 @@
-/* Setting errors, and gathering those of an input file. */
+/* Gathering the errors of an input file. */
 #pragma once
 
 #include <ibfab/base.h>
-
-/* Sets error and is false, so that a function can end with `return ibf_set_error(...)`. */
-#define ibf_set_error(error, code, ...) (g_set_error(error, IBF_ERROR, code, __VA_ARGS__), false)
-
-/* Makes text safe for a terminal: bad UTF-8, and each control character but tabs and line feeds,
- * become U+FFFD. The caller frees the result. */
-char *ibf_printable(const char *text);
 
 enum {
     IBF_MAX_PROBLEMS = 50, /* reported for one file; the rest are counted */

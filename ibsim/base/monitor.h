@@ -5,6 +5,3 @@
 
 /* Is false once the work should stop. Any thread of a parallel loop may call it. */
 bool ibf_monitor_step(IbfMonitor *monitor, const char *stage, uint64_t done, uint64_t total);
-
-/* For after such a loop: fails if the work was stopped. */
-bool ibf_monitor_check(const IbfMonitor *monitor, GError **error);
