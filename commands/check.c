@@ -6,6 +6,7 @@
 #include "commands/table.h"
 #include "ibsim/base/monitor.h"
 #include "report/check.h"
+#include "report/page/charts.h"
 
 IbfCheck *ibf_loaded_full_check(IbfLoaded *loaded, const IbfRouting *routing, IbfCures *cures,
                                 GError **error)
@@ -21,16 +22,6 @@ IbfCheck *ibf_loaded_full_check(IbfLoaded *loaded, const IbfRouting *routing, Ib
         return NULL;
     *cures = ibf_find_cures(check, loaded->fabric, route_options, options, loaded->findings);
     return ibf_monitor_check(options.monitor, error) ? g_steal_pointer(&check) : NULL;
-}
-
-IbfCheck *ibf_loaded_check_new(IbfLoaded *loaded, const IbfRouting *routing, json_t *data,
-                               GError **error)
-{
-    IbfCures cures;
-    IbfCheck *check = ibf_loaded_full_check(loaded, routing, &cures, error);
-    if (check)
-        ibf_check_to_json(data, check, loaded->fabric, routing, NULL, &cures);
-    return check;
 }
 
 bool ibf_loaded_check(IbfLoaded *loaded, const IbfRouting *routing, IbfResult *result,
@@ -53,6 +44,8 @@ bool ibf_loaded_check(IbfLoaded *loaded, const IbfRouting *routing, IbfResult *r
     ibf_check_to_json(result->data, check, loaded->fabric, routing, links, &cures);
     ibf_write_check(result->text, check, loaded->fabric, routing,
                     ibf_findings_verdict(result->findings), &result->ar_updn);
+    if (result->command == &ibf_command_check)
+        ibf_chart_hops(result->charts, check);
     if (links) {
         g_string_append_c(result->text, '\n');
         result->columns = link_columns;

@@ -12,7 +12,3 @@ IbfCheck *ibf_loaded_full_check(IbfLoaded *loaded, const IbfRouting *routing, Ib
 /* The same, and then it fills the result as `check` does. */
 bool ibf_loaded_check(IbfLoaded *loaded, const IbfRouting *routing, IbfResult *result,
                       GError **error);
-
-/* ibf_loaded_full_check(), and then ibf_check_to_json(). */
-IbfCheck *ibf_loaded_check_new(IbfLoaded *loaded, const IbfRouting *routing, json_t *data,
-                               GError **error);

@@ -3,8 +3,9 @@
 #include "commands/call/defaults.h"
 #include "commands/table.h"
 #include "ibsim/base/error.h"
-#include "ibsim/base/text/names.h"
+#include "ibsim/base/text/list.h"
 #include "report/compare.h"
+#include "report/page/charts.h"
 
 const IbfOption ibf_option_fabrics = {
     .name = "fabric",
@@ -40,12 +41,13 @@ void ibf_criteria_clear(IbfCriteria *criteria)
 static bool read_patterns(IbfCriteria *criteria, const char *list, GError **error)
 {
     criteria->patterns = g_ptr_array_new();
-    g_auto(GStrv) names = g_strsplit(list, ",", -1);
+    g_auto(GStrv) names = ibf_split_list(list);
     for (char **name = names; *name; name++) {
-        const IbfPattern *pattern = ibf_pattern_find(g_strstrip(*name), error);
+        const IbfPattern *pattern = ibf_pattern_find(*name, error);
         if (!pattern)
             return false;
-        g_ptr_array_add(criteria->patterns, (void *)pattern);
+        if (!g_ptr_array_find(criteria->patterns, pattern, NULL))
+            g_ptr_array_add(criteria->patterns, (void *)pattern);
     }
     g_ptr_array_add(criteria->patterns, NULL);
     criteria->options.patterns = (const IbfPattern *const *)criteria->patterns->pdata;
@@ -88,7 +90,7 @@ static void attribute(IbfFindings *findings, const IbfFindings *from, const char
 }
 
 /* engine is NULL for the tables of --tables. */
-static bool fill_entry(json_t *entry, IbfLoaded *loaded, const char *engine,
+static bool fill_entry(IbfEntry *entry, IbfLoaded *loaded, const char *engine,
                        const IbfCompareOptions *options, const IbfObserver *observer,
                        IbfFindings *findings, GError **error)
 {
@@ -98,28 +100,25 @@ static bool fill_entry(json_t *entry, IbfLoaded *loaded, const char *engine,
     g_autoptr(GError) cause = NULL;
     g_autoptr(IbfRouting) routing =
         engine ? ibf_loaded_route(loaded, engine, &cause) : ibf_loaded_tables(loaded, &cause);
-    if (routing) {
-        ibf_describe_routing(entry, routing);
-        if (observer)
-            observer->see_routing(observer->data, loaded, routing, entry, options, &cause);
-        else
-            ibf_compare_routing(entry, loaded->fabric, routing, options, own, &cause);
-    }
+    if (routing && observer)
+        observer->see_routing(observer->data, loaded, routing, entry, options, &cause);
+    else if (routing)
+        ibf_compare_routing(entry, loaded->fabric, routing, options, own, &cause);
     loaded->findings = of_fabric;
     if (!routing && engine && g_error_matches(cause, IBF_ERROR, IBF_ERROR_ROUTING)) {
-        json_object_set_new(entry, "engine", ibf_json_text(engine));
-        json_object_set_new(entry, "declined", ibf_json_text(cause->message));
+        entry->engine = g_utf8_make_valid(engine, -1);
+        entry->declined = g_utf8_make_valid(cause->message, -1);
         ibf_findings_add(own, IBF_SEVERITY_WARNING, "declined", "%s", cause->message);
     } else if (cause) {
         g_propagate_error(error, g_steal_pointer(&cause));
         return false;
     }
-    attribute(findings, own, "entry", ibf_get_text(entry, "label"));
+    attribute(findings, own, "entry", entry->label);
     return true;
 }
 
 bool ibf_loaded_compare(IbfLoaded *loaded, char **engines, const IbfCriteria *criteria,
-                        json_t *entries, IbfFindings *findings, GError **error)
+                        GPtrArray *entries, IbfFindings *findings, GError **error)
 {
     IbfRouteOptions route_options;
     if (!ibf_loaded_route_options(loaded, &route_options, error))
@@ -128,58 +127,36 @@ bool ibf_loaded_compare(IbfLoaded *loaded, char **engines, const IbfCriteria *cr
     options.min_hops = route_options.min_hops;
     options.sm = &loaded->sm;
     const IbfObserver *observer = criteria->observer;
-    const char *source = ibf_fabric_source(loaded->fabric);
-    g_autoptr(json_t) cabling =
-        json_pack("{s:o}", "fabric", ibf_json_text(*source ? source : "(unnamed)"));
-    if (!ibf_compare_fabric(cabling, loaded->fabric, &options, loaded->findings, error) ||
-        (observer && !observer->see_fabric(observer->data, loaded, error)))
+    g_autoptr(IbfEntry) cabling =
+        ibf_compare_fabric(loaded->fabric, &options, loaded->findings, error);
+    if (!cabling || (observer && !observer->see_fabric(observer->data, loaded, error)))
         return false;
-    attribute(findings, loaded->findings, "fabric", ibf_get_text(cabling, "fabric"));
+    attribute(findings, loaded->findings, "fabric", cabling->fabric);
 
     const size_t recorded = ibf_call_has(loaded->call, "tables");
-    for (size_t i = 0; i < recorded || engines[i - recorded]; i++) {
-        json_t *entry = json_pack("{s:o, s:n, s:n}", "label",
-                                  ibf_entry_label(json_array_size(entries)), "fabric", "engine");
-        json_array_append_new(entries, entry);
-        json_object_update(entry, cabling);
-        if (!fill_entry(entry, loaded, i < recorded ? NULL : engines[i - recorded], &options,
-                        observer, findings, error))
+    for (size_t i = 0; i < recorded || engines[i - recorded]; i++)
+        if (!fill_entry(ibf_entries_add(entries, cabling), loaded,
+                        i < recorded ? NULL : engines[i - recorded], &options, observer, findings,
+                        error))
             return false;
-    }
     return true;
-}
-
-/* For CSV: a column for each pattern's figures, and none for lists. */
-static json_t *flatten(json_t *entry)
-{
-    json_t *row = json_object(), *value, *member;
-    const char *key, *name;
-    json_object_foreach (entry, key, value) {
-        json_object_foreach (value, name, member) {
-            g_autofree char *column = g_strconcat(key, "_", name, NULL);
-            json_object_set(row, column, member);
-        }
-        if (!json_is_object(value) && !json_is_array(value) && !g_str_equal(key, "credit_loop"))
-            json_object_set(row, key, value);
-    }
-    return row;
 }
 
 typedef struct {
     IbfLoaded loaded;
     IbfFindings *findings;
-} Contender;
+} Input;
 
-static void free_contender(void *data)
+static void free_input(void *data)
 {
-    Contender *contender = data;
-    ibf_loaded_clear(&contender->loaded);
-    ibf_findings_free(contender->findings);
-    g_free(contender);
+    Input *input = data;
+    ibf_loaded_clear(&input->loaded);
+    ibf_findings_free(input->findings);
+    g_free(input);
 }
 
 /* All are read first, so that a slip in the last does not cost a long run. */
-static bool read_fabrics(const IbfCall *call, GPtrArray *contenders, GError **error)
+static bool read_fabrics(const IbfCall *call, GPtrArray *inputs, GError **error)
 {
     static const char *const of_one_fabric[] = {"tables", "roots", "sm"};
     for (size_t i = 0; i < G_N_ELEMENTS(of_one_fabric); i++)
@@ -188,9 +165,9 @@ static bool read_fabrics(const IbfCall *call, GPtrArray *contenders, GError **er
                                  "--%s belongs to one fabric, so give only that", of_one_fabric[i]);
     const IbfArgument *argument;
     for (unsigned i = 0; (argument = ibf_call_argument(call, "fabric", i)); i++) {
-        Contender *each = g_new0(Contender, 1);
+        Input *each = g_new0(Input, 1);
         each->findings = ibf_findings_new();
-        g_ptr_array_add(contenders, each);
+        g_ptr_array_add(inputs, each);
         if (!ibf_loaded_read(&each->loaded, call, argument, each->findings, error) ||
             !ibf_loaded_assign_lids(&each->loaded, error))
             return false;
@@ -199,35 +176,31 @@ static bool read_fabrics(const IbfCall *call, GPtrArray *contenders, GError **er
 }
 
 bool ibf_call_compare(const IbfCall *call, const IbfCriteria *criteria, const char *fallback,
-                      json_t *entries, IbfFindings *findings, GError **error)
+                      GPtrArray *entries, IbfFindings *findings, GError **error)
 {
     g_auto(GStrv) engines = ibf_call_engines(call, fallback, error);
-    g_autoptr(GPtrArray) contenders = g_ptr_array_new_with_free_func(free_contender);
-    if (!engines || !read_fabrics(call, contenders, error))
+    g_autoptr(GPtrArray) inputs = g_ptr_array_new_with_free_func(free_input);
+    if (!engines || !read_fabrics(call, inputs, error))
         return false;
-    for (; contenders->len; g_ptr_array_remove_index(contenders, 0))
-        if (!ibf_loaded_compare(&((Contender *)contenders->pdata[0])->loaded, engines, criteria,
-                                entries, findings, error))
+    for (; inputs->len; g_ptr_array_remove_index(inputs, 0))
+        if (!ibf_loaded_compare(&((Input *)inputs->pdata[0])->loaded, engines, criteria, entries,
+                                findings, error))
             return false;
-    IBF_FOR_EACH (entry, entries)
-        if (!json_object_get(entry, "declined"))
-            return true;
-    return ibf_set_error(error, IBF_ERROR_ROUTING, "%s",
-                         ibf_get_text(json_array_get(entries, 0), "declined"));
+    return ibf_first_routed(entries) ||
+           ibf_set_error(error, IBF_ERROR_ROUTING, "%s", ((IbfEntry *)entries->pdata[0])->declined);
 }
 
 static bool run_compare(const IbfCall *call, IbfResult *result, GError **error)
 {
     g_auto(IbfCriteria) criteria = {0};
-    json_t *entries = json_array(), *rows = json_array();
-    ibf_result_set(result, "entries", entries);
-    ibf_result_set(result, "rows", rows);
+    g_autoptr(GPtrArray) entries = ibf_entries_new();
     if (!ibf_criteria_read(&criteria, call, NULL, error) ||
         !ibf_call_compare(call, &criteria, IBF_ENGINE_FOR_TOPOLOGIES, entries, result->findings,
                           error))
         return false;
-    for (size_t i = 0; i < json_array_size(entries); i++)
-        json_array_append_new(rows, flatten(json_array_get(entries, i)));
+    ibf_comparison_to_json(result->data, entries);
+    ibf_write_comparison(result->text, entries);
+    ibf_chart_comparison(result->charts, entries, false);
     return true;
 }
 
@@ -249,6 +222,5 @@ const IbfCommand ibf_command_compare = {
     .example = "clusters/FullCbbTwoSpines.cables clusters/FullCbbReindeer.cables",
     .options = options,
     .run = run_compare,
-    .write_text = ibf_write_compare,
     .table = "rows",
 };

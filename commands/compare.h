@@ -24,7 +24,7 @@ extern const IbfOption ibf_option_prices;
 typedef struct {
     bool (*see_fabric)(void *data, IbfLoaded *loaded, GError **error);
     /* Takes the place of ibf_compare_routing(). */
-    bool (*see_routing)(void *data, IbfLoaded *loaded, const IbfRouting *routing, json_t *entry,
+    bool (*see_routing)(void *data, IbfLoaded *loaded, const IbfRouting *routing, IbfEntry *entry,
                         const IbfCompareOptions *options, GError **error);
     void *data;
 } IbfObserver;
@@ -46,13 +46,13 @@ void ibf_criteria_clear(IbfCriteria *criteria);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(IbfCriteria, ibf_criteria_clear)
 
 /* Appends an entry for each engine, after one for --tables if that is given. The loaded fabric must
- * have its LIDs. An engine that declines the fabric still gets an entry, with the reason as
- * "declined". What the loaded fabric has found so far, and all that comes up here, is copied to
+ * have its LIDs. An engine that declines the fabric still gets an entry, with the
+ * reason. What the loaded fabric has found so far, and all that comes up here, is copied to
  * findings with the name of the fabric or the entry before it. */
 bool ibf_loaded_compare(IbfLoaded *loaded, char **engines, const IbfCriteria *criteria,
-                        json_t *entries, IbfFindings *findings, GError **error);
+                        GPtrArray *entries, IbfFindings *findings, GError **error);
 
 /* The same for each "fabric" argument, with the engines of --engine or else of the fallback list.
  * It fails if all decline. */
 bool ibf_call_compare(const IbfCall *call, const IbfCriteria *criteria, const char *fallback,
-                      json_t *entries, IbfFindings *findings, GError **error);
+                      GPtrArray *entries, IbfFindings *findings, GError **error);

@@ -1,4 +1,5 @@
 #include "report/traffic.h"
+#include "report/page/charts.h"
 
 #include "analysis/workload/flow_list.h"
 #include "commands/call/defaults.h"
@@ -150,6 +151,7 @@ static bool run_traffic(const IbfCall *call, IbfResult *result, GError **error)
                                      {design.fabric, design_routing, design_traffic}};
     ibf_traffic_to_json(result->data, &report);
     ibf_write_traffic(result->text, &report, &result->ar_updn);
+    ibf_chart_spread(result->charts, traffic);
     return true;
 }
 

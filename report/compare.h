@@ -1,15 +1,29 @@
-/* A comparison and a list of designs, for people. */
+/* A comparison, and a list of designs. */
 #pragma once
 
-#include "ibsim/base/text/json.h"
+#include "analysis/compare/design.h"
 
-/* "A" to "Z", then "AA" and so on. */
-json_t *ibf_entry_label(size_t index);
+/* It takes the reference of check, which stands among the figures; that may be NULL. */
+json_t *ibf_entry_to_json(const IbfEntry *entry, json_t *check);
 
-/* Lays entries (see analysis/compare/compare.h) side by side. Each line of the result has a
- * "title", the text of its "cells", and "leads": for each entry, whether it is the best where they
- * differ. Lines with nothing to show are left out. */
-json_t *ibf_comparison_lines(const json_t *entries);
+/* Each of these adds its keys to an object. */
+void ibf_comparison_to_json(json_t *data, const GPtrArray *entries);
+void ibf_designs_to_json(json_t *data, const IbfDesigns *designs, const IbfCompareOptions *options);
 
-void ibf_write_compare(const json_t *data, GString *out);
-void ibf_write_design(const json_t *data, GString *out);
+typedef struct {
+    char text[32];
+    bool leads; /* the entries differ, and this is the best */
+} IbfComparisonCell;
+
+/* One figure of all entries. */
+typedef struct {
+    char title[48];
+    char topic[48];            /* as the summary names it */
+    IbfComparisonCell cells[]; /* by entry */
+} IbfComparisonLine;
+
+/* Lines with nothing to show are left out. The caller unrefs the array. */
+GPtrArray *ibf_comparison_lines(const GPtrArray *entries);
+
+void ibf_write_comparison(GString *out, const GPtrArray *entries);
+void ibf_write_designs(GString *out, const IbfDesigns *designs, const IbfCompareOptions *options);

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "analysis/fail/availability.h"
+#include "analysis/fail/ranking.h"
 #include "analysis/fail/removal.h"
-#include "analysis/fail/sweep.h"
 #include "ibsim/base/text/json.h"
 #include "report/route.h"
 #include "report/verdict.h"
@@ -32,3 +32,6 @@ json_t *ibf_scenario_to_json(const IbfFailSweep *sweep, const IbfScenario *scena
  * "ranking". A rank has the row of its first scenario, their "count", and the "names" of the first
  * few hundred. */
 json_t *ibf_ranking_to_json(const IbfFailSweep *sweep);
+
+/* Those names alone. */
+json_t *ibf_rank_names_to_json(const IbfFailSweep *sweep, const IbfHarmRank *rank);

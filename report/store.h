@@ -31,6 +31,3 @@ bool ibf_store_read(IbfStore *store, GError **error);
  * The caller frees the result. */
 IbfFailSweep *ibf_store_merge(IbfStore *store, IbfFindings *findings, IbfArUpdn *ar_updn,
                               GError **error);
-
-/* Reads back what ibf_sweep_to_json() made; NULL for anything else. The caller frees the result. */
-IbfFailSweep *ibf_sweep_from_json(const json_t *data);

@@ -5,6 +5,9 @@
 #include "analysis/check/ar_updn.h"
 #include "routing/engine.h"
 
+/* Of IbfFinding, which it borrows; faults are first and notes last. The caller unrefs it. */
+GPtrArray *ibf_findings_worst_first(const IbfFindings *findings);
+
 /* An array of objects with "code", "severity", "message" and "evidence", faults first. */
 json_t *ibf_findings_to_json(const IbfFindings *findings);
 

@@ -30,7 +30,6 @@ struct IbfCheck {
 
     uint32_t loop_count;        /* independent credit loops */
     GArray *loop;               /* of IbfLoopStep: a shortest one, or NULL */
-    json_t *credit_loop;        /* the same, borrowed from the evidence of its finding */
     bool loops_assume_one_lane; /* there are loops, and no path SLs were recorded */
     uint32_t multicast_groups;
 

@@ -157,13 +157,11 @@ static void report_loop(Finder *finder, const IbfCreditLoop *loop, IbfCheck *che
         assumed ? " if all paths share one lane" : "", names->str,
         loop->cycle->len > MAX_NAMED ? ", ..." : "", doubt ? "; it may not be real, since " : "",
         doubt ? doubt : "");
-    json_t *cycle = ibf_loop_json(steps, fabric);
-    json_object_set_new(evidence, "cycle", cycle);
+    json_object_set_new(evidence, "cycle", ibf_loop_json(steps, fabric));
     json_object_set_new(evidence, "channels", json_integer(loop->channels));
     if (!check->loop || steps->len < check->loop->len) {
         g_clear_pointer(&check->loop, g_array_unref);
         check->loop = g_steal_pointer(&steps);
-        check->credit_loop = cycle;
     }
 }
 

@@ -10,7 +10,7 @@
  * is at least the smaller half. This is exact for a fat tree.
  *
  * Traffic is spread over shortest paths, each getting a part in proportion to the product of its
- * links' conductances. Any conductances give a valid proof; they are tuned to tier the load. */
+ * links' conductances. Any conductances give a valid proof; they are tuned to even out the load. */
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>

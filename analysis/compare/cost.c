@@ -20,10 +20,9 @@ static bool joins_switches(const IbfFabric *fabric, IbfPortId id)
 typedef struct {
     const IbfFabric *fabric;
     const IbfPrices *prices;
-    json_t *rows;      /* by item */
-    json_t *unpriced;  /* a set of descriptions */
-    json_t *unpowered; /* a set of items */
-    json_t *unsized;   /* a set of switches */
+    GArray *rows; /* of IbfBillRow */
+    /* Names, which may repeat. */
+    GPtrArray *unpriced, *unpowered, *unsized;
     double cost, watts;
     bool any_watts;
 } Bill;
@@ -31,19 +30,18 @@ typedef struct {
 /* Without its watts a switch leaves the power unknown, while a cable may well be passive. */
 static void charge(Bill *bill, const IbfPrice *price, uint32_t count, bool is_switch)
 {
-    json_t *row = json_object_get(bill->rows, price->item);
-    if (!row) {
-        row = json_pack("{s:s, s:i, s:f, s:o?}", "item", price->item, "count", 0, "price",
-                        price->price, "watts", json_real(price->watts));
-        json_object_set_new(bill->rows, price->item, row);
-    }
-    json_integer_set(json_object_get(row, "count"), ibf_get_integer(row, "count") + count);
+    guint row = 0;
+    while (row < bill->rows->len && g_array_index(bill->rows, IbfBillRow, row).price != price)
+        row++;
+    if (row == bill->rows->len)
+        g_array_append_vals(bill->rows, &(IbfBillRow){price, 0}, 1);
+    g_array_index(bill->rows, IbfBillRow, row).count += count;
     bill->cost += price->price * count;
     bill->any_watts |= !isnan(price->watts);
     if (!isnan(price->watts))
         bill->watts += price->watts * count;
     else if (is_switch)
-        json_object_set_new(bill->unpowered, price->item, json_true());
+        g_ptr_array_add(bill->unpowered, price->item);
 }
 
 /* Those that take cables: the port to an aggregation node does not. */
@@ -65,13 +63,12 @@ static void charge_node(Bill *bill, const IbfNode *node)
         const IbfSystem *system = &bill->fabric->systems[node->system];
         price = system->node_count == 1 ? ibf_price_of_switch(bill->prices, 0, &units) : NULL;
         if (!price)
-            json_object_set_new(bill->unsized, system->name, json_true());
+            g_ptr_array_add(bill->unsized, (char *)system->name);
     } else if (node->kind == IBF_NODE_SWITCH) {
         const unsigned ports = outer_ports(bill->fabric, node);
         price = ibf_price_of_switch(bill->prices, ports, &units);
-        g_autofree char *item = price ? NULL : g_strdup_printf("%u-port switch", ports);
-        if (item)
-            json_object_set_new(bill->unpriced, item, json_true());
+        if (!price)
+            g_ptr_array_add(bill->unpriced, g_strdup_printf("%u-port switch", ports));
     }
     if (price)
         charge(bill, price, units, node->kind == IBF_NODE_SWITCH);
@@ -111,25 +108,30 @@ static void charge_cables_of(Bill *bill, bool between_switches)
             if (!counts[rate.width][rate.speed])
                 continue;
             const IbfPrice *price = ibf_price_of_cable(bill->prices, between_switches, rate);
-            g_autofree char *item = g_strdup_printf("%s %s cable", ibf_rate_name(rate).text,
-                                                    between_switches ? "switch" : "host");
             if (price)
                 charge(bill, price, counts[rate.width][rate.speed], false);
             else
-                json_object_set_new(bill->unpriced, item, json_true());
+                g_ptr_array_add(bill->unpriced,
+                                g_strdup_printf("%s %s cable", ibf_rate_name(rate).text,
+                                                between_switches ? "switch" : "host"));
         }
     }
 }
 
-static void warn_of_missing(IbfFindings *findings, const char *code, const char *what, json_t *set)
+static void warn_of_missing(IbfFindings *findings, const char *code, const char *what,
+                            const GPtrArray *missing)
 {
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GString) names = g_string_new(NULL);
-    json_t *items = json_array(), *unused;
-    const char *item;
-    json_object_foreach (set, item, unused) {
-        if (json_array_size(items) <= MISSING_NAMED)
-            g_string_append_printf(names, "%s%s", names->len ? ", " : "",
-                                   json_array_size(items) < MISSING_NAMED ? item : "...");
+    json_t *items = json_array();
+    for (guint i = 0; i < missing->len; i++) {
+        char *item = missing->pdata[i];
+        const guint before = g_hash_table_size(seen);
+        if (!g_hash_table_add(seen, item))
+            continue;
+        if (before <= MISSING_NAMED)
+            g_string_append_printf(names, "%s%s", before ? ", " : "",
+                                   before < MISSING_NAMED ? item : "...");
         json_array_append_new(items, json_string(item));
     }
     json_object_set_new(
@@ -137,33 +139,26 @@ static void warn_of_missing(IbfFindings *findings, const char *code, const char 
         items);
 }
 
-void ibf_cost_describe(json_t *object, const IbfFabric *fabric, const IbfPrices *prices,
-                       IbfFindings *findings)
+IbfCost ibf_cost_find(const IbfFabric *fabric, const IbfPrices *prices, IbfFindings *findings)
 {
-    g_autoptr(json_t) rows = json_object();
-    g_autoptr(json_t) unpriced = json_object();
-    g_autoptr(json_t) unpowered = json_object();
-    g_autoptr(json_t) unsized = json_object();
+    g_autoptr(GPtrArray) unpriced = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) unpowered = g_ptr_array_new();
+    g_autoptr(GPtrArray) unsized = g_ptr_array_new();
+    GArray *rows = g_array_new(FALSE, FALSE, sizeof(IbfBillRow));
     Bill bill = {fabric, prices, rows, unpriced, unpowered, unsized, 0, 0, false};
     charge_systems(&bill);
     charge_cables_of(&bill, false);
     charge_cables_of(&bill, true);
 
-    const bool priced = !json_object_size(unpriced) && !json_object_size(unsized);
-    const bool powered = priced && bill.any_watts && !json_object_size(unpowered);
-    if (json_object_size(unsized))
+    const bool priced = !unpriced->len && !unsized->len;
+    const bool powered = priced && bill.any_watts && !unpowered->len;
+    if (unsized->len)
         warn_of_missing(
             findings, "unknown-size",
             "there is no cost until a type, such as MQM9700 or SW_64, tells the size of", unsized);
-    if (json_object_size(unpriced))
+    if (unpriced->len)
         warn_of_missing(findings, "unpriced", "the price file has no row for", unpriced);
     else if (priced && !powered && bill.any_watts)
         warn_of_missing(findings, "unknown-power", "the price file has no watts for", unpowered);
-    json_object_set_new(object, "cost", priced ? json_real(bill.cost) : json_null());
-    json_object_set_new(object, "watts", powered ? json_real(bill.watts) : json_null());
-    json_t *list = json_array(), *row;
-    const char *item;
-    json_object_foreach (rows, item, row)
-        json_array_append(list, row);
-    json_object_set_new(object, "bill", list);
+    return (IbfCost){priced ? bill.cost : NAN, powered ? bill.watts : NAN, rows};
 }

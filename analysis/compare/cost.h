@@ -1,10 +1,19 @@
 /* What a fabric's switches, cables and adapters cost, and the power that they draw. */
 #pragma once
 
-#include "ibsim/base/text/json.h"
+#include <ibfab/findings.h>
+
 #include "ibsim/formats/prices.h"
 
-/* Sets "cost" and "watts" in an object, and "bill": a row for each item that is used. A sum is
- * null, with a warning, if a switch or a cable would be missing from it. O(ports). */
-void ibf_cost_describe(json_t *object, const IbfFabric *fabric, const IbfPrices *prices,
-                       IbfFindings *findings);
+typedef struct {
+    const IbfPrice *price; /* borrowed from the price list */
+    uint32_t count;
+} IbfBillRow;
+
+typedef struct {
+    double cost, watts; /* NAN if a switch or a cable would be missing from the sum */
+    GArray *bill;       /* of IbfBillRow, for each item that is used */
+} IbfCost;
+
+/* Adds a warning for each sum that is unknown. O(ports). The caller unrefs the bill. */
+IbfCost ibf_cost_find(const IbfFabric *fabric, const IbfPrices *prices, IbfFindings *findings);

@@ -1,276 +1,66 @@
-/* A family has too many members to route them all. Trees are tried at the usual blocking ratios.
- * The others are tried at several shares of a switch's ports for hosts, each in the shape that its
- * authors call balanced, and with the remaining ports put to use. */
+/* Evaluates each candidate, and keeps the Pareto front of cost and throughput. */
 #include "analysis/compare/design.h"
 
 #include <math.h>
 
-#include "ibsim/base/text/names.h"
-#include "ibsim/generate/tree.h"
+#include "ibsim/base/machine.h"
+#include "ibsim/base/monitor.h"
 
-static const double most_surplus = 1.25;
-
+/* What one thread has to say about one design. */
 typedef struct {
-    const IbfBrief *brief;
-    const char *family;
-    GPtrArray *texts;
-    GArray *sizes; /* of this family's */
-} Search;
+    IbfFindings *findings;
+    GError *error;
+} Trial;
 
-/* Is true if it fits the brief. One with the size of an earlier one of its family is left out. */
-static bool G_GNUC_PRINTF(2, 3) propose(Search *search, const char *format, ...)
+/* Threads gain more from a design each than from sharing one. The first error in the order of the
+ * designs is the one that counts. */
+static bool evaluate_all(const GPtrArray *designs, const IbfDesignOptions *options,
+                         IbfFindings *findings, GError **error)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *settings = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    const IbfBrief *brief = search->brief;
-    g_autofree char *text =
-        g_strdup_printf("%s:%s%s%s", search->family, settings, brief->rate ? ",rate=" : "",
-                        brief->rate ? brief->rate : "");
-    IbfSize size;
-    if (!ibf_generator_size(text, &size, NULL) || size.hosts < brief->hosts ||
-        size.hosts > brief->hosts * most_surplus)
-        return false;
-    for (guint i = 0; i < search->sizes->len; i++) {
-        const IbfSize *known = &g_array_index(search->sizes, IbfSize, i);
-        if (known->switches == size.switches && known->hosts == size.hosts &&
-            known->ports == size.ports)
-            return true;
-    }
-    g_array_append_val(search->sizes, size);
-    g_ptr_array_add(search->texts, g_steal_pointer(&text));
-    return true;
-}
-
-static const struct {
-    const char *setting;
-    double ratio;
-} blockings[] = {
-    {"", 1},
-    {",blocking=3:2", 1.5},
-    {",blocking=2", 2},
-    {",blocking=3", 3},
-    {",blocking=4", 4},
-    {",blocking=5", 5},
-    {",blocking=7", 7},
-};
-
-static void try_fat_trees(Search *search)
-{
-    const uint32_t hosts = search->brief->hosts, radix = search->brief->radix;
-    for (size_t i = 0; i < G_N_ELEMENTS(blockings); i++)
-        propose(search, "radix=%u,hosts=%u%s", radix, hosts, blockings[i].setting);
-    /* The least blocking that saves a tier, which is often the best buy. */
-    for (uint32_t height = 2; height <= 4; height++) {
-        const uint32_t down = (uint32_t)ceil(hosts / ibf_tree_design_capacity(radix, height));
-        if (2 * down > radix && down < radix)
-            propose(search, "radix=%u,hosts=%u,blocking=%u:%u", radix, hosts, down, radix - down);
-    }
-}
-
-/* fattree fills its leaves, and their uplinks may then divide badly among few spines. This seeks
- * the two-level tree with the fewest switches, over all sizes of leaf. */
-static void try_emptier_leaves(Search *search, double blocking)
-{
-    const uint32_t hosts = search->brief->hosts, radix = search->brief->radix;
-    const uint32_t full = ibf_leaf_hosts(radix, blocking);
-    IbfTreeDesign best = {.height = 0};
-    double fewest = INFINITY;
-    for (uint32_t down = full; down > 0 && ibf_groups_of(hosts, down) <= radix; down--) {
-        IbfTreeDesign tree;
-        IbfSize size;
-        const uint32_t leaves = ibf_groups_of(hosts, down);
-        if (down * leaves > hosts * most_surplus && down < full)
-            continue;
-        if (!ibf_tree_design_plan(&tree, radix, down, blocking, leaves, 2, NULL))
-            return;
-        ibf_tree_design_measure(&tree, hosts, &size);
-        if (size.switches < fewest) {
-            fewest = size.switches;
-            best = tree;
+    const int count = (int)designs->len, threads = ibf_thread_count(options->threads, UINT64_MAX);
+    g_autofree Trial *trials = g_new0(Trial, designs->len);
+    int failed = count;
+    IBF_PARALLEL (MIN(threads, count)) {
+#pragma omp for schedule(dynamic)
+        for (int i = 0; i < count; i++) {
+            if (i >= g_atomic_int_get(&failed) ||
+                !ibf_monitor_step(options->monitor, "designs", (uint64_t)i, designs->len))
+                continue;
+            IbfDesign *design = designs->pdata[i];
+            trials[i].findings = ibf_findings_new();
+            design->entry = options->evaluate(options->data, design->generator, trials[i].findings,
+                                              &trials[i].error);
+            if (!design->entry)
+                g_atomic_int_set(&failed, i);
         }
     }
-    if (best.height && best.tiers[0].down < full)
-        propose(search, "down=%ux%u,up=1x%u,parallel=1x%u,radix=%u", best.tiers[0].down,
-                best.leaves, best.tiers[1].up, best.tiers[1].parallel, radix);
-}
-
-static void try_pgfts(Search *search)
-{
-    for (size_t i = 0; i < G_N_ELEMENTS(blockings); i++)
-        try_emptier_leaves(search, blockings[i].ratio);
-}
-
-/* At least so many switches, each with at most so many hosts, and the ports that are left. */
-typedef struct {
-    uint32_t switches, hosts, ports;
-} Share;
-
-static uint32_t hosts_on_each(const Search *search, uint32_t switches)
-{
-    return ibf_groups_of(search->brief->hosts, switches);
-}
-
-static void try_dragonfly(Search *search, Share share)
-{
-    /* Balance wants a = 2h; a small one needs smaller groups, or it would have too few of them. */
-    const uint32_t balanced = MIN(2 * (share.ports + 1) / 3, ibf_groups_of(share.switches, 3));
-    for (uint32_t a = balanced; a >= 2; a--) {
-        const uint32_t groups = ibf_groups_of(share.switches, a);
-        if (propose(search, "a=%u,p=%u,h=%u,groups=%u,radix=%u", a,
-                    hosts_on_each(search, a * groups), MIN(share.ports + 1 - a, share.hosts),
-                    groups, search->brief->radix))
-            return;
+    bool fine = ibf_monitor_check(options->monitor, error);
+    for (int i = 0; i < count; i++) {
+        if (fine && trials[i].error) {
+            g_propagate_error(error, g_steal_pointer(&trials[i].error));
+            fine = false;
+        }
+        if (fine)
+            ibf_findings_extend(findings, trials[i].findings);
+        ibf_findings_free(trials[i].findings);
+        g_clear_error(&trials[i].error);
     }
-}
-
-static void try_dragonfly_plus(Search *search, Share share)
-{
-    const uint32_t radix = search->brief->radix;
-    const uint32_t groups = ibf_groups_of(share.switches, radix / 2);
-    const uint32_t leaves = ibf_groups_of(share.switches, groups);
-    const uint32_t hosts = hosts_on_each(search, groups * leaves);
-    if (groups > 1)
-        propose(search, "groups=%u,leaves=%u,spines=%u,hosts=%u,global=%u,radix=%u", groups, leaves,
-                MIN(share.ports, hosts), hosts, leaves, radix);
-}
-
-/* Proposes a grid of nearly equal sides, with as many parallel cables as are of use. */
-static bool try_grid(Search *search, Share share, uint32_t dimensions, bool rings)
-{
-    g_autoptr(GString) dims = g_string_new(NULL);
-    uint32_t switches = 1, neighbours = 0, longest = 0;
-    for (uint32_t left = dimensions; left > 0; left--) {
-        const uint32_t rest = ibf_groups_of(share.switches, switches);
-        const uint32_t side = (uint32_t)ceil(pow(rest, 1.0 / left) - 1e-9);
-        if (side < (rings ? 3 : 2))
-            return false;
-        g_string_append_printf(dims, "%s%u", dims->len ? "x" : "", side);
-        switches *= side;
-        neighbours += rings ? 2 : side - 1;
-        longest = MAX(longest, side);
-    }
-    const uint32_t hosts = hosts_on_each(search, switches);
-    const uint32_t useful = rings ? hosts * longest : ibf_groups_of(2 * hosts, longest);
-    const uint32_t parallel = MIN((search->brief->radix - hosts) / MAX(neighbours, 1), useful);
-    return propose(search, "dims=%s,hosts=%u,parallel=%u,radix=%u", dims->str, hosts, parallel,
-                   search->brief->radix);
-}
-
-static void try_hyperx(Search *search, Share share)
-{
-    for (uint32_t dimensions = 1; dimensions <= 5; dimensions++)
-        if (try_grid(search, share, dimensions, false))
-            return;
-}
-
-static void try_torus(Search *search, Share share)
-{
-    if (!try_grid(search, share, 3, true))
-        try_grid(search, share, 2, true);
-}
-
-static void try_hypercube(Search *search, Share share)
-{
-    const uint32_t dimensions = g_bit_storage(share.switches - 1);
-    const uint32_t hosts = hosts_on_each(search, 1U << dimensions), radix = search->brief->radix;
-    propose(search, "dims=%u,hosts=%u,parallel=%u,radix=%u", dimensions, hosts,
-            MIN((radix - hosts) / dimensions, hosts), radix);
-}
-
-/* The first that has enough switches; only some numbers are a q. */
-static void try_slimfly(Search *search, Share share)
-{
-    for (uint32_t q = (uint32_t)ceil(sqrt(share.switches / 2.0)); q < search->brief->radix; q++)
-        if (propose(search, "q=%u,hosts=%u,radix=%u", q, hosts_on_each(search, 2 * q * q),
-                    search->brief->radix))
-            return;
-}
-
-static void try_jellyfish(Search *search, Share share)
-{
-    const uint32_t degree = MIN(share.ports, share.switches - 1);
-    propose(search, "switches=%u,degree=%u,hosts=%u,radix=%u", share.switches,
-            degree - share.switches * degree % 2, hosts_on_each(search, share.switches),
-            search->brief->radix);
-}
-
-static const struct {
-    const char *name;
-    void (*try_all)(Search *search); /* or else: */
-    void (*try_share)(Search *search, Share share);
-} families[] = {
-    {"fattree", try_fat_trees, NULL},   {"pgft", try_pgfts, NULL},
-    {"dragonfly", NULL, try_dragonfly}, {"dragonfly+", NULL, try_dragonfly_plus},
-    {"hyperx", NULL, try_hyperx},       {"torus", NULL, try_torus},
-    {"hypercube", NULL, try_hypercube}, {"slimfly", NULL, try_slimfly},
-    {"jellyfish", NULL, try_jellyfish},
-};
-
-static void try_family(Search *search, size_t index)
-{
-    static const uint32_t twelfths[] = {3, 4, 6, 8, 9};
-    const IbfBrief *brief = search->brief;
-    g_autoptr(GArray) sizes = search->sizes = g_array_new(FALSE, FALSE, sizeof(IbfSize));
-    search->family = families[index].name;
-    if (families[index].try_all) {
-        families[index].try_all(search);
-        return;
-    }
-    for (size_t i = 0; i < G_N_ELEMENTS(twelfths); i++) {
-        const uint32_t hosts = MAX(brief->radix * twelfths[i] / 12, 1);
-        const Share share = {ibf_groups_of(brief->hosts, hosts), hosts, brief->radix - hosts};
-        if (share.switches > 1)
-            families[index].try_share(search, share);
-    }
-}
-
-static bool choose_family(bool *chosen, const char *name, GError **error)
-{
-    g_autoptr(GString) names = g_string_new(NULL);
-    for (size_t i = 0; i < G_N_ELEMENTS(families); i++) {
-        if (ibf_name_equal(name, families[i].name))
-            return chosen[i] = true;
-        g_string_append_printf(names, "%s%s", i ? ", " : "", families[i].name);
-    }
-    return ibf_set_error(error, IBF_ERROR_USAGE, "'%s' is none of the families to design with: %s",
-                         name, names->str);
-}
-
-GPtrArray *ibf_design_candidates(const IbfBrief *brief, GError **error)
-{
-    bool chosen[G_N_ELEMENTS(families)] = {false};
-    for (const char *const *name = brief->families; name && *name; name++)
-        if (!choose_family(chosen, *name, error))
-            return NULL;
-    g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
-    Search search = {.brief = brief, .texts = texts};
-    for (size_t i = 0; i < G_N_ELEMENTS(families); i++)
-        if (chosen[i] || !brief->families)
-            try_family(&search, i);
-    if (texts->len)
-        return g_steal_pointer(&texts);
-    g_set_error(error, IBF_ERROR, IBF_ERROR_USAGE,
-                "no design%s fits %u hosts on %u-port switches within the %d LIDs of a subnet",
-                brief->families ? " of those families" : "", brief->hosts, brief->radix,
-                IBF_MAX_LID);
-    return NULL;
+    return fine;
 }
 
 /* Throughputs that differ by no more than the arithmetic's rounding are equal. */
-static double throughput_of(const json_t *design)
+static double throughput_of(const IbfDesign *design)
 {
-    return round(ibf_get_number(design, "throughput") * 1e6);
+    return round(fmax(ibf_entry_throughput(design->entry, 0).mean, 0) * 1e6);
 }
 
-static int by_merit(const void *a, const void *b)
+static int cheapest_first(const void *a, const void *b)
 {
-    const json_t *one = *(const json_t *const *)a, *other = *(const json_t *const *)b;
+    const IbfDesign *one = *(const IbfDesign *const *)a, *other = *(const IbfDesign *const *)b;
     const double differences[] = {
-        ibf_get_number(one, "cost") - ibf_get_number(other, "cost"),
+        fmax(one->cost, 0) - fmax(other->cost, 0),
         throughput_of(other) - throughput_of(one),
-        ibf_get_number(one, "cables") - ibf_get_number(other, "cables"),
+        one->entry->figures[IBF_FIGURE_CABLES] - other->entry->figures[IBF_FIGURE_CABLES],
     };
     for (size_t i = 0; i < G_N_ELEMENTS(differences); i++)
         if (differences[i] != 0)
@@ -278,20 +68,52 @@ static int by_merit(const void *a, const void *b)
     return 0;
 }
 
-void ibf_design_rank(json_t *designs)
+static void rank(GPtrArray *ranked, bool keep_beaten)
 {
-    g_autoptr(GPtrArray) sorted = g_ptr_array_new();
-    for (size_t i = 0; i < json_array_size(designs); i++)
-        g_ptr_array_add(sorted, json_incref(json_array_get(designs, i)));
-    g_ptr_array_sort(sorted, by_merit);
-    json_array_clear(designs);
-    const json_t *best = NULL;
-    for (guint i = 0; i < sorted->len; i++) {
-        json_t *design = sorted->pdata[i];
-        const bool beaten = best && throughput_of(best) >= throughput_of(design);
-        json_object_set(design, "beaten_by",
-                        beaten ? json_object_get(best, "generator") : json_null());
-        best = beaten ? best : design;
-        json_array_append_new(designs, design);
+    g_ptr_array_sort(ranked, cheapest_first);
+    const IbfDesign *best = NULL;
+    guint kept = 0;
+    for (guint i = 0; i < ranked->len; i++) {
+        IbfDesign *design = ranked->pdata[i];
+        if (best && throughput_of(best) >= throughput_of(design))
+            design->beaten_by = best;
+        else
+            best = design;
+        if (keep_beaten || !design->beaten_by)
+            ranked->pdata[kept++] = design;
     }
+    g_ptr_array_set_size(ranked, (int)kept);
+}
+
+bool ibf_designs_search(IbfDesigns *designs, const IbfRequirements *wanted,
+                        const IbfDesignOptions *options, IbfFindings *findings, GError **error)
+{
+    *designs = (IbfDesigns){ibf_design_candidates(wanted, error), g_ptr_array_new(),
+                            g_ptr_array_new(), .engine = options->engine};
+    if (!designs->tried || !evaluate_all(designs->tried, options, findings, error))
+        return false;
+    for (guint i = 0; i < designs->tried->len; i++) {
+        IbfDesign *design = designs->tried->pdata[i];
+        const IbfEntry *entry = design->entry;
+        design->cost = entry->figures[entry->bill ? IBF_FIGURE_COST : IBF_FIGURE_SWITCHES];
+        g_ptr_array_add(ibf_entry_flaw(entry) ? designs->rejected : designs->ranked, design);
+        if (design->full_fat_tree && !ibf_entry_flaw(entry))
+            designs->baseline = design;
+    }
+    rank(designs->ranked, options->keep_beaten);
+    const IbfDesign *first = designs->rejected->len ? designs->rejected->pdata[0] : NULL;
+    if (first)
+        ibf_findings_add(findings, designs->ranked->len ? IBF_SEVERITY_NOTE : IBF_SEVERITY_FAULT,
+                         "designs-rejected",
+                         "%s gives no sound tables for %u of the designs, such as %s: %s",
+                         options->engine, designs->rejected->len, first->generator,
+                         ibf_entry_flaw(first->entry));
+    return true;
+}
+
+void ibf_designs_clear(IbfDesigns *designs)
+{
+    g_clear_pointer(&designs->tried, g_ptr_array_unref);
+    g_clear_pointer(&designs->ranked, g_ptr_array_unref);
+    g_clear_pointer(&designs->rejected, g_ptr_array_unref);
 }

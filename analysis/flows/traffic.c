@@ -148,7 +148,7 @@ static bool run_all(IbfTraffic *traffic, const IbfNetwork *network,
         return false;
     ibf_tally_report(&tally, options->bottlenecks, traffic);
     sum_up(&traffic->all, rounds.runs, rounds.sums, rounds.comm_count);
-    traffic->confidence = traffic->figures.confidence = confidence_of(&rounds);
+    traffic->figures.confidence = confidence_of(&rounds);
     traffic->unrouted_from = rounds.lost_from;
     traffic->unrouted_to = rounds.lost_to;
     return sum_up_jobs(traffic, options->jobs, &rounds, error);

@@ -8,7 +8,6 @@
 struct IbfTraffic {
     IbfJobResult all;
     IbfTrafficFigures figures;
-    double confidence; /* as in the figures */
     IbfJobResult *jobs;
     IbfBottleneck *bottlenecks;
     IbfFlowResult *flows;

@@ -104,14 +104,3 @@ void ibf_inventory_clear(IbfInventory *inventory)
     g_clear_pointer(&inventory->types, g_array_unref);
     g_clear_pointer(&inventory->rates, g_array_unref);
 }
-
-void ibf_inventory_describe(json_t *object, const IbfFabric *fabric, const IbfMinHops *hops)
-{
-    g_auto(IbfInventory) all;
-    ibf_inventory_init(&all, fabric, hops);
-    json_object_update_new(object, json_pack("{s:i, s:i, s:i, s:i, s:i, s:i, s:i}", "hosts",
-                                             (int)all.hosts, "servers", (int)all.servers, "planes",
-                                             (int)all.planes, "switches", (int)all.switches,
-                                             "diameter", (int)all.diameter, "links", (int)all.links,
-                                             "internal_links", (int)all.internal_links));
-}

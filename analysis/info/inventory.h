@@ -23,9 +23,6 @@ void ibf_inventory_init(IbfInventory *inventory, const IbfFabric *fabric, const 
 void ibf_inventory_clear(IbfInventory *inventory);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(IbfInventory, ibf_inventory_clear)
 
-/* Sets the counts that `compare` reads as members of an object. */
-void ibf_inventory_describe(json_t *object, const IbfFabric *fabric, const IbfMinHops *hops);
-
 /* True at one end of each link, so that it is met once. */
 static inline bool ibf_starts_link(const IbfFabric *fabric, IbfPortId port)
 {

@@ -124,11 +124,3 @@ void ibf_structure_check_roots(const IbfStructure *structure, const IbfFabric *f
         ibf_findings_add(findings, IBF_SEVERITY_WARNING, "no-roots",
                          "the fabric is no tree, so the list of roots is empty");
 }
-
-void ibf_structure_describe(G_GNUC_UNUSED json_t *object, const IbfFabric *fabric,
-                            const IbfMinHops *hops, const IbfNodeId *roots, uint32_t root_count,
-                            IbfFindings *findings)
-{
-    g_auto(IbfStructure) structure;
-    ibf_structure_init(&structure, fabric, hops, roots, root_count, findings);
-}

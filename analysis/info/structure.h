@@ -36,7 +36,3 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(IbfStructure, ibf_structure_clear)
 /* Adds the warnings that go with a list of the roots for OpenSM. */
 void ibf_structure_check_roots(const IbfStructure *structure, const IbfFabric *fabric,
                                IbfFindings *findings);
-
-/* Adds only the findings of ibf_structure_init(), and leaves the object as it is. */
-void ibf_structure_describe(json_t *object, const IbfFabric *fabric, const IbfMinHops *hops,
-                            const IbfNodeId *roots, uint32_t root_count, IbfFindings *findings);

@@ -10,7 +10,7 @@
 #include "ibsim/base/files/source.h"
 #include "ibsim/base/text/names.h"
 #include "ibsim/systems/catalogue.h"
-#include "report/findings.h"
+#include "report/verdict.h"
 
 static void clear_argument(void *data)
 {
@@ -294,6 +294,7 @@ IbfResult *ibf_call_run(const IbfCall *call, GError **error)
     *result = (IbfResult){.command = call->command,
                           .data = json_object(),
                           .text = g_string_new(NULL),
+                          .charts = ibf_charts_new(),
                           .findings = ibf_findings_new(),
                           .findings_apart = call->command->findings_apart};
     if (!call->command->run(call, result, error))

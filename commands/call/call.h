@@ -5,6 +5,7 @@
 
 #include "analysis/check/ar_updn.h"
 #include "ibsim/base/files/inputs.h"
+#include "report/draw/chart.h"
 #include "report/text/text.h"
 
 /* One value of an option: text, or else a fabric or a routing that the caller lends. */
@@ -35,6 +36,7 @@ struct IbfResult {
      * rows under these columns; if rows_as_csv is, it ends with them as CSV. */
     const IbfColumn *columns;
     bool rows_as_csv;
+    GPtrArray *charts; /* of IbfChart, which a terminal shows after the text */
     IbfFindings *findings;
     IbfArUpdn ar_updn;
     bool findings_apart; /* starts as the command's */

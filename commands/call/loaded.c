@@ -10,7 +10,6 @@
 #include "ibsim/base/text/list.h"
 #include "ibsim/formats/roots.h"
 #include "ibsim/health/match.h"
-#include "report/verdict.h"
 
 void ibf_loaded_clear(IbfLoaded *loaded)
 {
@@ -258,9 +257,4 @@ GStrv ibf_call_engines(const IbfCall *call, const char *fallback, GError **error
         if (!ibf_context_find_engine(call->context, *name, error))
             return NULL;
     return g_steal_pointer(&names);
-}
-
-void ibf_describe_routing(json_t *object, const IbfRouting *routing)
-{
-    ibf_routing_summary_to_json(object, ibf_routing_summary(routing));
 }

@@ -68,7 +68,3 @@ IbfCatalogue *ibf_call_catalogue(const IbfCall *call, IbfCatalogue **own, GError
 
 /* The names in a list such as --engine a,b, each checked. The caller frees them. */
 GStrv ibf_call_engines(const IbfCall *call, const char *fallback, GError **error);
-
-/* Sets "engine" and "lanes" in an object, with "predicted" (or recorded?), "manager" (whose tables
- * an engine predicts) and "stock_opensm" (could that load these tables?). */
-void ibf_describe_routing(json_t *object, const IbfRouting *routing);

@@ -1,8 +1,8 @@
 #include "commands/call/call.h"
 #include "ibsim/base/text/text.h"
-#include "report/findings.h"
 #include "report/text/csv.h"
 #include "report/text/text.h"
+#include "report/verdict.h"
 
 void ibf_result_free(IbfResult *result)
 {
@@ -10,6 +10,7 @@ void ibf_result_free(IbfResult *result)
         return;
     json_decref(result->data);
     g_string_free(result->text, TRUE);
+    g_ptr_array_unref(result->charts);
     ibf_findings_free(result->findings);
     g_free(result);
 }
@@ -50,7 +51,7 @@ void ibf_result_write_text(const IbfResult *result, GString *out)
 {
     g_string_append(out, result->text->str);
     if (result->columns)
-        ibf_write_table(out, main_table(result), result->columns, 0);
+        ibf_write_table(out, main_table(result), result->columns);
     if (result->rows_as_csv)
         ibf_write_csv(out, main_table(result));
     if (result->command->write_text)

@@ -1,6 +1,4 @@
 /* A result's text for a terminal. */
-#include "report/text/terminal.h"
-
 #include "commands/call/call.h"
 
 char *ibf_result_render_for_terminal(const IbfResult *result, bool colour, bool bars)
@@ -14,8 +12,8 @@ char *ibf_result_render_for_terminal(const IbfResult *result, bool colour, bool 
     g_string_assign(out, body);
     /* The findings keep the last word. */
     const char *findings = text + out->len;
-    if (bars)
-        ibf_write_bars(out, result->command->name, result->data, colour);
+    for (guint i = 0; bars && i < result->charts->len; i++)
+        ibf_chart_write(out, result->charts->pdata[i], colour);
     g_string_append(out, findings);
     return colour && out->len ? ibf_text_coloured(out->str) : g_strdup(out->str);
 }

@@ -8,6 +8,7 @@
 #include "commands/table.h"
 #include "ibsim/base/error.h"
 #include "ibsim/base/text/list.h"
+#include "report/page/charts.h"
 #include "report/store.h"
 
 enum {
@@ -253,6 +254,14 @@ static bool run_on_slurm(const IbfCall *call, IbfStore *store, GError **error)
             ibf_store_read(store, error) && check_complete(store, trouble, error));
 }
 
+static void render_sweep(IbfResult *result, const IbfFailSweep *sweep)
+{
+    ibf_sweep_to_json(result->data, sweep);
+    ibf_write_sweep(result->text, sweep, &result->ar_updn);
+    if (sweep->mode == IBF_SWEEP_EACH && !sweep->shards)
+        ibf_chart_failures(result->charts, sweep);
+}
+
 static bool run_sweep(const Task *task, const IbfFailStudy *study, GError **error)
 {
     const IbfCall *call = task->call;
@@ -276,8 +285,7 @@ static bool run_sweep(const Task *task, const IbfFailStudy *study, GError **erro
           !run_on_slurm(call, &store, error))) ||
         !ibf_fail_sweep_run(sweep, result->findings, error))
         return false;
-    ibf_sweep_to_json(result->data, sweep);
-    ibf_write_sweep(result->text, sweep, &result->ar_updn);
+    render_sweep(result, sweep);
     return true;
 }
 
@@ -295,8 +303,7 @@ static bool run_merge(const IbfCall *call, IbfResult *result, GError **error)
     if (!sweep || !check_complete(&store, NULL, error))
         return false;
     ibf_sweep_summarise(sweep, result->findings);
-    ibf_sweep_to_json(result->data, sweep);
-    ibf_write_sweep(result->text, sweep, &result->ar_updn);
+    render_sweep(result, sweep);
     return true;
 }
 

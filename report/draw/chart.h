@@ -1,25 +1,34 @@
-/* Bar charts. A chart is data, which is drawn as SVG or as text:
- *   "name", "title", "subtitle"
- *   "series": a name for each bar of a row
- *   "rows": each with a "label", and for each series a number in "values" and its text in "texts";
- *           a row marked "reference" is there only to compare the others with
- *   "axis": what the labels count, if the bars stand upright, as in a histogram
- *   "full": the value of a full bar, if that is not the highest
- *   "harm": true if long bars are bad news */
+/* Bar charts, which are drawn as SVG or as text. */
 #pragma once
 
-#include "ibsim/base/text/json.h"
+#include <ibfab/base.h>
 
-/* series ends with NULL. The caller frees the chart. */
-json_t *ibf_chart_new(const char *name, const char *title, const char *subtitle,
-                      const char *const *series);
+typedef struct {
+    char *name, *title, *subtitle;
+    GStrv series;      /* a name for each bar of a row */
+    GPtrArray *labels; /* by row */
+    GArray *bars;      /* row by row */
+
+    /* These may be set. */
+    char *axis;         /* what the labels count, if the bars stand upright, as in a histogram */
+    double full;        /* the value of a full bar, if that is not the highest */
+    bool harm;          /* long bars are bad news */
+    bool has_reference; /* the last row is there only to compare the others with */
+} IbfChart;
+
+/* An array that owns its charts. */
+GPtrArray *ibf_charts_new(void);
+
+/* Appends a chart without rows. series ends with NULL; NULL stands for one that has no name. */
+IbfChart *ibf_charts_add(GPtrArray *charts, const char *name, const char *title,
+                         const char *subtitle, const char *const *series);
 
 /* Starts a row, which gets its bars one by one. */
-json_t *ibf_chart_add_row(json_t *chart, const char *label);
-void ibf_row_add_bar(json_t *row, double value, const char *text);
+void ibf_chart_add_row(IbfChart *chart, const char *label);
+void ibf_chart_add_bar(IbfChart *chart, double value, const char *text);
 
 /* The caller frees it. */
-char *ibf_chart_svg(const json_t *chart);
+char *ibf_chart_svg(const IbfChart *chart);
 
-/* With block characters, and with ANSI colours if asked. */
-void ibf_chart_write(GString *out, const json_t *chart, bool colour);
+/* With block characters in UTF-8, and with ANSI colours if asked. */
+void ibf_chart_write(GString *out, const IbfChart *chart, bool colour);

@@ -1,6 +1,5 @@
 #include "report/fail.h"
 
-#include "analysis/fail/ranking.h"
 #include "ibsim/base/text/names.h"
 
 enum {
@@ -166,6 +165,11 @@ void ibf_sweep_to_json(json_t *data, const IbfFailSweep *sweep)
         json_object_set_new(data, "single_points", names_json(sweep, 0, sweep->single_points));
 }
 
+json_t *ibf_rank_names_to_json(const IbfFailSweep *sweep, const IbfHarmRank *rank)
+{
+    return names_json(sweep, rank->first, MIN(rank->count, MOST_NAMES));
+}
+
 json_t *ibf_ranking_to_json(const IbfFailSweep *sweep)
 {
     g_autoptr(GArray) ranks = ibf_sweep_ranks(sweep);
@@ -174,10 +178,9 @@ json_t *ibf_ranking_to_json(const IbfFailSweep *sweep)
         const IbfHarmRank *rank = &g_array_index(ranks, IbfHarmRank, i);
         const IbfScenario *first = ibf_fail_sweep_at(sweep, rank->first);
         json_t *row = add_impact(json_pack("{s:s}", "name", first->name), &first->impact, false);
-        json_object_update_new(
-            row, json_pack("{s:o, s:b, s:i}", "names",
-                           names_json(sweep, rank->first, MIN(rank->count, MOST_NAMES)), "cuts_off",
-                           rank->cuts_off, "count", (int)rank->count));
+        json_object_update_new(row, json_pack("{s:o, s:b, s:i}", "names",
+                                              ibf_rank_names_to_json(sweep, rank), "cuts_off",
+                                              rank->cuts_off, "count", (int)rank->count));
         json_array_append_new(rows, row);
     }
     return json_pack("{s:s, s:i, s:i, s:o, s:o}", "kind", ibf_part_kinds[sweep->kind], "parts",

@@ -108,19 +108,6 @@ static bool read_scenario(IbfFailSweep *sweep, const json_t *row, IbfScenario *s
     return true;
 }
 
-IbfFailSweep *ibf_sweep_from_json(const json_t *data)
-{
-    g_autoptr(IbfFailSweep) sweep = ibf_sweep_new_for(NULL, IBF_PART_LINK);
-    IbfScenario scenario;
-    if (!read_plan(sweep, data))
-        return NULL;
-    IBF_FOR_EACH (row, json_object_get(data, "scenarios"))
-        if (read_scenario(sweep, row, &scenario))
-            ibf_sweep_put(sweep, sweep->done->len, &scenario);
-    ibf_sweep_summarise(sweep, NULL);
-    return g_steal_pointer(&sweep);
-}
-
 /* These two return what is wrong, or NULL. */
 
 static char *take_header(IbfStore *store, json_t *header)

@@ -1,46 +1,52 @@
 #include "report/page/charts.h"
 
+#include <math.h>
 #include <string.h>
 
+#include "report/text/table.h"
 #include "report/text/text.h"
 
 enum {
     MOST_BINS = 24,
     MOST_SERIES = 2,
+    MOST_FAILURES = 6,
 };
 
 #define SERIES(...) ((const char *const[]){__VA_ARGS__, NULL})
 
-char *ibf_short_source(const char *source)
+static void drop_last_if_empty(GPtrArray *charts)
 {
-    return g_path_get_basename(source);
+    if (!((const IbfChart *)charts->pdata[charts->len - 1])->labels->len)
+        g_ptr_array_remove_index(charts, charts->len - 1);
 }
 
-static json_t *unless_empty(json_t *chart)
+static void add_share(IbfChart *chart, double share)
 {
-    if (json_array_size(json_object_get(chart, "rows")))
-        return chart;
-    json_decref(chart);
-    return NULL;
+    g_autofree char *text = ibf_share_cell(share, share > 0 && share < 0.01 ? 2 : 1).text;
+    ibf_chart_add_bar(chart, text ? share : 0, text ? text : "-");
 }
 
-static void add_share(json_t *row, const json_t *share)
+static void add_count(IbfChart *chart, long long count)
 {
-    const double value = json_number_value(share);
-    g_autofree char *text = ibf_cell_text(
-        share, &(IbfColumn){.decimals = value > 0 && value < 0.01 ? 2 : 1, .percent = true});
-    ibf_row_add_bar(row, value, text);
+    ibf_chart_add_bar(chart, (double)count, ibf_digits(count).text);
 }
 
-/* A bin's count is a number, or an object of numbers to add up. */
-static long long count_of(json_t *cell)
+/* This and the next give an array of IbfBin. */
+static GArray *bins_of(const IbfHistogram *histogram)
 {
-    long long sum = json_integer_value(cell);
-    const char *key;
-    const json_t *part;
-    json_object_foreach (cell, key, part)
-        sum += json_integer_value(part);
-    return sum;
+    GArray *bins = g_array_new(FALSE, FALSE, sizeof(IbfBin));
+    for (uint32_t i = 0; i < histogram->size; i++)
+        if (histogram->count[i])
+            g_array_append_vals(bins, &(IbfBin){i, histogram->count[i]}, 1);
+    return bins;
+}
+
+static GArray *common_bins(const IbfCommonTable *table)
+{
+    GArray *bins = g_array_new(FALSE, FALSE, sizeof(IbfBin));
+    for (size_t i = 0; i < table->count; i++)
+        g_array_append_vals(bins, &(IbfBin){table->cells[i].common, table->cells[i].paths}, 1);
+    return bins;
 }
 
 /* 1, 2, 5, 10, 20 and so on: the least that needs few enough bins. */
@@ -52,36 +58,36 @@ static long long bin_width(long long low, long long high)
     return width;
 }
 
-/* Takes the chart, and fills it from an object of bins for each of its series, or NULL. A few bins
+/* Fills the last chart from the bins of each of its series, whose references it takes. A few bins
  * stand side by side as they are; more are laid on an even scale. */
-static json_t *fill_histogram(json_t *chart, const char *axis,
-                              json_t *const histograms[MOST_SERIES])
+static void fill_histogram(GPtrArray *charts, const char *axis, GArray *const bins[MOST_SERIES])
 {
-    const size_t series = histograms[1] ? 2 : 1;
+    IbfChart *chart = charts->pdata[charts->len - 1];
+    const size_t series = bins[1] ? 2 : 1;
     long long low = G_MAXINT64, high = 0, counts[MOST_BINS][MOST_SERIES] = {{0}};
-    const char *bin;
-    json_t *cell;
-    for (size_t s = 0; s < MOST_SERIES; s++) {
-        json_object_foreach (histograms[s], bin, cell) {
-            low = MIN(low, g_ascii_strtoll(bin, NULL, 10));
-            high = MAX(high, g_ascii_strtoll(bin, NULL, 10));
+    for (size_t s = 0; s < series; s++) {
+        for (guint i = 0; i < bins[s]->len; i++) {
+            const long long value = (long long)g_array_index(bins[s], IbfBin, i).value;
+            low = MIN(low, value);
+            high = MAX(high, value);
         }
     }
     const long long width = low <= high ? bin_width(low, high) : 1;
     long long least[MOST_BINS] = {0}, most[MOST_BINS] = {0};
     bool used[MOST_BINS] = {false}, exact = true;
     unsigned used_count = 0;
-    for (size_t s = 0; s < MOST_SERIES; s++) {
-        json_object_foreach (histograms[s], bin, cell) {
-            const long long value = g_ascii_strtoll(bin, NULL, 10),
-                            at = value / width - low / width;
-            counts[at][s] += count_of(cell);
+    for (size_t s = 0; s < series; s++) {
+        for (guint i = 0; i < bins[s]->len; i++) {
+            const IbfBin bin = g_array_index(bins[s], IbfBin, i);
+            const long long value = (long long)bin.value, at = value / width - low / width;
+            counts[at][s] += (long long)bin.count;
             least[at] = used[at] ? MIN(least[at], value) : value;
             most[at] = MAX(most[at], value);
             exact &= least[at] == most[at];
             used_count += !used[at];
             used[at] = true;
         }
+        g_array_unref(bins[s]);
     }
     const bool sparse = used_count <= (exact ? 8 : 4);
     for (long long at = 0; low <= high && at <= high / width - low / width; at++) {
@@ -91,131 +97,162 @@ static json_t *fill_histogram(json_t *chart, const char *axis,
         g_autofree char *label =
             g_strconcat(ibf_digits(sparse ? least[at] : (low / width + at) * width).text,
                         range ? "–" : NULL, ibf_digits(most[at]).text, NULL);
-        json_t *row = ibf_chart_add_row(chart, label);
+        ibf_chart_add_row(chart, label);
         for (size_t s = 0; s < series; s++)
-            ibf_row_add_bar(row, (double)counts[at][s], ibf_digits(counts[at][s]).text);
+            add_count(chart, counts[at][s]);
     }
-    json_object_set_new(chart, "axis",
-                        width > 1 && !sparse
-                            ? json_sprintf("%s, in steps of %s", axis, ibf_digits(width).text)
-                            : json_string(axis));
-    return unless_empty(chart);
+    chart->axis = g_strconcat(axis, width > 1 && !sparse ? ", in steps of " : NULL,
+                              ibf_digits(width).text, NULL);
+    drop_last_if_empty(charts);
 }
 
-static json_t *histogram(const char *name, const char *title, const char *subtitle,
-                         const char *axis, json_t *bins)
+static void histogram(GPtrArray *charts, const char *name, const char *title, const char *subtitle,
+                      const char *axis, GArray *bins)
 {
-    return fill_histogram(ibf_chart_new(name, title, subtitle, SERIES("")), axis,
-                          (json_t *[]){bins, NULL});
+    ibf_charts_add(charts, name, title, subtitle, NULL);
+    fill_histogram(charts, axis, (GArray *[]){bins, NULL});
 }
 
-json_t *ibf_hops_chart(const json_t *check)
+void ibf_chart_hops(GPtrArray *charts, const IbfCheck *check)
 {
-    return histogram("hops", "Pairs by hops", "Ordered pairs of hosts", "switches crossed",
-                     json_object_get(check, "hops"));
+    g_autoptr(GArray) bins = bins_of(&check->hops);
+    if (bins->len > 1)
+        histogram(charts, "hops", "Pairs by hops", "Ordered pairs of hosts", "switches crossed",
+                  g_array_ref(bins));
 }
 
 /* The .stat file counts shortest paths by pair and routed ones by LID, so only at LMC 0 can the two
  * share a chart. */
-static void add_hops(json_t *charts, const json_t *stat)
+static void add_hops(GPtrArray *charts, const IbfStat *stat)
 {
-    json_t *const both[] = {json_object_get(stat, "min_hops"), json_object_get(stat, "route_hops")};
+    GArray *const both[] = {bins_of(&stat->min_hops), bins_of(&stat->route_hops)};
     const char *const axis = "switches crossed";
-    if (json_equal(both[0], both[1])) {
-        json_array_append_new(charts, histogram("hops", "Path length",
-                                                "Pairs of hosts; each takes a shortest path", axis,
-                                                both[0]));
-    } else if (!ibf_get_integer(stat, "lmc")) {
-        json_array_append_new(charts,
-                              fill_histogram(ibf_chart_new("hops", "Path length", "Pairs of hosts",
-                                                           SERIES("shortest", "as routed")),
-                                             axis, both));
+    if (both[0]->len == both[1]->len &&
+        (!both[0]->len || !memcmp(both[0]->data, both[1]->data, both[0]->len * sizeof(IbfBin)))) {
+        histogram(charts, "hops", "Path length", "Pairs of hosts; each takes a shortest path", axis,
+                  both[0]);
+        g_array_unref(both[1]);
+    } else if (!stat->lmc) {
+        ibf_charts_add(charts, "hops", "Path length", "Pairs of hosts",
+                       SERIES("shortest", "as routed"));
+        fill_histogram(charts, axis, both);
     } else {
-        json_array_append_new(
-            charts, histogram("min-hops", "Shortest path length", "Pairs of hosts", axis, both[0]));
-        json_array_append_new(charts, histogram("hops", "Routed path length",
-                                                "Paths: one for each pair of hosts and each LID",
-                                                axis, both[1]));
+        histogram(charts, "min-hops", "Shortest path length", "Pairs of hosts", axis, both[0]);
+        histogram(charts, "hops", "Routed path length",
+                  "Paths: one for each pair of hosts and each LID", axis, both[1]);
     }
 }
 
-static json_t *throughput_chart(const json_t *entry)
+static void add_throughputs(GPtrArray *charts, const IbfEntry *entry)
 {
-    json_t *chart = ibf_chart_new("throughput", "Throughput by pattern",
-                                  "Share of a host's line rate", SERIES("mean", "worst"));
-    json_object_set_new(chart, "full", json_real(1));
-    const char *pattern;
-    const json_t *mean;
-    json_object_foreach (json_object_get(entry, "throughput"), pattern, mean) {
-        if (!json_is_number(mean))
+    IbfChart *chart = ibf_charts_add(charts, "throughput", "Throughput by pattern",
+                                     "Share of a host's line rate", SERIES("mean", "worst"));
+    chart->full = 1;
+    for (guint i = 0; i < entry->throughputs->len; i++) {
+        const IbfThroughput found = ibf_entry_throughput(entry, i);
+        if (isnan(found.mean))
             continue;
-        json_t *row = ibf_chart_add_row(chart, pattern);
-        add_share(row, mean);
-        add_share(row, json_object_get(json_object_get(entry, "min_throughput"), pattern));
+        ibf_chart_add_row(chart, found.pattern);
+        add_share(chart, found.mean);
+        add_share(chart, found.worst);
     }
-    return unless_empty(chart);
+    drop_last_if_empty(charts);
 }
 
-json_t *ibf_entry_charts(const json_t *entry)
+void ibf_chart_entry(GPtrArray *charts, const IbfReportEntry *entry)
 {
-    /* Appending NULL does nothing. */
-    json_t *charts = json_array();
-    const json_t *stat = json_object_get(entry, "stat");
-    json_array_append_new(charts, throughput_chart(entry));
+    const IbfStat *stat = entry->stat;
+    add_throughputs(charts, entry->compared);
     add_hops(charts, stat);
-    json_array_append_new(
-        charts, histogram("link-load", "Link load", "Links between switches, each direction apart",
-                          "paths on the link", json_object_get(entry, "link_loads")));
-    json_array_append_new(charts,
-                          histogram("subscriptions", "Link subscriptions",
-                                    "Linked ports of switches", "host LIDs routed through the port",
-                                    json_object_get(stat, "subscriptions")));
-    if (!ibf_get_integer(stat, "lmc"))
-        return charts;
-    json_array_append_new(charts, histogram("common-nodes", "Common switches",
-                                            "Paths to a host's further LIDs",
-                                            "switches shared with the first path",
-                                            json_object_get(stat, "common_nodes")));
-    json_array_append_new(charts, histogram("common-systems", "Common systems",
-                                            "Paths to a host's further LIDs",
-                                            "systems shared with the first path",
-                                            json_object_get(stat, "common_systems")));
-    return charts;
+    histogram(charts, "link-load", "Link load", "Links between switches, each direction apart",
+              "paths on the link", g_array_ref(entry->link_loads));
+    histogram(charts, "subscriptions", "Link subscriptions", "Linked ports of switches",
+              "host LIDs routed through the port", bins_of(&stat->subscriptions));
+    if (!stat->lmc)
+        return;
+    histogram(charts, "common-nodes", "Common switches", "Paths to a host's further LIDs",
+              "switches shared with the first path", common_bins(&stat->common_nodes));
+    histogram(charts, "common-systems", "Common systems", "Paths to a host's further LIDs",
+              "systems shared with the first path", common_bins(&stat->common_systems));
 }
 
-json_t *ibf_comparison_chart(const json_t *entries, bool name_in_full)
+void ibf_chart_comparison(GPtrArray *charts, const GPtrArray *entries, bool name_in_full)
 {
-    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
-    json_t *patterns = NULL;
-    IBF_FOR_EACH (entry, entries) {
-        g_autofree char *fabric = ibf_short_source(ibf_get_text(entry, "fabric"));
-        g_ptr_array_add(names, g_strconcat(ibf_get_text(entry, "label"), name_in_full ? ": " : NULL,
-                                           fabric, ", ", ibf_get_text(entry, "engine"), NULL));
-        patterns = patterns ? patterns : json_object_get(entry, "throughput");
+    g_auto(GStrv) names = g_new0(char *, entries->len + 1);
+    for (guint i = 0; i < entries->len; i++) {
+        const IbfEntry *entry = entries->pdata[i];
+        g_autofree char *fabric = g_path_get_basename(entry->fabric);
+        names[i] = g_strconcat(entry->label, name_in_full ? ": " : NULL, fabric, ", ",
+                               entry->engine, NULL);
     }
-    g_ptr_array_add(names, NULL);
-    json_t *chart = ibf_chart_new("comparison", "Throughput by pattern",
-                                  "Mean share of a host's line rate", (const char **)names->pdata);
-    json_object_set_new(chart, "full", json_real(1));
-    const char *pattern;
-    const json_t *unused;
-    json_object_foreach (patterns, pattern, unused) {
-        json_t *row = ibf_chart_add_row(chart, pattern);
-        IBF_FOR_EACH (entry, entries)
-            add_share(row, json_object_get(json_object_get(entry, "throughput"), pattern));
+    IbfChart *chart = ibf_charts_add(charts, "comparison", "Throughput by pattern",
+                                     "Mean share of a host's line rate", (const char **)names);
+    chart->full = 1;
+    const IbfEntry *routed = ibf_first_routed(entries);
+    for (guint p = 0; p < routed->throughputs->len; p++) {
+        ibf_chart_add_row(chart, ibf_entry_throughput(routed, p).pattern);
+        for (guint i = 0; i < entries->len; i++)
+            add_share(chart, ibf_entry_throughput(entries->pdata[i], p).mean);
     }
-    return unless_empty(chart);
+    drop_last_if_empty(charts);
 }
 
-json_t *ibf_spread_chart(const json_t *traffic)
+void ibf_chart_spread(GPtrArray *charts, const IbfTraffic *traffic)
 {
-    static const char *const ranks[][2] = {
-        {"1", "p1"}, {"10", "p10"}, {"50", "median"}, {"90", "p90"}};
-    json_t *chart = ibf_chart_new("spread", "Spread of throughput", "", SERIES(""));
-    json_object_set_new(chart, "full", json_real(1));
-    add_share(ibf_chart_add_row(chart, "worst"), json_object_get(traffic, "min_throughput"));
-    for (size_t i = 0; i < G_N_ELEMENTS(ranks); i++)
-        add_share(ibf_chart_add_row(chart, ranks[i][1]),
-                  json_object_get(json_object_get(traffic, "percentiles"), ranks[i][0]));
-    return chart;
+    static const char *const labels[] = {"worst", "p1", "p10", "median", "p90"};
+    const IbfTrafficFigures *figures = &traffic->figures;
+    const double shares[] = {traffic->all.min_throughput, figures->p1, figures->p10,
+                             figures->median, figures->p90};
+    IbfChart *chart = ibf_charts_add(charts, "spread", "Spread of throughput", "", NULL);
+    chart->full = 1;
+    for (size_t i = 0; i < G_N_ELEMENTS(shares); i++) {
+        ibf_chart_add_row(chart, labels[i]);
+        add_share(chart, shares[i]);
+    }
+}
+
+char *ibf_rank_name(const IbfFailSweep *sweep, const IbfHarmRank *rank)
+{
+    return g_strconcat(ibf_fail_sweep_at(sweep, rank->first)->name, rank->count > 1 ? " or " : NULL,
+                       ibf_digits(rank->count - 1).text, " alike", NULL);
+}
+
+static void add_failures(GPtrArray *charts, const IbfFailSweep *sweep, const GArray *ranks,
+                         bool cutting)
+{
+    const char *kind = ibf_part_kinds[sweep->kind];
+    const IbfFailState *before = &sweep->baseline.before;
+    g_autofree char *name = g_strconcat("fail-", kind, cutting ? "-hosts" : "-load", NULL);
+    g_autofree char *title =
+        g_strdup_printf("%s when a %s fails", cutting ? "Hosts cut off" : "Worst link load", kind);
+    g_autofree char *subtitle =
+        g_strdup_printf("%s; %s %s tried",
+                        cutting ? "Whatever the tables" : "After rerouting, if no host is cut off",
+                        sweep->listed->len < sweep->part_count ? "only the busiest" : "all",
+                        ibf_digits(sweep->listed->len).text);
+    IbfChart *chart = ibf_charts_add(charts, name, title, subtitle, NULL);
+    chart->harm = true;
+    for (guint i = 0; i < ranks->len && chart->labels->len < MOST_FAILURES; i++) {
+        const IbfHarmRank *rank = &g_array_index(ranks, IbfHarmRank, i);
+        if (rank->cuts_off != cutting)
+            continue;
+        const IbfFailState *after = &ibf_fail_sweep_at(sweep, rank->first)->impact.rerouted;
+        g_autofree char *label = ibf_rank_name(sweep, rank);
+        ibf_chart_add_row(chart, label);
+        add_count(chart, cutting ? (long long)after->cut_off.hosts - before->cut_off.hosts
+                                 : (long long)after->max_link_load);
+    }
+    chart->has_reference = !cutting && chart->labels->len;
+    if (chart->has_reference) {
+        ibf_chart_add_row(chart, "no failure");
+        add_count(chart, (long long)before->max_link_load);
+    }
+    drop_last_if_empty(charts);
+}
+
+void ibf_chart_failures(GPtrArray *charts, const IbfFailSweep *sweep)
+{
+    g_autoptr(GArray) ranks = ibf_sweep_ranks(sweep);
+    add_failures(charts, sweep, ranks, true);
+    add_failures(charts, sweep, ranks, false);
 }

@@ -1,18 +1,21 @@
-/* Results as charts (see report/draw/chart.h). Each is NULL if it would have nothing to show, and
- * else the caller frees it. */
+/* Results as charts. Each function appends to an array of ibf_charts_new() those that have
+ * something to show. */
 #pragma once
 
+#include "analysis/report/report.h"
 #include "report/draw/chart.h"
 
-/* Those of an entry of `report`, as an array. */
-json_t *ibf_entry_charts(const json_t *entry);
+/* Those of traffic and paths in a report. */
+void ibf_chart_entry(GPtrArray *charts, const IbfReportEntry *entry);
 
-/* From the entries of `compare` or `report`. name_in_full adds fabric and engine to each label. */
-json_t *ibf_comparison_chart(const json_t *entries, bool name_in_full);
+/* Of the entries of `compare` or `report`. name_in_full adds fabric and engine to each label. */
+void ibf_chart_comparison(GPtrArray *charts, const GPtrArray *entries, bool name_in_full);
 
-/* From the results of `check` and of `traffic`. */
-json_t *ibf_hops_chart(const json_t *check);
-json_t *ibf_spread_chart(const json_t *traffic);
+void ibf_chart_hops(GPtrArray *charts, const IbfCheck *check);
+void ibf_chart_spread(GPtrArray *charts, const IbfTraffic *traffic);
 
-/* A fabric's file without its folder, or its generator. The caller frees it. */
-char *ibf_short_source(const char *source);
+/* For a whole sweep of single parts: the hosts that are cut off, and the load where none is. */
+void ibf_chart_failures(GPtrArray *charts, const IbfFailSweep *sweep);
+
+/* The part that stands for a rank, and how many are like it. The caller frees it. */
+char *ibf_rank_name(const IbfFailSweep *sweep, const IbfHarmRank *rank);

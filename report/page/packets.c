@@ -169,3 +169,31 @@ char *ibf_pack_tables(const IbfRouting *routing, size_t room, uint32_t *step)
         *step = (uint32_t)MIN(*step * (size / MAX(room, 1) + 1), IBF_MAX_LID + 1);
     }
 }
+
+static json_t *shades_json(const IbfShades *shades, uint32_t port_count)
+{
+    json_t *colours = json_array(), *of_port = json_array();
+    for (size_t i = 0; i < IBF_MOST_SHADES; i++)
+        json_array_append_new(colours, ibf_json_text(shades->each[i].colour));
+    for (IbfPortId port = 0; port < port_count; port++)
+        json_array_append_new(of_port, json_integer(shades->of_port[port]));
+    return json_pack("{s:o, s:o}", "colours", colours, "ofPort", of_port);
+}
+
+char *ibf_pack_view(const IbfReportEntry *entry, const IbfPictures *pictures, uint32_t step)
+{
+    const uint32_t ports = entry->fabric->port_count;
+    json_t *loads = json_array();
+    for (IbfPortId port = 0; port < ports; port++)
+        json_array_append_new(loads, ibf_json_count(entry->load[port]));
+    bool drops = false;
+    for (uint32_t i = 0; i < ibf_findings_count(entry->findings); i++)
+        drops |= g_str_equal(ibf_get_text(ibf_findings_get(entry->findings, i)->evidence, "cause"),
+                             "dropped-level");
+    g_autoptr(json_t) view =
+        json_pack("{s:o, s:i, s:b, s:b, s:{s:o, s:o}}", "loads", loads, "step", (int)step,
+                  "adaptive", ibf_routing_is_adaptive(entry->routing), "drops", drops, "shades",
+                  "load", shades_json(&pictures->shades[IBF_COLOUR_LOAD], ports), "rate",
+                  shades_json(&pictures->shades[IBF_COLOUR_RATE], ports));
+    return ibf_pack_json(view);
+}

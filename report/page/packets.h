@@ -3,8 +3,7 @@
 #pragma once
 
 #include "ibsim/base/text/json.h"
-#include "ibsim/routing.h"
-#include "report/draw/map.h"
+#include "report/page/pictures.h"
 
 char *ibf_pack_json(const json_t *data);
 
@@ -15,3 +14,6 @@ char *ibf_pack_fabric(const IbfMap *map);
  * the one above it. If that would take more than `room` bytes, only every *step-th host has a
  * column. */
 char *ibf_pack_tables(const IbfRouting *routing, size_t room, uint32_t *step);
+
+/* The load and the colours of each port, and what the tables with this step leave out, as JSON. */
+char *ibf_pack_view(const IbfReportEntry *entry, const IbfPictures *pictures, uint32_t step);

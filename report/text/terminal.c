@@ -1,33 +1,5 @@
-#include "report/text/terminal.h"
-
-#include "report/page/charts.h"
-#include "report/page/ranking.h"
-
-/* Appending NULL does nothing. */
-static json_t *charts_of(const char *command, const json_t *data)
-{
-    if (g_str_equal(command, "fail") && g_str_equal(ibf_get_text(data, "mode"), "each") &&
-        !json_object_get(data, "shard")) {
-        g_autoptr(json_t) ranking = ibf_ranking_new(data);
-        return ibf_failure_charts(ranking);
-    }
-    json_t *charts = json_array();
-    if (g_str_equal(command, "check") && json_object_size(json_object_get(data, "hops")) > 1)
-        json_array_append_new(charts, ibf_hops_chart(data));
-    else if (g_str_equal(command, "traffic"))
-        json_array_append_new(charts, ibf_spread_chart(data));
-    else if (g_str_equal(command, "compare") || g_str_equal(command, "report"))
-        json_array_append_new(charts,
-                              ibf_comparison_chart(json_object_get(data, "entries"), false));
-    return charts;
-}
-
-void ibf_write_bars(GString *out, const char *command, const json_t *data, bool colour)
-{
-    g_autoptr(json_t) charts = charts_of(command, data);
-    IBF_FOR_EACH (chart, charts)
-        ibf_chart_write(out, chart, colour);
-}
+/* Verdicts and severities in colour. */
+#include <ibfab/base.h>
 
 char *ibf_text_coloured(const char *text)
 {

@@ -1,7 +1,49 @@
 #include "report/verdict.h"
 
+#include <ibfab/command.h>
+
 #include "ibsim/base/text/names.h"
 #include "report/text/text.h"
+
+enum {
+    MAX_OF_A_KIND = 20 /* in text; the data has them all */
+};
+
+GPtrArray *ibf_findings_worst_first(const IbfFindings *findings)
+{
+    static const IbfSeverity order[] = {IBF_SEVERITY_FAULT, IBF_SEVERITY_UNDETERMINED,
+                                        IBF_SEVERITY_WARNING, IBF_SEVERITY_NOTE};
+    GPtrArray *sorted = g_ptr_array_new();
+    for (size_t rank = 0; rank < G_N_ELEMENTS(order); rank++)
+        for (uint32_t i = 0; i < ibf_findings_count(findings); i++)
+            if (ibf_findings_get(findings, i)->severity == order[rank])
+                g_ptr_array_add(sorted, (void *)ibf_findings_get(findings, i));
+    return sorted;
+}
+
+char *ibf_findings_to_text(const IbfFindings *findings)
+{
+    g_autoptr(GPtrArray) sorted = ibf_findings_worst_first(findings);
+    g_autoptr(GPtrArray) codes = g_ptr_array_new();
+    g_autofree unsigned *counts = g_new0(unsigned, sorted->len); /* by the place in codes */
+    GString *out = g_string_new(NULL);
+    for (guint i = 0; i < sorted->len; i++) {
+        const IbfFinding *each = sorted->pdata[i];
+        guint kind;
+        if (!g_ptr_array_find_with_equal_func(codes, each->code, g_str_equal, &kind)) {
+            kind = codes->len;
+            g_ptr_array_add(codes, (char *)each->code);
+        }
+        if (++counts[kind] <= MAX_OF_A_KIND)
+            g_string_append_printf(out, "%s: %s [%s]\n", ibf_severity_name(each->severity),
+                                   each->message, each->code);
+    }
+    for (guint kind = 0; kind < codes->len; kind++)
+        if (counts[kind] > MAX_OF_A_KIND)
+            g_string_append_printf(out, "... and %u more [%s]; --json lists them all\n",
+                                   counts[kind] - MAX_OF_A_KIND, (const char *)codes->pdata[kind]);
+    return g_string_free(out, FALSE);
+}
 
 const char *ibf_verdict_words(IbfVerdict verdict, const char *sound)
 {

@@ -5,7 +5,7 @@
 
 #include "analysis/path/path.h"
 #include "ibsim/base/text/json.h"
-#include "report/findings.h"
+#include "report/verdict.h"
 #include "tests/support/shapes.h"
 
 static IbfCheck *check_with(const IbfFabric *fabric, const IbfRouting *routing,

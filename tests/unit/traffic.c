@@ -221,7 +221,7 @@ static void the_interval_covers_the_mean_95_times_in_100(void)
     options.samples = 8;
     for (options.seed = 1; options.seed <= 400; options.seed++) {
         g_autoptr(IbfTraffic) few = run(fabric, routing, options);
-        covered += fabs(few->all.throughput - many->all.throughput) <= few->confidence;
+        covered += fabs(few->all.throughput - many->all.throughput) <= few->figures.confidence;
     }
     CHECK_NEAR(covered, 380, 13);
 }
@@ -294,7 +294,8 @@ static void threads_change_nothing(void)
             g_autoptr(IbfTraffic) three = run(fabric, routing, options);
             CHECK(one->all.throughput == three->all.throughput &&
                   one->figures.median == three->figures.median);
-            CHECK(one->all.seconds == three->all.seconds && one->confidence == three->confidence);
+            CHECK(one->all.seconds == three->all.seconds &&
+                  one->figures.confidence == three->figures.confidence);
             CHECK(!one->bottleneck_count || one->bottlenecks->loss == three->bottlenecks->loss);
         }
     }

@@ -26,16 +26,6 @@ static inline json_t *ibf_json_text(const char *text)
  * line 7 and 5 more". `unit` stands before each number. The caller frees the result. */
 char *ibf_json_first_few(const json_t *list, size_t shown, size_t total, const char *unit);
 
-/* Adds one to a member of an object of counts. */
-static inline void ibf_count_up(json_t *counts, const char *key)
-{
-    json_t *count = json_object_get(counts, key);
-    if (count)
-        json_integer_set(count, json_integer_value(count) + 1);
-    else
-        json_object_set_new(counts, key, json_integer(1));
-}
-
 /* These read a member of an object: 0, "" or false if it is absent. */
 
 static inline long long ibf_get_integer(const json_t *object, const char *key)

@@ -1,0 +1,25 @@
+#include "report/report.h"
+
+#include "report/text/text.h"
+#include "report/verdict.h"
+
+const char *ibf_entry_verdict(const IbfEntry *entry)
+{
+    return entry->declined ? "declined" : ibf_verdict_words(entry->verdict, "sound");
+}
+
+void ibf_write_report(GString *out, const GPtrArray *entries, const GPtrArray *files)
+{
+    for (guint i = 0; i < entries->len; i++) {
+        const IbfEntry *entry = entries->pdata[i];
+        if (entries->len > 1) {
+            ibf_write_field(out, "Verdict", "%s (%s: %s, %s)", ibf_entry_verdict(entry),
+                            entry->label, entry->fabric, entry->engine);
+        } else {
+            ibf_write_field(out, "Verdict", "%s", ibf_entry_verdict(entry));
+            ibf_write_routing_summary(out, entry->routing, &entry->ar_updn);
+        }
+    }
+    for (guint i = 0; i < files->len; i++)
+        ibf_write_field(out, i ? "" : "Wrote", "%s", (const char *)files->pdata[i]);
+}
