@@ -1,5 +1,5 @@
-# run.tcl [NAME...]: runs bench/NAME.bench, or all. Each prints Markdown tables for
-# docs/performance.md. `make bench` sets the environment that it needs.
+# run.tcl [NAME...]: runs bench/NAME.bench, or all. Each prints Markdown tables, of which
+# docs/performance.md shows some. `make bench` sets the environment that it needs.
 
 source [file dirname [info script]]/helpers.tcl
 source $here/../tests/support/peers.tcl
