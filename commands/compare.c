@@ -142,17 +142,13 @@ bool ibf_loaded_compare(IbfLoaded *loaded, char **engines, const IbfCriteria *cr
     return true;
 }
 
-typedef struct {
-    IbfLoaded loaded;
-    IbfFindings *findings;
-} Input;
-
 static void free_input(void *data)
 {
-    Input *input = data;
-    ibf_loaded_clear(&input->loaded);
-    ibf_findings_free(input->findings);
-    g_free(input);
+    IbfLoaded *loaded = data;
+    IbfFindings *findings = loaded->findings;
+    ibf_loaded_clear(loaded);
+    ibf_findings_free(findings);
+    g_free(loaded);
 }
 
 /* All are read first, so that a slip in the last does not cost a long run. */
@@ -165,11 +161,11 @@ static bool read_fabrics(const IbfCall *call, GPtrArray *inputs, GError **error)
                                  "--%s belongs to one fabric, so give only that", of_one_fabric[i]);
     const IbfArgument *argument;
     for (unsigned i = 0; (argument = ibf_call_argument(call, "fabric", i)); i++) {
-        Input *each = g_new0(Input, 1);
+        IbfLoaded *each = g_new0(IbfLoaded, 1);
         each->findings = ibf_findings_new();
         g_ptr_array_add(inputs, each);
-        if (!ibf_loaded_read(&each->loaded, call, argument, each->findings, error) ||
-            !ibf_loaded_assign_lids(&each->loaded, error))
+        if (!ibf_loaded_read(each, call, argument, each->findings, error) ||
+            !ibf_loaded_assign_lids(each, error))
             return false;
     }
     return true;
@@ -183,8 +179,7 @@ bool ibf_call_compare(const IbfCall *call, const IbfCriteria *criteria, const ch
     if (!engines || !read_fabrics(call, inputs, error))
         return false;
     for (; inputs->len; g_ptr_array_remove_index(inputs, 0))
-        if (!ibf_loaded_compare(&((Input *)inputs->pdata[0])->loaded, engines, criteria, entries,
-                                findings, error))
+        if (!ibf_loaded_compare(inputs->pdata[0], engines, criteria, entries, findings, error))
             return false;
     return ibf_first_routed(entries) ||
            ibf_set_error(error, IBF_ERROR_ROUTING, "%s", ((IbfEntry *)entries->pdata[0])->declined);

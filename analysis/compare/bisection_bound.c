@@ -47,79 +47,79 @@ typedef struct {
     uint16_t *queue, *distance;
     double *paths, *amount; /* by switch */
     uint64_t *load;         /* by link, over all the targets of one thread */
-} Fan;
+} PathDag;
 
-static Fan fan_new(const IbfPlane *plane)
+static PathDag dag_new(const IbfPlane *plane)
 {
-    return (Fan){.links = g_new0(uint32_t, plane->link_count),
-                 .queue = g_new(uint16_t, plane->switch_count),
-                 .distance = g_new(uint16_t, plane->switch_count),
-                 .paths = g_new(double, plane->switch_count),
-                 .amount = g_new(double, plane->switch_count),
-                 .load = g_new0(uint64_t, plane->link_count)};
+    return (PathDag){.links = g_new0(uint32_t, plane->link_count),
+                     .queue = g_new(uint16_t, plane->switch_count),
+                     .distance = g_new(uint16_t, plane->switch_count),
+                     .paths = g_new(double, plane->switch_count),
+                     .amount = g_new(double, plane->switch_count),
+                     .load = g_new0(uint64_t, plane->link_count)};
 }
 
-static void fan_clear(Fan *fan)
+static void dag_clear(PathDag *dag)
 {
-    g_free(fan->links);
-    g_free(fan->queue);
-    g_free(fan->distance);
-    g_free(fan->paths);
-    g_free(fan->amount);
-    g_free(fan->load);
+    g_free(dag->links);
+    g_free(dag->queue);
+    g_free(dag->distance);
+    g_free(dag->paths);
+    g_free(dag->amount);
+    g_free(dag->load);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Fan, fan_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(PathDag, dag_clear)
 
-static void fan_out(Fan *fan, const IbfPlane *plane, uint16_t root)
+static void find_shortest_paths(PathDag *dag, const IbfPlane *plane, uint16_t root)
 {
     for (uint32_t sw = 0; sw < plane->switch_count; sw++) {
-        fan->distance[sw] = UINT16_MAX;
-        fan->paths[sw] = 0;
+        dag->distance[sw] = UINT16_MAX;
+        dag->paths[sw] = 0;
     }
-    fan->distance[root] = 0;
-    fan->queue[0] = root;
+    dag->distance[root] = 0;
+    dag->queue[0] = root;
     uint32_t count = 0;
     for (uint32_t head = 0, tail = 1; head < tail; head++) {
-        const IbfSwitch *self = &plane->switches[fan->queue[head]];
-        const uint16_t further = fan->distance[fan->queue[head]] + 1;
+        const IbfSwitch *self = &plane->switches[dag->queue[head]];
+        const uint16_t further = dag->distance[dag->queue[head]] + 1;
         const uint32_t end = self->first_link + self->link_count;
         for (uint32_t link = self->first_link; link < end; link++) {
             const uint16_t to = plane->links[link].to;
-            if (fan->distance[to] == UINT16_MAX) {
-                fan->distance[to] = further;
-                fan->queue[tail++] = to;
+            if (dag->distance[to] == UINT16_MAX) {
+                dag->distance[to] = further;
+                dag->queue[tail++] = to;
             }
-            fan->links[count] = link;
-            count += fan->distance[to] == further;
+            dag->links[count] = link;
+            count += dag->distance[to] == further;
         }
     }
-    fan->link_count = count;
+    dag->link_count = count;
 }
 
 /* Adds the traffic of all hosts to the target. Is false if the number of paths is out of range. */
-static bool load_target(const Proof *proof, Fan *fan, uint16_t target)
+static bool load_target(const Proof *proof, PathDag *dag, uint16_t target)
 {
     const IbfPlane *plane = proof->weighted->plane;
-    fan_out(fan, plane, target);
-    fan->paths[target] = 1;
-    for (uint32_t i = 0; i < fan->link_count; i++) {
-        const IbfLink *out = &plane->links[fan->links[i]];
-        fan->paths[out->to] += fan->paths[out->from] * proof->conductance[fan->links[i]];
+    find_shortest_paths(dag, plane, target);
+    dag->paths[target] = 1;
+    for (uint32_t i = 0; i < dag->link_count; i++) {
+        const IbfLink *out = &plane->links[dag->links[i]];
+        dag->paths[out->to] += dag->paths[out->from] * proof->conductance[dag->links[i]];
     }
     const double units =
         proof->by_roots ? 1.0 / proof->target_count : plane->switches[target].host_count;
     for (uint32_t sw = 0; sw < plane->switch_count; sw++) {
-        if (!isnormal(fan->paths[sw]))
+        if (!isnormal(dag->paths[sw]))
             return false;
-        fan->amount[sw] = plane->switches[sw].host_count * units;
+        dag->amount[sw] = plane->switches[sw].host_count * units;
     }
-    for (uint32_t i = fan->link_count; i-- > 0;) {
-        const uint32_t link = fan->links[i];
+    for (uint32_t i = dag->link_count; i-- > 0;) {
+        const uint32_t link = dag->links[i];
         const IbfLink *out = &plane->links[link];
-        const double part = fan->paths[out->from] * proof->conductance[link] / fan->paths[out->to];
-        const double flow = fan->amount[out->to] * part;
-        fan->amount[out->from] += flow;
-        fan->load[out->back] += (uint64_t)(int64_t)(flow * fixed_unit) + 1;
+        const double part = dag->paths[out->from] * proof->conductance[link] / dag->paths[out->to];
+        const double flow = dag->amount[out->to] * part;
+        dag->amount[out->from] += flow;
+        dag->load[out->back] += (uint64_t)(int64_t)(flow * fixed_unit) + 1;
     }
     return true;
 }
@@ -136,15 +136,15 @@ static bool load_links(const Proof *proof)
     bool complete = true;
     memset(proof->load, 0, plane->link_count * sizeof *proof->load);
     IBF_PARALLEL (ibf_thread_count(proof->threads, steps_of(proof)), reduction(&& : complete)) {
-        g_auto(Fan) fan = fan_new(plane);
+        g_auto(PathDag) dag = dag_new(plane);
 #pragma omp for schedule(dynamic, 8)
         for (uint32_t i = 0; i < proof->target_count; i++)
             complete = complete &&
                        ibf_monitor_step(proof->monitor, "bisection", i, proof->target_count) &&
-                       load_target(proof, &fan, proof->targets[i]);
+                       load_target(proof, &dag, proof->targets[i]);
 #pragma omp critical(ibf_bisection_loads)
         for (uint32_t link = 0; link < plane->link_count; link++)
-            proof->load[link] += fan.load[link];
+            proof->load[link] += dag.load[link];
     }
     return complete;
 }

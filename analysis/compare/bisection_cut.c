@@ -1,5 +1,5 @@
 /* The search puts each switch on a side. Where that leaves the sides unequal, hosts of the larger
- * one cross over at the price of their own links, so that every result is an exact bisection. */
+ * one cross over at the weight of their own links, so that every result is an exact bisection. */
 #include <math.h>
 #include <metis.h>
 #include <signal.h>

@@ -1,5 +1,5 @@
 /* The drawing layer. Every picture and chart is made of these shapes, and comes out as SVG that
- * serves both as a file and inside a page. Looks are attributes, not style sheets, because slide
+ * serves both as a file and inside a page. Looks are attributes, not style layouts, because slide
  * programs read only those. */
 #pragma once
 

@@ -2,7 +2,7 @@
  * the chips with plugs are the lowest row. Cables between two boxes are one bundle. */
 #include <math.h>
 
-#include "report/draw/sheet.h"
+#include "report/draw/layout.h"
 
 enum {
     ROOM = IBF_MAP_WIDTH - 2 * IBF_MARGIN,
@@ -26,63 +26,63 @@ typedef struct {
 } Chassis;
 
 typedef struct {
-    IbfSheet *sheet;
+    IbfLayout *layout;
     Chassis *boxes; /* in the order of their names */
     uint32_t count, tiers;
     uint32_t *box_of; /* by switch */
     uint8_t *row;     /* by switch */
-} Room;
+} Racks;
 
-static void room_clear(Room *room)
+static void racks_clear(Racks *racks)
 {
-    g_free(room->boxes);
-    g_free(room->box_of);
-    g_free(room->row);
+    g_free(racks->boxes);
+    g_free(racks->box_of);
+    g_free(racks->row);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Room, room_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Racks, racks_clear)
 
-static void find_boxes(Room *room)
+static void find_boxes(Racks *racks)
 {
-    const IbfPlane *plane = room->sheet->plane;
-    g_autofree uint32_t *of_system = g_new0(uint32_t, room->sheet->map->fabric->system_count);
+    const IbfPlane *plane = racks->layout->plane;
+    g_autofree uint32_t *of_system = g_new0(uint32_t, racks->layout->map->fabric->system_count);
     for (uint32_t i = 0; i < plane->switch_count; i++) {
-        const uint32_t s = room->sheet->by_name[i];
+        const uint32_t s = racks->layout->by_name[i];
         const IbfSwitch *sw = &plane->switches[s];
         if (!of_system[sw->system]) {
-            room->boxes[room->count] = (Chassis){.system = sw->system, .tier = UNSET};
-            of_system[sw->system] = ++room->count;
+            racks->boxes[racks->count] = (Chassis){.system = sw->system, .tier = UNSET};
+            of_system[sw->system] = ++racks->count;
         }
-        Chassis *box = &room->boxes[room->box_of[s] = of_system[sw->system] - 1];
+        Chassis *box = &racks->boxes[racks->box_of[s] = of_system[sw->system] - 1];
         box->hosts += sw->host_count;
         box->tier = box->hosts ? 0 : UNSET;
-        room->row[s] = sw->host_count ? 0 : UNSET;
+        racks->row[s] = sw->host_count ? 0 : UNSET;
         IBF_EACH_LINK (link, plane, s)
-            room->row[s] = plane->switches[link->to].system == sw->system ? room->row[s] : 0;
+            racks->row[s] = plane->switches[link->to].system == sw->system ? racks->row[s] : 0;
     }
 }
 
 /* Rows count from the plugs, and tiers from the hosts. Is false if either has too many. */
-static bool find_rows_and_tiers(Room *room)
+static bool find_rows_and_tiers(Racks *racks)
 {
-    const IbfPlane *plane = room->sheet->plane;
+    const IbfPlane *plane = racks->layout->plane;
     for (uint32_t step = 1; step < MAX(MOST_ROWS, MOST_TIERS); step++) {
         for (const IbfLink *link = plane->links; link < plane->links + plane->link_count; link++) {
-            const Chassis *from = &room->boxes[room->box_of[link->from]];
-            Chassis *to = &room->boxes[room->box_of[link->to]];
-            if (from == to && room->row[link->from] + 1U == step && room->row[link->to] == UNSET)
-                room->row[link->to] = (uint8_t)step;
+            const Chassis *from = &racks->boxes[racks->box_of[link->from]];
+            Chassis *to = &racks->boxes[racks->box_of[link->to]];
+            if (from == to && racks->row[link->from] + 1U == step && racks->row[link->to] == UNSET)
+                racks->row[link->to] = (uint8_t)step;
             if (from->tier + 1 == step && to->tier == UNSET)
                 to->tier = step;
         }
     }
     for (uint32_t s = 0; s < plane->switch_count; s++) {
-        Chassis *box = &room->boxes[room->box_of[s]];
-        if (room->row[s] >= MOST_ROWS || box->tier >= MOST_TIERS)
+        Chassis *box = &racks->boxes[racks->box_of[s]];
+        if (racks->row[s] >= MOST_ROWS || box->tier >= MOST_TIERS)
             return false;
-        const uint32_t chips = ++box->chips[room->row[s]];
+        const uint32_t chips = ++box->chips[racks->row[s]];
         box->columns = MAX(box->columns, chips);
-        box->rows = MAX(box->rows, room->row[s] + 1U);
-        room->tiers = MAX(room->tiers, box->tier + 1);
+        box->rows = MAX(box->rows, racks->row[s] + 1U);
+        racks->tiers = MAX(racks->tiers, box->tier + 1);
     }
     return true;
 }
@@ -92,10 +92,10 @@ typedef struct {
     double pitch;
 } Tier;
 
-static Tier measure_tier(const Room *room, uint32_t number)
+static Tier measure_tier(const Racks *racks, uint32_t number)
 {
     Tier tier = {0};
-    for (const Chassis *box = room->boxes; box < room->boxes + room->count; box++) {
+    for (const Chassis *box = racks->boxes; box < racks->boxes + racks->count; box++) {
         if (box->tier == number) {
             tier.boxes++;
             tier.columns += box->columns;
@@ -108,43 +108,43 @@ static Tier measure_tier(const Room *room, uint32_t number)
 }
 
 /* Returns the tier's lower edge. */
-static double place_tier(Room *room, uint32_t number, double top)
+static double place_tier(Racks *racks, uint32_t number, double top)
 {
-    IbfSheet *sheet = room->sheet;
-    const Tier tier = measure_tier(room, number);
+    IbfLayout *layout = racks->layout;
+    const Tier tier = measure_tier(racks, number);
     const double gap = (ROOM - tier.columns * tier.pitch) / tier.boxes - 2 * PAD;
     const double height = (tier.rows - 1) * ROW_PITCH + NAME_HEIGHT + 2 * PAD + 8;
     double x = IBF_MARGIN + gap / 2;
-    for (Chassis *box = room->boxes; box < room->boxes + room->count; box++) {
+    for (Chassis *box = racks->boxes; box < racks->boxes + racks->count; box++) {
         if (box->tier != number)
             continue;
-        const IbfSystem *system = &sheet->map->fabric->systems[box->system];
+        const IbfSystem *system = &layout->map->fabric->systems[box->system];
         const double width = box->columns * tier.pitch + 2 * PAD, middle = x + width / 2;
-        box->group = ibf_sheet_add_group(sheet, (IbfGroup){.name = g_strdup(system->name),
-                                                           .box = {x, top, width, height},
-                                                           .above = {middle, top},
-                                                           .below = {middle, top + height},
-                                                           .band = {{x, top}, {x + width, top}},
-                                                           .framed = true});
+        box->group = ibf_layout_add_group(layout, (IbfGroup){.name = g_strdup(system->name),
+                                                             .box = {x, top, width, height},
+                                                             .above = {middle, top},
+                                                             .below = {middle, top + height},
+                                                             .band = {{x, top}, {x + width, top}},
+                                                             .framed = true});
         g_autofree char *name = ibf_text_fitted(system->name, 12, width);
         if (width > 34)
-            ibf_sheet_caption(sheet, (IbfPoint){middle, top + 15},
-                              (IbfFont){12, IBF_INK, IBF_ALIGN_MIDDLE, true}, "%s", name);
+            ibf_layout_caption(layout, (IbfPoint){middle, top + 15},
+                               (IbfFont){12, IBF_INK, IBF_ALIGN_MIDDLE, true}, "%s", name);
         if (box->hosts && width > 50)
-            ibf_sheet_caption(sheet, (IbfPoint){middle, top + height + 14},
-                              (IbfFont){11.5, IBF_MUTED, .align = IBF_ALIGN_MIDDLE}, "%u host%s",
-                              box->hosts, box->hosts == 1 ? "" : "s");
+            ibf_layout_caption(layout, (IbfPoint){middle, top + height + 14},
+                               (IbfFont){11.5, IBF_MUTED, .align = IBF_ALIGN_MIDDLE}, "%u host%s",
+                               box->hosts, box->hosts == 1 ? "" : "s");
         x += width + gap;
     }
-    for (uint32_t i = 0; i < sheet->plane->switch_count; i++) {
-        const uint32_t s = sheet->by_name[i], row = room->row[s];
-        Chassis *box = &room->boxes[room->box_of[s]];
+    for (uint32_t i = 0; i < layout->plane->switch_count; i++) {
+        const uint32_t s = layout->by_name[i], row = racks->row[s];
+        Chassis *box = &racks->boxes[racks->box_of[s]];
         if (box->tier != number)
             continue;
-        const IbfBox frame = g_array_index(sheet->map->groups, IbfGroup, box->group).box;
+        const IbfBox frame = g_array_index(layout->map->groups, IbfGroup, box->group).box;
         const double share = (box->placed[row]++ + 0.5) / box->chips[row];
         const double size = MIN(0.72 * tier.pitch, 14);
-        *ibf_sheet_mark(sheet, s) =
+        *ibf_layout_mark(layout, s) =
             (IbfMark){.at = {frame.x + PAD + share * (frame.width - 2 * PAD),
                              top + height - PAD - 6 - row * ROW_PITCH},
                       .width = size,
@@ -154,31 +154,31 @@ static double place_tier(Room *room, uint32_t number, double top)
     return top + height;
 }
 
-bool ibf_lay_out_chassis(IbfSheet *sheet)
+bool ibf_lay_out_chassis(IbfLayout *layout)
 {
-    const uint32_t switches = sheet->plane->switch_count;
-    g_auto(Room) room = {.sheet = sheet,
-                         .boxes = g_new0(Chassis, switches),
-                         .box_of = g_new0(uint32_t, switches),
-                         .row = g_new0(uint8_t, switches)};
-    find_boxes(&room);
-    if (room.count < 2 || room.count == switches || !find_rows_and_tiers(&room))
+    const uint32_t switches = layout->plane->switch_count;
+    g_auto(Racks) racks = {.layout = layout,
+                           .boxes = g_new0(Chassis, switches),
+                           .box_of = g_new0(uint32_t, switches),
+                           .row = g_new0(uint8_t, switches)};
+    find_boxes(&racks);
+    if (racks.count < 2 || racks.count == switches || !find_rows_and_tiers(&racks))
         return false;
-    for (uint32_t tier = 0; tier < room.tiers; tier++)
-        if (measure_tier(&room, tier).pitch < LEAST_PITCH)
+    for (uint32_t tier = 0; tier < racks.tiers; tier++)
+        if (measure_tier(&racks, tier).pitch < LEAST_PITCH)
             return false;
-    sheet->bottom = sheet->top + (room.tiers > 1 ? 14 : 50) - TIER_GAP;
-    for (uint32_t tier = room.tiers; tier-- > 0;)
-        sheet->bottom = place_tier(&room, tier, sheet->bottom + TIER_GAP);
-    sheet->bottom += 34;
-    for (uint32_t l = 0; l < sheet->plane->link_count; l++) {
-        const IbfPoint from = ibf_sheet_mark(sheet, sheet->plane->links[l].from)->at;
-        const IbfPoint to = ibf_sheet_mark(sheet, sheet->plane->links[l].to)->at;
+    layout->bottom = layout->top + (racks.tiers > 1 ? 14 : 50) - TIER_GAP;
+    for (uint32_t tier = racks.tiers; tier-- > 0;)
+        layout->bottom = place_tier(&racks, tier, layout->bottom + TIER_GAP);
+    layout->bottom += 34;
+    for (uint32_t l = 0; l < layout->plane->link_count; l++) {
+        const IbfPoint from = ibf_layout_mark(layout, layout->plane->links[l].from)->at;
+        const IbfPoint to = ibf_layout_mark(layout, layout->plane->links[l].to)->at;
         if (from.y == to.y)
-            sheet->curves[l] =
+            layout->curves[l] =
                 ibf_curve_bowed(from, to, MIN(0.4, 40 / MAX(fabs(to.x - from.x), 1)));
     }
-    sheet->fold_between = true;
-    sheet->layout = "chassis";
+    layout->fold_between = true;
+    layout->name = "chassis";
     return true;
 }

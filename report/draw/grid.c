@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "ibsim/base/keys.h"
-#include "report/draw/sheet.h"
+#include "report/draw/layout.h"
 #include "routing/engines/balanced/shapes.h"
 
 enum {
@@ -32,9 +32,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Dimensions, dimensions_clear)
 
 /* The layers of a dimension are what hangs together without its links. They are numbered by a walk
  * from the first by name, which goes round a ring; in a line it turns to the other side. */
-static Dimension find_layers(const IbfSheet *sheet, const uint8_t *of_link, unsigned which)
+static Dimension find_layers(const IbfLayout *layout, const uint8_t *of_link, unsigned which)
 {
-    const IbfPlane *plane = sheet->plane;
+    const IbfPlane *plane = layout->plane;
     const uint32_t switches = plane->switch_count;
     g_autofree uint32_t *layers = ibf_sets_new(switches);
     for (uint32_t l = 0; l < plane->link_count; l++)
@@ -42,7 +42,7 @@ static Dimension find_layers(const IbfSheet *sheet, const uint8_t *of_link, unsi
             ibf_sets_join(layers, plane->links[l].from, plane->links[l].to);
     g_autofree bool *seen = g_new0(bool, switches);
     g_autofree int *number = g_new0(int, switches);
-    const uint32_t start = ibf_sets_find(layers, sheet->by_name[0]);
+    const uint32_t start = ibf_sets_find(layers, layout->by_name[0]);
     int ends[2] = {0, 0};
     seen[start] = true;
     for (uint32_t side = 0, at = start; side < 2;) {
@@ -76,16 +76,16 @@ static void merge(Dimension *into, Dimension *other, uint32_t switches)
 }
 
 /* Is false unless they give each switch a cell of its own, and leave few cells empty. */
-static bool find_dimensions(const IbfSheet *sheet, Dimensions *found)
+static bool find_dimensions(const IbfLayout *layout, Dimensions *found)
 {
-    const uint32_t switches = sheet->plane->switch_count;
-    g_autofree uint8_t *of_link = g_new0(uint8_t, sheet->plane->link_count + 1);
-    const unsigned count = ibf_grid_find_dimensions(sheet->plane, sheet->by_name, of_link);
+    const uint32_t switches = layout->plane->switch_count;
+    g_autofree uint8_t *of_link = g_new0(uint8_t, layout->plane->link_count + 1);
+    const unsigned count = ibf_grid_find_dimensions(layout->plane, layout->by_name, of_link);
     if (count < 2 || count > MOST_DIMENSIONS)
         return false;
     uint64_t cells = 1;
     for (unsigned d = 0; d < count && cells <= 2 * switches; d++) {
-        Dimension next = find_layers(sheet, of_link, d);
+        Dimension next = find_layers(layout, of_link, d);
         Dimension *last = found->count ? &found->each[found->count - 1] : NULL;
         cells *= next.size;
         if (last && count > 2 && last->size == 2 && next.size == 2)
@@ -116,9 +116,9 @@ static int compare_sizes(const void *a, const void *b)
 
 /* A link that would run over other switches bows round them. One that closes a ring is two stubs.
  */
-static void shape_links(IbfSheet *sheet, const Dimensions *axes, const IbfPoint *steps)
+static void shape_links(IbfLayout *layout, const Dimensions *axes, const IbfPoint *steps)
 {
-    const IbfPlane *plane = sheet->plane;
+    const IbfPlane *plane = layout->plane;
     for (unsigned d = 0; d < MIN(axes->count, AXES); d++) {
         const Dimension *axis = &axes->each[d];
         bool ring = true;
@@ -131,22 +131,22 @@ static void shape_links(IbfSheet *sheet, const Dimensions *axes, const IbfPoint 
                 ring &= (uint32_t)abs(way) + 1 == axis->size;
                 const double stub =
                     (way > 0 ? -1 : 1) *
-                    MIN(0.6, (22 + (d ? 8 : ibf_sheet_mark(sheet, link->from)->width / 2)) /
+                    MIN(0.6, (22 + (d ? 8 : ibf_layout_mark(layout, link->from)->width / 2)) /
                                  hypot(steps[d].x, steps[d].y));
-                sheet->curves[l] = ring
-                                       ? (IbfCurve){.via = {stub * steps[d].x, stub * steps[d].y},
-                                                    .kind = IBF_CURVE_STUBS}
-                                       : ibf_curve_bowed(ibf_sheet_mark(sheet, link->from)->at,
-                                                         ibf_sheet_mark(sheet, link->to)->at, 0.09);
+                layout->curves[l] =
+                    ring ? (IbfCurve){.via = {stub * steps[d].x, stub * steps[d].y},
+                                      .kind = IBF_CURVE_STUBS}
+                         : ibf_curve_bowed(ibf_layout_mark(layout, link->from)->at,
+                                           ibf_layout_mark(layout, link->to)->at, 0.09);
             }
         }
     }
 }
 
-bool ibf_lay_out_grid(IbfSheet *sheet)
+bool ibf_lay_out_grid(IbfLayout *layout)
 {
     g_auto(Dimensions) axes = {0};
-    if (sheet->neighbours > MOST_DRAWN || !find_dimensions(sheet, &axes))
+    if (layout->neighbours > MOST_DRAWN || !find_dimensions(layout, &axes))
         return false;
     qsort(axes.each, axes.count, sizeof *axes.each, compare_sizes);
     const uint32_t across = axes.each[0].size, down = axes.each[1].size;
@@ -157,33 +157,33 @@ bool ibf_lay_out_grid(IbfSheet *sheet)
     const double depth = MAX(deep - 1, 1);
     const IbfPoint steps[AXES] = {{dx, 0}, {0, dy}, {slant_x * dx / depth, -slant_y * dy / depth}};
     const IbfPoint origin = {(IBF_MAP_WIDTH - dx * (across - 1 + slant_x)) / 2,
-                             sheet->top + 44 + slant_y * dy};
+                             layout->top + 44 + slant_y * dy};
     const double size = CLAMP(0.4 * (deep > 1 ? hypot(steps[2].x, steps[2].y) : dy), 3, 16);
-    const uint32_t first_group = sheet->map->groups->len;
+    const uint32_t first_group = layout->map->groups->len;
     const double rise = deep > 1 ? size * slant_y * dy / (slant_x * dx) : 0;
     for (uint32_t slice = 0; slice < across; slice++)
-        ibf_sheet_add_group(
-            sheet,
+        ibf_layout_add_group(
+            layout,
             (IbfGroup){.name = g_strdup_printf("Slice %u of %u", slice + 1, across),
                        .box = {origin.x + slice * dx - size, origin.y - slant_y * dy - size - rise,
                                slant_x * dx + 2 * size,
                                (down - 1 + slant_y) * dy + 2 * (size + rise)},
                        .slant = slant_y * dy + 2 * rise,
                        .framed = deep > 1});
-    for (uint32_t s = 0; s < sheet->plane->switch_count; s++) {
+    for (uint32_t s = 0; s < layout->plane->switch_count; s++) {
         IbfMark mark = {origin, size, size, first_group + axes.each[0].place[s], false};
         for (unsigned d = 0; d < MIN(axes.count, AXES); d++) {
             mark.at.x += axes.each[d].place[s] * steps[d].x;
             mark.at.y += axes.each[d].place[s] * steps[d].y;
         }
-        const double name = ibf_text_width(ibf_sheet_label(sheet, s), 11) + 14;
+        const double name = ibf_text_width(ibf_layout_label(layout, s), 11) + 14;
         if (deep == 1 && dy > 44 && name < 0.6 * dx)
             mark = (IbfMark){mark.at, name, 22, mark.group, true};
-        *ibf_sheet_mark(sheet, s) = mark;
+        *ibf_layout_mark(layout, s) = mark;
     }
-    shape_links(sheet, &axes, steps);
-    sheet->bottom = origin.y + (down - 1) * dy + 48;
-    sheet->map->lattice = sheet->neighbours <= 3 * sheet->plane->switch_count;
-    sheet->layout = "grid";
+    shape_links(layout, &axes, steps);
+    layout->bottom = origin.y + (down - 1) * dy + 48;
+    layout->map->lattice = layout->neighbours <= 3 * layout->plane->switch_count;
+    layout->name = "grid";
     return true;
 }

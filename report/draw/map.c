@@ -3,7 +3,7 @@
 
 #include "ibsim/base/keys.h"
 #include "ibsim/base/numbers.h"
-#include "report/draw/sheet.h"
+#include "report/draw/layout.h"
 
 const char *ibf_map_label(const IbfMap *map, IbfNodeId node)
 {
@@ -15,19 +15,19 @@ const char *ibf_map_label(const IbfMap *map, IbfNodeId node)
     return map->one_chassis ? ibf_chip_name(map->fabric, record) : record->name;
 }
 
-uint32_t ibf_sheet_add_group(IbfSheet *sheet, IbfGroup group)
+uint32_t ibf_layout_add_group(IbfLayout *layout, IbfGroup group)
 {
-    g_array_append_val(sheet->map->groups, group);
-    return sheet->map->groups->len - 1;
+    g_array_append_val(layout->map->groups, group);
+    return layout->map->groups->len - 1;
 }
 
-void ibf_sheet_caption(IbfSheet *sheet, IbfPoint at, IbfFont font, const char *format, ...)
+void ibf_layout_caption(IbfLayout *layout, IbfPoint at, IbfFont font, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
     const IbfCaption caption = {at, font, g_strdup_vprintf(format, arguments)};
     va_end(arguments);
-    g_array_append_val(sheet->map->captions, caption);
+    g_array_append_val(layout->map->captions, caption);
 }
 
 IbfCurve ibf_curve_bowed(IbfPoint from, IbfPoint to, double share)
@@ -50,9 +50,9 @@ IbfCurve ibf_curve_chord(IbfPoint from, IbfPoint to, IbfPoint centre)
 
 static int compare_names(const void *a, const void *b, void *data)
 {
-    const IbfSheet *sheet = data;
-    const IbfNode *nodes = sheet->map->fabric->nodes;
-    const IbfSwitch *switches = sheet->plane->switches;
+    const IbfLayout *layout = data;
+    const IbfNode *nodes = layout->map->fabric->nodes;
+    const IbfSwitch *switches = layout->plane->switches;
     return strverscmp(nodes[switches[*(const uint16_t *)a].node].name,
                       nodes[switches[*(const uint16_t *)b].node].name);
 }
@@ -68,14 +68,14 @@ static uint32_t count_neighbours(const IbfPlane *plane)
     return count;
 }
 
-static IbfCurve bundle_curve(const IbfSheet *sheet, uint32_t one, uint32_t other)
+static IbfCurve bundle_curve(const IbfLayout *layout, uint32_t one, uint32_t other)
 {
-    const IbfGroup *a = &g_array_index(sheet->map->groups, IbfGroup, one);
-    const IbfGroup *b = &g_array_index(sheet->map->groups, IbfGroup, other);
+    const IbfGroup *a = &g_array_index(layout->map->groups, IbfGroup, one);
+    const IbfGroup *b = &g_array_index(layout->map->groups, IbfGroup, other);
     if (a == b)
         return a->band;
-    if (sheet->centre.x > 0)
-        return ibf_curve_chord(a->above, b->above, sheet->centre);
+    if (layout->centre.x > 0)
+        return ibf_curve_chord(a->above, b->above, layout->centre);
     if (a->below.y < b->above.y || b->below.y < a->above.y) {
         const IbfGroup *upper = a->above.y < b->above.y ? a : b, *lower = upper == a ? b : a;
         /* Bundles fan out along the edge of a wide box, each towards its other end. */
@@ -88,25 +88,26 @@ static IbfCurve bundle_curve(const IbfSheet *sheet, uint32_t one, uint32_t other
                            MIN(0.3, 70 / MAX(fabs(a->above.x - b->above.x), 1)));
 }
 
-static void add_strokes(const IbfSheet *sheet)
+static void add_strokes(const IbfLayout *layout)
 {
-    IbfMap *map = sheet->map;
-    const IbfPlane *plane = sheet->plane;
+    IbfMap *map = layout->map;
+    const IbfPlane *plane = layout->plane;
     g_autoptr(GHashTable) index = ibf_number_table_new();
     for (uint32_t l = 0; l < plane->link_count; l++) {
         const IbfLink *link = &plane->links[l];
         if (link->back < l)
             continue;
-        const IbfMark *a = ibf_sheet_mark(sheet, link->from), *b = ibf_sheet_mark(sheet, link->to);
-        IbfCurve curve = sheet->curves[l];
+        const IbfMark *a = ibf_layout_mark(layout, link->from),
+                      *b = ibf_layout_mark(layout, link->to);
+        IbfCurve curve = layout->curves[l];
         curve.from = a->at;
         curve.to = b->at;
-        const bool folded = a->group == b->group ? sheet->fold_within : sheet->fold_between;
+        const bool folded = a->group == b->group ? layout->fold_within : layout->fold_between;
         const uint64_t one = folded ? a->group : link->from, other = folded ? b->group : link->to;
         const uint64_t key = (MIN(one, other) << 32 | MAX(one, other)) << 1 | folded;
         uint32_t stroke = ibf_number_index_get(index, key);
         if (stroke == IBF_NONE) {
-            const IbfStroke fresh = {folded ? bundle_curve(sheet, a->group, b->group) : curve, 0,
+            const IbfStroke fresh = {folded ? bundle_curve(layout, a->group, b->group) : curve, 0,
                                      folded};
             ibf_number_index_put(index, key, stroke = map->strokes->len);
             g_array_append_val(map->strokes, fresh);
@@ -120,29 +121,29 @@ static void add_strokes(const IbfSheet *sheet)
     }
 }
 
-static void add_plane(IbfSheet sheet, const IbfNodeId *roots, uint32_t root_count, bool titled)
+static void add_plane(IbfLayout layout, const IbfNodeId *roots, uint32_t root_count, bool titled)
 {
-    IbfMap *map = sheet.map;
-    const IbfPlane *plane = sheet.plane;
-    g_autofree uint16_t *by_name = sheet.by_name = g_new(uint16_t, plane->switch_count);
-    g_autofree IbfCurve *curves = sheet.curves = g_new0(IbfCurve, plane->link_count);
+    IbfMap *map = layout.map;
+    const IbfPlane *plane = layout.plane;
+    g_autofree uint16_t *by_name = layout.by_name = g_new(uint16_t, plane->switch_count);
+    g_autofree IbfCurve *curves = layout.curves = g_new0(IbfCurve, plane->link_count);
     for (uint32_t s = 0; s < plane->switch_count; s++)
         by_name[s] = (uint16_t)s;
-    qsort_r(by_name, plane->switch_count, sizeof *by_name, compare_names, &sheet);
-    sheet.neighbours = count_neighbours(plane);
-    sheet.top = map->height + (titled ? 26 : 0);
+    qsort_r(by_name, plane->switch_count, sizeof *by_name, compare_names, &layout);
+    layout.neighbours = count_neighbours(plane);
+    layout.top = map->height + (titled ? 26 : 0);
     if (titled)
-        ibf_sheet_caption(&sheet, (IbfPoint){IBF_MARGIN, map->height + 14},
-                          (IbfFont){14, IBF_INK, .bold = true}, "Plane %td",
-                          plane - map->graph->planes + 1);
-    ibf_tiers_init(&sheet.tiers, plane, roots, root_count);
-    if (!ibf_lay_out_chassis(&sheet) && !ibf_lay_out_tiers(&sheet) && !ibf_lay_out_grid(&sheet) &&
-        !ibf_lay_out_groups(&sheet))
-        ibf_lay_out_circle(&sheet);
-    ibf_tiers_clear(&sheet.tiers);
-    add_strokes(&sheet);
-    map->layout = *map->layout ? map->layout : sheet.layout;
-    map->height = sheet.bottom;
+        ibf_layout_caption(&layout, (IbfPoint){IBF_MARGIN, map->height + 14},
+                           (IbfFont){14, IBF_INK, .bold = true}, "Plane %td",
+                           plane - map->graph->planes + 1);
+    ibf_tiers_init(&layout.tiers, plane, roots, root_count);
+    if (!ibf_lay_out_chassis(&layout) && !ibf_lay_out_tiers(&layout) &&
+        !ibf_lay_out_grid(&layout) && !ibf_lay_out_groups(&layout))
+        ibf_lay_out_circle(&layout);
+    ibf_tiers_clear(&layout.tiers);
+    add_strokes(&layout);
+    map->layout = *map->layout ? map->layout : layout.name;
+    map->height = layout.bottom;
 }
 
 static bool is_one_chassis(const IbfFabric *fabric)
@@ -199,7 +200,7 @@ IbfMap *ibf_map_new(const IbfFabric *fabric, const IbfGraph *graph, const IbfNod
     g_autofree uint64_t *planes = choose_planes(graph, &count);
     map->planes_left_out = graph->plane_count - count;
     for (uint32_t i = 0; i < count; i++)
-        add_plane((IbfSheet){.map = map, .plane = &graph->planes[planes[i]], .rails = &rails},
+        add_plane((IbfLayout){.map = map, .plane = &graph->planes[planes[i]], .rails = &rails},
                   roots, root_count, graph->plane_count > 1);
     return map;
 }

@@ -50,7 +50,7 @@ typedef struct {
     uint32_t *stroke_of; /* by port of a switch; IBF_NONE unless it has a link that is drawn */
     IbfCurve *curves;    /* by the same: that link alone, as when its group is opened */
     GArray *groups, *strokes, *captions;
-    const char *layout; /* of the first plane: "tiers", "chassis", "grid", "groups" or "circle" */
+    const char *layout; /* of the first plane: "levels", "chassis", "grid", "groups" or "circle" */
     uint32_t planes_left_out;
     bool folded;
     bool lattice;     /* lines are parallel, and so can be bolder */

@@ -15,17 +15,17 @@ enum {
 typedef struct {
     uint32_t count;
     double weight; /* the sum of the roots of their links */
-} Crowd;
+} StrokeTotal;
 
-/* Crowds get thin, pale lines. Within one picture, more links make a wider stroke. */
-static IbfPen pen_for(const IbfMap *map, const IbfStroke *stroke, Crowd crowd)
+/* Many strokes get thin, pale lines. Within one picture, more links make a wider stroke. */
+static IbfPen pen_for(const IbfMap *map, const IbfStroke *stroke, StrokeTotal total)
 {
-    const double share = sqrt(stroke->links) * crowd.count / crowd.weight;
+    const double share = sqrt(stroke->links) * total.count / total.weight;
     const double usual = stroke->folded
-                             ? CLAMP(17 / sqrt(crowd.count) + 30.0 / crowd.count, 0.8, 9)
-                             : CLAMP((map->lattice ? 32 : 16) / sqrt(crowd.count), 0.7, 2.2);
+                             ? CLAMP(17 / sqrt(total.count) + 30.0 / total.count, 0.8, 9)
+                             : CLAMP((map->lattice ? 32 : 16) / sqrt(total.count), 0.7, 2.2);
     return (IbfPen){.width = CLAMP(usual * share * (share > 1 ? MIN(share, 2) : 1), 0.6, 12),
-                    .opacity = crowd.count > 150 && !map->lattice ? 0.7 : 0.8};
+                    .opacity = total.count > 150 && !map->lattice ? 0.7 : 0.8};
 }
 
 static void draw_strokes(IbfCanvas *canvas, const IbfMap *map, const IbfShades *shades)
@@ -37,10 +37,10 @@ static void draw_strokes(IbfCanvas *canvas, const IbfMap *map, const IbfShades *
             shade_of[map->stroke_of[port]] =
                 MAX(shade_of[map->stroke_of[port]], shades->of_port[port]);
     const IbfStroke *strokes = (const void *)map->strokes->data;
-    Crowd crowds[2] = {{0}};
+    StrokeTotal totals[2] = {{0}};
     for (guint i = 0; i < count; i++) {
-        crowds[strokes[i].folded].count++;
-        crowds[strokes[i].folded].weight += sqrt(strokes[i].links);
+        totals[strokes[i].folded].count++;
+        totals[strokes[i].folded].weight += sqrt(strokes[i].links);
     }
     /* The highest shades come last, and so lie on top. */
     g_autofree uint64_t *order = g_new(uint64_t, count + 1);
@@ -55,7 +55,7 @@ static void draw_strokes(IbfCanvas *canvas, const IbfMap *map, const IbfShades *
         if (i + 1 < count && order[i + 1] >> 32 == order[i] >> 32)
             continue;
         const IbfShade *shade = &shades->each[order[i] >> 56];
-        IbfPen pen = pen_for(map, stroke, crowds[stroke->folded]);
+        IbfPen pen = pen_for(map, stroke, totals[stroke->folded]);
         pen.stroke = shade->colour;
         if (shade->alarming && shade->links <= FEW_LINKS)
             pen = (IbfPen){.stroke = shade->colour, .width = MAX(pen.width, 2)};

@@ -5,14 +5,11 @@
 #include "report/draw/canvas.h"
 #include "report/text/text.h"
 
-static void start(IbfShades *shades, const IbfFabric *fabric, const char *meaning, const char *unit,
-                  const char *worst)
+static IbfShades unshaded(const IbfFabric *fabric, const char *meaning, const char *unit,
+                          const char *worst)
 {
-    *shades = (IbfShades){.of_port = g_malloc(fabric->port_count + 1),
-                          .meaning = meaning,
-                          .unit = unit,
-                          .worst = worst};
-    memset(shades->of_port, IBF_NO_SHADE, fabric->port_count);
+    uint8_t *of_port = memset(g_malloc(fabric->port_count + 1), IBF_NO_SHADE, fabric->port_count);
+    return (IbfShades){.of_port = of_port, .meaning = meaning, .unit = unit, .worst = worst};
 }
 
 /* Is true at one end of each link that joins switches, or else a host. */
@@ -41,7 +38,7 @@ void ibf_shades_by_load(IbfShades *shades, const IbfFabric *fabric, const uint64
     } steps[] = {{0, "#c9ced6"},  {35, "#93bfee"},  {70, "#579be6"},   {103, "#1f5fc4"},
                  {115, IBF_TEAL}, {150, IBF_AMBER}, {200, IBF_ORANGE}, {0, IBF_RED}};
     uint64_t least[G_N_ELEMENTS(steps)] = {0}, most[G_N_ELEMENTS(steps)] = {0};
-    start(shades, fabric, "paths between hosts on each link", "Paths", "busiest");
+    *shades = unshaded(fabric, "paths between hosts on each link", "Paths", "busiest");
     for (IbfPortId port = 0; port < fabric->port_count; port++) {
         if (!starts_link(fabric, port, false))
             continue;
@@ -83,7 +80,7 @@ void ibf_shades_by_rate(IbfShades *shades, const IbfFabric *fabric)
 {
     static const char *const faster[] = {IBF_TEAL, IBF_VIOLET, "#4c9a2a"};
     static const char *const slower[] = {IBF_ORANGE, IBF_RED, "#8c1d5b", "#6b4423"};
-    start(shades, fabric, "the rate of each link", "Rate", "slowest");
+    *shades = unshaded(fabric, "the rate of each link", "Rate", "slowest");
     g_autoptr(GArray) tallies = g_array_new(FALSE, FALSE, sizeof(Tally));
     for (IbfPortId port = 0; port < fabric->port_count; port++) {
         const Tally one = {fabric->ports[port].rate, 1};

@@ -56,13 +56,6 @@ static json_t *bill_json(const GArray *bill)
     return rows;
 }
 
-static json_t *throughput_json(IbfThroughput found)
-{
-    return json_pack("{s:o, s:o, s:o}", "throughput", number_json(found.mean, true),
-                     "min_throughput", number_json(found.worst, true), "confidence",
-                     number_json(found.confidence, true));
-}
-
 json_t *ibf_entry_to_json(const IbfEntry *entry, json_t *check)
 {
     json_t *object = json_pack("{s:s, s:s, s:s}", "label", entry->label, "fabric", entry->fabric,
@@ -134,9 +127,12 @@ static json_t *design_json(const IbfDesign *design)
     for (size_t i = 0; i < G_N_ELEMENTS(shown); i++)
         if (entry->bill || shown[i] != IBF_FIGURE_WATTS)
             add_figures(object, entry, shown[i], shown[i]);
-    json_object_update_new(object, throughput_json(ibf_entry_throughput(entry, 0)));
-    json_object_set_new(object, "beaten_by",
-                        ibf_json_text(design->beaten_by ? design->beaten_by->generator : NULL));
+    const IbfThroughput found = ibf_entry_throughput(entry, 0);
+    json_object_update_new(
+        object,
+        json_pack("{s:o?, s:o?, s:o?, s:s?}", "throughput", json_real(found.mean), "min_throughput",
+                  json_real(found.worst), "confidence", json_real(found.confidence), "beaten_by",
+                  design->beaten_by ? design->beaten_by->generator : NULL));
     return object;
 }
 

@@ -19,36 +19,36 @@ typedef struct {
     uint32_t neighbours; /* pairs of switches with a link */
     double top;
 
-    const char *layout;
+    const char *name;
     double bottom;
     IbfCurve *curves; /* by link; they start as lines, whose ends are filled in afterwards */
     bool fold_between, fold_within; /* groups */
     IbfPoint centre;                /* of a circle; else 0 */
-} IbfSheet;
+} IbfLayout;
 
-bool ibf_lay_out_chassis(IbfSheet *sheet);
-bool ibf_lay_out_tiers(IbfSheet *sheet);
-bool ibf_lay_out_grid(IbfSheet *sheet);
-bool ibf_lay_out_groups(IbfSheet *sheet);
-void ibf_lay_out_circle(IbfSheet *sheet);
+bool ibf_lay_out_chassis(IbfLayout *layout);
+bool ibf_lay_out_tiers(IbfLayout *layout);
+bool ibf_lay_out_grid(IbfLayout *layout);
+bool ibf_lay_out_groups(IbfLayout *layout);
+void ibf_lay_out_circle(IbfLayout *layout);
 
-static inline IbfMark *ibf_sheet_mark(const IbfSheet *sheet, uint32_t sw)
+static inline IbfMark *ibf_layout_mark(const IbfLayout *layout, uint32_t sw)
 {
-    return &sheet->map->marks[sheet->plane->switches[sw].node];
+    return &layout->map->marks[layout->plane->switches[sw].node];
 }
 
-static inline const char *ibf_sheet_label(const IbfSheet *sheet, uint32_t sw)
+static inline const char *ibf_layout_label(const IbfLayout *layout, uint32_t sw)
 {
-    return ibf_map_label(sheet->map, sheet->plane->switches[sw].node);
+    return ibf_map_label(layout->map, layout->plane->switches[sw].node);
 }
 
 /* Takes the group's name, and returns its index. */
-uint32_t ibf_sheet_add_group(IbfSheet *sheet, IbfGroup group);
+uint32_t ibf_layout_add_group(IbfLayout *layout, IbfGroup group);
 
-void ibf_sheet_caption(IbfSheet *sheet, IbfPoint at, IbfFont font, const char *format, ...)
+void ibf_layout_caption(IbfLayout *layout, IbfPoint at, IbfFont font, const char *format, ...)
     G_GNUC_PRINTF(4, 5);
 
-/* Bows to one side by a share of its length; a tier one bows upwards. */
+/* Bows to one side by a share of its length; a horizontal one bows upwards. */
 IbfCurve ibf_curve_bowed(IbfPoint from, IbfPoint to, double share);
 
 /* Across a circle: the further apart its ends, the nearer to the centre. */
