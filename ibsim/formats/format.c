@@ -23,12 +23,6 @@ const IbfFormat *ibf_format_at(unsigned index)
     return index < G_N_ELEMENTS(formats) ? formats[index] : NULL;
 }
 
-static bool has_extension(const IbfSource *source, const IbfFormat *format)
-{
-    const char *dot = strrchr(source->name, '.');
-    return dot && ibf_name_equal(dot + 1, format->extension);
-}
-
 /* Judges by the text from this offset on. */
 static const IbfFormat *recognise_at(const IbfSource *source, size_t offset)
 {
@@ -41,10 +35,12 @@ static const IbfFormat *recognise_at(const IbfSource *source, size_t offset)
             continue;
         g_auto(IbfText) head;
         ibf_text_init_head(&head, &rest);
-        const unsigned score = formats[i]->recognise(&head, source);
+        unsigned score = formats[i]->recognise ? formats[i]->recognise(&head, source) : 0;
+        for (char *line; formats[i]->owns_line && (line = ibf_text_line(&head));)
+            score += formats[i]->owns_line(line);
         /* A description may quote a line of another format. */
-        if (score > best_score ||
-            (score && score == best_score && has_extension(source, formats[i]))) {
+        if (score > best_score || (score && score == best_score &&
+                                   ibf_has_extension(source->name, formats[i]->extension))) {
             best = formats[i];
             best_score = score;
         }
@@ -88,7 +84,7 @@ const IbfFormat *ibf_format_recognise(const IbfSource *source)
         best = recognise_at(source, offset);
     /* So that a file with nothing but mistakes still gets its own reader's messages. */
     for (size_t i = 0; i < G_N_ELEMENTS(formats) && !best; i++)
-        if (formats[i]->read && has_extension(source, formats[i]))
+        if (formats[i]->read && ibf_has_extension(source->name, formats[i]->extension))
             best = formats[i];
     return best;
 }

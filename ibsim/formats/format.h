@@ -11,8 +11,11 @@ typedef struct {
     const char *name;
     const char *extension; /* decides only when no format recognises the content */
 
-    /* How many lines of the file's head are surely of this format; the highest score wins. head
-     * is the format's to cut up. source is for formats that are not text. */
+    /* Is this line surely of this format? It may be cut up. The format with most such lines in the
+     * file's head wins. */
+    bool (*owns_line)(char *line);
+    /* In its place, where one line does not tell: a score like that count. head is the format's to
+     * cut up. source is for formats that are not text. */
     unsigned (*recognise)(IbfText *head, const IbfSource *source);
 
     /* Fills an empty fabric. options->catalogue is never NULL. */
@@ -23,6 +26,8 @@ typedef struct {
      * may be NULL. Errors of the stream need no check. */
     bool (*write)(const IbfFabric *fabric, FILE *stream, IbfFindings *losses, GError **error);
     bool takes_names;   /* its reader applies a node-name-map */
+    bool is_dump;       /* of a running fabric, and not a plan of one */
+    bool binary;        /* no text, and so not for a terminal */
     bool needs_lids;    /* to be written */
     bool keyed_by_guid; /* it cannot hold two nodes with one GUID */
 } IbfFormat;

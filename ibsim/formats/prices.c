@@ -30,7 +30,7 @@ static IbfCsvTitles titles[COLUMNS] = {
     [WATTS] = {"watts", "power"},
 };
 static const char *const cable_items[] = {"host cable", "switch cable", "cable"};
-static const char *const plain_items[] = {"switch", "switch port", "adapter"};
+static const char *const plain_items[] = {"switch", "switch port", "adapter", NULL};
 
 typedef struct {
     IbfPrices *prices;
@@ -86,9 +86,8 @@ static IbfRateName figure_name(IbfRate rate)
 static char *standard_item(const char *text)
 {
     g_autofree char *item = g_ascii_strdown(text, -1);
-    for (size_t i = 0; i < G_N_ELEMENTS(plain_items); i++)
-        if (!strcmp(item, plain_items[i]))
-            return g_steal_pointer(&item);
+    if (g_strv_contains(plain_items, item))
+        return g_steal_pointer(&item);
     for (size_t i = 0; i < G_N_ELEMENTS(cable_items); i++) {
         if (!g_str_has_suffix(item, cable_items[i]))
             continue;

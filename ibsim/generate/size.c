@@ -73,20 +73,15 @@ static bool is_possible(const IbfRecipe *recipe)
     return ibf_recipe_measure(recipe, &size, NULL);
 }
 
-static void append_setting(GString *text, const IbfRecipe *recipe, size_t place)
+static void append_setting(GString *text, const char *separator, const IbfRecipe *recipe,
+                           size_t place)
 {
     const IbfValue *value = &recipe->values[place];
-    g_string_append_printf(text, "%s=%u", recipe->family->parameters[place].name,
+    g_string_append_printf(text, "%s%s=%u", text->len ? separator : "",
+                           recipe->family->parameters[place].name,
                            value->length ? value->list[0] : value->number);
     for (uint32_t k = 1; k < value->length; k++)
         g_string_append_printf(text, "x%u", value->list[k]);
-}
-
-static void offer(GString *text, const IbfRecipe *recipe, size_t place)
-{
-    if (text->len)
-        g_string_append(text, " or ");
-    append_setting(text, recipe, place);
 }
 
 /* No size that is possible passes the LIDs of a subnet. */
@@ -106,12 +101,12 @@ static void vary_number(GString *text, IbfRecipe trial, size_t place)
     for (*number = asked; !found && *number > parameter->min; found = is_possible(&trial))
         --*number;
     if (found)
-        offer(text, &trial, place);
+        append_setting(text, " or ", &trial, place);
     found = false;
     for (*number = asked; !found && *number < highest; found = is_possible(&trial))
         ++*number;
     if (found)
-        offer(text, &trial, place);
+        append_setting(text, " or ", &trial, place);
 }
 
 /* Sizes that the user gave, and the least that each may be. */
@@ -155,7 +150,7 @@ static void vary_list(GString *text, IbfRecipe trial, size_t place)
     Sizes sizes = {.count = 0};
     gather_sizes(&sizes, &trial, place);
     if (shrink(&sizes, &trial))
-        offer(text, &trial, place);
+        append_setting(text, " or ", &trial, place);
 }
 
 /* For when no one change is enough. The radix is the hardware at hand, so it stays if it can. */
@@ -174,12 +169,9 @@ static void vary_all(GString *text, IbfRecipe trial)
     }
     if (!shrink(&sizes, &trial))
         return;
-    for (size_t place = 0; place < IBF_MAX_PARAMETERS; place++) {
-        if (varied[place] && text->len)
-            g_string_append_c(text, ',');
+    for (size_t place = 0; place < IBF_MAX_PARAMETERS; place++)
         if (varied[place])
-            append_setting(text, &trial, place);
-    }
+            append_setting(text, ",", &trial, place);
 }
 
 char *ibf_recipe_nearest(const IbfRecipe *recipe)

@@ -18,12 +18,10 @@ static const char *const fillers[] = {"reports", "report", "rdma",  "health",
 
 static void strip_extensions(char *name)
 {
-    static const char *const extensions[] = {".gz", ".bz2", ".xz", ".zst", ".json", ".txt"};
-    for (size_t i = 0; i < G_N_ELEMENTS(extensions); i++) {
-        char *dot = strrchr(name, '.');
-        if (dot && ibf_name_equal(dot, extensions[i]))
-            *dot = '\0';
-    }
+    static const char *const extensions[] = {"gz", "bz2", "xz", "zst", "json", "txt"};
+    for (size_t i = 0; i < G_N_ELEMENTS(extensions); i++)
+        if (ibf_has_extension(name, extensions[i]))
+            *strrchr(name, '.') = '\0';
 }
 
 /* "_20260522", "_20260522_154120" or "_2026-05-22T15:41" at the end */
@@ -47,8 +45,7 @@ static bool strip_filler(char *name)
     const size_t length = strlen(name);
     for (size_t i = 0; i < G_N_ELEMENTS(fillers); i++) {
         const size_t size = strlen(fillers[i]);
-        if (length >= size && g_ascii_strncasecmp(name, fillers[i], size) == 0 &&
-            (!name[size] || name[size] == '_')) {
+        if (ibf_name_starts(name, fillers[i]) && (!name[size] || name[size] == '_')) {
             const char *rest = name + size + (name[size] != '\0');
             memmove(name, rest, strlen(rest) + 1);
             return true;
@@ -105,14 +102,12 @@ static const char *after_code(const char *text)
 static uint8_t get_state(const json_t *port)
 {
     const char *word = after_code(get_text(port, "state"));
-    if (word && g_ascii_strncasecmp(word, "PORT_", strlen("PORT_")) == 0)
+    if (word && ibf_name_starts(word, "PORT_"))
         word += strlen("PORT_");
     const double code = get_number(port, "state");
-    for (int state = IBF_PORT_STATE_DOWN; state <= IBF_PORT_STATE_ACTIVE; state++) {
-        const char *name = ibf_port_state_name((uint8_t)state);
-        if (code == state || (word && g_ascii_strncasecmp(word, name, strlen(name)) == 0))
+    for (int state = IBF_PORT_STATE_DOWN; state <= IBF_PORT_STATE_ACTIVE; state++)
+        if (code == state || (word && ibf_name_starts(word, ibf_port_state_name((uint8_t)state))))
             return (uint8_t)state;
-    }
     return 0;
 }
 

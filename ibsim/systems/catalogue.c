@@ -101,12 +101,6 @@ bool ibf_catalogue_add_path(IbfCatalogue *catalogue, const char *path, GError **
     return true;
 }
 
-static bool has_extension(const char *path, const char *extension)
-{
-    const char *dot = strrchr(path, '.');
-    return dot && ibf_name_equal(dot + 1, extension);
-}
-
 static void read_ibnl(const IbfCatalogue *catalogue, Definition *definition,
                       const IbfSource *source)
 {
@@ -128,7 +122,7 @@ static bool add_definition(const IbfCatalogue *catalogue, GPtrArray *definitions
     definition->netlists =
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)ibf_netlist_free);
     g_ptr_array_add(definitions, definition);
-    if (!has_extension(source->name, "xml"))
+    if (!ibf_has_extension(source->name, "xml"))
         read_ibnl(catalogue, definition, source);
     else if ((definition->document = ibf_xml_parse(source, &definition->error)))
         definition->names =
@@ -153,7 +147,7 @@ static bool add_files(const IbfCatalogue *catalogue, GPtrArray *definitions, con
     g_autoptr(GPtrArray) files = ibf_folder_list(path, error);
     for (guint i = 0; files && i < files->len; i++) {
         const char *file = files->pdata[i];
-        if ((has_extension(file, "ibnl") || has_extension(file, "xml")) &&
+        if ((ibf_has_extension(file, "ibnl") || ibf_has_extension(file, "xml")) &&
             !add_file(catalogue, definitions, file, error))
             return false;
     }

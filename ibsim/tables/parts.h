@@ -58,15 +58,23 @@ typedef struct {
         *set_of; /* of uint16_t, by LID: its group's place among the sets, or 0 if it is static */
 } IbfRecordGroups;
 
-/* What files that hold no tables tell of them. Each text says where the sign is, or is NULL. */
+typedef enum {
+    IBF_SIGN_LOG_LANES,    /* the log names an engine with lanes */
+    IBF_SIGN_LOG_ADAPTIVE, /* or an adaptive one */
+    IBF_SIGN_CONF_LANES,   /* the same two in the configuration */
+    IBF_SIGN_CONF_ADAPTIVE,
+    IBF_SIGN_ADAPTIVE,
+    IBF_SIGN_PRIVATE_TABLES, /* a .plft file that has rows */
+    IBF_SIGN_UNREAD,         /* a file that has the name of a dump, but could not be read as one */
+    IBF_SIGN_COUNT,
+} IbfSign;
+
+/* What files that hold no tables tell of them. */
 typedef struct {
-    char *log_engines[2], *conf_engines[2]; /* of an engine with lanes, and of an adaptive one */
-    bool has_log;                           /* that names an engine */
-    char *adaptive;
-    char *private_tables; /* the name of a .plft file that has rows */
-    char *unread;         /* a file that has the name of a dump, but could not be read as one */
-    bool turns_lanes;     /* the engine's lanes depend on a packet's ports, as torus-2QoS's do */
-    uint64_t manager;     /* its port's GUID, or 0 */
+    char *where[IBF_SIGN_COUNT]; /* each was seen, or NULL */
+    bool has_log;                /* that names an engine */
+    bool turns_lanes; /* the engine's lanes depend on a packet's ports, as torus-2QoS's do */
+    uint64_t manager; /* its port's GUID, or 0 */
 } IbfSigns;
 
 void ibf_signs_clear(IbfSigns *signs);

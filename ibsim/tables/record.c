@@ -77,7 +77,7 @@ static bool add_source(IbfRecord *record, IbfSource *source, GError **error)
     if (file.kind != IBF_RECORD_UNKNOWN && file.kind != IBF_RECORD_EMPTY)
         return true;
     IbfSigns signs = {0};
-    const bool tells = ibf_signs_read(&signs, source) && !signs.unread;
+    const bool tells = ibf_signs_read(&signs, source) && !signs.where[IBF_SIGN_UNREAD];
     ibf_signs_merge(&record->signs, &signs);
     if (tells || file.kind == IBF_RECORD_EMPTY)
         return true;
@@ -153,16 +153,16 @@ static bool read_tables(IbfRecord *record, const IbfFabric *fabric, const char *
     if (!ibf_record_read_unicast(record, fabric, error))
         return false;
     ibf_record_read_groups(record, fabric);
-    if (record->signs.unread)
+    if (record->signs.where[IBF_SIGN_UNREAD])
         ibf_findings_add(record->findings, IBF_SEVERITY_UNDETERMINED, "file-not-read",
                          "%s has the name of a dump of tables, but is empty or in no known form",
-                         record->signs.unread);
+                         record->signs.where[IBF_SIGN_UNREAD]);
     /* The file maps ports to tables, so it has rows even where every switch has only table 0. */
-    if (record->signs.private_tables && !record->numbers_tables)
+    if (record->signs.where[IBF_SIGN_PRIVATE_TABLES] && !record->numbers_tables)
         ibf_findings_add(record->findings, IBF_SEVERITY_UNDETERMINED, "private-tables",
                          "%s is about private tables (PLFT), and the tables that were read do not "
                          "say which of those they are",
-                         record->signs.private_tables);
+                         record->signs.where[IBF_SIGN_PRIVATE_TABLES]);
     const uint64_t manager = fabric->manager_guid ? fabric->manager_guid : record->signs.manager;
     if (manager)
         record->manager = ibf_record_port(record, manager);
@@ -208,17 +208,6 @@ IbfRouting *ibf_record_routing(const IbfRecord *record, const IbfFabric *fabric,
     routing->manager = record->manager;
     ibf_findings_extend(routing->findings, record->findings);
     return g_steal_pointer(&routing);
-}
-
-IbfRouting *ibf_routing_from_source(const IbfFabric *fabric, const IbfSource *source,
-                                    unsigned threads, GError **error)
-{
-    g_autoptr(IbfRecord) record = new_record(fabric, threads);
-    return add_source(record, ibf_source_wrap(source->name, source->data, source->size, error),
-                      error) &&
-                   read_tables(record, fabric, source->name, error)
-               ? ibf_record_routing(record, fabric, error)
-               : NULL;
 }
 
 IbfRouting *ibf_routing_read(IbfFabric *fabric, const char *const *paths, unsigned threads,

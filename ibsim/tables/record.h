@@ -26,8 +26,3 @@ bool ibf_record_settle_lids(IbfRecord *record, IbfFabric *fabric, IbfPortId sm, 
 /* The routing, for the LIDs that the fabric has. An entry that was not recorded is IBF_NO_ROUTE.
  * What is wrong with the record is among the routing's findings. */
 IbfRouting *ibf_record_routing(const IbfRecord *record, const IbfFabric *fabric, GError **error);
-
-/* The first and last step for one dump in memory, such as a routing program's output. The source
- * is borrowed. */
-IbfRouting *ibf_routing_from_source(const IbfFabric *fabric, const IbfSource *source,
-                                    unsigned threads, GError **error);

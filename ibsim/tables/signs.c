@@ -1,24 +1,22 @@
 /* What OpenSM's log, its configuration and other files beside the tables tell of them. */
+#include "ibsim/base/text/names.h"
 #include "ibsim/formats/dump/sections.h"
 #include "ibsim/tables/parts.h"
 
 enum {
     HEAD_SIZE = 4096,
     MAX_CONF_SIZE = 1 << 20,
-    LANES = 0, /* places in the lists of engines */
-    ADAPTIVE = 1,
 };
 
-static bool is_among(const char *name, const char *const *names)
+static void note_engine(IbfSigns *signs, IbfSign sign, const IbfSource *source, const char *name)
 {
-    for (; *names; names++)
-        if (g_ascii_strcasecmp(name, *names) == 0)
-            return true;
-    return false;
+    g_autofree char *shown = g_utf8_make_valid(name, -1);
+    if (!signs->where[sign])
+        signs->where[sign] = g_strdup_printf("%s names the engine %s", source->name, shown);
 }
 
 /* The list has names between commas or blanks. Those that stock OpenSM lacks are NVIDIA's. */
-static void take_engines(IbfSigns *signs, char **found, const IbfSource *source, IbfScan list)
+static void take_engines(IbfSigns *signs, bool from_log, const IbfSource *source, IbfScan list)
 {
     static const char *const by_sl[] = {"lash", "dfsssp", "nue", NULL};
     static const char *const by_port[] = {"torus-2QoS", "ar_torus", "dfp", "dfp2", "kdor-hc", NULL};
@@ -27,16 +25,12 @@ static void take_engines(IbfSigns *signs, char **found, const IbfSource *source,
     text[strcspn(text, "#")] = '\0';
     g_auto(GStrv) names = g_strsplit_set(text, ", \t\"'", -1);
     for (char **name = names; *name; name++) {
-        signs->turns_lanes |= is_among(*name, by_port);
-        const bool is[] = {
-            [LANES] = is_among(*name, by_sl) || is_among(*name, by_port),
-            [ADAPTIVE] = g_str_has_prefix(*name, "ar_") || is_among(*name, adaptive),
-        };
-        for (size_t i = 0; i < G_N_ELEMENTS(is); i++) {
-            g_autofree char *shown = is[i] ? g_utf8_make_valid(*name, -1) : NULL;
-            if (is[i] && !found[i])
-                found[i] = g_strdup_printf("%s names the engine %s", source->name, shown);
-        }
+        signs->turns_lanes |= ibf_name_is_among(*name, by_port);
+        if (ibf_name_is_among(*name, by_sl) || ibf_name_is_among(*name, by_port))
+            note_engine(signs, from_log ? IBF_SIGN_LOG_LANES : IBF_SIGN_CONF_LANES, source, *name);
+        if (g_str_has_prefix(*name, "ar_") || ibf_name_is_among(*name, adaptive))
+            note_engine(signs, from_log ? IBF_SIGN_LOG_ADAPTIVE : IBF_SIGN_CONF_ADAPTIVE, source,
+                        *name);
     }
 }
 
@@ -58,7 +52,7 @@ static bool read_log(IbfSigns *signs, const IbfSource *source)
     const char *name = last;
     while (name > source->data && g_ascii_isgraph(name[-1]))
         name--;
-    take_engines(signs, signs->log_engines, source, (IbfScan){name, last});
+    take_engines(signs, true, source, (IbfScan){name, last});
     return signs->has_log = true;
 }
 
@@ -72,7 +66,7 @@ static bool read_conf(IbfSigns *signs, const IbfSource *source)
             g_ascii_isspace(*scan.at))
             last = scan;
     if (last.at)
-        take_engines(signs, signs->conf_engines, source, last);
+        take_engines(signs, false, source, last);
     return last.at != NULL;
 }
 
@@ -88,16 +82,15 @@ static void read_manager_row(void *data, const IbfSectionRow *row)
     Database *database = data;
     database->has_rows = true;
     if (row->cells[0])
-        take_engines(database->signs, database->signs->conf_engines, database->source,
-                     ibf_scan_of(row->cells[0]));
+        take_engines(database->signs, false, database->source, ibf_scan_of(row->cells[0]));
 }
 
 static void read_adaptive_row(void *data, const IbfSectionRow *row)
 {
     Database *database = data;
     database->has_rows = true;
-    if (!database->signs->adaptive && g_strcmp0(row->cells[0], "0") != 0)
-        database->signs->adaptive =
+    if (!database->signs->where[IBF_SIGN_ADAPTIVE] && g_strcmp0(row->cells[0], "0") != 0)
+        database->signs->where[IBF_SIGN_ADAPTIVE] =
             g_strdup_printf("%s lists switches under AR_INFO", database->source->name);
 }
 
@@ -144,20 +137,20 @@ bool ibf_signs_read(IbfSigns *signs, const IbfSource *source)
 {
     if (is_named(source, "\\.ar|\\.far|\\.far_flid|\\.plft")) {
         if (has_rows(source) && is_named(source, "\\.plft"))
-            signs->private_tables = g_strdup(source->name);
+            signs->where[IBF_SIGN_PRIVATE_TABLES] = g_strdup(source->name);
         else if (has_rows(source))
-            signs->adaptive = g_strdup_printf("%s is a dump of it", source->name);
+            signs->where[IBF_SIGN_ADAPTIVE] = g_strdup_printf("%s is a dump of it", source->name);
         return true;
     }
     /* A file of lanes with no byte in it is what a failed export leaves. */
     const bool of_lanes = is_named(source, "\\.psl|\\.slvl|sl2vl(\\.dump)?|path-records\\.dump");
     if (of_lanes || is_named(source, "fdbs|fts(\\.dump)?|guid2lid")) {
         if (has_rows(source) || (of_lanes && !source->size))
-            signs->unread = g_strdup(source->name);
+            signs->where[IBF_SIGN_UNREAD] = g_strdup(source->name);
         return true;
     }
     if (is_named(source, "opensm-torus\\.dump")) {
-        take_engines(signs, signs->conf_engines, source, ibf_scan_of("torus-2QoS"));
+        take_engines(signs, false, source, ibf_scan_of("torus-2QoS"));
         return true;
     }
     if (find(source, source->data, HEAD_SIZE, " NodeGUID:"))
@@ -169,48 +162,33 @@ bool ibf_signs_read(IbfSigns *signs, const IbfSource *source)
            (small && read_conf(signs, source));
 }
 
-static void move_text(char **to, char **from)
-{
-    if (!*to)
-        *to = g_steal_pointer(from);
-    g_clear_pointer(from, g_free);
-}
-
 void ibf_signs_merge(IbfSigns *signs, IbfSigns *more)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(signs->log_engines); i++) {
-        move_text(&signs->log_engines[i], &more->log_engines[i]);
-        move_text(&signs->conf_engines[i], &more->conf_engines[i]);
-    }
-    move_text(&signs->adaptive, &more->adaptive);
-    move_text(&signs->private_tables, &more->private_tables);
-    move_text(&signs->unread, &more->unread);
+    for (IbfSign sign = 0; sign < IBF_SIGN_COUNT; sign++)
+        if (!signs->where[sign])
+            signs->where[sign] = g_steal_pointer(&more->where[sign]);
     signs->has_log |= more->has_log;
     signs->turns_lanes |= more->turns_lanes;
     signs->manager = signs->manager ? signs->manager : more->manager;
+    ibf_signs_clear(more);
 }
 
 void ibf_signs_clear(IbfSigns *signs)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(signs->log_engines); i++) {
-        g_free(signs->log_engines[i]);
-        g_free(signs->conf_engines[i]);
-    }
-    g_free(signs->adaptive);
-    g_free(signs->private_tables);
-    g_free(signs->unread);
+    for (IbfSign sign = 0; sign < IBF_SIGN_COUNT; sign++)
+        g_clear_pointer(&signs->where[sign], g_free);
 }
 
 /* A configured engine may have declined the fabric, and the log tells which one ran. */
 const char *ibf_signs_of_lanes(const IbfSigns *signs)
 {
-    return (signs->has_log ? signs->log_engines : signs->conf_engines)[LANES];
+    return signs->where[signs->has_log ? IBF_SIGN_LOG_LANES : IBF_SIGN_CONF_LANES];
 }
 
 /* Adaptive routing may be set up after the engine that the log names, so any sign counts. */
 const char *ibf_signs_of_adaptive(const IbfSigns *signs)
 {
-    return signs->adaptive                ? signs->adaptive
-           : signs->log_engines[ADAPTIVE] ? signs->log_engines[ADAPTIVE]
-                                          : signs->conf_engines[ADAPTIVE];
+    return signs->where[IBF_SIGN_ADAPTIVE]       ? signs->where[IBF_SIGN_ADAPTIVE]
+           : signs->where[IBF_SIGN_LOG_ADAPTIVE] ? signs->where[IBF_SIGN_LOG_ADAPTIVE]
+                                                 : signs->where[IBF_SIGN_CONF_ADAPTIVE];
 }

@@ -223,9 +223,11 @@ static void cut_anywhere(void)
     REQUIRE(right);
     for (size_t size = strlen(TABLE_B); size < sizeof whole; size++) {
         test_context("%zu bytes", size);
-        g_autofree char *bytes = g_memdup2(whole, size);
-        g_autoptr(IbfSource) source = ibf_source_wrap("cut", bytes, size, MUST);
-        g_autoptr(IbfRouting) routing = ibf_routing_from_source(fabric, source, 1, MUST);
+        g_autofree char *text = g_strndup(whole, size);
+        const char *const paths[] = {test_file("cut", text), NULL};
+        g_autoptr(IbfRecord) record = ibf_record_read(fabric, NULL, paths, 1, MUST);
+        REQUIRE(record);
+        g_autoptr(IbfRouting) routing = ibf_record_routing(record, fabric, MUST);
         REQUIRE(routing);
         for (uint32_t column = 0; column < 4; column++) {
             const uint8_t entry = ibf_tables_row(routing->tables, 0)[column];

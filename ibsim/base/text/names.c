@@ -46,6 +46,34 @@ uint32_t ibf_name_index_get(GHashTable *index, const char *name)
     return GPOINTER_TO_UINT(g_hash_table_lookup(index, name)) - 1;
 }
 
+uint32_t ibf_name_index_add(GHashTable *index, const char *name, uint32_t id)
+{
+    const uint32_t earlier = ibf_name_index_get(index, name);
+    if (earlier == UINT32_MAX)
+        ibf_name_index_put(index, name, id);
+    return earlier;
+}
+
+bool ibf_name_is_among(const char *name, const char *const *names)
+{
+    while (*names && !ibf_name_equal(name, *names))
+        names++;
+    return *names != NULL;
+}
+
+bool ibf_name_starts_any(const char *name, const char *const *prefixes)
+{
+    while (*prefixes && !ibf_name_starts(name, *prefixes))
+        prefixes++;
+    return *prefixes != NULL;
+}
+
+bool ibf_has_extension(const char *path, const char *extension)
+{
+    const char *dot = strrchr(path, '.');
+    return dot && ibf_name_equal(dot + 1, extension);
+}
+
 int ibf_name_order(gconstpointer a, gconstpointer b)
 {
     return strverscmp(*(const char *const *)a, *(const char *const *)b);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <ibfab/base.h>
+#include <string.h>
 
 /* A table whose keys are names. */
 GHashTable *ibf_name_table_new(GDestroyNotify free_key, GDestroyNotify free_value);
@@ -10,6 +11,8 @@ GHashTable *ibf_name_table_new(GDestroyNotify free_key, GDestroyNotify free_valu
 void ibf_name_index_put(GHashTable *index, const char *name, uint32_t id);
 uint32_t ibf_name_index_get(GHashTable *index, const char *name);
 
+/* Stores the id unless the name has one. Returns that earlier id, or UINT32_MAX. */
+uint32_t ibf_name_index_add(GHashTable *index, const char *name, uint32_t id);
 /* The same in every run and on every machine. */
 uint64_t ibf_name_hash(const char *name);
 
@@ -17,6 +20,17 @@ static inline bool ibf_name_equal(const char *a, const char *b)
 {
     return g_ascii_strcasecmp(a, b) == 0;
 }
+
+static inline bool ibf_name_starts(const char *name, const char *prefix)
+{
+    return g_ascii_strncasecmp(name, prefix, strlen(prefix)) == 0;
+}
+
+/* The lists of these two end with NULL. */
+bool ibf_name_is_among(const char *name, const char *const *names);
+bool ibf_name_starts_any(const char *name, const char *const *prefixes);
+/* The extension has no dot. */
+bool ibf_has_extension(const char *path, const char *extension);
 
 /* For sorting an array of names, with the numbers in them by value. Here letter case counts. */
 int ibf_name_order(gconstpointer a, gconstpointer b);

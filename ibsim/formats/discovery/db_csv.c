@@ -21,7 +21,7 @@ typedef struct {
 
 /* The sections may come in any order, so ports and cables wait until all nodes are known. */
 typedef struct {
-    IbfDump dump;
+    IbfDump *dump;
     GArray *ports, *labels; /* of Port */
     GArray *cables;
     GHashTable *port_index; /* by node and port number */
@@ -45,7 +45,7 @@ static const char *const node_columns[] = {"NodeGUID",        "NodeType", "NodeD
 
 static void read_node(void *data, const IbfSectionRow *row)
 {
-    IbfDump *dump = &((Reader *)data)->dump;
+    IbfDump *dump = ((Reader *)data)->dump;
     const char *const *cells = row->cells;
     static const IbfNodeKind kinds[] = {IBF_NODE_ADAPTER, IBF_NODE_SWITCH, IBF_NODE_ROUTER};
     const uint32_t type = small_number(cells[1]);
@@ -91,7 +91,7 @@ static void read_port(void *data, const IbfSectionRow *row)
         .state = (uint8_t)small_number(cells[7]),
     };
     if (speeds && !port.rate.speed && port.state > IBF_PORT_STATE_DOWN)
-        ibf_dump_note(&reader->dump, IBF_ODD_UNKNOWN_RATE, row->line,
+        ibf_dump_note(reader->dump, IBF_ODD_UNKNOWN_RATE, row->line,
                       "%s is no speed that ibfab knows, so it is marked unknown", cells[6]);
     g_array_append_val(reader->ports, port);
 }
@@ -114,7 +114,7 @@ static void read_label(void *data, const IbfSectionRow *row)
     Reader *reader = data;
     const Port port = {.node_key = ibf_cell_key(row->cells[0]),
                        .number = small_number(row->cells[1]),
-                       .label = keep_text(&reader->dump, row->cells[2])};
+                       .label = keep_text(reader->dump, row->cells[2])};
     g_array_append_val(reader->labels, port);
 }
 
@@ -133,7 +133,7 @@ static const IbfSection sections[] = {
 
 static Port *find_port(const Reader *reader, uint64_t node_key, uint32_t number)
 {
-    const uint32_t node = ibf_number_index_get(reader->dump.by_guid, node_key);
+    const uint32_t node = ibf_number_index_get(reader->dump->by_guid, node_key);
     const uint32_t index = ibf_number_index_get(reader->port_index, (uint64_t)node << 32 | number);
     return index == IBF_NONE ? NULL : &g_array_index(reader->ports, Port, index);
 }
@@ -142,19 +142,19 @@ static void index_ports(Reader *reader)
 {
     for (guint i = 0; i < reader->ports->len; i++) {
         const Port *port = &g_array_index(reader->ports, Port, i);
-        const uint32_t node = ibf_number_index_get(reader->dump.by_guid, port->node_key);
+        const uint32_t node = ibf_number_index_get(reader->dump->by_guid, port->node_key);
         if (node == IBF_NONE)
             continue;
         ibf_number_index_put(reader->port_index, (uint64_t)node << 32 | port->number, i);
         if (port->number == 0) {
-            ibf_dump_node(&reader->dump, node)->lid = port->lid;
-            ibf_dump_node(&reader->dump, node)->lmc = port->lmc;
+            ibf_dump_node(reader->dump, node)->lid = port->lid;
+            ibf_dump_node(reader->dump, node)->lmc = port->lmc;
         }
     }
-    for (uint32_t index = 0; index < reader->dump.nodes->len; index++) {
-        IbfDumpNode *node = ibf_dump_node(&reader->dump, index);
+    for (uint32_t index = 0; index < reader->dump->nodes->len; index++) {
+        IbfDumpNode *node = ibf_dump_node(reader->dump, index);
         if (node->original != IBF_NONE)
-            node->lid = ibf_dump_node(&reader->dump, node->original)->lid;
+            node->lid = ibf_dump_node(reader->dump, node->original)->lid;
     }
     for (guint i = 0; i < reader->labels->len; i++) {
         const Port *labelled = &g_array_index(reader->labels, Port, i);
@@ -167,7 +167,7 @@ static void index_ports(Reader *reader)
 /* Each end has its own row in PORTS, so a cable is added as both of them see it. */
 static void add_cable(Reader *reader, const Cable *cable)
 {
-    IbfDump *dump = &reader->dump;
+    IbfDump *dump = reader->dump;
     IbfDumpEnd ends[2];
     Port *ports[2], absent = {0};
     for (int side = 0; side < 2; side++) {
@@ -206,7 +206,7 @@ static void add_cable(Reader *reader, const Cable *cable)
 
 static void note_silent_peers(Reader *reader)
 {
-    IbfDump *dump = &reader->dump;
+    IbfDump *dump = reader->dump;
     for (guint i = 0; i < reader->ports->len; i++) {
         const Port *port = &g_array_index(reader->ports, Port, i);
         const uint32_t node = ibf_number_index_get(dump->by_guid, port->node_key);
@@ -219,7 +219,7 @@ static void note_silent_peers(Reader *reader)
 static bool read_sections(Reader *reader, const IbfSource *source, const IbfReadOptions *options,
                           bool needs_links, GError **error)
 {
-    IbfDump *dump = &reader->dump;
+    IbfDump *dump = reader->dump;
     const IbfSectionSummary summary =
         ibf_sections_read(source, sections, reader, &dump->problems, dump->passed_over);
     const char *missing = !(summary.seen & HAS_NODES)   ? "NODES"
@@ -262,12 +262,12 @@ bool ibf_db_csv_read_nodes(IbfFabric *fabric, const IbfSource *source,
     g_autoptr(GArray) labels = g_array_new(FALSE, FALSE, sizeof(Port));
     g_autoptr(GArray) cables = g_array_new(FALSE, FALSE, sizeof(Cable));
     g_autoptr(GHashTable) port_index = ibf_number_table_new();
-    Reader reader = {.ports = ports, .labels = labels, .cables = cables, .port_index = port_index};
-    ibf_dump_init(&reader.dump, fabric, source);
+    g_auto(IbfDump) dump;
+    ibf_dump_init(&dump, fabric, source);
+    Reader reader = {&dump, ports, labels, cables, port_index};
     const bool done = read_sections(&reader, source, options, !nodes, error);
     if (done && nodes)
-        index_nodes(&reader.dump, nodes);
-    ibf_dump_clear(&reader.dump);
+        index_nodes(&dump, nodes);
     return done;
 }
 
@@ -293,4 +293,5 @@ const IbfFormat ibf_format_db_csv = {
     .recognise = recognise,
     .read = read_db_csv,
     .takes_names = true,
+    .is_dump = true,
 };

@@ -12,7 +12,7 @@ enum {
 };
 
 typedef struct {
-    IbfDump dump;
+    IbfDump *dump;
     GPtrArray *far_descriptions; /* by link */
     GArray *guessed;             /* the nodes whose kind no heading tells */
     uint32_t current;            /* the node whose rows follow, or IBF_NONE */
@@ -28,17 +28,9 @@ typedef struct {
     bool down;
 } Row;
 
-static bool is_row(const char *line)
+static bool owns_line(char *line)
 {
-    return strstr(line, "] ==(") != NULL;
-}
-
-static unsigned recognise(IbfText *head, const IbfSource *source G_GNUC_UNUSED)
-{
-    unsigned score = 0;
-    for (char *line; (line = ibf_text_line(head));)
-        score += is_row(line) || ibf_scan(&line, "Switch: 0x");
-    return score;
+    return strstr(line, "] ==(") || ibf_scan(&line, "Switch: 0x");
 }
 
 static char *without_colon(char *text)
@@ -51,7 +43,7 @@ static char *without_colon(char *text)
 
 static bool read_heading(Reader *reader, char *at)
 {
-    IbfDump *dump = &reader->dump;
+    IbfDump *dump = reader->dump;
     char *rest = at;
     uint64_t guid;
     if ((ibf_scan(&rest, "Switch: 0x") || ibf_scan(&rest, "Switch 0x")) &&
@@ -109,12 +101,11 @@ static bool scan_peer(char *at, Row *row)
         return false;
     if (ibf_scan(&at, "[") || ibf_scan(&at, "\""))
         return true;
-    char *close = scan_port(&at, &row->link.far) && ibf_scan(&at, "\"") ? strrchr(at, '"') : NULL;
-    if (!close)
+    char *description = scan_port(&at, &row->link.far) ? ibf_scan_description(&at) : NULL;
+    if (!description)
         return false;
-    *close++ = '\0';
-    row->far_description = g_strstrip(at);
-    char *remark = ibf_scan_between(&close, '(', ')');
+    row->far_description = g_strstrip(description);
+    char *remark = ibf_scan_between(&at, '(', ')');
     row->could_be = remark && *g_strstrip(remark) ? remark : NULL;
     return true;
 }
@@ -127,19 +118,18 @@ static bool scan_row(char *at, Row *row)
     *open = *arrow = '\0';
     if (ibf_scan(&at, "0x") && !ibf_scan_hex(&at, &row->link.near.guid))
         return false;
-    char *close = ibf_scan(&at, "\"") ? strrchr(at, '"') : NULL;
-    if (close) {
-        *close = '\0';
-        row->description = g_strstrip(at);
-        at = close + 1;
-    }
+    char *description = ibf_scan_description(&at);
+    if (description)
+        row->description = g_strstrip(description);
+    else
+        ibf_scan(&at, "\"");
     return scan_port(&at, &row->link.near) && scan_state(open + strlen("==("), row) &&
            scan_peer(arrow + strlen("==>"), row);
 }
 
 static uint32_t guess_node(Reader *reader, uint64_t guid, const char *description)
 {
-    IbfDump *dump = &reader->dump;
+    IbfDump *dump = reader->dump;
     const uint32_t count = dump->nodes->len;
     const uint32_t index = guid ? ibf_dump_node_by_guid(dump, guid, IBF_NODE_ADAPTER)
                                 : ibf_dump_add_node(dump, IBF_NODE_ADAPTER);
@@ -153,7 +143,7 @@ static uint32_t guess_node(Reader *reader, uint64_t guid, const char *descriptio
 /* The node that a row belongs to, or IBF_NONE. */
 static uint32_t find_owner(Reader *reader, const Row *row)
 {
-    IbfDump *dump = &reader->dump;
+    IbfDump *dump = reader->dump;
     const uint64_t guid = row->link.near.guid;
     uint32_t index = reader->current;
     if (row->description && guid) {
@@ -180,7 +170,7 @@ static IbfRate rate_of(IbfDump *dump, const Row *row)
 
 static void read_row(Reader *reader, char *line)
 {
-    IbfDump *dump = &reader->dump;
+    IbfDump *dump = reader->dump;
     Row row = {0};
     if (!scan_row(line, &row)) {
         ibf_dump_damaged(dump, "a port, as in: 7 3[ ] ==( 4X 53.125 Gbps Active/ LinkUp)==> "
@@ -230,7 +220,7 @@ static char *link_key(const IbfDumpEnd *from, const char *from_text, const IbfDu
 /* The peer is the node with a row for the way back; failing that, the one with its LID and name. */
 static void find_peers(Reader *reader)
 {
-    IbfDump *dump = &reader->dump;
+    IbfDump *dump = reader->dump;
     g_autoptr(GHashTable) by_link = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) by_lid = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < dump->links->len; i++) {
@@ -269,12 +259,11 @@ static void find_peers(Reader *reader)
 /* Only a switch has several ports under one GUID or LID, but for the planes of an XDR adapter. */
 static void guess_kinds(Reader *reader)
 {
-    IbfDump *dump = &reader->dump;
+    IbfDump *dump = reader->dump;
     g_autofree uint32_t *some_port = g_new0(uint32_t, dump->nodes->len);
     g_autofree bool *several = g_new0(bool, dump->nodes->len);
     for (guint i = 0; i < 2 * dump->links->len; i++) {
-        const IbfDumpLink *link = ibf_dump_link(dump, i / 2);
-        const IbfDumpEnd *end = i % 2 ? &link->far : &link->near;
+        const IbfDumpEnd *end = ibf_dump_end(dump, i);
         IbfDumpNode *node = ibf_dump_node(dump, end->node);
         node->port_count = MAX(node->port_count, end->number);
         several[end->node] |= some_port[end->node] && some_port[end->node] != end->number;
@@ -307,33 +296,30 @@ static void guess_kinds(Reader *reader)
 static bool read_iblinkinfo(IbfFabric *fabric, const IbfSource *source,
                             const IbfReadOptions *options, GError **error)
 {
+    g_auto(IbfDump) dump;
+    if (!ibf_dump_open(&dump, fabric, source, error))
+        return false;
+    dump.both_ends = dump.port_guids_only = true;
     g_autoptr(GPtrArray) far_descriptions = g_ptr_array_new();
     g_autoptr(GArray) guessed = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    Reader reader = {.far_descriptions = far_descriptions, .guessed = guessed, .current = IBF_NONE};
-    IbfDump *dump = &reader.dump;
-    ibf_dump_init(dump, fabric, source);
-    dump->both_ends = dump->port_guids_only = true;
-    bool done = ibf_text_init(&dump->text, source, error);
-    for (char *line; done && (line = ibf_text_line(&dump->text));) {
+    Reader reader = {&dump, far_descriptions, guessed, .current = IBF_NONE};
+    for (char *line; (line = ibf_text_line(&dump.text));) {
         if (strstr(line, "==("))
             read_row(&reader, line);
         else if (!read_heading(&reader, line))
-            ibf_dump_pass_over(dump, line);
+            ibf_dump_pass_over(&dump, line);
     }
-    if (done) {
-        find_peers(&reader);
-        if (!dump->problems.count)
-            guess_kinds(&reader);
-        done = ibf_dump_build(dump, options, error);
-    }
-    ibf_dump_clear(dump);
-    return done;
+    find_peers(&reader);
+    if (!dump.problems.count)
+        guess_kinds(&reader);
+    return ibf_dump_build(&dump, options, error);
 }
 
 const IbfFormat ibf_format_iblinkinfo = {
     .name = "iblinkinfo",
     .extension = "iblinkinfo",
-    .recognise = recognise,
+    .owns_line = owns_line,
     .read = read_iblinkinfo,
     .takes_names = true,
+    .is_dump = true,
 };

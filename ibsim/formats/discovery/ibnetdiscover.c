@@ -4,6 +4,7 @@
 
 #include "ibsim/base/text/names.h"
 #include "ibsim/formats/dump/dump.h"
+#include "ibsim/systems/arrow.h"
 
 enum {
     GUID_DIGITS = 16,
@@ -11,7 +12,7 @@ enum {
 };
 
 typedef struct {
-    IbfDump dump;
+    IbfDump *dump;
     GHashTable *by_id;   /* the nodes whose ids are no GUIDs */
     IbfDumpNode pending; /* what the lines above a node's header have said */
     uint32_t current;    /* the node whose ports follow, or IBF_NONE */
@@ -44,13 +45,10 @@ static bool is_port_line(char *line)
             (ibf_scan(&line, "]") && !ibf_scan(&line, "+") && !ibf_scan_decimal(&line, &number)));
 }
 
-static unsigned recognise(IbfText *head, const IbfSource *source G_GNUC_UNUSED)
+static bool owns_line(char *line)
 {
-    unsigned score = 0;
-    for (char *line; (line = ibf_text_line(head));)
-        score += is_header(line) || (is_port_line(line) && strchr(line, '"')) ||
-                 ibf_scan(&line, "vendid=") || ibf_scan(&line, "sysimgguid=");
-    return score;
+    return is_header(line) || (is_port_line(line) && strchr(line, '"')) ||
+           ibf_scan(&line, "vendid=") || ibf_scan(&line, "sysimgguid=");
 }
 
 /* Is the id "S-", "H-" or "R-" and a GUID? */
@@ -67,26 +65,14 @@ static uint32_t find_node(Reader *reader, const char *id)
     IbfNodeKind kind;
     uint64_t guid;
     if (parse_id(id, &kind, &guid))
-        return ibf_dump_node_by_guid(&reader->dump, guid, kind);
+        return ibf_dump_node_by_guid(reader->dump, guid, kind);
     uint32_t index = ibf_name_index_get(reader->by_id, id);
     if (index == IBF_NONE) {
-        index = ibf_dump_add_node(&reader->dump, kind);
-        ibf_dump_node(&reader->dump, index)->id = id;
+        index = ibf_dump_add_node(reader->dump, kind);
+        ibf_dump_node(reader->dump, index)->id = id;
         ibf_name_index_put(reader->by_id, id, index);
     }
     return index;
-}
-
-/* The text up to the line's last quote, since a description may hold quotes itself. */
-static char *scan_description(char **at)
-{
-    char *start = ibf_skip_blanks(*at);
-    char *end = *start == '"' ? strrchr(start + 1, '"') : NULL;
-    if (!end)
-        return NULL;
-    *end = '\0';
-    *at = end + 1;
-    return start + 1;
 }
 
 /* "lid 7 lmc 0"; either number may be blank. */
@@ -107,7 +93,7 @@ static void scan_address(char **at, uint32_t *lid, uint32_t *lmc)
 
 static void read_header_comment(IbfDumpNode *node, char *at)
 {
-    const char *description = scan_description(&at);
+    const char *description = ibf_scan_description(&at);
     char *address = strstr(at, " lid ");
     if (address)
         scan_address(&address, &node->lid, &node->lmc);
@@ -127,7 +113,7 @@ static void read_header_comment(IbfDumpNode *node, char *at)
 
 static void read_header(Reader *reader, char *at, IbfNodeKind kind)
 {
-    IbfDump *dump = &reader->dump;
+    IbfDump *dump = reader->dump;
     const IbfDumpNode pending = reader->pending;
     reader->pending = (IbfDumpNode){0};
     reader->current = IBF_NONE;
@@ -168,7 +154,7 @@ static void scan_port_extras(const Reader *reader, char **at, IbfDumpEnd *end)
     const char *second = first ? ibf_scan_between(at, '(', ')') : NULL;
     if (!first)
         return;
-    const bool is_switch = ibf_dump_node(&reader->dump, end->node)->kind == IBF_NODE_SWITCH;
+    const bool is_switch = ibf_dump_node(reader->dump, end->node)->kind == IBF_NODE_SWITCH;
     const bool may_be_label =
         strlen(first) <= MAX_LABEL_DIGITS && (is_switch || reader->has_labels);
     if (second)
@@ -202,14 +188,14 @@ static void read_rate(Reader *reader, char *at, IbfRate *rate)
         const size_t length = digits + (g_ascii_tolower(word[digits]) == 'x');
         char width[8];
         g_strlcpy(width, word, MIN(length + 1, sizeof width));
-        *rate = ibf_dump_rate(&reader->dump, width, word + length);
+        *rate = ibf_dump_rate(reader->dump, width, word + length);
         return;
     }
 }
 
 static void read_port(Reader *reader, char *at)
 {
-    IbfDump *dump = &reader->dump;
+    IbfDump *dump = reader->dump;
     if (reader->current == IBF_NONE) {
         if (!reader->header_failed)
             ibf_problems_add(&dump->problems, dump->text.line,
@@ -237,7 +223,7 @@ static void read_port(Reader *reader, char *at)
     read_rate(reader, at, &link.rate);
     if (comment) {
         scan_address(&comment, &link.near.lid, &link.near.lmc);
-        const char *description = scan_description(&comment);
+        const char *description = ibf_scan_description(&comment);
         IbfDumpNode *peer = ibf_dump_node(dump, link.far.node);
         if (!peer->description && !peer->listed)
             peer->description = description;
@@ -249,8 +235,7 @@ static void read_port(Reader *reader, char *at)
         scan_address(&comment, &link.far.lid, &link.far.lmc);
         read_rate(reader, comment, &link.rate);
     }
-    link.rate.width = link.rate.width ? link.rate.width : reader->usual.width;
-    link.rate.speed = link.rate.speed ? link.rate.speed : reader->usual.speed;
+    link.rate = ibf_rate_or(link.rate, reader->usual);
     ibf_dump_add_link(dump, &link);
 }
 
@@ -263,7 +248,7 @@ static const char *scan_board(Reader *reader, char *at)
             ibf_scan_decimal(&at, &slot) && ibf_scan_word(&at, "Chip") &&
             ibf_scan_decimal(&at, &chip)) {
             g_autofree char *board = g_strdup_printf("%c%u/U%u", word[0], slot, chip);
-            return g_string_chunk_insert(reader->dump.strings, board);
+            return g_string_chunk_insert(reader->dump->strings, board);
         }
     }
     return NULL;
@@ -342,17 +327,16 @@ static void read_line(Reader *reader, char *line)
              *rest != ':')
         read_header(reader, rest, kind);
     else if (is_composition(at))
-        ibf_problems_add(&reader->dump.problems, reader->dump.text.line,
+        ibf_problems_add(&reader->dump->problems, reader->dump->text.line,
                          "ibsim's include, module and @alias lines are not supported; give the "
                          "output of ibnetdiscover on that simulation");
     else if (*at && !read_setting(reader, at) && !read_heading(reader, at))
-        ibf_dump_pass_over(&reader->dump, at);
+        ibf_dump_pass_over(reader->dump, at);
 }
 
 /* A GUID tells what kind of node is missing, and the dump is read as cut short. A name does not. */
-static void check_ids(Reader *reader)
+static void check_ids(IbfDump *dump)
 {
-    IbfDump *dump = &reader->dump;
     bool any_guid = false;
     for (uint32_t index = 0; index < dump->nodes->len; index++) {
         const IbfDumpNode *node = ibf_dump_node(dump, index);
@@ -369,26 +353,24 @@ static void check_ids(Reader *reader)
 static bool read_ibnetdiscover(IbfFabric *fabric, const IbfSource *source,
                                const IbfReadOptions *options, GError **error)
 {
+    g_auto(IbfDump) dump;
+    if (!ibf_dump_open(&dump, fabric, source, error))
+        return false;
     g_autoptr(GHashTable) by_id = g_hash_table_new(g_str_hash, g_str_equal);
-    Reader reader = {.by_id = by_id, .current = IBF_NONE};
-    ibf_dump_init(&reader.dump, fabric, source);
-    bool done = ibf_text_init(&reader.dump.text, source, error);
-    if (done) {
-        for (char *line; (line = ibf_text_line(&reader.dump.text));)
-            read_line(&reader, line);
-        check_ids(&reader);
-        done = ibf_dump_build(&reader.dump, options, error);
-    }
-    ibf_dump_clear(&reader.dump);
-    return done;
+    Reader reader = {.dump = &dump, .by_id = by_id, .current = IBF_NONE};
+    for (char *line; (line = ibf_text_line(&dump.text));)
+        read_line(&reader, line);
+    check_ids(&dump);
+    return ibf_dump_build(&dump, options, error);
 }
 
 const IbfFormat ibf_format_ibnetdiscover = {
     .name = "ibnetdiscover",
     .extension = "net",
-    .recognise = recognise,
+    .owns_line = owns_line,
     .read = read_ibnetdiscover,
     .takes_names = true,
+    .is_dump = true,
     .write = ibf_ibnetdiscover_write,
     .keyed_by_guid = true,
 };

@@ -71,13 +71,10 @@ static bool scan_group(char **at, Group *group)
     return false;
 }
 
-static unsigned recognise(IbfText *head, const IbfSource *source G_GNUC_UNUSED)
+static bool owns_line(char *line)
 {
-    unsigned score = 0;
     IbfNodeKind kind;
-    for (char *line; (line = ibf_text_line(head));)
-        score += scan_kind(&line, &kind) && (ibf_scan(&line, "Ports:") || ibf_scan(&line, "-SM"));
-    return score;
+    return scan_kind(&line, &kind) && (ibf_scan(&line, "Ports:") || ibf_scan(&line, "-SM"));
 }
 
 static IbfDumpEnd take_group(IbfDump *dump, const Group *group, bool is_near)
@@ -165,8 +162,7 @@ static bool read_lst(IbfFabric *fabric, const IbfSource *source, const IbfReadOp
                      GError **error)
 {
     g_auto(IbfDump) dump;
-    ibf_dump_init(&dump, fabric, source);
-    if (!ibf_text_init(&dump.text, source, error))
+    if (!ibf_dump_open(&dump, fabric, source, error))
         return false;
     for (char *line; (line = ibf_text_line(&dump.text));) {
         if (*ibf_skip_blanks(line) == '{' || strstr(line, "NodeGUID:"))
@@ -246,9 +242,10 @@ static bool write_lst(const IbfFabric *fabric, FILE *stream, IbfFindings *losses
 const IbfFormat ibf_format_lst = {
     .name = "lst",
     .extension = "lst",
-    .recognise = recognise,
+    .owns_line = owns_line,
     .read = read_lst,
     .takes_names = true,
+    .is_dump = true,
     .write = write_lst,
     .needs_lids = true,
     .keyed_by_guid = true,

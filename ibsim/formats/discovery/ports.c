@@ -23,14 +23,11 @@ static bool scan_end(char **at, IbfNodeKind *kind, IbfDumpEnd *end)
     return ibf_scan_decimal(at, &end->number) && scan_guid(at, &end->guid);
 }
 
-static unsigned recognise(IbfText *head, const IbfSource *source G_GNUC_UNUSED)
+static bool owns_line(char *line)
 {
-    unsigned score = 0;
     IbfNodeKind kind;
     IbfDumpEnd end;
-    for (char *line; (line = ibf_text_line(head));)
-        score += scan_end(&line, &kind, &end);
-    return score;
+    return scan_end(&line, &kind, &end);
 }
 
 static char *unquote(char *text)
@@ -106,10 +103,9 @@ static bool read_ports(IbfFabric *fabric, const IbfSource *source, const IbfRead
                        GError **error)
 {
     g_auto(IbfDump) dump;
-    ibf_dump_init(&dump, fabric, source);
-    dump.both_ends = dump.port_guids_only = true;
-    if (!ibf_text_init(&dump.text, source, error))
+    if (!ibf_dump_open(&dump, fabric, source, error))
         return false;
+    dump.both_ends = dump.port_guids_only = true;
     for (char *line; (line = ibf_text_line(&dump.text));) {
         char *rest = line;
         IbfNodeKind kind;
@@ -128,7 +124,8 @@ static bool read_ports(IbfFabric *fabric, const IbfSource *source, const IbfRead
 const IbfFormat ibf_format_ports = {
     .name = "ibnetdiscover-p",
     .extension = "ports",
-    .recognise = recognise,
+    .owns_line = owns_line,
     .read = read_ports,
     .takes_names = true,
+    .is_dump = true,
 };

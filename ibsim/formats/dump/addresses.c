@@ -20,11 +20,8 @@ static void check_guids(IbfDump *dump)
     g_autofree bool *made_up = g_new(bool, fabric->port_count);
     for (IbfPortId port = 0; port < fabric->port_count; port++)
         made_up[port] = fabric->ports[port].number || ibf_port_node(fabric, port)->guid_made_up;
-    for (guint i = 0; i < dump->links->len; i++) {
-        const IbfDumpLink *link = ibf_dump_link(dump, i);
-        made_up[ibf_dump_port(dump, &link->near)] &= !link->near.guid;
-        made_up[ibf_dump_port(dump, &link->far)] &= !link->far.guid;
-    }
+    for (guint i = 0; i < 2 * dump->links->len; i++)
+        made_up[ibf_dump_port(dump, ibf_dump_end(dump, i))] &= !ibf_dump_end(dump, i)->guid;
     g_autoptr(GArray) shared = ibf_fabric_find_shared_guids(fabric, true, made_up);
     for (guint i = 0; i < shared->len; i++) {
         const IbfSharedGuid *pair = &g_array_index(shared, IbfSharedGuid, i);

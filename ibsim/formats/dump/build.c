@@ -1,4 +1,5 @@
 /* From a dump's records to a fabric. */
+#include "ibsim/base/text/names.h"
 #include "ibsim/formats/dump/description.h"
 #include "ibsim/formats/dump/steps.h"
 
@@ -8,23 +9,17 @@ enum {
     AGGREGATION_DEVICE = 0xCF09,
 };
 
-static void fit_end(IbfDump *dump, const IbfDumpEnd *end, uint32_t line, uint32_t *highest)
-{
-    const IbfDumpNode *node = ibf_dump_node(dump, end->node);
-    if (node->port_count && end->number > node->port_count)
-        ibf_problems_add(&dump->problems, line,
-                         "there is no port %u: line %u gives that node %u port%s", end->number,
-                         node->line, node->port_count, node->port_count > 1 ? "s" : "");
-    highest[end->node] = MAX(highest[end->node], end->number);
-}
-
 static void count_ports(IbfDump *dump)
 {
     g_autofree uint32_t *highest = g_new0(uint32_t, dump->nodes->len);
-    for (guint i = 0; i < dump->links->len; i++) {
-        const IbfDumpLink *link = ibf_dump_link(dump, i);
-        fit_end(dump, &link->near, link->line, highest);
-        fit_end(dump, &link->far, link->line, highest);
+    for (guint i = 0; i < 2 * dump->links->len; i++) {
+        const IbfDumpEnd *end = ibf_dump_end(dump, i);
+        const IbfDumpNode *node = ibf_dump_node(dump, end->node);
+        if (node->port_count && end->number > node->port_count)
+            ibf_problems_add(&dump->problems, ibf_dump_link(dump, i / 2)->line,
+                             "there is no port %u: line %u gives that node %s", end->number,
+                             node->line, ibf_counted(node->port_count, "port").text);
+        highest[end->node] = MAX(highest[end->node], end->number);
     }
     for (uint32_t index = 0; index < dump->nodes->len; index++) {
         IbfDumpNode *node = ibf_dump_node(dump, index);
@@ -144,11 +139,6 @@ static void note_link(IbfDump *dump, IbfOddity kind, const IbfDumpLink *link, co
     json_array_append_new(ports, json_string(far));
 }
 
-static bool differs(uint8_t stated, uint8_t taken)
-{
-    return stated && stated != taken;
-}
-
 static void check_link(const Linking *linking, uint32_t index)
 {
     IbfDump *dump = linking->dump;
@@ -167,8 +157,8 @@ static void check_link(const Linking *linking, uint32_t index)
         note_link(dump, IBF_ODD_CONFLICT, link, what);
         return;
     }
-    if (differs(link->rate.width, port->rate.width) ||
-        differs(link->rate.speed, port->rate.speed)) {
+    if ((link->rate.width && link->rate.width != port->rate.width) ||
+        (link->rate.speed && link->rate.speed != port->rate.speed)) {
         g_autofree char *what =
             g_strdup_printf("is %s here, but %s at its other end, which is taken",
                             ibf_rate_name(link->rate).text, ibf_rate_name(port->rate).text);

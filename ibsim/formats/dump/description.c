@@ -7,15 +7,10 @@
 #define AGGREGATION_TEXT "Mellanox Technologies Aggregation Node"
 #define DIGITS "0123456789"
 
-static bool starts_with(const char *text, const char *prefix)
-{
-    return g_ascii_strncasecmp(text, prefix, strlen(prefix)) == 0;
-}
-
 /* Does the word at text consist of this prefix and a number? */
 static bool is_numbered(const char *text, const char *prefix)
 {
-    if (!starts_with(text, prefix))
+    if (!ibf_name_starts(text, prefix))
         return false;
     const char *number = text + strlen(prefix);
     const size_t digits = strspn(number, DIGITS);
@@ -25,26 +20,21 @@ static bool is_numbered(const char *text, const char *prefix)
 /* Linux's names for RDMA devices. Any word would not do: "rack1 node7" is no host and device. */
 static bool is_device(const char *word, size_t length)
 {
-    static const char *const drivers[] = {"mlx",   "mthca", "qib",  "hfi",  "ib",
-                                          "ipath", "ehca",  "roce", "bnxt", "hca"};
-    for (size_t i = 0; length && i < G_N_ELEMENTS(drivers); i++)
-        if (starts_with(word, drivers[i]) && strcspn(word, DIGITS) < length)
-            return true;
-    return false;
+    static const char *const drivers[] = {"mlx",  "mthca", "qib",  "hfi", "ib", "ipath",
+                                          "ehca", "roce",  "bnxt", "hca", NULL};
+    return strcspn(word, DIGITS) < length && ibf_name_starts_any(word, drivers);
 }
 
 static bool is_factory_text(const char *text)
 {
-    static const char *const whole[] = {"", "QLogic Infiniband HCA", "Infiniband HCA"};
-    for (size_t i = 0; i < G_N_ELEMENTS(whole); i++)
-        if (ibf_name_equal(text, whole[i]))
-            return true;
-    return (is_numbered(text, "MT") && strchr(text, ' ')) || strstr(text, "Mellanox Technologies");
+    static const char *const whole[] = {"", "QLogic Infiniband HCA", "Infiniband HCA", NULL};
+    return ibf_name_is_among(text, whole) || (is_numbered(text, "MT") && strchr(text, ' ')) ||
+           strstr(text, "Mellanox Technologies");
 }
 
 static bool is_unset_host(const char *host)
 {
-    return ibf_name_equal(host, "localhost") || starts_with(host, "localhost.") ||
+    return ibf_name_equal(host, "localhost") || ibf_name_starts(host, "localhost.") ||
            ibf_name_equal(host, "(none)") || ibf_name_equal(host, "@");
 }
 
@@ -65,7 +55,7 @@ static char *tidy_copy(const char *text, GStringChunk *strings)
 /* "MF0;name:MODEL/L07/U2" */
 static bool parse_managed(char *text, IbfDescription *parts)
 {
-    char *colon = starts_with(text, "MF0;") ? strrchr(text, ':') : NULL;
+    char *colon = ibf_name_starts(text, "MF0;") ? strrchr(text, ':') : NULL;
     if (!colon || colon == text + strlen("MF0;"))
         return false;
     *colon = '\0';

@@ -47,6 +47,12 @@ void ibf_dump_init(IbfDump *dump, IbfFabric *fabric, const IbfSource *source)
     };
 }
 
+bool ibf_dump_open(IbfDump *dump, IbfFabric *fabric, const IbfSource *source, GError **error)
+{
+    ibf_dump_init(dump, fabric, source);
+    return ibf_text_init(&dump->text, source, error);
+}
+
 void ibf_dump_clear(IbfDump *dump)
 {
     for (IbfOddTally *tally = dump->oddities; tally < dump->oddities + IBF_ODD_KINDS; tally++) {
@@ -61,6 +67,17 @@ void ibf_dump_clear(IbfDump *dump)
     g_array_unref(dump->nodes);
     ibf_problems_clear(&dump->problems);
     ibf_text_clear(&dump->text);
+}
+
+char *ibf_scan_description(char **at)
+{
+    char *start = ibf_skip_blanks(*at);
+    char *end = *start == '"' ? strrchr(start + 1, '"') : NULL;
+    if (!end)
+        return NULL;
+    *end = '\0';
+    *at = end + 1;
+    return start + 1;
 }
 
 uint32_t ibf_dump_add_node(IbfDump *dump, IbfNodeKind kind)

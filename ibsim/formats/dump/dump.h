@@ -100,6 +100,8 @@ typedef struct {
 } IbfDump;
 
 void ibf_dump_init(IbfDump *dump, IbfFabric *fabric, const IbfSource *source);
+/* The same, for a dump that is read by lines. It needs clearing even if this fails. */
+bool ibf_dump_open(IbfDump *dump, IbfFabric *fabric, const IbfSource *source, GError **error);
 void ibf_dump_clear(IbfDump *dump);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(IbfDump, ibf_dump_clear)
 
@@ -111,6 +113,13 @@ static inline IbfDumpNode *ibf_dump_node(const IbfDump *dump, uint32_t index)
 static inline IbfDumpLink *ibf_dump_link(const IbfDump *dump, uint32_t index)
 {
     return &g_array_index(dump->links, IbfDumpLink, index);
+}
+
+/* Link i has the ends 2i, its near one, and 2i + 1. So index ^ 1 is the other end. */
+static inline IbfDumpEnd *ibf_dump_end(const IbfDump *dump, uint32_t index)
+{
+    IbfDumpLink *link = ibf_dump_link(dump, index / 2);
+    return index % 2 ? &link->far : &link->near;
 }
 
 typedef struct {
@@ -126,6 +135,10 @@ static inline bool ibf_scan_kind(char **at, const IbfKindTag *tags, IbfNodeKind 
     *kind = tags->kind;
     return tags->word != NULL;
 }
+
+/* Cuts out the text up to the line's last quote, since a description may hold quotes itself.
+ * Returns NULL if there is none. */
+char *ibf_scan_description(char **at);
 
 /* These add a node at the current line, which moves the records of the others. */
 uint32_t ibf_dump_add_node(IbfDump *dump, IbfNodeKind kind);

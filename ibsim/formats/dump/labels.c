@@ -17,7 +17,7 @@ static void start_label(Labelling *labelling, const IbfNode *node, bool by_board
     g_string_truncate(labelling->text, 0);
     if (node->kind == IBF_NODE_SWITCH && labelling->switch_counts[node->system] == 1)
         return;
-    const char *chip = node->name + strlen(labelling->fabric->systems[node->system].name) + 1;
+    const char *chip = ibf_chip_name(labelling->fabric, node);
     const char *slash = by_board ? strrchr(chip, '/') : NULL;
     g_string_append_len(labelling->text, chip, slash ? slash - chip : -1);
     g_string_append_c(labelling->text, '/');
@@ -80,12 +80,10 @@ void ibf_dump_label_ports(IbfDump *dump)
     Labelling labelling = {fabric, switch_counts, labelled, text, {0}};
     for (IbfNodeId id = 0; id < fabric->node_count; id++)
         switch_counts[fabric->nodes[id].system] += fabric->nodes[id].kind == IBF_NODE_SWITCH;
-    for (guint i = 0; i < dump->links->len; i++) {
-        const IbfDumpLink *link = ibf_dump_link(dump, i);
-        if (link->near.label || link->near.external)
-            use_recorded(&labelling, &link->near, ibf_dump_port(dump, &link->near));
-        if (link->far.label || link->far.external)
-            use_recorded(&labelling, &link->far, ibf_dump_port(dump, &link->far));
+    for (guint i = 0; i < 2 * dump->links->len; i++) {
+        const IbfDumpEnd *end = ibf_dump_end(dump, i);
+        if (end->label || end->external)
+            use_recorded(&labelling, end, ibf_dump_port(dump, end));
     }
     /* Beside recorded labels, "P7" for port 7 could be the label of another port. */
     for (IbfNodeId id = 0; id < fabric->node_count; id++)

@@ -18,12 +18,10 @@ static uint32_t identity(const IbfDump *dump, uint32_t index)
 
 static void follow_merges(IbfDump *dump)
 {
-    for (guint i = 0; i < dump->links->len; i++) {
-        IbfDumpLink *link = ibf_dump_link(dump, i);
-        uint32_t *const ends[] = {&link->near.node, &link->far.node};
-        for (size_t side = 0; side < G_N_ELEMENTS(ends); side++)
-            while (ibf_dump_node(dump, *ends[side])->same_as != IBF_NONE)
-                *ends[side] = ibf_dump_node(dump, *ends[side])->same_as;
+    for (guint i = 0; i < 2 * dump->links->len; i++) {
+        IbfDumpEnd *end = ibf_dump_end(dump, i);
+        while (ibf_dump_node(dump, end->node)->same_as != IBF_NONE)
+            end->node = ibf_dump_node(dump, end->node)->same_as;
     }
 }
 
@@ -77,11 +75,8 @@ static void choose_among_twins(IbfDump *dump)
 static void join_adapter_ports(IbfDump *dump)
 {
     g_autofree uint32_t *numbers = g_new0(uint32_t, dump->nodes->len); /* as a mask */
-    for (guint i = 0; i < dump->links->len; i++) {
-        const IbfDumpLink *link = ibf_dump_link(dump, i);
-        numbers[link->near.node] |= 1U << MIN(link->near.number, 31);
-        numbers[link->far.node] |= 1U << MIN(link->far.number, 31);
-    }
+    for (guint i = 0; i < 2 * dump->links->len; i++)
+        numbers[ibf_dump_end(dump, i)->node] |= 1U << MIN(ibf_dump_end(dump, i)->number, 31);
     g_autoptr(GHashTable) firsts = ibf_name_table_new(NULL, NULL);
     g_autofree bool *joined = g_new0(bool, dump->nodes->len);
     g_autofree bool *clashes = g_new0(bool, dump->nodes->len);
@@ -93,11 +88,9 @@ static void join_adapter_ports(IbfDump *dump)
             ibf_description_parse(node->description, node->kind, dump->strings);
         if (!parts.groups || !parts.chip)
             continue;
-        node->same_as = ibf_name_index_get(firsts, node->description);
-        if (node->same_as == IBF_NONE) {
-            ibf_name_index_put(firsts, node->description, index);
+        node->same_as = ibf_name_index_add(firsts, node->description, index);
+        if (node->same_as == IBF_NONE)
             continue;
-        }
         joined[index] = true;
         clashes[node->same_as] |= (numbers[node->same_as] & numbers[index]) != 0;
         numbers[node->same_as] |= numbers[index];

@@ -59,10 +59,8 @@ static bool rename_by_port(IbfDump *dump, const IbfDumpEnd *end, GHashTable *nam
 static bool rename_all(IbfDump *dump, GHashTable *names)
 {
     bool any = false;
-    for (guint i = 0; dump->port_guids_only && i < dump->links->len; i++) {
-        any |= rename_by_port(dump, &ibf_dump_link(dump, i)->near, names);
-        any |= rename_by_port(dump, &ibf_dump_link(dump, i)->far, names);
-    }
+    for (guint i = 0; dump->port_guids_only && i < 2 * dump->links->len; i++)
+        any |= rename_by_port(dump, ibf_dump_end(dump, i), names);
     for (uint32_t index = 0; index < dump->nodes->len; index++)
         any |= rename_node(dump, index, ibf_dump_node(dump, index)->guid, names);
     return any;

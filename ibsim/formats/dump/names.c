@@ -56,16 +56,8 @@ static void distrust_shared_names(Naming *naming)
 /* The first node seen with this key; 0 is no key. */
 static uint32_t first_with(GHashTable *index, uint64_t key, uint32_t box)
 {
-    const uint32_t first = key ? ibf_number_index_get(index, key) : box;
-    if (first != IBF_NONE)
-        return first;
-    ibf_number_index_put(index, key, box);
-    return box;
-}
-
-static size_t first_word_length(const char *name)
-{
-    return strcspn(name, " ");
+    const uint32_t first = key ? ibf_number_index_add(index, key, box) : IBF_NONE;
+    return first != IBF_NONE ? first : box;
 }
 
 /* Switches that were given unrelated names keep them, even if they share a system GUID. */
@@ -75,8 +67,7 @@ static uint64_t box_key(Naming *naming, uint32_t index)
     const IbfDescription *parts = &naming->members[index].parts;
     if (node->kind != IBF_NODE_SWITCH || !node->system_guid || !parts->system || parts->groups)
         return node->system_guid;
-    g_string_truncate(g_string_assign(naming->scratch, parts->system),
-                      first_word_length(parts->system));
+    g_string_truncate(g_string_assign(naming->scratch, parts->system), strcspn(parts->system, " "));
     return node->system_guid ^ ibf_name_hash(naming->scratch->str);
 }
 
@@ -95,11 +86,9 @@ static void group(Naming *naming, bool switches)
             if ((node->kind == IBF_NODE_SWITCH) != switches || member->parts.groups != named ||
                 node->kind == IBF_NODE_AGGREGATION)
                 continue;
-            uint32_t box = named ? ibf_name_index_get(by_name, member->parts.system) : IBF_NONE;
-            if (box == IBF_NONE && named)
-                ibf_name_index_put(by_name, member->parts.system, index);
-            if (box == IBF_NONE)
-                box = index;
+            const uint32_t namesake =
+                named ? ibf_name_index_add(by_name, member->parts.system, index) : IBF_NONE;
+            const uint32_t box = namesake != IBF_NONE ? namesake : index;
             const uint32_t other = switches && node->chassis
                                        ? first_with(by_chassis, node->chassis, box)
                                        : first_with(by_guid, box_key(naming, index), box);
@@ -136,7 +125,7 @@ static void name_chips(Naming *naming)
         if (!ibf_dump_node(naming->dump, index)->board)
             parts->chip = space ? space + 1 : parts->system;
         parts->system = g_string_chunk_insert_len(naming->dump->strings, parts->system,
-                                                  (gssize)first_word_length(parts->system));
+                                                  (gssize)strcspn(parts->system, " "));
     }
 }
 
@@ -144,13 +133,11 @@ static void name_chips(Naming *naming)
 static void house_aggregation_nodes(Naming *naming)
 {
     const IbfDump *dump = naming->dump;
-    for (guint i = 0; i < dump->links->len; i++) {
-        const IbfDumpLink *link = ibf_dump_link(dump, i);
-        const uint32_t ends[] = {link->near.node, link->far.node};
-        for (int side = 0; side < 2; side++)
-            if (ibf_dump_node(dump, ends[side])->kind == IBF_NODE_AGGREGATION &&
-                ibf_dump_node(dump, ends[!side])->kind == IBF_NODE_SWITCH)
-                naming->members[ends[side]].box = naming->members[ends[!side]].box;
+    for (guint i = 0; i < 2 * dump->links->len; i++) {
+        const uint32_t node = ibf_dump_end(dump, i)->node, peer = ibf_dump_end(dump, i ^ 1)->node;
+        if (ibf_dump_node(dump, node)->kind == IBF_NODE_AGGREGATION &&
+            ibf_dump_node(dump, peer)->kind == IBF_NODE_SWITCH)
+            naming->members[node].box = naming->members[peer].box;
     }
 }
 
@@ -249,10 +236,8 @@ static bool make_all(Naming *naming, GError **error)
     for (guint i = 0; i < naming->order->len; i++) {
         const uint32_t index = node_at(naming, i), box = naming->members[index].box;
         const char *name = box == index ? wanted_name(naming, box) : NULL;
-        if (name) {
-            const uint32_t before = ibf_name_index_get(uses, name);
-            ibf_name_index_put(uses, name, before == IBF_NONE ? 1 : before + 1);
-        }
+        if (name && ibf_name_index_add(uses, name, 1) != IBF_NONE)
+            ibf_name_index_put(uses, name, ibf_name_index_get(uses, name) + 1);
         const char *chip = stated_chip(naming, index);
         uint32_t number;
         if (chip && chip[0] == 'U' && ibf_parse_decimal(chip + 1, UINT32_MAX, &number))

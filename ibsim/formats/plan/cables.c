@@ -33,17 +33,13 @@ static bool is_plug(const char *word)
     return is_name(word) && strpbrk(word, "0123456789");
 }
 
-static unsigned recognise(IbfText *head, const IbfSource *source G_GNUC_UNUSED)
+static bool owns_line(char *line)
 {
-    unsigned score = 0;
     char *words[CABLE_WORDS];
-    for (char *line; (line = ibf_text_line(head));) {
-        const size_t count = split_cable(line, words);
-        score += count >= CABLE_WORDS && count <= CABLE_WORDS + MAX_SPARE_WORDS &&
-                 g_ascii_isalpha(words[0][0]) && is_name(words[0]) && !ibf_is_arrow(words[1]) &&
-                 is_plug(words[2]) && g_ascii_isalpha(words[3][0]) && is_plug(words[5]);
-    }
-    return score;
+    const size_t count = split_cable(line, words);
+    return count >= CABLE_WORDS && count <= CABLE_WORDS + MAX_SPARE_WORDS &&
+           g_ascii_isalpha(words[0][0]) && is_name(words[0]) && !ibf_is_arrow(words[1]) &&
+           is_plug(words[2]) && g_ascii_isalpha(words[3][0]) && is_plug(words[5]);
 }
 
 void ibf_cables_parse(IbfPlan *plan)
@@ -103,7 +99,7 @@ static bool write_cables(const IbfFabric *fabric, FILE *stream, IbfFindings *los
 const IbfFormat ibf_format_cables = {
     .name = "cables",
     .extension = "cables",
-    .recognise = recognise,
+    .owns_line = owns_line,
     .read = read_cables,
     .write = write_cables,
 };

@@ -19,15 +19,15 @@ static IbfRate old_rate(IbfRate rate)
 
 void ibf_ibdm_advise(const IbfBoxes *boxes, IbfFindings *losses)
 {
-    static const char *const later[] = {"SW_", "HCA_", "MQM", "QM", "MSB", "SB7", "Q3", "MTS400"};
+    static const char *const later[] = {"SW_", "HCA_", "MQM",    "QM", "MSB",
+                                        "SB7", "Q3",   "MTS400", NULL};
     bool is_late = false;
     for (guint i = 0; i < boxes->cables->len && !is_late; i++) {
         const IbfBoxCable *cable = &g_array_index(boxes->cables, IbfBoxCable, i);
         is_late = !cable->rate.assumed && ibf_rates_clash(cable->rate, old_rate(cable->rate));
     }
     for (guint i = 0; i < boxes->boxes->len && !is_late; i++)
-        for (size_t k = 0; k < G_N_ELEMENTS(later); k++)
-            is_late |= !g_ascii_strncasecmp(ibf_box(boxes, i)->type, later[k], strlen(later[k]));
+        is_late = ibf_name_starts_any(ibf_box(boxes, i)->type, later);
     if (is_late)
         ibf_findings_add(losses, IBF_SEVERITY_NOTE, "not-for-ibdm",
                          "ibdm 1.5.7 lacks some of these types or rates; "

@@ -17,13 +17,10 @@ typedef struct {
     bool has_header;
 } Reader;
 
-static unsigned recognise(IbfText *head, const IbfSource *source G_GNUC_UNUSED)
+static bool owns_line(char *line)
 {
-    unsigned score = 0;
     char *words[LINK_WORDS];
-    for (char *line; (line = ibf_text_line(head));)
-        score += ibf_split_words(line, words, LINK_WORDS) == LINK_WORDS && ibf_is_arrow(words[1]);
-    return score;
+    return ibf_split_words(line, words, LINK_WORDS) == LINK_WORDS && ibf_is_arrow(words[1]);
 }
 
 static void add_cable(Reader *reader, char **words)
@@ -119,7 +116,7 @@ static bool write_topo(const IbfFabric *fabric, FILE *stream, IbfFindings *losse
 const IbfFormat ibf_format_topo = {
     .name = "topo",
     .extension = "topo",
-    .recognise = recognise,
+    .owns_line = owns_line,
     .read = read_topo,
     .write = write_topo,
 };

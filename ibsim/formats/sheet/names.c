@@ -225,14 +225,11 @@ static void add_devices(IbfSheet *sheet, const Place *places)
     for (size_t i = 0; i < 2 * (size_t)sheet->rows->len; i++) {
         const IbfRowMention mention = {places[i].device,
                                        g_array_index(sheet->rows, IbfRowCable, i / 2).line};
-        const uint32_t known = ibf_name_index_get(index, mention.device);
-        if (known == IBF_NONE) {
-            ibf_name_index_put(index, mention.device, mentions->len);
+        const uint32_t known = ibf_name_index_add(index, mention.device, mentions->len);
+        if (known == IBF_NONE)
             g_array_append_val(mentions, mention);
-        } else if (strcmp(mention.device, g_array_index(mentions, IbfRowMention, known).device) >
-                   0) {
+        else if (strcmp(mention.device, g_array_index(mentions, IbfRowMention, known).device) > 0)
             g_array_index(mentions, IbfRowMention, known).device = mention.device;
-        }
     }
     g_array_sort(mentions, compare_mentions);
     for (guint i = 0; i < mentions->len; i++) {

@@ -57,11 +57,6 @@ void ibf_sheet_free(IbfSheet *sheet)
     g_free(sheet);
 }
 
-IbfProblems *ibf_sheet_problems(IbfSheet *sheet)
-{
-    return &sheet->plan.problems;
-}
-
 #define BLAME(sheet, ...)                                                                          \
     ibf_problems_add(&(sheet)->plan.problems, (sheet)->plan.text.line, __VA_ARGS__)
 
@@ -271,25 +266,18 @@ static void read_cable(IbfSheet *sheet, Row row)
     g_array_append_val(sheet->rows, cable);
 }
 
-static bool starts_with_any(const char *text, const char *const *words)
-{
-    for (; *text && *words; words++)
-        if (g_ascii_strncasecmp(text, *words, strlen(*words)) == 0)
-            return true;
-    return false;
-}
-
 static bool is_other_network(const IbfSheet *sheet, Row row)
 {
     static const char *const purposes[] = {"eth",  "power", "serial", "console", "oob",
                                            "ipmi", "bmc",   "roce",   "nvlink",  NULL};
     static const char *const ours[] = {"ib", "infiniband", "ipoib", NULL};
     const char *protocol = optional_cell(row, sheet->columns.protocol);
+    const char *purpose = cell_at(row, sheet->columns.purpose);
     const char *speed = cell_at(row, sheet->columns.speed);
     IbfRate rate;
-    return starts_with_any(cell_at(row, sheet->columns.purpose), purposes) ||
-           strcasestr(speed, "GbE") || starts_with_any(speed, purposes) ||
-           (*protocol && !starts_with_any(protocol, ours) && !strstr(protocol, "IB") &&
+    return (*purpose && ibf_name_starts_any(purpose, purposes)) || strcasestr(speed, "GbE") ||
+           (*speed && ibf_name_starts_any(speed, purposes)) ||
+           (*protocol && !ibf_name_starts_any(protocol, ours) && !strstr(protocol, "IB") &&
             ibf_cell_is_sound(protocol, IBF_CELL_NAME) &&
             !ibf_rate_parse_link(protocol, IBF_SPEED_UNKNOWN, &rate));
 }
@@ -299,7 +287,8 @@ static bool is_other_network(const IbfSheet *sheet, Row row)
 static void clear_absent_ends(const IbfSheet *sheet, Row row)
 {
     static const char *const down[] = {"down", "disabled", "disconnected", "polling", NULL};
-    const bool is_down = starts_with_any(cell_at(row, sheet->columns.state), down);
+    const char *state = cell_at(row, sheet->columns.state);
+    const bool is_down = *state && ibf_name_starts_any(state, down);
     for (int side = 0; side < 2; side++) {
         const int columns[] = {cable_column(sheet, 2 * side), cable_column(sheet, 2 * side + 1)};
         unsigned blank = 0, absent = 0;

@@ -5,6 +5,7 @@
 #include <ibfab/read.h>
 
 #include "ibsim/base/error.h"
+#include "ibsim/formats/plan/boxes.h"
 
 typedef struct IbfSheet IbfSheet;
 
@@ -12,8 +13,6 @@ typedef struct IbfSheet IbfSheet;
 IbfSheet *ibf_sheet_new(IbfFabric *fabric, IbfCatalogue *catalogue, const char *file);
 void ibf_sheet_free(IbfSheet *sheet);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(IbfSheet, ibf_sheet_free)
-
-IbfProblems *ibf_sheet_problems(IbfSheet *sheet);
 
 /* The cells are UTF-8, and are tidied in place. */
 void ibf_sheet_add_row(IbfSheet *sheet, char **cells, size_t count, uint32_t line);
@@ -30,7 +29,6 @@ enum {
     IBF_SHEET_COLUMNS = 8
 };
 
-/* Calls `row` for the header, with number 0, and for each cable. The first cell is the number. */
-void ibf_sheet_write(const IbfFabric *fabric, IbfFindings *losses,
-                     void (*row)(void *context, uint32_t number, const char *const *cells),
-                     void *context);
+/* The cells of the header and of a row for each cable, row by row. A row's first is its number.
+ * The boxes keep the texts, and the caller unrefs the array. */
+GPtrArray *ibf_sheet_cells(const IbfBoxes *boxes);

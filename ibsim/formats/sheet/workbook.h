@@ -22,16 +22,7 @@ typedef struct {
 bool ibf_workbook_read(const IbfSource *source, const IbfWorkbookHandlers *handlers, void *context,
                        GError **error);
 
-/* Gathers one worksheet, "Cables", whose first row is its frozen title. */
-typedef struct IbfWorkbookWriter IbfWorkbookWriter;
-
-/* At most 26 columns. */
-IbfWorkbookWriter *ibf_workbook_writer_new(unsigned columns);
-void ibf_workbook_writer_free(IbfWorkbookWriter *writer);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(IbfWorkbookWriter, ibf_workbook_writer_free)
-
-/* Every cell is text, but for the first if `numbered`: that holds digits, and is a number. */
-void ibf_workbook_add_row(IbfWorkbookWriter *writer, const char *const *cells, bool numbered);
-
-/* The same rows give the same bytes. Fails past the rows or the cell length that Excel allows. */
-bool ibf_workbook_write(IbfWorkbookWriter *writer, FILE *stream, GError **error);
+/* Writes one worksheet, "Cables", from its cells row by row, in at most 26 columns. The first row
+ * is its frozen title. Below it the first column holds digits, which are numbers; all else is text.
+ * The same cells give the same bytes. Fails past the rows or the cell length that Excel allows. */
+bool ibf_workbook_write(const GPtrArray *cells, unsigned columns, FILE *stream, GError **error);

@@ -58,40 +58,10 @@ static const struct {
      "<cellStyle name=\"Normal\" xfId=\"0\" builtinId=\"0\"/></cellStyles></styleSheet>"},
 };
 
-struct IbfWorkbookWriter {
-    GString *rows; /* as XML; the widths of the columns must come before them */
-    xmlTextWriter *xml;
-    GString *cell;
-    unsigned columns;
-    uint32_t row_count;
-    size_t widths[MAX_LETTERS];
-};
-
 static int gather(void *rows, const char *bytes, int size)
 {
     g_string_append_len((GString *)rows, bytes, size);
     return size;
-}
-
-IbfWorkbookWriter *ibf_workbook_writer_new(unsigned columns)
-{
-    IbfWorkbookWriter *writer = g_new(IbfWorkbookWriter, 1);
-    GString *rows = g_string_new(NULL);
-    *writer = (IbfWorkbookWriter){
-        .rows = rows,
-        .xml = xmlNewTextWriter(xmlOutputBufferCreateIO(gather, NULL, rows, NULL)),
-        .cell = g_string_new(NULL),
-        .columns = columns,
-    };
-    return writer;
-}
-
-void ibf_workbook_writer_free(IbfWorkbookWriter *writer)
-{
-    xmlFreeTextWriter(writer->xml);
-    g_string_free(writer->rows, TRUE);
-    g_string_free(writer->cell, TRUE);
-    g_free(writer);
 }
 
 /* A character that XML cannot hold is "_x001B_", and so an underscore before an x needs it too. */
@@ -108,27 +78,24 @@ static const xmlChar *encode(GString *out, const char *text)
     return BAD_CAST out->str;
 }
 
-void ibf_workbook_add_row(IbfWorkbookWriter *writer, const char *const *cells, bool numbered)
+static void write_row(xmlTextWriter *xml, uint32_t number, char *const *cells, unsigned columns,
+                      GString *scratch)
 {
-    if (++writer->row_count > IBF_MAX_WORKSHEET_ROWS)
-        return;
-    xmlTextWriter *xml = writer->xml;
     char place[16];
-    g_snprintf(place, sizeof place, "A%u", writer->row_count);
+    g_snprintf(place, sizeof place, "A%u", number);
     xmlTextWriterStartElement(xml, BAD_CAST "row");
     xmlTextWriterWriteAttribute(xml, BAD_CAST "r", BAD_CAST place + 1);
-    for (unsigned i = 0; i < writer->columns; i++, place[0]++) {
-        writer->widths[i] = MAX(writer->widths[i], (size_t)g_utf8_strlen(cells[i], -1));
+    for (unsigned i = 0; i < columns; i++, place[0]++) {
+
         xmlTextWriterStartElement(xml, BAD_CAST "c");
         xmlTextWriterWriteAttribute(xml, BAD_CAST "r", BAD_CAST place);
-        if (i == 0 && numbered) {
+        if (i == 0 && number > 1) {
             xmlTextWriterWriteElement(xml, BAD_CAST "v", BAD_CAST cells[i]);
         } else {
-            xmlTextWriterWriteAttribute(xml, BAD_CAST "s",
-                                        BAD_CAST(writer->row_count == 1 ? "1" : "2"));
+            xmlTextWriterWriteAttribute(xml, BAD_CAST "s", BAD_CAST(number == 1 ? "1" : "2"));
             xmlTextWriterWriteAttribute(xml, BAD_CAST "t", BAD_CAST "inlineStr");
             xmlTextWriterStartElement(xml, BAD_CAST "is");
-            xmlTextWriterWriteElement(xml, BAD_CAST "t", encode(writer->cell, cells[i]));
+            xmlTextWriterWriteElement(xml, BAD_CAST "t", encode(scratch, cells[i]));
             xmlTextWriterEndElement(xml);
         }
         xmlTextWriterEndElement(xml);
@@ -136,23 +103,30 @@ void ibf_workbook_add_row(IbfWorkbookWriter *writer, const char *const *cells, b
     xmlTextWriterEndElement(xml);
 }
 
-static void finish_worksheet(const IbfWorkbookWriter *writer)
+/* The caller frees the text. */
+static char *worksheet_of(const GPtrArray *cells, unsigned columns, const size_t *widths)
 {
-    xmlTextWriterFlush(writer->xml);
-    g_autofree char *range =
-        g_strdup_printf("A1:%c%u", 'A' + writer->columns - 1, writer->row_count);
-    g_autoptr(GString) head = g_string_new(NULL);
-    g_string_printf(head,
+    const uint32_t rows = cells->len / columns;
+    g_autofree char *range = g_strdup_printf("A1:%c%u", 'A' + columns - 1, rows);
+    GString *text = g_string_new(NULL);
+    g_string_printf(text,
                     DECLARATION
                     "<worksheet " MAIN "><dimension ref=\"%s\"/><sheetViews>"
                     "<sheetView workbookViewId=\"0\"><pane ySplit=\"1\" topLeftCell=\"A2\" "
                     "activePane=\"bottomLeft\" state=\"frozen\"/></sheetView></sheetViews><cols>",
                     range);
-    for (unsigned i = 1; i <= writer->columns; i++)
-        g_string_append_printf(head, "<col min=\"%u\" max=\"%u\" width=\"%zu\" customWidth=\"1\"/>",
-                               i, i, MIN(writer->widths[i - 1], MAX_WIDTH) + 4);
-    g_string_prepend(writer->rows, g_string_append(head, "</cols><sheetData>")->str);
-    g_string_append_printf(writer->rows, "</sheetData><autoFilter ref=\"%s\"/></worksheet>", range);
+    for (unsigned i = 1; i <= columns; i++)
+        g_string_append_printf(text, "<col min=\"%u\" max=\"%u\" width=\"%zu\" customWidth=\"1\"/>",
+                               i, i, MIN(widths[i - 1], MAX_WIDTH) + 4);
+    g_string_append(text, "</cols><sheetData>");
+    xmlTextWriter *xml = xmlNewTextWriter(xmlOutputBufferCreateIO(gather, NULL, text, NULL));
+    g_autoptr(GString) scratch = g_string_new(NULL);
+    for (uint32_t row = 0; row < rows; row++)
+        write_row(xml, row + 1, (char *const *)cells->pdata + (size_t)row * columns, columns,
+                  scratch);
+    xmlFreeTextWriter(xml);
+    g_string_append_printf(text, "</sheetData><autoFilter ref=\"%s\"/></worksheet>", range);
+    return g_string_free(text, FALSE);
 }
 
 /* With no time set, each entry gets the earliest date that zip has. */
@@ -169,17 +143,21 @@ static bool add_part(struct archive *zip, const char *path, const char *text)
     return added;
 }
 
-bool ibf_workbook_write(IbfWorkbookWriter *writer, FILE *stream, GError **error)
+bool ibf_workbook_write(const GPtrArray *cells, unsigned columns, FILE *stream, GError **error)
 {
-    bool fits = writer->row_count <= IBF_MAX_WORKSHEET_ROWS;
-    for (unsigned i = 0; i < writer->columns; i++)
-        fits &= writer->widths[i] <= MAX_CELL_LENGTH;
+    size_t widths[MAX_LETTERS] = {0};
+    bool fits = cells->len / columns <= IBF_MAX_WORKSHEET_ROWS;
+    for (guint i = 0; i < cells->len; i++) {
+        const size_t width = (size_t)g_utf8_strlen(cells->pdata[i], -1);
+        widths[i % columns] = MAX(widths[i % columns], width);
+        fits &= width <= MAX_CELL_LENGTH;
+    }
     if (!fits)
         return ibf_set_error(
             error, IBF_ERROR_LIMIT,
             "a worksheet holds %d rows, and a cell %d characters; CSV has no such limit",
             IBF_MAX_WORKSHEET_ROWS, MAX_CELL_LENGTH);
-    finish_worksheet(writer);
+    g_autofree char *worksheet = worksheet_of(cells, columns, widths);
     struct archive *zip = archive_write_new();
     archive_write_set_format_zip(zip);
     archive_write_set_format_option(zip, "zip", "compression-level", "3");
@@ -188,7 +166,7 @@ bool ibf_workbook_write(IbfWorkbookWriter *writer, FILE *stream, GError **error)
     bool done = archive_write_open_FILE(zip, stream) == ARCHIVE_OK;
     for (size_t i = 0; done && i < G_N_ELEMENTS(fixed_parts); i++)
         done = add_part(zip, fixed_parts[i].path, fixed_parts[i].text);
-    done = done && add_part(zip, "xl/worksheets/sheet1.xml", writer->rows->str) &&
+    done = done && add_part(zip, "xl/worksheets/sheet1.xml", worksheet) &&
            archive_write_close(zip) == ARCHIVE_OK;
     if (!done)
         g_set_error(error, IBF_ERROR, IBF_ERROR_IO, "cannot write the workbook: %s",

@@ -88,16 +88,12 @@ static bool read_xlsx(IbfFabric *fabric, const IbfSource *source, const IbfReadO
     return built;
 }
 
-static void write_row(void *writer, uint32_t number, const char *const *cells)
-{
-    ibf_workbook_add_row(writer, cells, number > 0);
-}
-
 static bool write_xlsx(const IbfFabric *fabric, FILE *stream, IbfFindings *losses, GError **error)
 {
-    g_autoptr(IbfWorkbookWriter) writer = ibf_workbook_writer_new(IBF_SHEET_COLUMNS);
-    ibf_sheet_write(fabric, losses, write_row, writer);
-    return ibf_workbook_write(writer, stream, error);
+    g_auto(IbfBoxes) boxes;
+    ibf_boxes_init(&boxes, fabric, IBF_BOXES_SHEET, losses);
+    g_autoptr(GPtrArray) cells = ibf_sheet_cells(&boxes);
+    return ibf_workbook_write(cells, IBF_SHEET_COLUMNS, stream, error);
 }
 
 const IbfFormat ibf_format_xlsx = {
@@ -106,4 +102,5 @@ const IbfFormat ibf_format_xlsx = {
     .recognise = recognise,
     .read = read_xlsx,
     .write = write_xlsx,
+    .binary = true,
 };

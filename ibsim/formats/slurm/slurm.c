@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "ibsim/base/error.h"
+#include "ibsim/base/keys.h"
 #include "ibsim/base/text/names.h"
 #include "ibsim/formats/losses.h"
 #include "ibsim/shape/tiers.h"
@@ -138,39 +139,32 @@ static const char *switch_name(const Writer *writer, const IbfSwitch *sw)
                      : writer->fabric->nodes[sw->node].name;
 }
 
-/* Switches that are joined at or below the tier in hand. */
+/* Sets of the switches that are joined at or below the tier in hand. */
 typedef struct {
-    uint32_t parent;
-    GPtrArray *children; /* Slurm's switches in it that have no parent yet */
-} Group;
+    uint32_t *sets;
+    GPtrArray **children; /* by set: Slurm's switches in it that have no parent yet */
+} Groups;
 
-static uint32_t find_group(Group *groups, uint32_t sw)
+static void join_groups(Groups groups, uint32_t a, uint32_t b)
 {
-    while (groups[sw].parent != sw)
-        sw = groups[sw].parent = groups[groups[sw].parent].parent;
-    return sw;
-}
-
-static void join_groups(Group *groups, uint32_t a, uint32_t b)
-{
-    a = find_group(groups, a);
-    b = find_group(groups, b);
+    a = ibf_sets_find(groups.sets, a);
+    b = ibf_sets_find(groups.sets, b);
     if (a == b)
         return;
-    const uint32_t large = groups[a].children->len >= groups[b].children->len ? a : b;
+    const uint32_t large = groups.children[a]->len >= groups.children[b]->len ? a : b;
     const uint32_t small = large == a ? b : a;
-    groups[small].parent = large;
-    g_ptr_array_extend_and_steal(groups[large].children, g_steal_pointer(&groups[small].children));
+    groups.sets[small] = large;
+    g_ptr_array_extend_and_steal(groups.children[large], g_steal_pointer(&groups.children[small]));
 }
 
 static void put_tier(const Writer *writer, const IbfPlane *plane, const IbfTiers *tiers,
-                     uint32_t tier, Group *groups)
+                     uint32_t tier, Groups groups)
 {
     for (const IbfLink *link = plane->links; link < plane->links + plane->link_count; link++)
         if (tiers->tier[link->from] == tier && tiers->tier[link->to] <= tier)
             join_groups(groups, link->from, link->to);
     for (uint32_t sw = 0; sw < plane->switch_count; sw++) {
-        GPtrArray *children = groups[find_group(groups, sw)].children;
+        GPtrArray *children = groups.children[ibf_sets_find(groups.sets, sw)];
         if (tiers->tier[sw] != tier || children->len < 2)
             continue;
         const char *name =
@@ -189,22 +183,23 @@ static void put_plane(const Writer *writer, const IbfPlane *plane)
     }
     g_auto(IbfTiers) tiers;
     ibf_tiers_init(&tiers, plane, NULL, 0);
-    g_autofree Group *groups = g_new0(Group, plane->switch_count);
+    g_autofree uint32_t *sets = ibf_sets_new(plane->switch_count);
+    g_autofree GPtrArray **children = g_new0(GPtrArray *, plane->switch_count);
     for (uint32_t sw = 0; sw < plane->switch_count; sw++) {
         const IbfSwitch *record = &plane->switches[sw];
-        groups[sw] = (Group){sw, g_ptr_array_new()};
+        children[sw] = g_ptr_array_new();
         /* Slurm refuses a switch with both servers and switches below it. */
         g_autofree char *name =
             g_strconcat(switch_name(writer, record), tiers.tier[sw] ? "-hosts" : "", NULL);
         const char *leaf =
             put_leaf(writer, name, plane->destinations + record->first_host, record->host_count);
         if (leaf)
-            g_ptr_array_add(groups[sw].children, (char *)leaf);
+            g_ptr_array_add(children[sw], (char *)leaf);
     }
     for (uint32_t tier = 0; tier < tiers.height; tier++)
-        put_tier(writer, plane, &tiers, tier, groups);
+        put_tier(writer, plane, &tiers, tier, (Groups){sets, children});
     for (uint32_t sw = 0; sw < plane->switch_count; sw++)
-        g_clear_pointer(&groups[sw].children, g_ptr_array_unref);
+        g_clear_pointer(&children[sw], g_ptr_array_unref);
 }
 
 bool ibf_slurm_write(const IbfFabric *fabric, const char *plane, FILE *stream, IbfFindings *losses,
