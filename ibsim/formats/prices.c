@@ -34,9 +34,9 @@ static const char *const plain_items[] = {"switch", "switch port", "adapter", NU
 
 typedef struct {
     IbfPrices *prices;
-    IbfProblems problems;
+    IbfProblems *problems;
+    IbfCsvTable *table;
     uint32_t line;
-    IbfCsvTable table;
 } Reader;
 
 static void free_row(void *row)
@@ -58,17 +58,17 @@ void ibf_prices_free(IbfPrices *prices)
  * between thousands is not guessed at. */
 static double read_amount(Reader *reader, const char *what, const char *text)
 {
-    if (!ibf_cell_check(&reader->problems, reader->line, what, text, IBF_CELL_AMOUNT))
+    if (!ibf_cell_check(reader->problems, reader->line, what, text, IBF_CELL_AMOUNT))
         return NAN;
-    const bool any_locale = reader->table.row.separator != ',';
+    const bool any_locale = reader->table->row.separator != ',';
     g_autofree char *plain = g_strdelimit(g_strdup(text), any_locale ? "," : "", '.');
     char *end;
     const double amount = g_ascii_strtod(plain, &end);
     if (end == plain || *end || !(amount >= 0 && amount <= most_amount))
-        ibf_problems_add(&reader->problems, reader->line,
+        ibf_problems_add(reader->problems, reader->line,
                          "the %s must be a plain number such as 1250.50, not '%s'", what, text);
     else if (any_locale && g_regex_match_simple("^[1-9]\\d?\\d?\\.\\d{3}$", plain, 0, 0))
-        ibf_problems_add(&reader->problems, reader->line,
+        ibf_problems_add(reader->problems, reader->line,
                          "the mark in '%s' may part thousands; leave it out, or add a 0 at the end",
                          text);
     return amount;
@@ -110,21 +110,21 @@ static char *standard_item(const char *text)
 static void read_row(Reader *reader)
 {
     IbfPrices *prices = reader->prices;
-    const char *text = ibf_csv_table_cell(&reader->table, ITEM);
-    const char *price = ibf_csv_table_cell(&reader->table, PRICE);
-    const char *watts = ibf_csv_table_cell(&reader->table, WATTS);
+    const char *text = ibf_csv_table_cell(reader->table, ITEM);
+    const char *price = ibf_csv_table_cell(reader->table, PRICE);
+    const char *watts = ibf_csv_table_cell(reader->table, WATTS);
     if ((*text == '#' && !ibf_cell_is_error(text)) || (!*text && !*price && !*watts) ||
-        !ibf_cell_check(&reader->problems, reader->line, "item", text, IBF_CELL_NAME))
+        !ibf_cell_check(reader->problems, reader->line, "item", text, IBF_CELL_NAME))
         return;
-    if (reader->table.filled > reader->table.width) {
-        ibf_problems_add(&reader->problems, reader->line,
+    if (reader->table->filled > reader->table->width) {
+        ibf_problems_add(reader->problems, reader->line,
                          "the row has more cells than the header; is there a '%c' in a number?",
-                         reader->table.row.separator);
+                         reader->table->row.separator);
         return;
     }
     g_autofree char *item = standard_item(text);
     if (!item && !(*text && ibf_catalogue_same_type(prices->catalogue, text, text))) {
-        ibf_problems_add(&reader->problems, reader->line,
+        ibf_problems_add(reader->problems, reader->line,
                          "'%s' is no known system type, nor an item such as switch, 64-port "
                          "switch, switch port, adapter, cable or NDR host cable",
                          text);
@@ -133,7 +133,7 @@ static void read_row(Reader *reader)
     const IbfPrice *earlier =
         item ? g_hash_table_lookup(prices->by_item, item) : ibf_price_of_system(prices, text);
     if (earlier) {
-        ibf_problems_add(&reader->problems, reader->line, "line %u has a price for '%s' already",
+        ibf_problems_add(reader->problems, reader->line, "line %u has a price for '%s' already",
                          earlier->line, text);
         return;
     }
@@ -155,19 +155,13 @@ IbfPrices *ibf_prices_read(const char *directory, const char *path, IbfCatalogue
         return NULL;
     g_autoptr(IbfPrices) prices = g_new(IbfPrices, 1);
     *prices = (IbfPrices){catalogue, ibf_name_table_new(NULL, free_row), g_ptr_array_new(), false};
-    Reader reader = {.prices = prices,
-                     .problems = {.file = text.name},
-                     .table = {titles, COLUMNS, .required = 1 << ITEM | 1 << PRICE}};
-    while (reader.problems.count <= IBF_MAX_PROBLEMS && ibf_csv_table_next(&reader.table, &text)) {
-        reader.line = text.line;
-        read_row(&reader);
-    }
-    if (!reader.table.width)
-        ibf_problems_add(&reader.problems, 1, "a price file needs the header item,price,watts");
-    const bool sound = ibf_problems_check(&reader.problems, error);
-    ibf_problems_clear(&reader.problems);
-    ibf_csv_table_clear(&reader.table);
-    return sound ? g_steal_pointer(&prices) : NULL;
+    g_auto(IbfProblems) problems = {.file = text.name};
+    g_auto(IbfCsvTable) table = {titles, COLUMNS, .required = 1 << ITEM | 1 << PRICE};
+    while (problems.count <= IBF_MAX_PROBLEMS && ibf_csv_table_next(&table, &text))
+        read_row(&(Reader){prices, &problems, &table, text.line});
+    if (!table.width)
+        ibf_problems_add(&problems, 1, "a price file needs the header item,price,watts");
+    return ibf_problems_check(&problems, error) ? g_steal_pointer(&prices) : NULL;
 }
 
 const IbfPrice *ibf_price_of_system(const IbfPrices *prices, const char *type)

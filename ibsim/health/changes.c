@@ -2,6 +2,7 @@
 
 #include "ibsim/base/text/json.h"
 #include "ibsim/health/match.h"
+#include "ibsim/systems/arrow.h"
 
 static bool rates_differ(IbfRate a, IbfRate b)
 {
@@ -93,8 +94,7 @@ GArray *ibf_changes_new(IbfObserved *observed, const IbfFabric *fabric, IbfFindi
         const IbfRate planned = fabric->ports[id].rate;
         const bool seen = link->rate.width || link->rate.speed;
         link->port = id;
-        link->rate.width = link->rate.width ? link->rate.width : planned.width;
-        link->rate.speed = link->rate.speed ? link->rate.speed : planned.speed;
+        link->rate = ibf_rate_or(link->rate, planned);
         if (link->down || (seen && (planned.assumed || rates_differ(link->rate, planned))))
             g_array_append_vals(changes, link, 1);
     }

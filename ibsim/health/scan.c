@@ -42,7 +42,7 @@ static uint32_t find_port(Scan *scan, const IbfSectionRow *row, IbfPortId *own)
         id != IBF_NONE && number <= fabric->nodes[id].port_count ? &fabric->nodes[id] : NULL;
     *own = node ? node->port0 + (uint32_t)number : IBF_NONE;
     const uint64_t key = port_key(scan, guid, (uint8_t)number);
-    const uint32_t known = ibf_number_index_get(scan->ports, key);
+    const uint32_t known = ibf_number_index_add(scan->ports, key, scan->observed->ports->len);
     if (known != IBF_NONE)
         return known;
     IbfObserved *observed = scan->observed;
@@ -58,11 +58,11 @@ static uint32_t find_port(Scan *scan, const IbfSectionRow *row, IbfPortId *own)
     if (node) {
         GStringChunk *strings = observed->string_chunks->pdata[0];
         port.system = g_string_chunk_insert_const(strings, fabric->systems[node->system].name);
-        port.device = g_string_chunk_insert_const(strings, node->name + strlen(port.system) + 1);
+        port.device = g_string_chunk_insert_const(strings, ibf_chip_name(fabric, node));
         port.kind = node->kind;
         scan->observed_at[*own] = observed->ports->len + 1;
     }
-    ibf_number_index_put(scan->ports, key, observed->ports->len);
+
     g_array_append_val(observed->ports, port);
     return observed->ports->len - 1;
 }

@@ -294,12 +294,6 @@ static bool has_lmc(const Settlement *settlement, const IbfPlane *plane)
     return any;
 }
 
-static bool records_lmc(const IbfFabric *fabric)
-{
-    return g_strv_contains((const char *const[]){"ibnetdiscover", "db_csv", NULL},
-                           ibf_fabric_format(fabric));
-}
-
 /* A port with no LID is one that the tables do not serve, unless its switch sends it a LID that is
  * nobody's, or that switch's dump may have left its LID out. */
 static void find_guessed(const Settlement *settlement, const IbfPlane *plane, const bool *held)
@@ -322,6 +316,9 @@ static void find_guessed(const Settlement *settlement, const IbfPlane *plane, co
 static bool settle_planes(Settlement *settlement, int lmc, GError **error)
 {
     g_autofree bool *held = g_new(bool, IBF_MAX_LID + 1);
+    static const char *const with_lmc[] = {"ibnetdiscover", "db_csv", NULL};
+    const bool knows_lmc =
+        lmc >= 0 || g_strv_contains(with_lmc, ibf_fabric_format(settlement->fabric));
     uint32_t moved = 0;
     IbfPortId example = IBF_NONE;
     for (uint32_t p = 0; p < settlement->graph->plane_count; p++) {
@@ -338,7 +335,7 @@ static bool settle_planes(Settlement *settlement, int lmc, GError **error)
             continue;
         if (lmc < 0)
             widen_by_names(settlement, plane, held);
-        report_spare_lids(settlement, p, held, lmc >= 0 || records_lmc(settlement->fabric));
+        report_spare_lids(settlement, p, held, knows_lmc);
         find_guessed(settlement, plane, held);
     }
     if (moved) {

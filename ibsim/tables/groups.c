@@ -231,9 +231,9 @@ typedef struct {
     const IbfFabric *fabric;
     const IbfPlane *plane;
     IbfTables *tables;
-    const uint16_t *lids; /* by column */
-    bool has_choice;      /* some group offers a port beside the static one */
-    IbfNodeId astray;     /* a switch with a group that the routing cannot hold, or IBF_NONE */
+
+    bool has_choice;  /* some group offers a port beside the static one */
+    IbfNodeId astray; /* a switch with a group that the routing cannot hold, or IBF_NONE */
 } Filler;
 
 /* A group as the links that it has. A switch never picks a port that is down. */
@@ -265,7 +265,8 @@ static Choice *choices_new(const Filler *filler, uint32_t sw, const GArray *sets
 }
 
 /* A target's group is that of its hosts' LIDs, or of its own if it has no host. */
-static void fill_switch(Filler *filler, uint32_t sw, const IbfRecordGroups *groups)
+static void fill_switch(Filler *filler, uint32_t sw, const uint16_t *lids,
+                        const IbfRecordGroups *groups)
 {
     const IbfPlane *plane = filler->plane;
     const unsigned words = filler->tables->groups.words;
@@ -277,7 +278,7 @@ static void fill_switch(Filler *filler, uint32_t sw, const IbfRecordGroups *grou
             to->column_count ? to->first_column : plane->destinations[to->self].column;
         uint64_t *group = ibf_port_group(filler->tables, plane, sw, target);
         for (uint32_t column = first; column < first + MAX(to->column_count, 1); column++) {
-            const uint16_t lid = filler->lids[column];
+            const uint16_t lid = lids[column];
             const Choice *choice = &choices[groups && lid < groups->set_of->len
                                                 ? g_array_index(groups->set_of, uint16_t, lid)
                                                 : 0];
@@ -306,10 +307,9 @@ static bool fill_plane(Filler *filler, const IbfRecordGroups *const *by_node, GE
     if (!ibf_tables_add_groups(filler->tables, plane, error))
         return false;
     g_autofree uint16_t *lids = ibf_plane_column_lids(plane);
-    filler->lids = lids;
     for (uint32_t sw = 0; sw < plane->switch_count; sw++)
-        fill_switch(filler, sw, by_node[plane->switches[sw].node]);
-    filler->lids = NULL;
+        fill_switch(filler, sw, lids, by_node[plane->switches[sw].node]);
+
     if (!filler->has_choice)
         ibf_tables_drop_groups(filler->tables);
     return true;

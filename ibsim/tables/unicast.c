@@ -259,12 +259,6 @@ static void read_piece(Reader *reader, Piece *piece)
     piece->lines = reader->lines.line;
 }
 
-static void clear_piece(void *data)
-{
-    Piece *piece = data;
-    g_array_unref(piece->tables);
-}
-
 static GArray *cut_pieces(const IbfRecord *record, int *threads)
 {
     uint64_t total = 0;
@@ -275,7 +269,7 @@ static GArray *cut_pieces(const IbfRecord *record, int *threads)
     *threads = ibf_thread_count(record->threads, total / BYTES_PER_STEP);
     const size_t size = MAX(LEAST_PIECE, total / ((size_t)*threads * PIECES_PER_THREAD));
     GArray *pieces = g_array_new(FALSE, FALSE, sizeof(Piece));
-    g_array_set_clear_func(pieces, clear_piece);
+
     for (guint f = 0; f < record->files->len; f++) {
         IbfRecordFile *file = &g_array_index(record->files, IbfRecordFile, f);
         for (size_t at = 0; file->kind == IBF_RECORD_FORWARDING && at < file->source->size;
@@ -309,6 +303,7 @@ static void join_piece(IbfRecord *record, const Piece *piece, uint32_t before, I
         }
         g_array_append_val(record->tables, table);
     }
+    g_array_unref(piece->tables);
     for (uint32_t i = 0; i < piece->flaw_count; i++) {
         const Flaw *flaw = &piece->flaws[MIN(i, IBF_MAX_PROBLEMS - 1)];
         ibf_problems_add(&remarks->problems, before + flaw->line, "%s", flaw->cause);

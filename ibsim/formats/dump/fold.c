@@ -98,8 +98,8 @@ static bool gather_plugs(Folding *folding)
 {
     for (guint i = 0; i < 2 * folding->dump->links->len; i++) {
         const IbfDumpLink *link = ibf_dump_link(folding->dump, i / 2);
-        const IbfDumpEnd *end = i % 2 ? &link->far : &link->near;
-        const IbfDumpEnd *peer = i % 2 ? &link->near : &link->far;
+        const IbfDumpEnd *end = ibf_dump_end(folding->dump, i);
+        const IbfDumpEnd *peer = ibf_dump_end(folding->dump, i ^ 1);
         const Chip *chip = &folding->chips[end->node];
         if (chip->first == IBF_NONE || is_internal(folding, link))
             continue;

@@ -209,17 +209,12 @@ static void find_ports(IbfPlan *plan)
     }
 }
 
-static void build_systems(IbfPlan *plan)
+bool ibf_plan_build_systems(IbfPlan *plan, GError **error)
 {
     if (plan->fabric->system_count == 0 && plan->problems.count == 0)
         ibf_problems_add(&plan->problems, MAX(plan->text.line, 1), "the file names no system");
     if (populate_systems(plan))
         find_ports(plan);
-}
-
-bool ibf_plan_build_systems(IbfPlan *plan, GError **error)
-{
-    build_systems(plan);
     return ibf_problems_check(&plan->problems, error);
 }
 
@@ -284,7 +279,8 @@ static void plug_in(IbfPlan *plan, Plug *plugs, IbfCable *cable)
 
 bool ibf_plan_build(IbfPlan *plan, GError **error)
 {
-    build_systems(plan);
+    /* Its problems are reported below, with those of the cables. */
+    ibf_plan_build_systems(plan, NULL);
     IbfFabric *fabric = plan->fabric;
     g_autofree Plug *plugs = g_new0(Plug, fabric->port_count + 1);
     IbfCable *const end = plan->cables + plan->cable_count;

@@ -12,7 +12,7 @@ enum {
 };
 
 typedef struct {
-    IbfPlan plan;
+    IbfPlan *plan;
     IbfSystemId system; /* of the latest header; IBF_NONE if that was bad */
     bool has_header;
 } Reader;
@@ -25,7 +25,7 @@ static bool owns_line(char *line)
 
 static void add_cable(Reader *reader, char **words)
 {
-    IbfPlan *plan = &reader->plan;
+    IbfPlan *plan = reader->plan;
     IbfRate rate = {0};
     GError *cause = NULL;
     const bool known = strcmp(words[1], "->") == 0 || ibf_arrow_parse(words[1], &rate, &cause);
@@ -43,7 +43,7 @@ static void add_cable(Reader *reader, char **words)
 
 static void read_link(Reader *reader, char **words, size_t count)
 {
-    IbfPlan *plan = &reader->plan;
+    IbfPlan *plan = reader->plan;
     if (count != LINK_WORDS)
         ibf_problems_add(&plan->problems, plan->text.line,
                          "a link is five words, 'PLUG -> TYPE NAME PLUG', but this line has %zu",
@@ -69,7 +69,7 @@ static char *rejoin(char *word, size_t count)
 
 static void read_header(Reader *reader, char **words, size_t count)
 {
-    IbfPlan *plan = &reader->plan;
+    IbfPlan *plan = reader->plan;
     reader->has_header = true;
     reader->system = IBF_NONE;
     if (count < 2 || (count > 2 && g_ascii_strncasecmp(words[2], "CFG:", 4) != 0)) {
@@ -88,9 +88,11 @@ static void read_header(Reader *reader, char **words, size_t count)
 static bool read_topo(IbfFabric *fabric, const IbfSource *source, const IbfReadOptions *options,
                       GError **error)
 {
-    Reader reader = {.system = IBF_NONE};
-    bool fine = ibf_plan_init(&reader.plan, fabric, options->catalogue, source, error);
-    for (char *line; fine && (line = ibf_text_line(&reader.plan.text));) {
+    g_auto(IbfPlan) plan;
+    if (!ibf_plan_init(&plan, fabric, options->catalogue, source, error))
+        return false;
+    Reader reader = {&plan, .system = IBF_NONE};
+    for (char *line; (line = ibf_text_line(&plan.text));) {
         char *words[LINK_WORDS];
         const size_t count = ibf_split_words(line, words, LINK_WORDS);
         if (count > 1 && ibf_is_arrow(words[1]))
@@ -98,9 +100,7 @@ static bool read_topo(IbfFabric *fabric, const IbfSource *source, const IbfReadO
         else if (count)
             read_header(&reader, words, count);
     }
-    fine = fine && ibf_plan_build(&reader.plan, error);
-    ibf_plan_clear(&reader.plan);
-    return fine;
+    return ibf_plan_build(&plan, error);
 }
 
 static bool write_topo(const IbfFabric *fabric, FILE *stream, IbfFindings *losses,

@@ -55,11 +55,10 @@ static bool use_model(IbfSheet *sheet, IbfSystemId system, const IbfDevice *devi
     g_autoptr(GPtrArray) labels = list_labels(device);
     if (!ibf_labels_tell_ports(labels))
         return false;
-    for (guint i = 0; i < labels->len; i++) {
-        g_string_printf(sheet->scratch, "P%u", ibf_label_port(labels->pdata[i]));
-        if (ibf_template_find_plug(model, sheet->scratch->str) == IBF_NONE)
+    for (guint i = 0; i < labels->len; i++)
+        if (ibf_template_find_plug(
+                model, ibf_sheet_print(sheet, "P%u", ibf_label_port(labels->pdata[i]))) == IBF_NONE)
             return false;
-    }
     sheet->plan.fabric->systems[system].type = device->described;
     return true;
 }
@@ -70,11 +69,10 @@ static IbfRole choose_role(const IbfDevice *device, const char *name, bool *gues
     const IbfRole stated = device->type ? ibf_role_of_name(device->type) : IBF_ROLE_UNKNOWN;
     if (stated || device->labelled || device->titled)
         return stated ? stated : device->labelled ? device->labelled : device->titled;
-    uint32_t highest = g_hash_table_size(device->labels);
-    GHashTableIter each;
-    g_hash_table_iter_init(&each, device->labels);
-    for (void *label; g_hash_table_iter_next(&each, &label, NULL);)
-        highest = MAX(highest, ibf_label_port(label));
+    g_autoptr(GPtrArray) labels = list_labels(device);
+    uint32_t highest = labels->len;
+    for (guint i = 0; i < labels->len; i++)
+        highest = MAX(highest, ibf_label_port(labels->pdata[i]));
     if (highest > MAX_SERVER_PORTS || (highest > 2 && device->faces_server))
         return IBF_ROLE_SWITCH;
     *guessed = true;
@@ -176,9 +174,8 @@ static const char *own_plug(IbfSheet *sheet, const IbfCable *cable, int side, GH
         g_hash_table_insert(plugs, own, GUINT_TO_POINTER(count));
         label = end->plug;
         if (count > 1) {
-            g_string_printf(sheet->scratch, "%s (cable %u)", end->plug, count);
-            g_hash_table_add(device->labels,
-                             (char *)(label = ibf_sheet_keep(sheet, sheet->scratch->str)));
+            label = ibf_sheet_print(sheet, "%s (cable %u)", end->plug, count);
+            g_hash_table_add(device->labels, (char *)label);
             json_array_append_new(over_cabled,
                                   json_sprintf("%s/%s (line %u)",
                                                sheet->plan.fabric->systems[end->system].name,
@@ -240,9 +237,9 @@ static void translate_labels(IbfSheet *sheet)
                 continue;
             const IbfTemplate *template = ibf_catalogue_template(
                 plan->catalogue, plan->fabric->systems[end->system].type, NULL, NULL);
-            g_string_printf(sheet->scratch, "P%u", ibf_label_port(end->plug));
+
             if (template && ibf_template_find_plug(template, end->plug) == IBF_NONE)
-                end->plug = ibf_sheet_keep(sheet, sheet->scratch->str);
+                end->plug = ibf_sheet_print(sheet, "P%u", ibf_label_port(end->plug));
         }
     }
 }

@@ -11,29 +11,16 @@ enum {
     MAX_ADAPTER_PORTS = 8,
 };
 
-static bool is_among(const char *word, size_t length, const char *const *words)
-{
-    for (; *words; words++)
-        if (strlen(*words) == length && g_ascii_strncasecmp(word, *words, length) == 0)
-            return true;
-    return false;
-}
-
-static IbfRole role_of_word(const char *word, size_t length)
+IbfRole ibf_role_parse(const char *word)
 {
     static const char *const switches[] = {"switch", "sw",   "ibsw", "leaf",     "spine", "core",
                                            "agg",    "edge", "tor",  "director", NULL};
     static const char *const servers[] = {"server", "host", "hca",     "ca",      "adapter",
                                           "node",   "cn",   "compute", "storage", "gpu",
                                           "dgx",    "hgx",  "login",   NULL};
-    return is_among(word, length, switches)  ? IBF_ROLE_SWITCH
-           : is_among(word, length, servers) ? IBF_ROLE_SERVER
-                                             : IBF_ROLE_UNKNOWN;
-}
-
-IbfRole ibf_role_parse(const char *word)
-{
-    return role_of_word(word, strlen(word));
+    return ibf_name_is_among(word, switches)  ? IBF_ROLE_SWITCH
+           : ibf_name_is_among(word, servers) ? IBF_ROLE_SERVER
+                                              : IBF_ROLE_UNKNOWN;
 }
 
 /* A switch's word wins: "storage-leaf1" is a switch. */
@@ -44,7 +31,9 @@ IbfRole ibf_role_of_name(const char *name)
         size_t length = 0;
         while (g_ascii_isalpha(c[length]))
             length++;
-        const IbfRole said = length ? role_of_word(c, length) : IBF_ROLE_UNKNOWN;
+        char word[16]; /* longer than any that tells */
+        g_strlcpy(word, c, MIN(length + 1, sizeof word));
+        const IbfRole said = length ? ibf_role_parse(word) : IBF_ROLE_UNKNOWN;
         role = said ? said : role;
         c += MAX(length, 1);
     }

@@ -96,22 +96,15 @@ static void find_chips(const Naming *naming)
     }
 }
 
-G_GNUC_PRINTF(2, 3) static const char *print(const Naming *naming, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    g_string_vprintf(naming->sheet->scratch, format, arguments);
-    va_end(arguments);
-    return ibf_sheet_keep(naming->sheet, naming->sheet->scratch->str);
-}
-
 static const char *plain_label(const Naming *naming, const IbfRowEnd *end)
 {
     const char *label = label_of(end);
     uint32_t number;
     if (*end->port && ibf_label_number(label, &number))
-        label = print(naming, "P%u", number);
-    return *end->adapter && *end->port ? print(naming, "%s/%s", end->adapter, label) : label;
+        label = ibf_sheet_print(naming->sheet, "P%u", number);
+    return *end->adapter && *end->port
+               ? ibf_sheet_print(naming->sheet, "%s/%s", end->adapter, label)
+               : label;
 }
 
 static bool is_q3400(const IbfDescription *parts)
@@ -138,14 +131,18 @@ static Place find_place(const Naming *naming, const IbfRowEnd *end, const IbfRow
     if (name->is_adapter) {
         /* Many adapters share a factory's text, or "localhost"; only their cables tell them apart.
          */
-        const char *server = parts->groups ? parts->system
-                                           : print(naming, "adapter-%016" G_GINT64_MODIFIER "x",
-                                                   ibf_name_hash(print(naming, "%s %s", far->device,
-                                                                       plain_label(naming, far))));
+        const char *server = parts->system;
+        if (!parts->groups) {
+            g_autofree char *peer = g_strdup_printf("%s %s", far->device, plain_label(naming, far));
+            server = ibf_sheet_print(naming->sheet, "adapter-%016" G_GINT64_MODIFIER "x",
+                                     ibf_name_hash(peer));
+        }
         /* An adapter shows each plane of its port as a port. */
         const uint32_t port = adapter_port(end) == plane_of(naming, far) ? 1 : adapter_port(end);
-        return (Place){server, print(naming, "%s/P%u", parts->chip ? parts->chip : "U1", port),
-                       NULL, IBF_ROLE_SERVER, 0};
+        return (Place){
+            server,
+            ibf_sheet_print(naming->sheet, "%s/P%u", parts->chip ? parts->chip : "U1", port), NULL,
+            IBF_ROLE_SERVER, 0};
     }
     Place place = {parts->system && parts->groups ? parts->system : name->text,
                    plain_label(naming, end), is_q3400(parts) ? "Q3400" : parts->model,
@@ -156,7 +153,7 @@ static Place find_place(const Naming *naming, const IbfRowEnd *end, const IbfRow
     /* Each chip of a chassis is a device, as its ports are numbered by themselves. */
     if (parts->system && parts->chip && !place.plane &&
         !*(const char *)g_hash_table_lookup(naming->chips, parts->system)) {
-        place.device = print(naming, "%s/%s", parts->system, parts->chip);
+        place.device = ibf_sheet_print(naming->sheet, "%s/%s", parts->system, parts->chip);
         place.model = NULL;
     }
     return place;
@@ -170,7 +167,7 @@ static const char *lane_plug(const Naming *naming, const IbfRowCable *row, const
     const Place *end =
         &ends[!ends[0].plane ||
               (ends[1].plane && g_ascii_strcasecmp(ends[1].device, ends[0].device) < 0)];
-    return print(naming, "%s %s", end->device, end->label);
+    return ibf_sheet_print(naming->sheet, "%s %s", end->device, end->label);
 }
 
 /* Gives the rows of a cable's planes the width of them all. Three count as two, as in a dump. */

@@ -56,6 +56,7 @@ struct IbfSheet {
 
 /* A copy that lasts as long as the fabric. Most labels and types recur, and are kept once. */
 const char *ibf_sheet_keep(const IbfSheet *sheet, const char *text);
+const char *ibf_sheet_print(const IbfSheet *sheet, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* names.c: makes the rows into devices and the plan's cables. Devices are in the order of their
  * names, so that the order of the rows changes nothing. */

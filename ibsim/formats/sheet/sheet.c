@@ -69,6 +69,15 @@ const char *ibf_sheet_keep(const IbfSheet *sheet, const char *text)
     return kept;
 }
 
+const char *ibf_sheet_print(const IbfSheet *sheet, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_string_vprintf(sheet->scratch, format, arguments);
+    va_end(arguments);
+    return ibf_sheet_keep(sheet, sheet->scratch->str);
+}
+
 static void tidy(char *cell)
 {
     char *out = cell;
@@ -229,8 +238,7 @@ static const char *keep_label(const IbfSheet *sheet, const char *cell)
     const size_t length = strlen(cell);
     if (length < 4 || !g_str_has_prefix(cell, "=\"") || cell[length - 1] != '"')
         return ibf_sheet_keep(sheet, cell + (*cell == '\'' && length > 1));
-    g_string_printf(sheet->scratch, "%.*s", (int)length - 3, cell + 2);
-    return ibf_sheet_keep(sheet, sheet->scratch->str);
+    return ibf_sheet_print(sheet, "%.*s", (int)length - 3, cell + 2);
 }
 
 static IbfRowEnd read_end(const IbfSheet *sheet, Row row, const IbfEndColumns *end)

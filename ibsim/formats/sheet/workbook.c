@@ -9,7 +9,7 @@
 #include "ibsim/base/text/cell.h"
 #include "ibsim/base/text/text.h"
 #include "ibsim/base/text/xml.h"
-#include "ibsim/formats/sheet/columns.h"
+#include "ibsim/formats/sheet/reader.h"
 
 enum {
     /* Parts, shared strings and merged cells can each be used many times over. So many bytes may be
@@ -313,8 +313,7 @@ static int compare_merges(gconstpointer a, gconstpointer b)
     return (int)((const Merge *)a)->first_row - (int)((const Merge *)b)->first_row;
 }
 
-static bool give_rows(Workbook *book, const IbfWorkbookHandlers *handlers, void *context,
-                      GError **error)
+static bool give_rows(Workbook *book, IbfSheet *sheet, uint32_t worksheet, GError **error)
 {
     g_array_sort(book->merges, compare_merges);
     const Cell *cells = (const Cell *)book->cells->data;
@@ -338,13 +337,12 @@ static bool give_rows(Workbook *book, const IbfWorkbookHandlers *handlers, void 
             if (!spend(book, strlen(row[column]), error))
                 return false;
         }
-        handlers->row(context, row, width, number);
+        ibf_sheet_add_row(sheet, row, width, worksheet * IBF_WORKSHEET_STEP + number);
     }
     return true;
 }
 
-bool ibf_workbook_read(const IbfSource *source, const IbfWorkbookHandlers *handlers, void *context,
-                       GError **error)
+bool ibf_workbook_read(const IbfSource *source, IbfSheet *sheet, GPtrArray *names, GError **error)
 {
     g_auto(Workbook) book = {
         .source = source,
@@ -375,10 +373,15 @@ bool ibf_workbook_read(const IbfSource *source, const IbfWorkbookHandlers *handl
         g_array_set_size(book.merges, 0);
         book.cell = (Cell){0};
         const char *path = g_hash_table_lookup(book.targets, worksheet.relationship);
-        handlers->start_worksheet(context, worksheet.hidden);
-        if (!scan_part(&book, path, error) || !give_rows(&book, handlers, context, error))
+        ibf_sheet_start_table(sheet, worksheet.hidden);
+        if (!scan_part(&book, path, error) || !give_rows(&book, sheet, i, error))
             return false;
-        handlers->end_worksheet(context, worksheet.name, worksheet.hidden, book.cells->len == 0);
+        g_ptr_array_add(names, g_strdup(worksheet.name));
+        if (!ibf_sheet_end_table(sheet) && book.cells->len)
+            ibf_findings_add(
+                sheet->plan.fabric->findings, IBF_SEVERITY_WARNING, "passed-over",
+                "%s: the worksheet '%s' %s, and is left out", source->name, worksheet.name,
+                worksheet.hidden ? "is hidden" : "has no header with two devices and their ports");
     }
     return true;
 }

@@ -9,5 +9,5 @@ typedef struct {
     double blocking;
 } IbfRailCluster;
 
-bool ibf_rail_cluster_measure(const IbfRailCluster *cluster, IbfSize *size, GError **error);
-void ibf_rail_cluster_build(const IbfRailCluster *cluster, IbfBuilder *builder);
+bool ibf_rail_cluster_measure(IbfRailCluster cluster, IbfSize *size, GError **error);
+void ibf_rail_cluster_build(IbfRailCluster cluster, IbfBuilder *builder);

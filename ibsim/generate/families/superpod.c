@@ -33,8 +33,8 @@ static IbfRailCluster cluster_of(const IbfValue *values)
 
 static bool measure(const IbfValue *values, IbfSize *size, GError **error)
 {
-    const IbfRailCluster cluster = cluster_of(values);
-    return ibf_rail_cluster_measure(&cluster, size, error);
+
+    return ibf_rail_cluster_measure(cluster_of(values), size, error);
 }
 
 static void build(const IbfValue *values, IbfBuilder *builder)
@@ -42,8 +42,8 @@ static void build(const IbfValue *values, IbfBuilder *builder)
     const Model *model = &models[values[MODEL].number];
     builder->switch_type = model->switch_type;
     builder->usual_rate.speed = (uint8_t)model->speed;
-    const IbfRailCluster cluster = cluster_of(values);
-    ibf_rail_cluster_build(&cluster, builder);
+
+    ibf_rail_cluster_build(cluster_of(values), builder);
 }
 
 const IbfFamily ibf_family_superpod = {
