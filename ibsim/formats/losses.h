@@ -9,3 +9,6 @@ void ibf_loss(IbfFindings *losses, IbfSeverity severity, const char *what, size_
 
 /* For a format without GUIDs, LIDs and descriptions. */
 void ibf_lose_identities(const IbfFabric *fabric, IbfFindings *losses);
+/* For a dump. Adds a finding if the fabric has system types, and one if it has labels of its own
+ * on plugs. */
+void ibf_dump_losses(const IbfFabric *fabric, const char *format, IbfFindings *losses);

@@ -12,11 +12,6 @@ enum {
 };
 
 typedef struct {
-    char *text;
-    uint32_t number;
-} Line;
-
-typedef struct {
     const IbfFabric *fabric;
     IbfProblems *problems;
     GHashTable *switches; /* by node GUID */
@@ -94,46 +89,45 @@ static void take_name(Reader *reader, const char *name, uint32_t line)
 }
 
 /* OpenSM takes no names, so here a line that is not understood is the user's to put right. */
-static void read_with_names(Reader *reader, const GArray *lines)
+static void read_with_names(Reader *reader, const GPtrArray *lines)
 {
     for (guint i = 0; i < lines->len && reader->problems->count < IBF_MAX_PROBLEMS; i++) {
-        const Line *line = &g_array_index(lines, Line, i);
-        if (is_remark(line->text))
+        char *line = lines->pdata[i];
+        if (is_remark(line))
             continue;
-        g_autofree char *name = name_in(reader->fabric, line->text);
+        g_autofree char *name = name_in(reader->fabric, line);
         uint64_t guid;
-        if (!name && parse_guid(line->text, &guid))
-            take_guid(reader, guid, line->number);
-        else if (!name && strlen(g_strstrip(line->text)) >= 12 && ibf_parse_hex(line->text, &guid))
-            ibf_problems_add(reader->problems, line->number, "a GUID needs its 0x: write 0x%s",
-                             line->text);
+        if (!name && parse_guid(line, &guid))
+            take_guid(reader, guid, i + 1);
+        else if (!name && strlen(g_strstrip(line)) >= 12 && ibf_parse_hex(line, &guid))
+            ibf_problems_add(reader->problems, i + 1, "a GUID needs its 0x: write 0x%s", line);
         else
-            take_name(reader, name ? name : line->text, line->number);
+            take_name(reader, name ? name : line, i + 1);
     }
 }
 
 /* Returns the line at which OpenSM stops reading, or 0. */
-static uint32_t read_as_opensm(Reader *reader, const GArray *lines)
+static uint32_t read_as_opensm(Reader *reader, const GPtrArray *lines)
 {
     for (guint i = 0; i < lines->len; i++) {
-        const Line *line = &g_array_index(lines, Line, i);
-        for (size_t at = 0, length = strlen(line->text); at < length; at += OPENSM_LINE) {
-            g_autofree char *piece = g_strndup(line->text + at, OPENSM_LINE);
+        char *line = lines->pdata[i];
+        for (size_t at = 0, length = strlen(line); at < length; at += OPENSM_LINE) {
+            g_autofree char *piece = g_strndup(line + at, OPENSM_LINE);
             uint64_t guid;
             if (parse_guid(piece, &guid))
-                take_guid(reader, guid, line->number);
+                take_guid(reader, guid, i + 1);
             else if (!is_remark(piece))
-                return line->number;
+                return i + 1;
         }
     }
     return 0;
 }
 
-static bool is_for_opensm(const IbfFabric *fabric, const GArray *lines)
+static bool is_for_opensm(const IbfFabric *fabric, const GPtrArray *lines)
 {
     bool any_guid = false;
     for (guint i = 0; i < lines->len; i++) {
-        const char *text = g_array_index(lines, Line, i).text;
+        const char *text = lines->pdata[i];
         g_autofree char *name = is_remark(text) ? NULL : name_in(fabric, text);
         uint64_t guid;
         if (name)
@@ -183,12 +177,9 @@ GArray *ibf_roots_read(const IbfFabric *fabric, const char *directory, const cha
     g_auto(IbfText) text = {0};
     if (!ibf_text_open(&text, directory, path, error))
         return NULL;
-    g_autoptr(GArray) lines = g_array_new(FALSE, FALSE, sizeof(Line));
-    for (char *next; (next = ibf_text_line(&text));) {
-        const Line line = {next, text.line};
-        if (*next)
-            g_array_append_val(lines, line);
-    }
+    g_autoptr(GPtrArray) lines = g_ptr_array_new();
+    for (char *line; (line = ibf_text_line(&text));)
+        g_ptr_array_add(lines, line);
     g_autoptr(GHashTable) switches = ibf_number_table_new();
     for (IbfNodeId id = fabric->node_count; id-- > 0;)
         if (fabric->nodes[id].kind == IBF_NODE_SWITCH)

@@ -3,7 +3,6 @@
 #include <ibfab/lids.h>
 #include <string.h>
 
-#include "ibsim/base/error.h"
 #include "ibsim/base/text/names.h"
 #include "ibsim/formats/plan/ibdm.h"
 #include "ibsim/formats/slurm/slurm.h"

@@ -1,6 +1,5 @@
 #include "ibsim/health/changes.h"
 
-#include "ibsim/base/text/json.h"
 #include "ibsim/health/match.h"
 #include "ibsim/systems/arrow.h"
 

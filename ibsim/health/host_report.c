@@ -4,7 +4,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "ibsim/base/error.h"
 #include "ibsim/base/text/json.h"
 #include "ibsim/base/text/names.h"
 

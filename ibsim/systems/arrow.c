@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "ibsim/base/error.h"
-
 bool ibf_is_arrow(const char *word)
 {
     return word[0] == '-' && word[strlen(word) - 1] == '>';

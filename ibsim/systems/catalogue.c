@@ -3,7 +3,6 @@
 #include <glob.h>
 #include <string.h>
 
-#include "ibsim/base/error.h"
 #include "ibsim/base/text/names.h"
 #include "ibsim/base/text/text.h"
 #include "ibsim/systems/definition.h"

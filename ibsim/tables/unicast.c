@@ -1,6 +1,5 @@
 /* Unicast tables as ibroute, dump_fts, opensm-lfts.dump and the .fdbs files hold them. A large file
  * is cut into pieces for the threads; a piece has the tables whose headings start in it. */
-#include <inttypes.h>
 
 #include "ibsim/base/machine.h"
 #include "ibsim/tables/parts.h"

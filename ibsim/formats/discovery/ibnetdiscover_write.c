@@ -2,7 +2,7 @@
 
 #include "ibsim/formats/discovery/ibnetdiscover.h"
 #include "ibsim/formats/dump/description.h"
-#include "ibsim/formats/dump/losses.h"
+#include "ibsim/formats/losses.h"
 
 static const struct {
     const char *header, *key;

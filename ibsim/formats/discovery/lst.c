@@ -5,8 +5,8 @@
 #include "ibsim/base/machine.h"
 #include "ibsim/formats/dump/description.h"
 #include "ibsim/formats/dump/dump.h"
-#include "ibsim/formats/dump/losses.h"
 #include "ibsim/formats/format.h"
+#include "ibsim/formats/losses.h"
 
 enum {
     MAX_ADAPTER_PORTS = 4

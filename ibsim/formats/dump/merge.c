@@ -1,5 +1,4 @@
 /* Which records of a dump stand for one node, and which for two nodes with one GUID. */
-#include <string.h>
 
 #include "ibsim/base/text/names.h"
 #include "ibsim/formats/dump/description.h"

@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <string.h>
 
-#include "ibsim/base/error.h"
 #include "ibsim/base/files/output.h"
 #include "ibsim/base/text/names.h"
 #include "ibsim/formats/losses.h"

@@ -5,7 +5,6 @@
 
 #include "ibsim/base/text/cell.h"
 #include "ibsim/base/text/csv.h"
-#include "ibsim/base/text/json.h"
 #include "ibsim/base/text/names.h"
 #include "ibsim/formats/sheet/reader.h"
 #include "ibsim/formats/sheet/speeds.h"

@@ -4,7 +4,6 @@
 #include <libxml/xmlwriter.h>
 #include <string.h>
 
-#include "ibsim/base/error.h"
 #include "ibsim/formats/sheet/workbook.h"
 
 #define DECLARATION "<?xml version=\"1.0\" encoding=\"UTF-8\" standalone=\"yes\"?>\n"

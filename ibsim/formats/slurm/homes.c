@@ -181,14 +181,16 @@ static void join_neighbours(const Placing *placing, IbfPortId *joined)
         }
 }
 
+const char *ibf_slurm_switch_name(const IbfFabric *fabric, const IbfSwitch *sw)
+{
+    return sw->alone ? fabric->systems[sw->system].name : fabric->nodes[sw->node].name;
+}
+
 static const char *plane_name(const Placing *placing, uint32_t rank)
 {
     const IbfPlane *plane = &placing->graph->planes[placing->scores[rank].index];
-    const IbfFabric *fabric = placing->fabric;
-    if (!plane->switch_count)
-        return ibf_port_node(fabric, plane->destinations[0].port)->name;
-    const IbfSwitch *sw = &plane->switches[0];
-    return sw->alone ? fabric->systems[sw->system].name : fabric->nodes[sw->node].name;
+    return plane->switch_count ? ibf_slurm_switch_name(placing->fabric, plane->switches)
+                               : ibf_port_node(placing->fabric, plane->destinations[0].port)->name;
 }
 
 static void name_choice(const Placing *placing, IbfFindings *findings)

@@ -4,7 +4,6 @@
 
 #include <string.h>
 
-#include "ibsim/base/error.h"
 #include "ibsim/base/keys.h"
 #include "ibsim/base/text/names.h"
 #include "ibsim/formats/losses.h"
@@ -133,12 +132,6 @@ static const char *put_leaf(const Writer *writer, const char *name, const IbfDes
     return servers->len ? put_switch(writer, name, "Nodes", servers) : NULL;
 }
 
-static const char *switch_name(const Writer *writer, const IbfSwitch *sw)
-{
-    return sw->alone ? writer->fabric->systems[sw->system].name
-                     : writer->fabric->nodes[sw->node].name;
-}
-
 /* Sets of the switches that are joined at or below the tier in hand. */
 typedef struct {
     uint32_t *sets;
@@ -167,9 +160,9 @@ static void put_tier(const Writer *writer, const IbfPlane *plane, const IbfTiers
         GPtrArray *children = groups.children[ibf_sets_find(groups.sets, sw)];
         if (tiers->tier[sw] != tier || children->len < 2)
             continue;
-        const char *name =
-            put_switch(writer, tier ? switch_name(writer, &plane->switches[sw]) : "mesh",
-                       "Switches", children);
+        const char *name = put_switch(
+            writer, tier ? ibf_slurm_switch_name(writer->fabric, &plane->switches[sw]) : "mesh",
+            "Switches", children);
         g_ptr_array_set_size(children, 0);
         g_ptr_array_add(children, (char *)name);
     }
@@ -189,8 +182,8 @@ static void put_plane(const Writer *writer, const IbfPlane *plane)
         const IbfSwitch *record = &plane->switches[sw];
         children[sw] = g_ptr_array_new();
         /* Slurm refuses a switch with both servers and switches below it. */
-        g_autofree char *name =
-            g_strconcat(switch_name(writer, record), tiers.tier[sw] ? "-hosts" : "", NULL);
+        g_autofree char *name = g_strconcat(ibf_slurm_switch_name(writer->fabric, record),
+                                            tiers.tier[sw] ? "-hosts" : "", NULL);
         const char *leaf =
             put_leaf(writer, name, plane->destinations + record->first_host, record->host_count);
         if (leaf)

@@ -13,3 +13,5 @@ bool ibf_slurm_write(const IbfFabric *fabric, const char *plane, FILE *stream, I
  * the cable to the leaf of its like. The caller frees it. O(ports + planes log planes). */
 IbfPortId *ibf_slurm_homes_new(const IbfFabric *fabric, const IbfGraph *graph, const char *plane,
                                IbfFindings *findings, GError **error);
+/* Its system's name, unless that has other switches. */
+const char *ibf_slurm_switch_name(const IbfFabric *fabric, const IbfSwitch *sw);
