@@ -8,9 +8,6 @@
 /* Of IbfFinding, which it borrows; faults are first and notes last. The caller unrefs it. */
 GPtrArray *ibf_findings_worst_first(const IbfFindings *findings);
 
-/* An array of objects with "code", "severity", "message" and "evidence", faults first. */
-json_t *ibf_findings_to_json(const IbfFindings *findings);
-
 /* Sets "engine", "lanes", "predicted", "manager" and "stock_opensm" in an object. */
 void ibf_routing_summary_to_json(json_t *object, IbfRoutingSummary routing);
 

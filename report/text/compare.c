@@ -19,10 +19,10 @@ typedef enum {
 typedef struct {
     IbfFigure figure; /* IBF_FIGURE_NONE for the throughput under a pattern */
     const char *title, *topic;
+    double usual; /* left out if `quiet`, and all have this value */
     guint pattern;
     IbfFigure unless_as; /* left out if it only repeats this */
     IbfFigure given;     /* it is ranked only if all entries agree in this */
-    double usual;        /* left out if `quiet`, and all have this value */
     Better better;
     int decimals;
     bool flag, quiet;
@@ -157,8 +157,8 @@ GPtrArray *ibf_comparison_lines(const GPtrArray *entries)
         g_autofree char *title = g_strconcat("Throughput, ", pattern, NULL);
         g_autofree char *topic = g_strconcat(pattern, " traffic", NULL);
         add_line(lines, entries,
-                 &(Figure){IBF_FIGURE_NONE, title, topic, i, .better = HIGHER, .decimals = 1,
-                           .routed = true, .given = IBF_FIGURE_HOST_GBPS});
+                 &(Figure){IBF_FIGURE_NONE, title, topic, .pattern = i, .better = HIGHER,
+                           .decimals = 1, .routed = true, .given = IBF_FIGURE_HOST_GBPS});
     }
     for (size_t i = 0; i < G_N_ELEMENTS(verdicts); i++)
         add_line(lines, entries, &verdicts[i]);
