@@ -202,8 +202,8 @@ static bool run_compare(const IbfCall *call, IbfResult *result, GError **error)
 static const IbfOption *const options[] = {
     &ibf_option_fabrics,
     &engines_option,
-    IBF_OPTION(.name = "pattern", .type = IBF_OPTION_TEXT, .value_name = "NAME,...",
-               .help = "the traffic patterns (default: bisection,shift,alltoall)"),
+    IBF_TEXT("pattern", "NAME,...",
+             .help = "the traffic patterns (default: bisection,shift,alltoall)"),
     IBF_COMPARING_OPTIONS,
     NULL,
 };

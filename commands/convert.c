@@ -71,13 +71,11 @@ static const IbfOption *const options[] = {
     IBF_OPTION(.name = "target", .type = IBF_OPTION_PATH, .written = true, .value_name = "OUT",
                .help = "the file to write (- is standard output)", .positional = true,
                .required = true),
-    IBF_OPTION(.name = "to", .type = IBF_OPTION_TEXT, .value_name = "FORMAT",
-               .help = "the format to write (default: by the extension of OUT)"),
+    IBF_TEXT("to", "FORMAT", .help = "the format to write (default: by the extension of OUT)"),
     IBF_OPTION(.name = "ibnl", .type = IBF_OPTION_PATH, .written = true, .value_name = "FOLDER",
                .help = "write a .topo for ibdm 1.5.7, and its system types into FOLDER"),
-    IBF_OPTION(.name = "plane", .type = IBF_OPTION_TEXT, .value_name = "SWITCH",
-               .help =
-                   "for Slurm, list servers in this switch's plane (default: the compute plane)"),
+    IBF_TEXT("plane", "SWITCH",
+             .help = "for Slurm, list servers in this switch's plane (default: the compute plane)"),
     NULL,
 };
 

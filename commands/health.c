@@ -20,9 +20,9 @@ static bool run_health(const IbfCall *call, IbfResult *result, GError **error)
 }
 
 static const IbfOption *const options[] = {
-    IBF_OPTION(.name = "file", .type = IBF_OPTION_PATH, .value_name = "FILE",
-               .help = "a host's RDMA report in JSON, an ibdiagnet2.db_csv, or a folder of them",
-               .positional = true, .required = true, .repeated = true),
+    IBF_PATH("file", "FILE",
+             .help = "a host's RDMA report in JSON, an ibdiagnet2.db_csv, or a folder of them",
+             .positional = true, .required = true, .repeated = true),
     IBF_OPTION(.name = "fabric", .type = IBF_OPTION_FABRIC, .value_name = "FABRIC",
                .help = "hold the ports to this design or dump"),
     &ibf_option_systems,

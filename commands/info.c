@@ -57,8 +57,8 @@ static const IbfOption *const options[] = {
     IBF_READING_OPTIONS,
     &ibf_option_roots,
     &ibf_option_partial_planes,
-    IBF_OPTION(.name = "list", .type = IBF_OPTION_TEXT, .value_name = "WHAT",
-               .help = "list the switches, hosts, links, or roots (of a dump: for `opensm -a`)"),
+    IBF_TEXT("list", "WHAT",
+             .help = "list the switches, hosts, links, or roots (of a dump: for `opensm -a`)"),
     NULL,
 };
 

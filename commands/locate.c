@@ -65,17 +65,14 @@ static bool run_locate(const IbfCall *call, IbfResult *result, GError **error)
 
 static const IbfOption *const options[] = {
     IBF_FABRIC_OPTIONS,
-    IBF_OPTION(.name = "results", .type = IBF_OPTION_PATH, .value_name = "RESULTS",
-               .positional = true, .required = true, .repeated = true,
-               .help = "a plan filled in, perftest's output or tping's lines; or a folder of such"),
+    IBF_PATH("results", "RESULTS", .positional = true, .required = true, .repeated = true,
+             .help = "a plan filled in, perftest's output or tping's lines; or a folder of such"),
     IBF_ENGINE_OPTION(IBF_ENGINE_FOR_ONE_FABRIC),
     IBF_ROUTING_OPTIONS,
-    IBF_OPTION(.name = "plan", .type = IBF_OPTION_PATH, .value_name = "FILE",
-               .help = "the plan that tping ran"),
+    IBF_PATH("plan", "FILE", .help = "the plan that tping ran"),
     IBF_OPTION(.name = "threshold", .type = IBF_OPTION_NUMBER, .value_name = "PERCENT", .min = 1,
                .max = 99, .help = "a test that loses more is slow (default: set from the noise)"),
-    IBF_OPTION(.name = "script", .type = IBF_OPTION_FLAG,
-               .help = "give a script that runs the further tests under Slurm"),
+    IBF_FLAG("script", .help = "give a script that runs the further tests under Slurm"),
     NULL,
 };
 

@@ -289,18 +289,15 @@ static const IbfOption *const options[] = {
                .help = "the page to write; if its name ends in .svg, the picture alone"),
     IBF_OPTION(.name = "svg", .type = IBF_OPTION_PATH, .written = true, .value_name = "DIR",
                .help = "write each picture and chart as an SVG file in this folder"),
-    IBF_OPTION(.name = "colour", .type = IBF_OPTION_TEXT, .value_name = "BY",
-               .help = "colour links by load (default) or by rate"),
-    IBF_OPTION(.name = "title", .type = IBF_OPTION_TEXT, .value_name = "TEXT",
-               .help = "the heading (default: the fabric's name)"),
-    IBF_OPTION(.name = "each", .type = IBF_OPTION_TEXT, .value_name = "KIND,...",
-               .help = "rank the failures of every link, switch, board or system, or of none "
-                       "(default: the busiest links and switches)"),
-    IBF_OPTION(.name = "engine", .type = IBF_OPTION_TEXT, .value_name = "NAME,...",
-               .help = "the engines to run on each fabric (default: " IBF_ENGINE_FOR_ONE_FABRIC
-                       " on one, " IBF_ENGINE_FOR_TOPOLOGIES " on several)"),
-    IBF_OPTION(.name = "pattern", .type = IBF_OPTION_TEXT, .value_name = "NAME,...",
-               .help = "the traffic patterns (default: " USUAL_PATTERNS ")"),
+    IBF_TEXT("colour", "BY", .help = "colour links by load (default) or by rate"),
+    IBF_TEXT("title", "TEXT", .help = "the heading (default: the fabric's name)"),
+    IBF_TEXT("each", "KIND,...",
+             .help = "rank the failures of every link, switch, board or system, or of none "
+                     "(default: the busiest links and switches)"),
+    IBF_TEXT("engine", "NAME,...",
+             .help = "the engines to run on each fabric (default: " IBF_ENGINE_FOR_ONE_FABRIC
+                     " on one, " IBF_ENGINE_FOR_TOPOLOGIES " on several)"),
+    IBF_TEXT("pattern", "NAME,...", .help = "the traffic patterns (default: " USUAL_PATTERNS ")"),
     IBF_COMPARING_OPTIONS,
     NULL,
 };

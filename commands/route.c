@@ -67,8 +67,8 @@ static bool run_route(const IbfCall *call, IbfResult *result, GError **error)
 
 static const IbfOption *const options[] = {
     IBF_FABRIC_OPTIONS,
-    IBF_OPTION(.name = "output", .letter = 'o', .type = IBF_OPTION_PATH, .value_name = "DIR",
-               .help = "the folder to write to", .required = true, .written = true),
+    IBF_PATH("output", "DIR", .letter = 'o', .help = "the folder to write to", .required = true,
+             .written = true),
     IBF_ENGINE_OPTION(IBF_ENGINE_FOR_NEW_TABLES),
     &ibf_option_tables,
     &ibf_option_roots,
@@ -77,8 +77,7 @@ static const IbfOption *const options[] = {
                .min = 1, .max = IBF_MAX_LANES),
     &ibf_option_seed,
     &ibf_option_partial_planes,
-    IBF_OPTION(.name = "force", .type = IBF_OPTION_FLAG,
-               .help = "write tables for study even if the verdict is not sound"),
+    IBF_FLAG("force", .help = "write tables for study even if the verdict is not sound"),
     NULL,
 };
 

@@ -104,13 +104,12 @@ static bool run_sim(const IbfCall *call, IbfResult *result, GError **error)
 
 static const IbfOption *const options[] = {
     IBF_FABRIC_OPTIONS,
-    IBF_OPTION(.name = "engine", .type = IBF_OPTION_TEXT, .value_name = "NAME,...",
-               .help = "the routing engines, a whole report for each (default: " IBF_ENGINE_FOR_STAT
-                       ")"),
+    IBF_TEXT("engine", "NAME,...",
+             .help =
+                 "the routing engines, a whole report for each (default: " IBF_ENGINE_FOR_STAT ")"),
     IBF_ROUTING_OPTIONS,
     &ibf_option_partial_planes,
-    IBF_OPTION(.name = "ibdm-2004", .type = IBF_OPTION_FLAG,
-               .help = "compute as ibdm's ancestor of 2004 did, with its faults"),
+    IBF_FLAG("ibdm-2004", .help = "compute as ibdm's ancestor of 2004 did, with its faults"),
     NULL,
 };
 

@@ -47,9 +47,9 @@ static bool run_trace(const IbfCall *call, IbfResult *result, GError **error)
 
 static const IbfOption *const options[] = {
     IBF_FABRIC_OPTIONS,
-    IBF_OPTION(.name = "ends", .type = IBF_OPTION_TEXT, .value_name = "SRC DST",
-               .help = "each a name, a LID, a 0x GUID or a directed route such as 0,1,5",
-               .positional = true, .required = true, .repeated = true),
+    IBF_TEXT("ends", "SRC DST",
+             .help = "each a name, a LID, a 0x GUID or a directed route such as 0,1,5",
+             .positional = true, .required = true, .repeated = true),
     IBF_ONE_FABRIC_OPTIONS,
     &ibf_option_partial_planes,
     NULL,

@@ -6,6 +6,16 @@
 /* For a command's own option, in its list: IBF_OPTION(.name = "x", ...). */
 #define IBF_OPTION(...) (&(const IbfOption){__VA_ARGS__})
 
+/* The same for the usual types. The name and the word for the value come first. */
+#define IBF_FLAG(option, ...) IBF_OPTION(.name = (option), .type = IBF_OPTION_FLAG, __VA_ARGS__)
+#define IBF_TEXT(option, value, ...)                                                               \
+    IBF_OPTION(.name = (option), .type = IBF_OPTION_TEXT, .value_name = (value), __VA_ARGS__)
+#define IBF_PATH(option, value, ...)                                                               \
+    IBF_OPTION(.name = (option), .type = IBF_OPTION_PATH, .value_name = (value), __VA_ARGS__)
+#define IBF_INTEGER(option, least, most, ...)                                                      \
+    IBF_OPTION(.name = (option), .type = IBF_OPTION_INTEGER, .value_name = "N", .min = (least),    \
+               .max = (most), __VA_ARGS__)
+
 /* The FABRIC argument, and the options that say how to read it and give it LIDs. */
 #define IBF_READING_OPTIONS &ibf_option_systems, &ibf_option_node_names, &ibf_option_health
 #define IBF_FABRIC_OPTIONS &ibf_option_fabric, IBF_READING_OPTIONS, &ibf_option_sm, &ibf_option_lmc

@@ -54,8 +54,6 @@ void ibf_result_write_text(const IbfResult *result, GString *out)
         ibf_write_table(out, main_table(result), result->columns);
     if (result->rows_as_csv)
         ibf_write_csv(out, main_table(result));
-    if (result->command->write_text)
-        result->command->write_text(result->data, out);
 }
 
 char *ibf_result_render(const IbfResult *result, IbfRendering rendering)

@@ -369,15 +369,6 @@ static bool run_fail(const IbfCall *call, IbfResult *result, GError **error)
     return study && (mode->modes == REMOVE ? run_removal : run_sweep)(&task, study, error);
 }
 
-#define TEXT(option, value, ...)                                                                   \
-    IBF_OPTION(.name = (option), .type = IBF_OPTION_TEXT, .value_name = (value), __VA_ARGS__)
-#define FOLDER(option, ...)                                                                        \
-    IBF_OPTION(.name = (option), .type = IBF_OPTION_PATH, .value_name = "DIR", __VA_ARGS__)
-#define COUNT(option, most, text)                                                                  \
-    IBF_OPTION(.name = (option), .type = IBF_OPTION_INTEGER, .value_name = "N", .min = 1,          \
-               .max = (most), .help = (text))
-#define INPUT(option, text)                                                                        \
-    IBF_OPTION(.name = (option), .type = IBF_OPTION_PATH, .value_name = "FILE", .help = (text))
 #define DAYS(option, text)                                                                         \
     IBF_OPTION(.name = (option), .type = IBF_OPTION_NUMBER, .value_name = "DAYS",                  \
                .max = IBF_MAX_DAYS, .help = (text))
@@ -385,40 +376,45 @@ static bool run_fail(const IbfCall *call, IbfResult *result, GError **error)
 static const IbfOption *const options[] = {
     IBF_OPTION(.name = "fabric", .type = IBF_OPTION_FABRIC, .value_name = "FABRIC",
                .positional = true, .help = "a file or a generator; only --merge does without"),
-    TEXT("more", "NAME", .positional = true, .repeated = true,
-         .help = "further names for --remove"),
-    TEXT("remove", "NAME", .repeated = true,
-         .help = "a port's cable, a chip, board, chassis or server, or rail:N"),
-    TEXT("degrade", "NAME=RATE", .repeated = true, .help = "slow its links, as in L1/P3=1x"),
-    FOLDER("save", .written = true, .help = "write the new tables there, as `route` does"),
-    TEXT("each", "KIND", .help = "try each link, switch, board or system, and rank them"),
-    TEXT("random", "RATES", .help = "fail random parts: shares or counts, as in 1%,2%,5%"),
-    COUNT("worst", IBF_MAX_WORST, "search for the N parts that do most harm together"),
-    TEXT("of", "KIND", .help = "the parts of --random and --worst (default: link)"),
-    COUNT("trials", IBF_MAX_SCENARIOS,
-          "at each rate of --random (default: 100), or of --rates (1)"),
-    TEXT("reroute", "HOW",
-         .help = "full for a new run of the engine, or repair (default: repair for balanced, else "
+    IBF_TEXT("more", "NAME", .positional = true, .repeated = true,
+             .help = "further names for --remove"),
+    IBF_TEXT("remove", "NAME", .repeated = true,
+             .help = "a port's cable, a chip, board, chassis or server, or rail:N"),
+    IBF_TEXT("degrade", "NAME=RATE", .repeated = true, .help = "slow its links, as in L1/P3=1x"),
+    IBF_PATH("save", "DIR", .written = true, .help = "write the new tables there, as `route` does"),
+    IBF_TEXT("each", "KIND", .help = "try each link, switch, board or system, and rank them"),
+    IBF_TEXT("random", "RATES", .help = "fail random parts: shares or counts, as in 1%,2%,5%"),
+    IBF_INTEGER("worst", 1, IBF_MAX_WORST,
+                .help = "search for the N parts that do most harm together"),
+    IBF_TEXT("of", "KIND", .help = "the parts of --random and --worst (default: link)"),
+    IBF_INTEGER("trials", 1, IBF_MAX_SCENARIOS,
+                .help = "at each rate of --random (default: 100), or of --rates (1)"),
+    IBF_TEXT("reroute", "HOW",
+             .help =
+                 "full for a new run of the engine, or repair (default: repair for balanced, else "
                  "full)"),
-    TEXT("pattern", "NAME", .help = "for throughput (default: bisection, but none in a sweep)"),
-    COUNT("samples", IBF_MAX_SCENARIOS, "random stages of the pattern to run"),
+    IBF_TEXT("pattern", "NAME", .help = "for throughput (default: bisection, but none in a sweep)"),
+    IBF_INTEGER("samples", 1, IBF_MAX_SCENARIOS, .help = "random stages of the pattern to run"),
     &ibf_option_model,
-    INPUT("trace", "replay a fault trace"),
-    INPUT("rates", "draw timelines from fault statistics"),
-    COUNT("servers", IBF_MAX_NODES, "how many servers the trace or the statistics cover"),
+    IBF_PATH("trace", "FILE", .help = "replay a fault trace"),
+    IBF_PATH("rates", "FILE", .help = "draw timelines from fault statistics"),
+    IBF_INTEGER("servers", 1, IBF_MAX_NODES,
+                .help = "how many servers the trace or the statistics cover"),
     DAYS("days", "how long they cover"),
-    TEXT("repair-days", "[CLASS=]DAYS", .repeated = true,
-         .help = "the mean time to repair, for --rates"),
+    IBF_TEXT("repair-days", "[CLASS=]DAYS", .repeated = true,
+             .help = "the mean time to repair, for --rates"),
     DAYS("duration", "of each timeline that is drawn (default: --days)"),
-    COUNT("job-size", IBF_MAX_NODES, "the servers that a job needs (default: 90% of all)"),
-    TEXT("takes", "[CLASS=]PART", .repeated = true,
-         .help = "what a class of faults takes out, as in Optics=switch-link"),
-    FOLDER("store", .files = "\\.jsonl$",
-           .help = "keep finished scenarios there, and resume from them"),
-    TEXT("shard", "I/N", .help = "run only the Ith of N equal shares of the sweep"),
-    FOLDER("merge", .files = "\\.jsonl$", .help = "give the result of a stored sweep"),
-    COUNT("slurm", IBF_MAX_SCENARIOS, "run N shards as a Slurm job array, and merge them"),
-    TEXT("sbatch", "OPTION", .repeated = true, .help = "for sbatch, as in --sbatch=--time=30"),
+    IBF_INTEGER("job-size", 1, IBF_MAX_NODES,
+                .help = "the servers that a job needs (default: 90% of all)"),
+    IBF_TEXT("takes", "[CLASS=]PART", .repeated = true,
+             .help = "what a class of faults takes out, as in Optics=switch-link"),
+    IBF_PATH("store", "DIR", .files = "\\.jsonl$",
+             .help = "keep finished scenarios there, and resume from them"),
+    IBF_TEXT("shard", "I/N", .help = "run only the Ith of N equal shares of the sweep"),
+    IBF_PATH("merge", "DIR", .files = "\\.jsonl$", .help = "give the result of a stored sweep"),
+    IBF_INTEGER("slurm", 1, IBF_MAX_SCENARIOS,
+                .help = "run N shards as a Slurm job array, and merge them"),
+    IBF_TEXT("sbatch", "OPTION", .repeated = true, .help = "for sbatch, as in --sbatch=--time=30"),
     IBF_READING_OPTIONS,
     &ibf_option_sm,
     &ibf_option_lmc,

@@ -63,31 +63,28 @@ static bool run_ibdmchk(const IbfCall *call, IbfResult *result, GError **error)
     return true;
 }
 
-#define FILE_OPTION(long_name, short_name, text)                                                   \
-    IBF_OPTION(.name = (long_name), .letter = (short_name), .type = IBF_OPTION_PATH,               \
-               .value_name = "FILE", .help = (text))
-#define FLAG(long_name, short_name, text)                                                          \
-    IBF_OPTION(.name = (long_name), .letter = (short_name), .type = IBF_OPTION_FLAG, .help = (text))
-
 static const IbfOption *const options[] = {
-    FILE_OPTION("topology", 't', "a plan to route and check, in place of dumps"),
-    IBF_OPTION(.name = "node", .letter = 'n', .type = IBF_OPTION_TEXT, .value_name = "NODE",
-               .help = "with -t: where the subnet manager runs"),
+    IBF_PATH("topology", "FILE", .letter = 't',
+             .help = "a plan to route and check, in place of dumps"),
+    IBF_TEXT("node", "NODE", .letter = 'n', .help = "with -t: where the subnet manager runs"),
     IBF_OPTION(.name = "port", .letter = 'p', .type = IBF_OPTION_INTEGER, .value_name = "N",
                .help = "with -t: its port", .max = IBF_MAX_NODE_PORTS),
-    FLAG("enh", 'e', "with -t: route with enhanced, not standard"),
-    FILE_OPTION("subnet", 's', "the cabling (default: /var/log/opensm-subnet.lst)"),
-    FILE_OPTION("fdb", 'f', "the forwarding tables (default: /var/log/opensm.fdbs)"),
-    FILE_OPTION("mcfdb", 'm', "the multicast tables"),
-    FILE_OPTION("psl", 'c', "the paths' service levels"),
-    FILE_OPTION("slvl", 'd', "the SL-to-VL tables"),
+    IBF_FLAG("enh", .letter = 'e', .help = "with -t: route with enhanced, not standard"),
+    IBF_PATH("subnet", "FILE", .letter = 's',
+             .help = "the cabling (default: /var/log/opensm-subnet.lst)"),
+    IBF_PATH("fdb", "FILE", .letter = 'f',
+             .help = "the forwarding tables (default: /var/log/opensm.fdbs)"),
+    IBF_PATH("mcfdb", "FILE", .letter = 'm', .help = "the multicast tables"),
+    IBF_PATH("psl", "FILE", .letter = 'c', .help = "the paths' service levels"),
+    IBF_PATH("slvl", "FILE", .letter = 'd', .help = "the SL-to-VL tables"),
     IBF_OPTION(.name = "lmc", .letter = 'l', .type = IBF_OPTION_INTEGER, .value_name = "N",
                .help = "each host has 2^N LIDs", .max = IBF_MAX_LMC),
-    FLAG("updn", 'u', "require up/down paths; with -t, route with updn"),
-    FILE_OPTION("roots", 'r', "the root switches, a GUID or a name on each line"),
-    FLAG("all", 'a', "also check paths from and to switches"),
-    FLAG("MFT", 'M', "let multicast trees close credit loops too"),
-    FLAG("verbose", 'v', "accepted, with no effect"),
+    IBF_FLAG("updn", .letter = 'u', .help = "require up/down paths; with -t, route with updn"),
+    IBF_PATH("roots", "FILE", .letter = 'r',
+             .help = "the root switches, a GUID or a name on each line"),
+    IBF_FLAG("all", .letter = 'a', .help = "also check paths from and to switches"),
+    IBF_FLAG("MFT", .letter = 'M', .help = "let multicast trees close credit loops too"),
+    IBF_FLAG("verbose", .letter = 'v', .help = "accepted, with no effect"),
     NULL,
 };
 

@@ -21,19 +21,16 @@ static bool run_ibdmtr(const IbfCall *call, IbfResult *result, GError **error)
 }
 
 static const IbfOption *const options[] = {
-    IBF_OPTION(.name = "topology", .letter = 't', .type = IBF_OPTION_PATH, .value_name = "FILE",
-               .help = "the plan, as a .topo file"),
-    IBF_OPTION(.name = "cables", .letter = 'c', .type = IBF_OPTION_PATH, .value_name = "FILE",
-               .help = "the plan, as a .cables file"),
-    IBF_OPTION(.name = "sm-node", .letter = 's', .type = IBF_OPTION_TEXT, .value_name = "NODE",
-               .help = "the node where the route starts", .required = true),
+    IBF_PATH("topology", "FILE", .letter = 't', .help = "the plan, as a .topo file"),
+    IBF_PATH("cables", "FILE", .letter = 'c', .help = "the plan, as a .cables file"),
+    IBF_TEXT("sm-node", "NODE", .letter = 's', .help = "the node where the route starts",
+             .required = true),
     IBF_OPTION(.name = "port-num", .letter = 'p', .type = IBF_OPTION_INTEGER, .value_name = "N",
                .help = "its port", .max = IBF_MAX_NODE_PORTS, .required = true),
-    IBF_OPTION(.name = "dr-path", .letter = 'd', .type = IBF_OPTION_TEXT, .value_name = "0,P,...",
-               .help = "the directed route: 0, and then the port to leave each node by",
-               .required = true),
-    IBF_OPTION(.name = "verbose", .letter = 'v', .type = IBF_OPTION_FLAG,
-               .help = "accepted, with no effect"),
+    IBF_TEXT("dr-path", "0,P,...", .letter = 'd',
+             .help = "the directed route: 0, and then the port to leave each node by",
+             .required = true),
+    IBF_FLAG("verbose", .letter = 'v', .help = "accepted, with no effect"),
     NULL,
 };
 

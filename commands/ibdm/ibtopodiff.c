@@ -21,20 +21,14 @@ static bool run_ibtopodiff(const IbfCall *call, IbfResult *result, GError **erro
 }
 
 static const IbfOption *const options[] = {
-    IBF_OPTION(.name = "topology", .letter = 't', .type = IBF_OPTION_PATH, .value_name = "FILE",
-               .help = "the plan (default: ibdm.topo)"),
-    IBF_OPTION(.name = "discovered", .letter = 'd', .type = IBF_OPTION_PATH, .value_name = "FILE",
-               .help = "the dump (default: subnet.lst)"),
-    IBF_OPTION(.name = "edge", .letter = 'e', .type = IBF_OPTION_FLAG,
-               .help = "start from the names of hosts; this is the default"),
-    IBF_OPTION(.name = "start-system", .letter = 's', .type = IBF_OPTION_TEXT, .value_name = "NODE",
-               .help = "a node of the plan, as an anchor"),
+    IBF_PATH("topology", "FILE", .letter = 't', .help = "the plan (default: ibdm.topo)"),
+    IBF_PATH("discovered", "FILE", .letter = 'd', .help = "the dump (default: subnet.lst)"),
+    IBF_FLAG("edge", .letter = 'e', .help = "start from the names of hosts; this is the default"),
+    IBF_TEXT("start-system", "NODE", .letter = 's', .help = "a node of the plan, as an anchor"),
     IBF_OPTION(.name = "port-num", .letter = 'p', .type = IBF_OPTION_INTEGER, .value_name = "N",
                .help = "its port", .max = IBF_MAX_NODE_PORTS),
-    IBF_OPTION(.name = "port-guid", .letter = 'g', .type = IBF_OPTION_TEXT, .value_name = "GUID",
-               .help = "that port's GUID in the dump"),
-    IBF_OPTION(.name = "verbose", .letter = 'v', .type = IBF_OPTION_FLAG,
-               .help = "accepted, with no effect"),
+    IBF_TEXT("port-guid", "GUID", .letter = 'g', .help = "that port's GUID in the dump"),
+    IBF_FLAG("verbose", .letter = 'v', .help = "accepted, with no effect"),
     NULL,
 };
 

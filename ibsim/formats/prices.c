@@ -68,9 +68,9 @@ static double read_amount(Reader *reader, const char *what, const char *text)
         ibf_problems_add(reader->problems, reader->line,
                          "the %s must be a plain number such as 1250.50, not '%s'", what, text);
     else if (any_locale && g_regex_match_simple("^[1-9]\\d?\\d?\\.\\d{3}$", plain, 0, 0))
-        ibf_problems_add(reader->problems, reader->line,
-                         "the mark in '%s' may part thousands; leave it out, or add a 0 at the end",
-                         text);
+        ibf_problems_add(
+            reader->problems, reader->line,
+            "the mark in '%s' may separate thousands; leave it out, or add a 0 at the end", text);
     return amount;
 }
 

@@ -43,10 +43,10 @@ typedef struct {
     const char *example;             /* the arguments of a call that works in the source tree */
     const IbfOption *const *options; /* ends with NULL */
     bool (*run)(const IbfCall *call, IbfResult *result, GError **error);
-    void (*write_text)(const json_t *data, GString *out);
-    const char *table;   /* the key of the rows that --csv prints; NULL: the findings */
-    bool findings_apart; /* its text has a fixed format, with no room for findings */
-    bool gives_verdict;  /* its data has "verdict" */
+    void (*reserved)(void); /* always NULL */
+    const char *table;      /* the key of the rows that --csv prints; NULL: the findings */
+    bool findings_apart;    /* its text has a fixed format, with no room for findings */
+    bool gives_verdict;     /* its data has "verdict" */
 } IbfCommand;
 
 /* The commands, in order; NULL past the last. */

@@ -98,7 +98,7 @@ static void put_verdict(GString *out, const IbfEntry *entry, const IbfCheck *che
         ibf_digits(routing->lanes).text, routing->lanes == 1 ? "" : "s",
         routing->predicted ? ", predicted" : "", routing->manager ? " for " : "",
         routing->manager ? routing->manager : "",
-        routing->stock_opensm ? "" : " Stock OpenSM cannot load these tables.");
+        routing->stock_opensm ? "" : " Stock OpenSM cannot load these tables from a file.");
 }
 
 static void put_tiles(GString *out, const IbfEntry *entry)
@@ -250,8 +250,7 @@ static void put_failures(GString *out, json_t *clues, const IbfFailSweep *sweep)
     const bool partial = sweep->listed->len < sweep->part_count;
     put(out,
         "<div class=\"pair\">\n<div class=\"card findings\">\n<p>Each of %s%s fails in turn, and "
-        "the "
-        "tables are mended. The worst link load before is %s.",
+        "the fabric is rerouted. The worst link load before is %s.",
         partial ? "the busiest " : "", ibf_counted(sweep->listed->len, kind).text,
         ibf_digits((long long)sweep->baseline.before.max_link_load).text);
     if (partial)

@@ -57,7 +57,9 @@ void ibf_write_routing_summary(GString *out, IbfRoutingSummary routing, const Ib
     ibf_write_field(out, "Routing", "%s, %s%s%s%s%s", routing.engine,
                     ibf_counted(routing.lanes, "lane").text, routing.predicted ? ", predicted" : "",
                     routing.manager ? " for " : "", routing.manager ? routing.manager : "",
-                    routing.stock_opensm ? "" : " (stock OpenSM cannot load these tables)");
+                    routing.stock_opensm ? ""
+                    : routing.manager    ? " (which cannot load them from a file)"
+                                         : " (stock OpenSM cannot load these tables)");
     if (!ar_updn || !(ar_updn->has_verdict || ar_updn->has_throughput))
         return;
     g_autoptr(GString) text =
