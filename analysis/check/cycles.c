@@ -5,6 +5,7 @@
 #include "analysis/check/cycles.h"
 
 #include "analysis/path/path.h"
+#include "ibsim/base/text/pack.h"
 
 enum {
     MAX_LOOPS = 100, /* shown for one plane; the rest are counted */
@@ -84,10 +85,9 @@ json_t *ibf_loop_json(const GArray *loop, const IbfFabric *fabric)
         json_t *flow = step.source == IBF_NONE
                            ? json_null()
                            : ibf_flow_json(fabric, step.source, step.destination, step.lid);
-        json_array_append_new(steps, json_pack("{s:o, s:o, s:i, s:o}", "from",
-                                               ibf_port_json(fabric, step.port), "to",
-                                               ibf_port_json(fabric, fabric->ports[step.port].peer),
-                                               "lane", (int)step.lane, "flow", flow));
+        ibf_json_append(steps, "{s:o, s:o, s:i, s:o}", "from", ibf_port_json(fabric, step.port),
+                        "to", ibf_port_json(fabric, fabric->ports[step.port].peer), "lane",
+                        (int)step.lane, "flow", flow);
     }
     return steps;
 }

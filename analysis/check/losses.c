@@ -23,6 +23,7 @@ typedef struct {
 } Cause;
 
 struct IbfLosses {
+    IbfArena *arena;
     const IbfScope *scope;
     Cause **causes; /* by switch (and last for no switch), end and kind; NULL if none */
     size_t cause_room;
@@ -30,22 +31,17 @@ struct IbfLosses {
     uint64_t pairs;
 };
 
-IbfLosses *ibf_losses_new(const IbfScope *scope)
+IbfLosses *ibf_losses_new(IbfArena *arena, const IbfScope *scope)
 {
-    IbfLosses *losses = g_new(IbfLosses, 1);
+    IbfLosses *losses = IBF_NEW(arena, IbfLosses, 1);
     const size_t room = ((size_t)scope->plane->switch_count + 1) * IBF_PATH_ENDS * IBF_LOSS_KINDS;
-    *losses = (IbfLosses){scope, g_new0(Cause *, room), room,
-                          g_new0(uint32_t, scope->plane->host_count), 0};
+    *losses = (IbfLosses){arena,
+                          scope,
+                          IBF_NEW0(arena, Cause *, room),
+                          room,
+                          IBF_NEW0(arena, uint32_t, scope->plane->host_count),
+                          0};
     return losses;
-}
-
-void ibf_losses_free(IbfLosses *losses)
-{
-    for (size_t i = 0; i < losses->cause_room; i++)
-        g_free(losses->causes[i]);
-    g_free(losses->causes);
-    g_free(losses->lost_to);
-    g_free(losses);
 }
 
 static Cause *find_cause(IbfLosses *losses, uint32_t sw, IbfPathEnd end, IbfLossKind kind)
@@ -53,7 +49,7 @@ static Cause *find_cause(IbfLosses *losses, uint32_t sw, IbfPathEnd end, IbfLoss
     const size_t row = MIN(sw, losses->scope->plane->switch_count);
     Cause **cause = &losses->causes[(row * IBF_PATH_ENDS + end) * IBF_LOSS_KINDS + kind];
     if (!*cause) {
-        *cause = g_new(Cause, 1);
+        *cause = IBF_NEW(losses->arena, Cause, 1);
         **cause = (Cause){.sw = sw, .end = end, .kind = kind, .last_column = IBF_NONE};
     }
     return *cause;

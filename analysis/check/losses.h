@@ -3,13 +3,12 @@
 
 #include "analysis/check/scope.h"
 #include "analysis/path/path.h"
+#include "ibsim/base/arena.h"
 
 typedef struct IbfLosses IbfLosses;
 
-/* One for each thread. */
-IbfLosses *ibf_losses_new(const IbfScope *scope);
-void ibf_losses_free(IbfLosses *losses);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(IbfLosses, ibf_losses_free)
+/* One for each thread. It lasts as long as the arena, and grows in it. */
+IbfLosses *ibf_losses_new(IbfArena *arena, const IbfScope *scope);
 
 /* Adds the sources that a broken tree loses. A thread takes columns in rising order. */
 void ibf_losses_add_tree(IbfLosses *losses, const IbfTree *tree, uint32_t destination,

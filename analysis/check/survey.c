@@ -8,6 +8,7 @@
 #include "analysis/check/survey.h"
 
 #include "analysis/check/losses.h"
+#include "analysis/path/drops.h"
 #include "analysis/path/path.h"
 #include "ibsim/base/monitor.h"
 #include "routing/paths/load.h"
@@ -29,59 +30,26 @@ static void clear_surveyor(Surveyor *surveyor)
 {
     ibf_tree_batch_clear(&surveyor->batch);
     ibf_tree_clear(&surveyor->tree);
-    g_free(surveyor->flow);
-    g_free(surveyor->load);
     ibf_dependencies_clear(&surveyor->dependencies);
-    ibf_losses_free(surveyor->losses);
     ibf_histogram_clear(&surveyor->first_hops);
     ibf_histogram_clear(&surveyor->further_hops);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Surveyor, clear_surveyor)
 
-static Surveyor make_surveyor(const IbfScope *scope, bool may_drop)
+static Surveyor make_surveyor(IbfArena *arena, const IbfScope *scope, bool may_drop)
 {
     Surveyor surveyor = {
         .scope = scope,
         .may_drop = may_drop,
-        .flow = g_new(uint32_t, scope->plane->switch_count),
-        .load = g_new0(uint64_t, scope->plane->link_count + 1),
-        .losses = ibf_losses_new(scope),
+        .flow = IBF_NEW(arena, uint32_t, scope->plane->switch_count),
+        .load = IBF_NEW0(arena, uint64_t, scope->plane->link_count + 1),
+        .losses = ibf_losses_new(arena, scope),
     };
     if (!may_drop && !scope->options->switch_paths && ibf_lanes_go_by_column(scope->tables))
         ibf_tree_batch_init(&surveyor.batch, scope->plane, scope->tables, scope->distances);
     ibf_tree_init(&surveyor.tree, scope->plane);
     ibf_dependencies_init(&surveyor.dependencies, scope->plane);
     return surveyor;
-}
-
-/* A bit for each SL that some path has. */
-static unsigned sls_in_use(const IbfPlane *plane, const IbfTables *tables)
-{
-    unsigned sls = !tables->paths.sls;
-    for (uint32_t row = 0; tables->paths.sls && row < tables->paths.row_count; row++)
-        for (uint32_t column = 0; column < plane->column_count; column++)
-            sls |= 1U << tables->paths.sls[row * tables->stride + column];
-    return sls;
-}
-
-/* Could some path meet lane 15? */
-static bool may_drop(const IbfScope *scope)
-{
-    const IbfPlane *plane = scope->plane;
-    const unsigned sls = sls_in_use(plane, scope->tables);
-    for (uint32_t d = 0; scope->tables->unsent_sls && d < plane->host_count; d++)
-        if (scope->tables->unsent_sls[d] & sls)
-            return true;
-    if (!scope->tables->lane_maps)
-        return sls >> IBF_MAX_LANES;
-    for (uint32_t sw = 0; sw < plane->switch_count; sw++)
-        for (unsigned in = 0; in <= plane->switches[sw].port_count; in++)
-            for (unsigned out = 1; out <= plane->switches[sw].port_count; out++)
-                for (unsigned rest = sls; rest; rest &= rest - 1)
-                    if (ibf_lane_of(scope->tables, plane, sw, in, out,
-                                    (unsigned)__builtin_ctz(rest)) == IBF_MAX_LANES)
-                        return true;
-    return false;
 }
 
 static void count_detours(Surveyor *surveyor, uint32_t host, uint32_t column)
@@ -185,12 +153,14 @@ void ibf_survey_paths(const IbfScope *scope, IbfCheck *check, uint64_t *load,
                       IbfDependencies *dependencies)
 {
     const IbfPlane *plane = scope->plane;
-    const bool drops = may_drop(scope);
-    g_autoptr(IbfLosses) losses = ibf_losses_new(scope);
+    const bool drops = ibf_tables_may_drop(plane, scope->tables, true);
+    g_autoptr(IbfArena) arena = ibf_arena_new();
+    IbfLosses *losses = ibf_losses_new(arena, scope);
     IbfExample detour = {0};
     const uint64_t steps = (uint64_t)plane->switch_count * plane->column_count;
     IBF_PARALLEL (ibf_thread_count(scope->options->threads, steps)) {
-        g_auto(Surveyor) own = make_surveyor(scope, drops);
+        g_autoptr(IbfArena) own_arena = ibf_arena_new();
+        g_auto(Surveyor) own = make_surveyor(own_arena, scope, drops);
 #pragma omp for schedule(monotonic : dynamic, IBF_TREE_BATCH_BLOCK) nowait
         for (uint32_t to = 0; to < scope->destination_count; to++)
             if (ibf_monitor_step(scope->options->monitor, "checking paths", to,

@@ -90,8 +90,9 @@ IbfDiff *ibf_diff_new(const IbfFabric *planned, const IbfFabric *found,
                       .findings = ibf_findings_new(),
                       .rows = g_array_new(FALSE, FALSE, sizeof(IbfDiffRow)),
                       .names = g_ptr_array_new_with_free_func(g_free)};
-    g_auto(IbfMatch) match = {.planned = ibf_side_new(planned, with_aggregation),
-                              .found = ibf_side_new(found, with_aggregation),
+    g_autoptr(IbfArena) arena = ibf_arena_new();
+    g_auto(IbfMatch) match = {.planned = ibf_side_new(arena, planned, with_aggregation),
+                              .found = ibf_side_new(arena, found, with_aggregation),
                               .diff = diff};
     if (!ibf_match_identities(&match, options, error))
         return NULL;
@@ -117,7 +118,7 @@ IbfDiff *ibf_diff_new(const IbfFabric *planned, const IbfFabric *found,
                          "the two files name adapters differently; in %s they were paired in the "
                          "order of their names",
                          ibf_counted(match.by_order, "server").text);
-    diff->twins = g_steal_pointer(&match.planned.twin);
+    diff->twins = g_memdup2(match.planned.twin, planned->node_count * sizeof *diff->twins);
     return g_steal_pointer(&diff);
 }
 

@@ -1,4 +1,5 @@
 #include "analysis/diff/difference.h"
+#include "ibsim/base/text/pack.h"
 
 const char *ibf_name_in_plan(const IbfMatch *match, const IbfSide *side, IbfPortId port)
 {
@@ -22,7 +23,7 @@ static json_t *links_json(const GPtrArray *ends)
 {
     json_t *links = json_array();
     for (guint i = 0; i < ends->len; i += 2)
-        json_array_append_new(links, json_pack("[s, s]", ends->pdata[i], ends->pdata[i + 1]));
+        ibf_json_append(links, "[s, s]", ends->pdata[i], ends->pdata[i + 1]);
     return links;
 }
 

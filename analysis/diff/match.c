@@ -2,23 +2,23 @@
 
 #include <string.h>
 
-static uint32_t *new_ids(uint32_t count)
+static uint32_t *new_ids(IbfArena *arena, uint32_t count)
 {
-    return memset(g_new(uint32_t, count + 1), 0xFF, (count + 1) * sizeof(uint32_t));
+    return memset(IBF_NEW(arena, uint32_t, count + 1), 0xFF, (count + 1) * sizeof(uint32_t));
 }
 
-IbfSide ibf_side_new(const IbfFabric *fabric, bool with_aggregation)
+IbfSide ibf_side_new(IbfArena *arena, const IbfFabric *fabric, bool with_aggregation)
 {
     const IbfSide side = {
         .fabric = fabric,
-        .far = new_ids(fabric->port_count),
-        .mate = new_ids(fabric->port_count),
-        .twin = new_ids(fabric->node_count),
-        .kind = g_new0(uint8_t, fabric->node_count + 1),
-        .degree = g_new0(uint8_t, fabric->node_count + 1),
+        .far = new_ids(arena, fabric->port_count),
+        .mate = new_ids(arena, fabric->port_count),
+        .twin = new_ids(arena, fabric->node_count),
+        .kind = IBF_NEW0(arena, uint8_t, fabric->node_count + 1),
+        .degree = IBF_NEW0(arena, uint8_t, fabric->node_count + 1),
         .noted = g_ptr_array_new(),
-        .partner = new_ids(fabric->system_count),
-        .namesake = g_new0(bool, fabric->system_count + 1),
+        .partner = new_ids(arena, fabric->system_count),
+        .namesake = IBF_NEW0(arena, bool, fabric->system_count + 1),
     };
     for (IbfPortId id = 0; id < fabric->port_count; id++) {
         const IbfPort *port = &fabric->ports[id];
@@ -31,18 +31,6 @@ IbfSide ibf_side_new(const IbfFabric *fabric, bool with_aggregation)
         side.degree[port->node]++;
     }
     return side;
-}
-
-void ibf_side_clear(IbfSide *side)
-{
-    g_free(side->far);
-    g_free(side->mate);
-    g_free(side->twin);
-    g_free(side->kind);
-    g_free(side->degree);
-    g_free(side->partner);
-    g_free(side->namesake);
-    g_ptr_array_unref(side->noted);
 }
 
 void ibf_match_nodes(IbfMatch *match, IbfNodeId a, IbfNodeId b, IbfMatchedBy kind)

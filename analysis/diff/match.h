@@ -4,6 +4,7 @@
 #pragma once
 
 #include "analysis/diff/diff.h"
+#include "ibsim/base/arena.h"
 
 typedef struct {
     const IbfFabric *fabric;
@@ -18,8 +19,7 @@ typedef struct {
 } IbfSide;
 
 /* Nothing is matched yet. Links of aggregation nodes are compared only on request. */
-IbfSide ibf_side_new(const IbfFabric *fabric, bool with_aggregation);
-void ibf_side_clear(IbfSide *side);
+IbfSide ibf_side_new(IbfArena *arena, const IbfFabric *fabric, bool with_aggregation);
 
 typedef struct {
     IbfSide planned, found;
@@ -30,8 +30,8 @@ typedef struct {
 
 static inline void ibf_match_clear(IbfMatch *match)
 {
-    ibf_side_clear(&match->planned);
-    ibf_side_clear(&match->found);
+    g_ptr_array_unref(match->planned.noted);
+    g_ptr_array_unref(match->found.noted);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(IbfMatch, ibf_match_clear)
 

@@ -235,13 +235,6 @@ static bool adopt(const Worker *worker, IbfRouting *routing, IbfImpact *impact, 
     return check != NULL;
 }
 
-/* Where an engine declines, OpenSM runs minhop. A repair must give tables with no new credit loop,
- * which `balanced` can make for any fabric. */
-static const IbfEngine *fallback_engine(bool full)
-{
-    return full ? &ibf_engine_minhop : &ibf_engine_balanced;
-}
-
 /* In place of a repair, the engine keeps to the lanes in use, and the fallback steps in unless the
  * result is sound. */
 static bool run_engine(const Worker *worker, IbfImpact *impact, IbfDamaged *damaged, GError **error)
@@ -254,7 +247,9 @@ static bool run_engine(const Worker *worker, IbfImpact *impact, IbfDamaged *dama
     options.monitor = NULL;
     options.lanes = full ? options.lanes : study->routing->lanes;
     const IbfEngine *engine = study->options.engine;
-    const IbfEngine *second = fallback_engine(full);
+    /* Where an engine declines, OpenSM runs minhop. A repair must give tables with no new credit
+     * loop, which `balanced` can make for any fabric. */
+    const IbfEngine *second = full ? &ibf_engine_minhop : &ibf_engine_balanced;
     g_autoptr(GError) cause = NULL;
     IbfRouting *routing = ibf_route(damaged->fabric, engine, &options, &cause);
     if (!routing && cause->code != IBF_ERROR_ROUTING) {

@@ -22,7 +22,7 @@ void ibf_damage_add_link(GArray *damage, const IbfFabric *fabric, IbfPortId port
         g_array_append_vals(damage, &change, 1);
 }
 
-static void add_node(GArray *damage, const IbfFabric *fabric, const IbfNode *node)
+void ibf_damage_add_node(GArray *damage, const IbfFabric *fabric, const IbfNode *node)
 {
     for (unsigned number = 1; number <= node->port_count; number++)
         ibf_damage_add_link(damage, fabric, node->port0 + number);
@@ -80,7 +80,7 @@ static void list_owners(GArray *parts, const IbfFabric *fabric, IbfPartKind kind
              node++) {
             if ((node->kind != IBF_NODE_SWITCH) != others)
                 continue;
-            add_node(g_array_set_size(links, 0), fabric, node);
+            ibf_damage_add_node(g_array_set_size(links, 0), fabric, node);
             g_autofree char *name = owner_name(fabric, node, kind);
             uint32_t id = ibf_name_index_get(index, name);
             if (id == IBF_NONE && !others && links->len) {
@@ -112,11 +112,11 @@ static bool add_named(GArray *damage, const IbfFabric *fabric, const char *name)
     if (system != IBF_NONE) {
         for (IbfNodeId id = fabric->systems[system].first_node; id != IBF_NONE;
              id = fabric->nodes[id].next_in_system)
-            add_node(damage, fabric, &fabric->nodes[id]);
+            ibf_damage_add_node(damage, fabric, &fabric->nodes[id]);
         return true;
     }
     if (named != IBF_NONE) {
-        add_node(damage, fabric, &fabric->nodes[named]);
+        ibf_damage_add_node(damage, fabric, &fabric->nodes[named]);
         return true;
     }
     const IbfPortId port = ibf_fabric_find_port(fabric, name);
@@ -128,7 +128,7 @@ static bool add_named(GArray *damage, const IbfFabric *fabric, const char *name)
     bool board = false;
     for (const IbfNode *node = fabric->nodes; node < fabric->nodes + fabric->node_count; node++) {
         if (g_ascii_strncasecmp(node->name, name, length) == 0 && node->name[length] == '/') {
-            add_node(damage, fabric, node);
+            ibf_damage_add_node(damage, fabric, node);
             board = true;
         }
     }
@@ -158,7 +158,7 @@ static bool add_matches(GArray *damage, const IbfFabric *fabric, const char *tex
     for (const IbfNode *node = fabric->nodes; node < fabric->nodes + fabric->node_count; node++) {
         g_autofree char *name = g_ascii_strdown(node->name, -1);
         if (g_pattern_match_simple(lower, name) || g_pattern_match_simple(inside, name)) {
-            add_node(damage, fabric, node);
+            ibf_damage_add_node(damage, fabric, node);
             any = true;
         }
     }
@@ -177,7 +177,7 @@ static bool add_guid(GArray *damage, const IbfFabric *fabric, const char *text, 
         guid == fabric->ports[port].guid)
         ibf_damage_add_link(damage, fabric, port);
     else
-        add_node(damage, fabric, node);
+        ibf_damage_add_node(damage, fabric, node);
     return true;
 }
 

@@ -3,7 +3,7 @@
 
 #include <ibfab/fail.h>
 
-#include "ibsim/health/match.h"
+#include "ibsim/health/changes.h"
 
 /* "link", "switch", "board", "system" and NULL. */
 extern const char *const ibf_part_kinds[];
@@ -17,6 +17,9 @@ typedef struct {
 /* Damage is an array of IbfLinkChange, in which a link may appear more than once. This
  * adds the link at a port, if it has one. */
 void ibf_damage_add_link(GArray *damage, const IbfFabric *fabric, IbfPortId port);
+
+/* The same for all of a node's links. */
+void ibf_damage_add_node(GArray *damage, const IbfFabric *fabric, const IbfNode *node);
 
 /* An empty array that owns the IbfPart that are put in it. */
 GArray *ibf_part_list_new(void);

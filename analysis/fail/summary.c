@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "analysis/fail/sweep.h"
+#include "ibsim/base/order.h"
 #include "ibsim/base/text/json.h"
 #include "ibsim/base/text/names.h"
 
@@ -9,15 +10,9 @@ enum {
     MAX_NAMED = 4 /* in a message */
 };
 
-static int compare_values(const void *a, const void *b)
-{
-    const double x = *(const double *)a, y = *(const double *)b;
-    return (x > y) - (x < y);
-}
-
 double ibf_percentile(double *values, size_t count, double share)
 {
-    qsort(values, count, sizeof *values, compare_values);
+    qsort(values, count, sizeof *values, ibf_order_double);
     const size_t place = (size_t)ceil(share * (double)count - 1e-9);
     return values[CLAMP(place, 1, count) - 1];
 }

@@ -71,8 +71,8 @@ static void list_switches(IbfFaultTargets *targets, const unsigned *kinds, const
     g_autoptr(GArray) box = ibf_damage_new();
     for (IbfNodeId id = system->first_node; id != IBF_NONE; id = fabric->nodes[id].next_in_system) {
         g_autoptr(GArray) chip = ibf_damage_new();
-        for (unsigned number = 1; kinds[id] && number <= fabric->nodes[id].port_count; number++)
-            ibf_damage_add_link(some == all ? box : chip, fabric, fabric->nodes[id].port0 + number);
+        if (kinds[id])
+            ibf_damage_add_node(some == all ? box : chip, fabric, &fabric->nodes[id]);
         add_part(targets, kinds[id], fabric->nodes[id].name, chip);
     }
     add_part(targets, some, system->name, box);

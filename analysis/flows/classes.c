@@ -3,6 +3,7 @@
  * colour to, and from, each colour of switch. Colours are 64-bit hashes. */
 #include "analysis/flows/classes.h"
 
+#include "ibsim/base/numbers.h"
 #include "ibsim/base/random.h"
 #include "routing/paths/groups.h"
 
@@ -37,12 +38,10 @@ static uint64_t *colour_links(const IbfPlane *plane, const IbfTables *tables, co
 /* Sets first[i] to the lowest index with the colour of i, and returns the number of colours. */
 static uint32_t find_firsts(const uint64_t *colour, uint32_t count, uint32_t *first)
 {
-    g_autoptr(GHashTable) seen = g_hash_table_new(g_int64_hash, g_int64_equal);
+    g_autoptr(GHashTable) seen = ibf_number_table_new();
     for (uint32_t i = 0; i < count; i++) {
-        const uint64_t *earlier = g_hash_table_lookup(seen, &colour[i]);
-        first[i] = earlier ? (uint32_t)(earlier - colour) : i;
-        if (!earlier)
-            g_hash_table_add(seen, (void *)&colour[i]);
+        const uint32_t earlier = ibf_number_index_add(seen, colour[i], i);
+        first[i] = earlier == IBF_NONE ? i : earlier;
     }
     return g_hash_table_size(seen);
 }

@@ -1,11 +1,7 @@
 #include "analysis/flows/network.h"
 
+#include "analysis/info/inventory.h"
 #include "analysis/path/drops.h"
-
-static bool is_link(const IbfFabric *fabric, IbfPortId port)
-{
-    return fabric->ports[port].peer != IBF_NONE && port < fabric->ports[port].peer;
-}
 
 static double commonest_gbps(const IbfFabric *fabric)
 {
@@ -13,7 +9,7 @@ static double commonest_gbps(const IbfFabric *fabric)
     IbfRate commonest = {0};
     for (IbfPortId port = 0; port < fabric->port_count; port++) {
         const IbfRate rate = fabric->ports[port].rate;
-        if (is_link(fabric, port) && rate.speed && rate.width &&
+        if (ibf_starts_link(fabric, port) && rate.speed && rate.width &&
             rate.width < G_N_ELEMENTS(links[0]) && ++links[rate.speed][rate.width] > most) {
             most++;
             commonest = rate;
@@ -82,10 +78,10 @@ void ibf_network_init(IbfNetwork *network, const IbfFabric *fabric, const IbfFab
         const IbfRate rate = fabric->ports[port].rate;
         network->capacity[port] = capacity_at(network, rate);
         network->width[port] = 1;
-        network->uniform &= !is_link(fabric, port) || network->capacity[port] == usual;
+        network->uniform &= !ibf_starts_link(fabric, port) || network->capacity[port] == usual;
         network->onward[port] = onward_from(fabric, graph, port);
-        network->assumed_rates += is_link(fabric, port) && rate.assumed;
-        network->unrated_links += is_link(fabric, port) && !(rate.speed && rate.width);
+        network->assumed_rates += ibf_starts_link(fabric, port) && rate.assumed;
+        network->unrated_links += ibf_starts_link(fabric, port) && !(rate.speed && rate.width);
     }
     for (uint32_t p = 0; p < graph->plane_count; p++) {
         const IbfPlane *plane = &graph->planes[p];
@@ -99,7 +95,7 @@ void ibf_network_init(IbfNetwork *network, const IbfFabric *fabric, const IbfFab
             own->port_count[sw] = plane->switches[sw].port_count;
         }
         network->most_switches = MAX(network->most_switches, plane->switch_count);
-        network->may_drop |= ibf_tables_may_drop(plane, own->tables);
+        network->may_drop |= ibf_tables_may_drop(plane, own->tables, false);
         if (ibf_plane_is_adaptive(own))
             join_equivalent_links(network, own, apart);
     }

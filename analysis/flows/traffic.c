@@ -5,7 +5,7 @@
 #include "analysis/flows/rounds.h"
 #include "analysis/workload/placement.h"
 #include "ibsim/base/text/digits.h"
-#include "ibsim/base/text/json.h"
+#include "ibsim/base/text/pack.h"
 
 enum {
     DEFAULT_BYTES = 1 << 20,
@@ -252,9 +252,8 @@ void ibf_traffic_add_findings(IbfFindings *findings, const IbfTraffic *traffic,
             "flows with no path, which count as throughput 0: %s of %s, such as from %s to %s",
             ibf_grouped(traffic->all.unrouted).text, ibf_grouped(traffic->all.flows).text,
             json_string_value(from), json_string_value(to));
-        json_object_update_new(evidence, json_pack("{s:o, s:o, s:o}", "flows",
-                                                   ibf_json_count(traffic->all.unrouted), "from",
-                                                   from, "to", to));
+        ibf_json_set(evidence, "{s:o, s:o, s:o}", "flows", ibf_json_count(traffic->all.unrouted),
+                     "from", from, "to", to);
     }
     if (traffic->all.idle)
         ibf_findings_add(findings, IBF_SEVERITY_WARNING, "idle-ranks",

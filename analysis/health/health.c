@@ -6,30 +6,18 @@
 #include "analysis/health/tests.h"
 #include "ibsim/health/match.h"
 
-static void count_up(GArray *totals, const char *name)
-{
-    guint i = 0;
-    while (i < totals->len &&
-           !g_str_equal(g_array_index(totals, IbfHealthTotal, i).name.text, name))
-        i++;
-    IbfHealthTotal *total =
-        &g_array_index(g_array_set_size(totals, MAX(totals->len, i + 1)), IbfHealthTotal, i);
-    if (!total->count++)
-        g_strlcpy(total->name.text, name, sizeof total->name.text);
-}
-
 /* A scan has every port of every switch. Those that are well or free are counted, but not listed.
  */
-static void sum_up_ports(const IbfHealth *health)
+static void sum_up_ports(IbfHealth *health)
 {
     g_autoptr(GPtrArray) ethernet = g_ptr_array_new(), unused = g_ptr_array_new();
     uint32_t down = 0;
     for (guint i = 0; i < health->observed->ports->len; i++) {
         const IbfObservedPort *port = health->ports[i].port;
         const IbfPortVerdict verdict = health->ports[i].verdict;
-        count_up(health->port_verdicts, ibf_port_verdict_name(verdict));
+        ibf_counts_add(&health->port_verdicts, ibf_port_verdict_name(verdict));
         if (!port->ethernet && port->state == IBF_PORT_STATE_ACTIVE)
-            count_up(health->rates, ibf_rate_name(port->rate).text);
+            ibf_counts_add(&health->rates, ibf_rate_name(port->rate).text);
         if (port->report != IBF_NONE || (verdict != IBF_PORT_UNUSED && verdict != IBF_PORT_OK))
             g_ptr_array_add(health->listed, &health->ports[i]);
         if (health->fabric && port->match == IBF_NONE && ibf_observed_wants_match(port))
@@ -80,9 +68,6 @@ IbfHealth *ibf_health_new(IbfObserved *observed, const IbfFabric *fabric, IbfFin
         .listed = g_ptr_array_new(),
         .unmatched = g_ptr_array_new(),
         .matched = fabric ? ibf_observed_match(observed, fabric, findings) : 0,
-        .port_verdicts = g_array_new(FALSE, TRUE, sizeof(IbfHealthTotal)),
-        .rates = g_array_new(FALSE, TRUE, sizeof(IbfHealthTotal)),
-        .test_verdicts = g_array_new(FALSE, TRUE, sizeof(IbfHealthTotal)),
     };
     ibf_judge_hosts(health);
     ibf_judge_ports(health);
@@ -90,7 +75,7 @@ IbfHealth *ibf_health_new(IbfObserved *observed, const IbfFabric *fabric, IbfFin
     ibf_observed_note_gaps(observed, findings);
     ibf_judge_tests(health);
     for (guint i = 0; i < observed->tests->len; i++)
-        count_up(health->test_verdicts, ibf_test_verdict_name(health->tests[i].verdict));
+        ibf_counts_add(&health->test_verdicts, ibf_test_verdict_name(health->tests[i].verdict));
     note_unexplained(health);
     ibf_judge_counters(health);
     return health;
@@ -104,8 +89,8 @@ void ibf_health_free(IbfHealth *health)
     g_array_unref(health->counters);
     g_ptr_array_unref(health->listed);
     g_ptr_array_unref(health->unmatched);
-    g_array_unref(health->port_verdicts);
-    g_array_unref(health->rates);
-    g_array_unref(health->test_verdicts);
+    ibf_counts_clear(&health->port_verdicts);
+    ibf_counts_clear(&health->rates);
+    ibf_counts_clear(&health->test_verdicts);
     g_free(health);
 }

@@ -216,11 +216,9 @@ static void find_shared_gids(const IbfHealth *health)
         const IbfObservedPort *port = ibf_observed_port(health->observed, i);
         if (!port->guid || port->report == IBF_NONE)
             continue;
-        const uint32_t owner = ibf_number_index_get(owners, port->guid);
-        if (owner == IBF_NONE) {
-            ibf_number_index_put(owners, port->guid, i);
+        const uint32_t owner = ibf_number_index_add(owners, port->guid, i);
+        if (owner == IBF_NONE)
             continue;
-        }
         const char *first = ibf_observed_port(health->observed, owner)->name;
         if (port->ethernet)
             g_ptr_array_add(bonds, g_strdup_printf("%s and %s", first, port->name));

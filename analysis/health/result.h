@@ -1,6 +1,7 @@
 /* What field reports mean, as the parts of the health analysis fill it in. */
 #pragma once
 
+#include "analysis/info/counts.h"
 #include "ibsim/base/text/json.h"
 #include "ibsim/health/records.h"
 
@@ -42,12 +43,6 @@ typedef struct {
     IbfTestVerdict verdict;
 } IbfJudgedTest;
 
-/* How many ports or tests have a verdict or a rate. Arrays of these are in the order first met. */
-typedef struct {
-    IbfRateName name;
-    uint32_t count;
-} IbfHealthTotal;
-
 typedef struct {
     const IbfObserved *observed;
     const IbfFabric *fabric; /* or NULL */
@@ -59,5 +54,5 @@ typedef struct {
     GPtrArray *listed;    /* judged ports: all those of hosts' reports, and a scan's bad ones */
     GPtrArray *unmatched; /* the names of ports that the fabric should have, but lacks */
     uint32_t matched;     /* ports that it has */
-    GArray *port_verdicts, *rates, *test_verdicts; /* of IbfHealthTotal */
+    IbfCounts port_verdicts, rates, test_verdicts;
 } IbfHealth;

@@ -18,33 +18,8 @@ bool ibf_starts_cable(const IbfFabric *fabric, IbfPortId port)
     return ibf_starts_link(fabric, port) && !is_internal(fabric, port);
 }
 
-static void clear_item(void *item)
-{
-    g_free(((IbfInventoryItem *)item)->name);
-}
-
-static GArray *new_items(void)
-{
-    GArray *items = g_array_new(FALSE, FALSE, sizeof(IbfInventoryItem));
-    g_array_set_clear_func(items, clear_item);
-    return items;
-}
-
-/* places maps each name to one more than its index in items. */
-static void count_item(GArray *items, GHashTable *places, const char *name)
-{
-    guint place = GPOINTER_TO_UINT(g_hash_table_lookup(places, name));
-    if (!place) {
-        const IbfInventoryItem item = {g_strdup(name), 0};
-        place = g_array_append_val(items, item)->len;
-        g_hash_table_insert(places, item.name, GUINT_TO_POINTER(place));
-    }
-    g_array_index(items, IbfInventoryItem, place - 1).count++;
-}
-
 static void count_links(IbfInventory *inventory, const IbfFabric *fabric)
 {
-    g_autoptr(GHashTable) places = g_hash_table_new(g_str_hash, g_str_equal);
     for (IbfPortId port = 0; port < fabric->port_count; port++) {
         if (!ibf_starts_link(fabric, port))
             continue;
@@ -53,7 +28,7 @@ static void count_links(IbfInventory *inventory, const IbfFabric *fabric)
         inventory->switch_links +=
             ibf_port_node(fabric, port)->kind == IBF_NODE_SWITCH &&
             ibf_port_node(fabric, fabric->ports[port].peer)->kind == IBF_NODE_SWITCH;
-        count_item(inventory->rates, places, ibf_rate_name(fabric->ports[port].rate).text);
+        ibf_counts_add(&inventory->rates, ibf_rate_name(fabric->ports[port].rate).text);
     }
 }
 
@@ -85,22 +60,19 @@ void ibf_inventory_init(IbfInventory *inventory, const IbfFabric *fabric, const 
                                 .adapters = kinds[IBF_NODE_ADAPTER],
                                 .aggregation_nodes = kinds[IBF_NODE_AGGREGATION],
                                 .routers = kinds[IBF_NODE_ROUTER],
-                                .planes = hops->graph->plane_count,
-                                .types = new_items(),
-                                .rates = new_items()};
+                                .planes = hops->graph->plane_count};
     for (uint32_t p = 0; p < inventory->planes; p++) {
         inventory->hosts += hops->graph->planes[p].host_count;
         inventory->diameter = MAX(inventory->diameter, hops->planes[p].diameter);
     }
-    g_autoptr(GHashTable) places = g_hash_table_new(g_str_hash, g_str_equal);
     for (IbfSystemId id = 0; id < fabric->system_count; id++)
-        count_item(inventory->types, places, fabric->systems[id].type);
+        ibf_counts_add(&inventory->types, fabric->systems[id].type);
     count_rails(inventory, fabric, hops->graph);
     count_links(inventory, fabric);
 }
 
 void ibf_inventory_clear(IbfInventory *inventory)
 {
-    g_clear_pointer(&inventory->types, g_array_unref);
-    g_clear_pointer(&inventory->rates, g_array_unref);
+    ibf_counts_clear(&inventory->types);
+    ibf_counts_clear(&inventory->rates);
 }

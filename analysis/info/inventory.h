@@ -1,12 +1,8 @@
 /* What a fabric is made of. */
 #pragma once
 
+#include "analysis/info/counts.h"
 #include "routing/paths/distances.h"
-
-typedef struct {
-    char *name;
-    uint32_t count;
-} IbfInventoryItem;
 
 typedef struct {
     uint32_t switches, adapters, aggregation_nodes, routers;
@@ -15,7 +11,7 @@ typedef struct {
     uint32_t single_rail_leaves; /* those whose hosts are all on one rail */
     uint32_t planes, diameter;
     uint32_t links, internal_links, switch_links;
-    GArray *types, *rates; /* of IbfInventoryItem, in the order met: systems, and links */
+    IbfCounts types, rates; /* of systems, and of links */
 } IbfInventory;
 
 /* O(ports). */

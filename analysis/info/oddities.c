@@ -1,4 +1,5 @@
 #include "analysis/info/oddities.h"
+#include "ibsim/base/text/pack.h"
 
 /* Ports in pairs. */
 static void add_pair(GArray *ports, IbfPortId a, IbfPortId b)
@@ -42,9 +43,9 @@ static void report(IbfFindings *findings, IbfSeverity severity, const char *code
         json_t *names = json_array();
         for (guint i = 0; i < ports->len; i++)
             json_array_append_new(names, ibf_port_json(fabric, ids[i]));
-        json_object_update_new(ibf_findings_add(findings, severity, code, "%s and %s %s%s", first,
-                                                second, what, count > 1 ? more : ""),
-                               json_pack("{s:i, s:o}", "count", (int)count, "ports", names));
+        ibf_json_set(ibf_findings_add(findings, severity, code, "%s and %s %s%s", first, second,
+                                      what, count > 1 ? more : ""),
+                     "{s:i, s:o}", "count", (int)count, "ports", names);
     }
     g_array_set_size(ports, 0);
 }

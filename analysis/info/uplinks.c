@@ -1,5 +1,6 @@
 #include "analysis/info/uplinks.h"
 
+#include "ibsim/base/text/pack.h"
 #include <string.h>
 
 /* A chip or a chassis, which is compared with those of its tier and group. */
@@ -76,13 +77,13 @@ static void report_kind(const Unit *first, const Unit *end, IbfFindings *finding
         }
     }
     for (const Unit *unit = first; unit < usual; unit++)
-        json_object_update_new(
-            ibf_findings_add(findings, IBF_SEVERITY_WARNING, "uneven-uplinks",
-                             "%s %s has %u uplink%s, where most on level %u have %u",
-                             unit->is_chassis ? "chassis" : "switch", unit->name, unit->uplinks,
-                             unit->uplinks == 1 ? "" : "s", unit->tier + 1, usual->uplinks),
-            json_pack("{s:s, s:i, s:i}", "switch", unit->name, "uplinks", (int)unit->uplinks,
-                      "usual", (int)usual->uplinks));
+        ibf_json_set(ibf_findings_add(findings, IBF_SEVERITY_WARNING, "uneven-uplinks",
+                                      "%s %s has %u uplink%s, where most on level %u have %u",
+                                      unit->is_chassis ? "chassis" : "switch", unit->name,
+                                      unit->uplinks, unit->uplinks == 1 ? "" : "s", unit->tier + 1,
+                                      usual->uplinks),
+                     "{s:s, s:i, s:i}", "switch", unit->name, "uplinks", (int)unit->uplinks,
+                     "usual", (int)usual->uplinks);
 }
 
 void ibf_find_uneven_uplinks(const IbfFabric *fabric, const IbfPlane *plane, const IbfTiers *tiers,

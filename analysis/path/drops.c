@@ -9,7 +9,7 @@ static bool is_in_use(const IbfTables *tables, unsigned sl)
                       : !sl;
 }
 
-bool ibf_tables_may_drop(const IbfPlane *plane, const IbfTables *tables)
+bool ibf_tables_may_drop(const IbfPlane *plane, const IbfTables *tables, bool from_switches)
 {
     unsigned unsent = 0;
     for (uint32_t host = 0; tables->unsent_sls && host < plane->host_count; host++)
@@ -19,7 +19,7 @@ bool ibf_tables_may_drop(const IbfPlane *plane, const IbfTables *tables)
         const uint64_t *map = tables->lane_maps ? tables->lane_maps[sw] : NULL;
         const unsigned ports = plane->switches[sw].port_count + 1U;
         dropped |= (uint64_t)!map << 4 * IBF_MAX_LANES;
-        for (unsigned i = ports; map && i < ports * ports; i++)
+        for (unsigned i = from_switches ? 0 : ports; map && i < ports * ports; i++)
             dropped |= i % ports ? map[i] & map[i] >> 1 & map[i] >> 2 & map[i] >> 3 : 0;
     }
     for (unsigned sl = 0; sl < IBF_SL_COUNT; sl++)

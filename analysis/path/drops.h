@@ -4,5 +4,6 @@
 
 #include "ibsim/routing.h"
 
-/* If this is false, VL15 drops no packet between hosts. O(SL-to-VL tables + path SLs). */
-bool ibf_tables_may_drop(const IbfPlane *plane, const IbfTables *tables);
+/* If this is false, VL15 drops no packet between hosts, nor with from_switches any that a switch
+ * sends. O(SL-to-VL tables + path SLs). */
+bool ibf_tables_may_drop(const IbfPlane *plane, const IbfTables *tables, bool from_switches);

@@ -64,16 +64,3 @@ uint64_t ibf_histogram_total(const IbfHistogram *histogram)
         total += histogram->count[bin];
     return total;
 }
-
-json_t *ibf_histogram_json(const IbfHistogram *histogram)
-{
-    json_t *object = json_object();
-    for (uint32_t bin = 0; bin < histogram->size; bin++) {
-        if (!histogram->count[bin])
-            continue;
-        char key[16];
-        g_snprintf(key, sizeof key, "%u", bin);
-        json_object_set_new(object, key, json_integer((json_int_t)histogram->count[bin]));
-    }
-    return object;
-}

@@ -25,6 +25,3 @@ void ibf_histogram_add_tree(IbfHistogram *histogram, const IbfTree *tree, uint32
 void ibf_histogram_add_batch(IbfHistogram *histogram, const IbfTreeBatch *batch, uint64_t columns);
 
 uint64_t ibf_histogram_total(const IbfHistogram *histogram);
-
-/* An object from each bin that is not empty to its count. */
-json_t *ibf_histogram_json(const IbfHistogram *histogram);

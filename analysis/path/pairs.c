@@ -1,6 +1,7 @@
 /* Servers that lie on the same set of planes form a class. Two hosts are apart if their classes
  * have no plane in common, so such pairs are counted class by class and not host by host. */
 #include "analysis/path/pairs.h"
+#include "ibsim/base/order.h"
 
 enum {
     MAX_LISTED = 20 /* planes or servers in findings */
@@ -34,15 +35,9 @@ static uint32_t plane_at(const Class *class, uint32_t index)
     return g_array_index(class->planes, uint32_t, index);
 }
 
-static int compare_planes(const void *a, const void *b)
-{
-    return (*(const uint32_t *)a > *(const uint32_t *)b) -
-           (*(const uint32_t *)a < *(const uint32_t *)b);
-}
-
 static bool lies_on(const Class *class, uint32_t plane)
 {
-    return g_array_binary_search(class->planes, &plane, compare_planes, NULL);
+    return g_array_binary_search(class->planes, &plane, ibf_order_uint32, NULL);
 }
 
 static void free_class(void *data)

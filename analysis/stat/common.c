@@ -1,5 +1,6 @@
 #include "analysis/stat/common.h"
 
+#include "ibsim/base/numbers.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -12,11 +13,6 @@ static IbfHistogram *row_for(IbfCommonTally *tally, uint32_t hops)
         tally->size = size;
     }
     return &tally->by_hops[hops];
-}
-
-void ibf_common_tally_add(IbfCommonTally *tally, uint32_t common, uint32_t hops, uint64_t paths)
-{
-    ibf_histogram_add(row_for(tally, hops), hops - common, paths);
 }
 
 static void clear_tally(IbfCommonTally *tally)
@@ -69,40 +65,25 @@ struct IbfCommonCounter {
     uint64_t mark;
 };
 
-IbfCommonCounter *ibf_common_counter_new(const IbfPlane *plane)
+IbfCommonCounter *ibf_common_counter_new(IbfArena *arena, const IbfPlane *plane)
 {
     const uint32_t count = plane->switch_count;
-    IbfCommonCounter *counter = g_new(IbfCommonCounter, 1);
+    IbfCommonCounter *counter = IBF_NEW(arena, IbfCommonCounter, 1);
     *counter = (IbfCommonCounter){
         .plane = plane,
-        .first_next = g_new(uint16_t, count),
-        .further_next = g_new(uint16_t, count),
-        .shared = g_new(Shared, count),
-        .system_of = g_new(uint16_t, count),
-        .node_mark = g_new0(uint64_t, count),
-        .system_mark = g_new0(uint64_t, count),
+        .first_next = IBF_NEW(arena, uint16_t, count),
+        .further_next = IBF_NEW(arena, uint16_t, count),
+        .shared = IBF_NEW(arena, Shared, count),
+        .system_of = IBF_NEW(arena, uint16_t, count),
+        .node_mark = IBF_NEW0(arena, uint64_t, count),
+        .system_mark = IBF_NEW0(arena, uint64_t, count),
     };
-    g_autoptr(GHashTable) last_met = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) last_met = ibf_number_table_new();
     for (uint32_t s = 0; s < count; s++)
-        g_hash_table_insert(last_met, GUINT_TO_POINTER(plane->switches[s].system),
-                            GUINT_TO_POINTER(s));
+        ibf_number_index_put(last_met, plane->switches[s].system, s);
     for (uint32_t s = 0; s < count; s++)
-        counter->system_of[s] = (uint16_t)GPOINTER_TO_UINT(
-            g_hash_table_lookup(last_met, GUINT_TO_POINTER(plane->switches[s].system)));
+        counter->system_of[s] = (uint16_t)ibf_number_index_get(last_met, plane->switches[s].system);
     return counter;
-}
-
-void ibf_common_counter_free(IbfCommonCounter *counter)
-{
-    if (!counter)
-        return;
-    g_free(counter->first_next);
-    g_free(counter->further_next);
-    g_free(counter->shared);
-    g_free(counter->system_of);
-    g_free(counter->node_mark);
-    g_free(counter->system_mark);
-    g_free(counter);
 }
 
 static Shared walk_both(IbfCommonCounter *counter, uint16_t start)
@@ -127,9 +108,10 @@ typedef struct {
 
 static void tally_equal(const EqualPaths *equal, IbfCommonTally *nodes, IbfCommonTally *systems)
 {
+    const uint32_t hops = equal->hops;
     if (equal->paths) {
-        ibf_common_tally_add(nodes, equal->shared.nodes, equal->hops, equal->paths);
-        ibf_common_tally_add(systems, equal->shared.systems, equal->hops, equal->paths);
+        ibf_histogram_add(row_for(nodes, hops), hops - equal->shared.nodes, equal->paths);
+        ibf_histogram_add(row_for(systems, hops), hops - equal->shared.systems, equal->paths);
     }
 }
 

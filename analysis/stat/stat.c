@@ -90,8 +90,6 @@ static void follow_host(Walker *walker, uint32_t host)
     for (uint32_t offset = 1; offset < ibf_lid_count(&walker->plane->destinations[host]);
          offset++) {
         follow_column(walker, &walker->further, host, offset);
-        if (!walker->common)
-            walker->common = ibf_common_counter_new(walker->plane);
         ibf_common_count(walker->common, &walker->first, &walker->further, host,
                          &walker->tally.common_nodes, &walker->tally.common_systems);
     }
@@ -108,10 +106,13 @@ static void tally_plane(Tally *sum, const IbfFabric *fabric, const IbfPlane *pla
     }
     const uint64_t steps = (uint64_t)plane->switch_count * plane->host_column_count;
     IBF_PARALLEL (ibf_thread_count(options->threads, steps)) {
-        g_autofree uint32_t *lost_to = g_new0(uint32_t, plane->switch_count);
+        g_autoptr(IbfArena) arena = ibf_arena_new();
+        uint32_t *lost_to = IBF_NEW0(arena, uint32_t, plane->switch_count);
         Walker walker = {.plane = plane, .tables = tables, .lost_to = lost_to};
         if (plane->host_column_count == plane->host_count)
             ibf_tree_batch_init(&walker.batch, plane, tables, distances);
+        else
+            walker.common = ibf_common_counter_new(arena, plane);
         ibf_tree_init(&walker.first, plane);
         ibf_tree_init(&walker.further, plane);
 #pragma omp for schedule(dynamic, 16) nowait
@@ -124,7 +125,7 @@ static void tally_plane(Tally *sum, const IbfFabric *fabric, const IbfPlane *pla
         ibf_tree_batch_clear(&walker.batch);
         ibf_tree_clear(&walker.first);
         ibf_tree_clear(&walker.further);
-        ibf_common_counter_free(walker.common);
+
 #pragma omp critical
         merge_tally(sum, &walker.tally);
     }

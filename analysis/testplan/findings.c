@@ -1,7 +1,7 @@
 /* What a diagnosis comes to, in words and with its evidence. */
 #include "analysis/testplan/locate.h"
-#include "ibsim/base/text/json.h"
 #include "ibsim/base/text/names.h"
+#include "ibsim/base/text/pack.h"
 
 #define MOST_THRESHOLD 0.4 /* above it, a link at half its rate may pass */
 
@@ -37,12 +37,10 @@ json_t *ibf_pairs_evidence(const IbfDiagnosis *diagnosis, const GArray *indexes)
     for (guint i = 0; i < indexes->len; i++) {
         const uint32_t t = g_array_index(indexes, uint32_t, i);
         const IbfTest *test = &g_array_index(diagnosis->tests, IbfTest, t);
-        json_array_append_new(
-            rows, json_pack("{s:o, s:o, s:f, s:o}", "from", ibf_port_json(net->fabric, test->from),
-                            "to", ibf_port_json(net->fabric, test->to), "measured_gbps",
-                            test->measured, "expected_gbps",
-                            ibf_test_net_has_rates(net) ? json_real(diagnosis->expected[t])
-                                                        : json_null()));
+        ibf_json_append(
+            rows, "{s:o, s:o, s:f, s:o}", "from", ibf_port_json(net->fabric, test->from), "to",
+            ibf_port_json(net->fabric, test->to), "measured_gbps", test->measured, "expected_gbps",
+            ibf_test_net_has_rates(net) ? json_real(diagnosis->expected[t]) : json_null());
     }
     return rows;
 }
@@ -59,10 +57,9 @@ json_t *ibf_fault_evidence(const IbfDiagnosis *diagnosis, const IbfFault *fault)
                             ? json_array()
                             : json_pack("[o, o]", ibf_port_json(fabric, first),
                                         ibf_port_json(fabric, fabric->ports[first].peer));
-        json_array_append_new(suspects, json_pack("{s:s, s:o, s:o, s:b}", "kind",
-                                                  ibf_suspect_kind_name(suspect->kind), "name",
-                                                  ibf_json_text(name), "ports", ports, "one_way",
-                                                  suspect->one_way));
+        ibf_json_append(suspects, "{s:s, s:o, s:o, s:b}", "kind",
+                        ibf_suspect_kind_name(suspect->kind), "name", ibf_json_text(name), "ports",
+                        ports, "one_way", suspect->one_way);
     }
     return json_pack("{s:o, s:f, s:b, s:o}", "suspects", suspects, "share", fault->share,
                      "separable", fault->parts >= fault->suspects->len, "pairs",

@@ -6,6 +6,7 @@
 #include "analysis/testplan/cover.h"
 #include "analysis/testplan/further.h"
 #include "ibsim/base/numbers.h"
+#include "ibsim/base/order.h"
 
 enum {
     FEW_TESTS = 8,     /* fewer cannot show what is usual */
@@ -47,11 +48,9 @@ static void follow_tests(Locator *locator)
              test->round && !test->both_ways && i < locator->start[t + 1]; i++) {
             const uint64_t key =
                 (uint64_t)test->round * locator->net->fabric->port_count + EGRESS(locator, i);
-            const uint32_t other = ibf_number_index_get(users, key);
-            if (other == IBF_NONE) {
-                ibf_number_index_put(users, key, t);
+            const uint32_t other = ibf_number_index_add(users, key, t);
+            if (other == IBF_NONE)
                 continue;
-            }
             diagnosis->contended +=
                 (uint32_t)(diagnosis->expected[t] > 0) + (diagnosis->expected[other] > 0);
             diagnosis->expected[t] = diagnosis->expected[other] = 0;
@@ -86,11 +85,6 @@ static void note_rates(Locator *locator)
     }
 }
 
-static int compare_numbers(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 /* Does one cable carry all tests? They may then all be slow through its fault. */
 static bool share_a_cable(const Locator *locator, uint32_t judged)
 {
@@ -114,7 +108,7 @@ static void find_usual(Locator *locator, double threshold)
     for (uint32_t t = 0; t < locator->count; t++)
         if (diagnosis->expected[t] > 0)
             shares[count++] = locator->tests[t].measured / diagnosis->expected[t];
-    qsort(shares, count, sizeof *shares, compare_numbers);
+    qsort(shares, count, sizeof *shares, ibf_order_double);
     while (first + 1 < count &&
            (shares[first] == 0 || shares[first] < 0.6 * shares[count * 9 / 10]))
         first++;
@@ -122,7 +116,7 @@ static void find_usual(Locator *locator, double threshold)
     const double median = diagnosis->usual = shares[first + fast / 2];
     for (uint32_t i = first; median > 0 && i < count; i++)
         shares[i] = fabs(shares[i] / median - 1);
-    qsort(shares + first, fast, sizeof *shares, compare_numbers);
+    qsort(shares + first, fast, sizeof *shares, ibf_order_double);
     diagnosis->noise = fast < FEW_TESTS ? 0 : 1.4826 * shares[first + fast / 2];
     if (median == 0 || (ibf_test_net_has_rates(locator->net) && median < IBF_LEAST_USUAL_SHARE &&
                         (count < FEW_TESTS || share_a_cable(locator, count))))
@@ -165,12 +159,6 @@ static void blame_egresses(Locator *locator)
     }
 }
 
-static int compare_indexes(gconstpointer a, gconstpointer b)
-{
-    return (*(const uint32_t *)a > *(const uint32_t *)b) -
-           (*(const uint32_t *)a < *(const uint32_t *)b);
-}
-
 /* The cables of one suspect. */
 typedef struct {
     GArray *tests;
@@ -205,7 +193,7 @@ static void add_suspect(Locator *locator, Cables suspect, IbfSuspectKind kind, I
     const uint32_t least = kind == IBF_SUSPECT_SWITCH ? 3 : kind == IBF_SUSPECT_SERVER ? 2 : 1;
     if (!tests || suspect.cables < least || (suspect.cleared && least > 1))
         return;
-    g_array_sort(tests, compare_indexes);
+    g_array_sort(tests, ibf_order_uint32);
     uint32_t *all = (uint32_t *)tests->data, kept = 0;
     for (guint i = 0; i < tests->len; i++)
         if (!kept || all[kept - 1] != all[i])
@@ -248,7 +236,7 @@ static void list_suspects(Locator *locator)
 
 static int compare_faults(gconstpointer a, gconstpointer b)
 {
-    return compare_indexes(&((const IbfFault *)b)->tests->len, &((const IbfFault *)a)->tests->len);
+    return ibf_order_uint32(&((const IbfFault *)b)->tests->len, &((const IbfFault *)a)->tests->len);
 }
 
 static void find_faults(Locator *locator)
@@ -324,8 +312,7 @@ IbfDiagnosis *ibf_diagnosis_new(const IbfTestNet *net, const GArray *tests, doub
 
 void ibf_diagnosis_free(IbfDiagnosis *diagnosis)
 {
-    if (!diagnosis)
-        return;
+
     g_free(diagnosis->expected);
     g_array_unref(diagnosis->slow);
     g_array_unref(diagnosis->faults);

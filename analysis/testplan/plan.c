@@ -11,8 +11,7 @@ enum {
 
 void ibf_test_plan_free(IbfTestPlan *plan)
 {
-    if (!plan)
-        return;
+
     g_array_unref(plan->tests);
     g_array_unref(plan->unused);
     g_array_unref(plan->missed);

@@ -37,11 +37,10 @@ static void read_text(IbfResults *results, IbfText *text, IbfProblems *problems)
 
 static bool read_file(IbfResults *results, const char *path, bool as_plan, GError **error)
 {
-    g_autoptr(IbfSource) source = ibf_source_open(results->directory, path, error);
     g_auto(IbfText) text = {0};
-    if (!source || !ibf_text_init(&text, source, error))
+    if (!ibf_text_open(&text, results->directory, path, error))
         return false;
-    g_auto(IbfProblems) problems = {.file = source->name};
+    g_auto(IbfProblems) problems = {.file = text.name};
     if (!as_plan)
         read_text(results, &text, &problems);
     else if (!ibf_results_read_rows(results, &text, results->plan, true, &problems))

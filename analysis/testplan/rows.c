@@ -107,9 +107,9 @@ static bool read_test(Reader *reader, IbfTest *test)
         test->offset = (uint8_t)(lid - to->lid);
     if (reader->problems->count > problems)
         return false;
-    char route[16];
-    g_snprintf(route, sizeof route, IBF_ROUTE_FORMAT, ibf_test_digest(net, test));
-    if (*cell(reader, ROUTE) && !ibf_name_equal(cell(reader, ROUTE), route) && !reader->warned) {
+    const IbfDigest route = ibf_test_digest(net, test);
+    if (*cell(reader, ROUTE) && !ibf_name_equal(cell(reader, ROUTE), route.text) &&
+        !reader->warned) {
         reader->warned = true;
         ibf_problems_add(
             reader->problems, reader->line,

@@ -61,7 +61,7 @@ double ibf_test_path(const IbfTestNet *net, const IbfTest *test, GArray *egresse
     return least;
 }
 
-uint32_t ibf_test_digest(const IbfTestNet *net, const IbfTest *test)
+IbfDigest ibf_test_digest(const IbfTestNet *net, const IbfTest *test)
 {
     g_autoptr(GArray) egresses = g_array_new(FALSE, FALSE, sizeof(IbfPortId));
     add_way(net, test->from, test->to, test->offset, egresses);
@@ -69,7 +69,9 @@ uint32_t ibf_test_digest(const IbfTestNet *net, const IbfTest *test)
     uint64_t digest = 0;
     for (guint i = 0; i < egresses->len; i++)
         digest = ibf_mix(digest + net->fabric->ports[g_array_index(egresses, IbfPortId, i)].number);
-    return (uint32_t)(digest >> 40);
+    IbfDigest route;
+    g_snprintf(route.text, sizeof route.text, "r%06x", (unsigned)(digest >> 40));
+    return route;
 }
 
 GArray *ibf_tests_shard(const GArray *tests, uint32_t shard, uint32_t shards)

@@ -36,11 +36,13 @@ static inline bool ibf_test_net_has_rates(const IbfTestNet *net)
  * capacities. Returns 0, and appends nothing, if the tables do not join the hosts. */
 double ibf_test_path(const IbfTestNet *net, const IbfTest *test, GArray *egresses);
 
-/* A short digest of the way there, by which results show whether they are for these tables. */
-uint32_t ibf_test_digest(const IbfTestNet *net, const IbfTest *test);
+/* As it stands in the column "route". */
+typedef struct {
+    char text[8];
+} IbfDigest;
 
-/* The digest as it stands in the column "route". */
-#define IBF_ROUTE_FORMAT "r%06x"
+/* A short digest of the way there, by which results show whether they are for these tables. */
+IbfDigest ibf_test_digest(const IbfTestNet *net, const IbfTest *test);
 
 /* "predicted-paths" and "unknown-rates". */
 void ibf_test_net_add_findings(IbfFindings *findings, const IbfTestNet *net, bool tables_given);

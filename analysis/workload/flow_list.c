@@ -205,11 +205,10 @@ static void read_line(Reader *reader, char *line)
 GArray *ibf_flows_read(const IbfFabric *fabric, const char *directory, const char *path,
                        GError **error)
 {
-    g_autoptr(IbfSource) source = ibf_source_open(directory, path, error);
     g_auto(IbfText) text = {0};
-    if (!source || !ibf_text_init(&text, source, error))
+    if (!ibf_text_open(&text, directory, path, error))
         return NULL;
-    g_auto(IbfProblems) problems = {.file = source->name};
+    g_auto(IbfProblems) problems = {.file = text.name};
     g_autoptr(GHashTable) known = ibf_name_table_new(NULL, NULL);
     g_autoptr(GArray) flows = g_array_new(FALSE, FALSE, sizeof(IbfFlow));
     g_auto(IbfCsvRow) row = {0};

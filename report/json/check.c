@@ -1,41 +1,39 @@
 /* The results of `check` and `route`. */
-#include "ibsim/base/text/json.h"
+#include "ibsim/base/text/pack.h"
+#include "report/figures.h"
 #include "report/route.h"
 
 void ibf_check_figures_to_json(json_t *object, const IbfCheck *check, const IbfFabric *fabric)
 {
     const IbfLoadBound *bound = &check->link_load_bound;
-    const struct {
-        const char *key;
-        json_t *value;
-    } members[] = {
-        {"hosts", ibf_json_count(check->pairs.hosts)},
-        {"pairs", ibf_json_count(check->pairs.pairs)},
-        {"unreachable", ibf_json_count(check->unreachable)},
-        {"paths", ibf_json_count(check->pairs.paths)},
-        {"missing_paths", ibf_json_count(check->missing_paths)},
-        {"paths_in_doubt", ibf_json_count(check->paths_in_doubt)},
-        {"unmanaged_hosts", ibf_json_count(check->unmanaged_hosts)},
-        {"switch_paths", ibf_json_count(check->switch_paths)},
-        {"missing_switch_paths", ibf_json_count(check->missing_switch_paths)},
-        {"hops", ibf_histogram_json(&check->hops)},
-        {"path_hops", ibf_histogram_json(&check->path_hops)},
-        {"non_shortest", ibf_json_count(check->non_shortest)},
-        {"up_down_violations",
-         check->has_roots ? ibf_json_count(check->up_down_violations) : json_null()},
-        {"credit_loops", ibf_json_count(check->loop_count)},
-        {"credit_loop", ibf_loop_json(check->loop, fabric)},
-        {"loops_assume_one_lane", json_boolean(check->loops_assume_one_lane)},
-        {"max_link_load", ibf_json_count(check->max_link_load)},
-        {"mean_link_load", json_real(check->mean_link_load)},
-        {"busiest_link",
-         check->busiest == IBF_NONE ? json_null() : ibf_port_json(fabric, check->busiest)},
-        {"link_load_bound", bound->proof ? ibf_json_count(bound->load) : json_null()},
-        {"link_load_bound_proof", ibf_json_text(bound->proof)},
-        {"multicast_groups", ibf_json_count(check->multicast_groups)},
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(members); i++)
-        json_object_set_new(object, members[i].key, members[i].value);
+    json_object_set_new(object, "hosts", ibf_json_count(check->pairs.hosts));
+    json_object_set_new(object, "pairs", ibf_json_count(check->pairs.pairs));
+    json_object_set_new(object, "unreachable", ibf_json_count(check->unreachable));
+    json_object_set_new(object, "paths", ibf_json_count(check->pairs.paths));
+    json_object_set_new(object, "missing_paths", ibf_json_count(check->missing_paths));
+    json_object_set_new(object, "paths_in_doubt", ibf_json_count(check->paths_in_doubt));
+    json_object_set_new(object, "unmanaged_hosts", ibf_json_count(check->unmanaged_hosts));
+    json_object_set_new(object, "switch_paths", ibf_json_count(check->switch_paths));
+    json_object_set_new(object, "missing_switch_paths",
+                        ibf_json_count(check->missing_switch_paths));
+    json_object_set_new(object, "hops", ibf_histogram_json(&check->hops));
+    json_object_set_new(object, "path_hops", ibf_histogram_json(&check->path_hops));
+    json_object_set_new(object, "non_shortest", ibf_json_count(check->non_shortest));
+    json_object_set_new(object, "up_down_violations",
+                        check->has_roots ? ibf_json_count(check->up_down_violations) : json_null());
+    json_object_set_new(object, "credit_loops", ibf_json_count(check->loop_count));
+    json_object_set_new(object, "credit_loop", ibf_loop_json(check->loop, fabric));
+    json_object_set_new(object, "loops_assume_one_lane",
+                        json_boolean(check->loops_assume_one_lane));
+    json_object_set_new(object, "max_link_load", ibf_json_count(check->max_link_load));
+    json_object_set_new(object, "mean_link_load", json_real(check->mean_link_load));
+    json_object_set_new(object, "busiest_link",
+                        check->busiest == IBF_NONE ? json_null()
+                                                   : ibf_port_json(fabric, check->busiest));
+    json_object_set_new(object, "link_load_bound",
+                        bound->proof ? ibf_json_count(bound->load) : json_null());
+    json_object_set_new(object, "link_load_bound_proof", ibf_json_text(bound->proof));
+    json_object_set_new(object, "multicast_groups", ibf_json_count(check->multicast_groups));
 }
 
 static json_t *links_json(const GArray *links, const IbfFabric *fabric)
@@ -43,10 +41,9 @@ static json_t *links_json(const GArray *links, const IbfFabric *fabric)
     json_t *rows = json_array();
     for (guint i = 0; i < links->len; i++) {
         const IbfLinkLoad link = g_array_index(links, IbfLinkLoad, i);
-        json_array_append_new(rows,
-                              json_pack("{s:o, s:o, s:o}", "from", ibf_port_json(fabric, link.port),
-                                        "to", ibf_port_json(fabric, fabric->ports[link.port].peer),
-                                        "load", ibf_json_count(link.paths)));
+        ibf_json_append(rows, "{s:o, s:o, s:o}", "from", ibf_port_json(fabric, link.port), "to",
+                        ibf_port_json(fabric, fabric->ports[link.port].peer), "load",
+                        ibf_json_count(link.paths));
     }
     return rows;
 }
@@ -69,8 +66,7 @@ json_t *ibf_written_tables_to_json(const IbfWrittenTables *written)
     json_t *files = json_array();
     for (guint i = 0; i < written->files->len; i++) {
         const IbfTableFile *file = written->files->pdata[i];
-        json_array_append_new(
-            files, json_pack("{s:s, s:s}", "file", file->name, "content", file->content));
+        ibf_json_append(files, "{s:s, s:s}", "file", file->name, "content", file->content);
     }
     json_t *loading = written->absolute_folder
                           ? json_pack("{s:s, s:s, s:i, s:b}", "folder", written->absolute_folder,
@@ -88,7 +84,6 @@ void ibf_route_to_json(json_t *object, const IbfCure *more_lanes, const IbfWritt
                                    "max_link_load", ibf_json_count(more_lanes->max_link_load))
                        : json_null();
     /* "lmc" and "folder" are set here only to give them their places. */
-    json_object_update_new(object,
-                           json_pack("{s:n, s:n, s:o}", "lmc", "folder", "with_more_lanes", more));
+    ibf_json_set(object, "{s:n, s:n, s:o}", "lmc", "folder", "with_more_lanes", more);
     json_object_update_new(object, ibf_written_tables_to_json(written));
 }

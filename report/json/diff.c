@@ -1,7 +1,7 @@
 #include "report/diff.h"
 
-#include "ibsim/base/text/json.h"
 #include "ibsim/base/text/names.h"
+#include "ibsim/base/text/pack.h"
 
 static json_t *size_json(const IbfFabric *fabric, IbfDiffSize size)
 {
@@ -22,12 +22,10 @@ void ibf_diff_to_json(const IbfDiff *diff, const IbfFabric *planned, const IbfFa
     for (guint i = 0; i < diff->rows->len; i++) {
         const IbfDiffRow *row = &g_array_index(diff->rows, IbfDiffRow, i);
         const IbfFinding *finding = ibf_findings_get(ibf_diff_findings(diff), row->finding);
-        json_array_append_new(rows,
-                              json_pack("{s:s, s:s, s:s?, s:s?, s:s?, s:s?, s:s}", "severity",
-                                        ibf_severity_name(finding->severity), "code", finding->code,
-                                        "planned_from", row->planned[0], "planned_to",
-                                        row->planned[1], "found_from", row->found[0], "found_to",
-                                        row->found[1], "message", finding->message));
+        ibf_json_append(rows, "{s:s, s:s, s:s?, s:s?, s:s?, s:s?, s:s}", "severity",
+                        ibf_severity_name(finding->severity), "code", finding->code, "planned_from",
+                        row->planned[0], "planned_to", row->planned[1], "found_from", row->found[0],
+                        "found_to", row->found[1], "message", finding->message);
     }
     const IbfDiffSummary *summary = ibf_diff_summary(diff);
     const uint32_t *matched = summary->matched;

@@ -1,6 +1,7 @@
 #include "report/fail.h"
 
 #include "ibsim/base/text/names.h"
+#include "ibsim/base/text/pack.h"
 
 enum {
     MOST_NAMES = 512 /* in a rank */
@@ -20,15 +21,13 @@ static json_t *add_impact(json_t *row, const IbfImpact *impact, bool throughput)
 {
     const IbfFailState *stale = &impact->stale;
     json_object_update_new(row, state_json(&impact->rerouted, throughput));
-    json_object_update_new(
-        row,
-        json_pack("{s:o, s:o, s:b, s:o*, s:o, s:o, s:s, s:s}", "stale_pairs_lost",
-                  ibf_json_count(stale->pairs_lost), "stale_max_link_load",
-                  ibf_json_count(stale->max_link_load), "stale_credit_loop", stale->credit_loop,
-                  "stale_throughput", throughput ? json_real(stale->throughput) : NULL,
-                  "entries_changed", ibf_json_count(impact->entries_changed), "levels_changed",
-                  ibf_json_count(impact->sls_changed), "rerouted_by", impact->method, "changeover",
-                  ibf_changeover_name(impact->changeover)));
+    ibf_json_set(row, "{s:o, s:o, s:b, s:o*, s:o, s:o, s:s, s:s}", "stale_pairs_lost",
+                 ibf_json_count(stale->pairs_lost), "stale_max_link_load",
+                 ibf_json_count(stale->max_link_load), "stale_credit_loop", stale->credit_loop,
+                 "stale_throughput", throughput ? json_real(stale->throughput) : NULL,
+                 "entries_changed", ibf_json_count(impact->entries_changed), "levels_changed",
+                 ibf_json_count(impact->sls_changed), "rerouted_by", impact->method, "changeover",
+                 ibf_changeover_name(impact->changeover));
     return row;
 }
 
@@ -38,12 +37,11 @@ static void add_baseline(json_t *data, const char *mode, const IbfBaseline *base
 {
     json_object_set_new(data, "mode", json_string(mode));
     ibf_routing_summary_to_json(data, baseline->routing);
-    json_object_update_new(data, json_pack("{s:s*}", "pattern", baseline->pattern));
+    ibf_json_set(data, "{s:s*}", "pattern", baseline->pattern);
     json_object_update_new(data, plan);
-    json_object_update_new(data, json_pack("{s:s*, s:s*, s:o}", "reroute",
-                                           baseline->engine ? ibf_rerouting_name(baseline) : NULL,
-                                           "reroute_engine", baseline->engine, "before",
-                                           state_json(&baseline->before, throughput)));
+    ibf_json_set(data, "{s:s*, s:s*, s:o}", "reroute",
+                 baseline->engine ? ibf_rerouting_name(baseline) : NULL, "reroute_engine",
+                 baseline->engine, "before", state_json(&baseline->before, throughput));
 }
 
 static json_t *named_state(const char *name, const IbfFailState *state)
@@ -65,12 +63,12 @@ void ibf_removal_to_json(json_t *data, const IbfRemoval *removal, const char *na
     for (guint i = 0; i < removal->cut_off->len; i++)
         json_array_append_new(hosts, ibf_port_json(removal->damaged.fabric,
                                                    g_array_index(removal->cut_off, IbfPortId, i)));
-    json_object_update_new(data, json_pack("{s:[o], s:[o, o, o], s:o, s:o}", "scenarios",
-                                           add_impact(row, &removal->impact, true), "states",
-                                           named_state("before", &baseline->before),
-                                           named_state("old tables", &removal->impact.stale),
-                                           named_state("rerouted", &removal->impact.rerouted),
-                                           "new_routing", routing, "cut_off", hosts));
+    ibf_json_set(data, "{s:[o], s:[o, o, o], s:o, s:o}", "scenarios",
+                 add_impact(row, &removal->impact, true), "states",
+                 named_state("before", &baseline->before),
+                 named_state("old tables", &removal->impact.stale),
+                 named_state("rerouted", &removal->impact.rerouted), "new_routing", routing,
+                 "cut_off", hosts);
 }
 
 void ibf_saved_tables_to_json(json_t *data, const IbfWrittenTables *written)
@@ -178,9 +176,8 @@ json_t *ibf_ranking_to_json(const IbfFailSweep *sweep)
         const IbfHarmRank *rank = &g_array_index(ranks, IbfHarmRank, i);
         const IbfScenario *first = ibf_fail_sweep_at(sweep, rank->first);
         json_t *row = add_impact(json_pack("{s:s}", "name", first->name), &first->impact, false);
-        json_object_update_new(row, json_pack("{s:o, s:b, s:i}", "names",
-                                              ibf_rank_names_to_json(sweep, rank), "cuts_off",
-                                              rank->cuts_off, "count", (int)rank->count));
+        ibf_json_set(row, "{s:o, s:b, s:i}", "names", ibf_rank_names_to_json(sweep, rank),
+                     "cuts_off", rank->cuts_off, "count", (int)rank->count);
         json_array_append_new(rows, row);
     }
     return json_pack("{s:s, s:i, s:i, s:o, s:o}", "kind", ibf_part_kinds[sweep->kind], "parts",
@@ -209,45 +206,41 @@ static void add_first_timeline(json_t *data, const IbfAvailability *self)
            *rows = json_array();
     for (unsigned i = 0; i < IBF_SPARE_GOALS; i++) {
         const uint32_t count = self->spares[i].count;
-        json_array_append_new(
-            spares, json_pack("{s:f, s:o}", "availability", self->spares[i].availability, "spares",
-                              count == IBF_NONE ? json_null() : json_integer(count)));
+        ibf_json_append(spares, "{s:f, s:o}", "availability", self->spares[i].availability,
+                        "spares", count == IBF_NONE ? json_null() : json_integer(count));
     }
     for (const IbfPeriod *period = self->periods; period < self->periods + IBF_PERIODS; period++)
-        json_array_append_new(
-            periods, json_pack("{s:f, s:f, s:i, s:f, s:f, s:f}", "day", period->start, "servers_up",
-                               period->servers_up, "min_servers_up", (int)period->min_servers_up,
-                               "throughput", period->throughput, "min_throughput",
-                               period->min_throughput, "availability", period->availability));
+        ibf_json_append(periods, "{s:f, s:f, s:i, s:f, s:f, s:f}", "day", period->start,
+                        "servers_up", period->servers_up, "min_servers_up",
+                        (int)period->min_servers_up, "throughput", period->throughput,
+                        "min_throughput", period->min_throughput, "availability",
+                        period->availability);
     for (guint i = 0; i < self->classes->len; i++) {
         const IbfClassLoss *loss = &g_array_index(self->classes, IbfClassLoss, i);
-        json_array_append_new(classes, json_pack("{s:s, s:s, s:s, s:i, s:f, s:f}", "level",
-                                                 loss->class->level, "class", loss->class->name,
-                                                 "takes", ibf_takes_names[loss->class->takes],
-                                                 "faults", (int)loss->faults, "server_days_lost",
-                                                 loss->days_lost, "share", loss->share));
+        ibf_json_append(classes, "{s:s, s:s, s:s, s:i, s:f, s:f}", "level", loss->class->level,
+                        "class", loss->class->name, "takes", ibf_takes_names[loss->class->takes],
+                        "faults", (int)loss->faults, "server_days_lost", loss->days_lost, "share",
+                        loss->share);
     }
     for (guint i = 0; i < timeline->intervals->len; i++) {
         const IbfInterval *interval = &g_array_index(timeline->intervals, IbfInterval, i);
-        json_array_append_new(
-            rows, json_pack("{s:f, s:f, s:i, s:i, s:f}", "day", interval->start, "until",
-                            interval->end, "servers_up", (int)interval->servers_up, "hosts_up",
-                            (int)interval->hosts_up, "throughput", interval->throughput));
+        ibf_json_append(rows, "{s:f, s:f, s:i, s:i, s:f}", "day", interval->start, "until",
+                        interval->end, "servers_up", (int)interval->servers_up, "hosts_up",
+                        (int)interval->hosts_up, "throughput", interval->throughput);
     }
     json_object_update_new(data, totals_json(self, 0));
-    json_object_update_new(
-        data, json_pack("{s:f, s:f, s:f, s:f, s:b, s:o, s:o, s:o, s:o}", "throughput",
-                        self->whole.throughput, "min_throughput", self->whole.min_throughput,
-                        "healthy_throughput", timeline->healthy_throughput, "credit_loop_days",
-                        timeline->loop_days, "throughput_sampled", timeline->sampled, "spares",
-                        spares, "periods", periods, "classes", classes, "scenarios", rows));
+    ibf_json_set(data, "{s:f, s:f, s:f, s:f, s:b, s:o, s:o, s:o, s:o}", "throughput",
+                 self->whole.throughput, "min_throughput", self->whole.min_throughput,
+                 "healthy_throughput", timeline->healthy_throughput, "credit_loop_days",
+                 timeline->loop_days, "throughput_sampled", timeline->sampled, "spares", spares,
+                 "periods", periods, "classes", classes, "scenarios", rows);
 }
 
 void ibf_availability_to_json(json_t *data, const IbfAvailability *self)
 {
     add_baseline(data, self->drawn ? "rates" : "trace", &self->baseline, NULL, false);
-    json_object_update_new(data, json_pack("{s:i, s:f, s:i}", "servers", (int)self->servers, "days",
-                                           self->timeline.days, "job_size", (int)self->job_size));
+    ibf_json_set(data, "{s:i, s:f, s:i}", "servers", (int)self->servers, "days",
+                 self->timeline.days, "job_size", (int)self->job_size);
     add_first_timeline(data, self);
     if (self->totals->len < 2)
         return;
@@ -255,9 +248,8 @@ void ibf_availability_to_json(json_t *data, const IbfAvailability *self)
     for (guint i = 0; i < self->totals->len; i++)
         json_array_append_new(timelines, totals_json(self, i));
     for (IbfTotal total = 0; total < IBF_TOTAL_COUNT; total++)
-        json_array_append_new(
-            spread, json_pack("{s:s, s:o, s:o, s:o}", "figure", ibf_total_names[total], "p10",
-                              total_json(&self->p10, total), "p50", total_json(&self->p50, total),
-                              "p90", total_json(&self->p90, total)));
-    json_object_update_new(data, json_pack("{s:o, s:o}", "timelines", timelines, "spread", spread));
+        ibf_json_append(spread, "{s:s, s:o, s:o, s:o}", "figure", ibf_total_names[total], "p10",
+                        total_json(&self->p10, total), "p50", total_json(&self->p50, total), "p90",
+                        total_json(&self->p90, total));
+    ibf_json_set(data, "{s:o, s:o}", "timelines", timelines, "spread", spread);
 }

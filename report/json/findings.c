@@ -1,3 +1,4 @@
+#include "ibsim/base/text/pack.h"
 #include "report/verdict.h"
 
 json_t *ibf_findings_to_json(const IbfFindings *findings)
@@ -6,20 +7,18 @@ json_t *ibf_findings_to_json(const IbfFindings *findings)
     g_autoptr(GPtrArray) sorted = ibf_findings_worst_first(findings);
     for (guint i = 0; i < sorted->len; i++) {
         const IbfFinding *each = sorted->pdata[i];
-        json_array_append_new(list,
-                              json_pack("{s:s, s:s, s:s, s:O}", "code", each->code, "severity",
-                                        ibf_severity_name(each->severity), "message", each->message,
-                                        "evidence", each->evidence));
+        ibf_json_append(list, "{s:s, s:s, s:s, s:O}", "code", each->code, "severity",
+                        ibf_severity_name(each->severity), "message", each->message, "evidence",
+                        each->evidence);
     }
     return list;
 }
 
 void ibf_routing_summary_to_json(json_t *object, IbfRoutingSummary routing)
 {
-    json_object_update_new(object, json_pack("{s:s, s:i, s:b, s:s?, s:b}", "engine", routing.engine,
-                                             "lanes", (int)routing.lanes, "predicted",
-                                             routing.predicted, "manager", routing.manager,
-                                             "stock_opensm", routing.stock_opensm));
+    ibf_json_set(object, "{s:s, s:i, s:b, s:s?, s:b}", "engine", routing.engine, "lanes",
+                 (int)routing.lanes, "predicted", routing.predicted, "manager", routing.manager,
+                 "stock_opensm", routing.stock_opensm);
 }
 
 void ibf_verdict_to_json(json_t *object, IbfVerdict verdict, const IbfArUpdn *ar_updn)

@@ -1,5 +1,7 @@
 #include "report/health.h"
 
+#include "ibsim/base/text/pack.h"
+#include "report/figures.h"
 #include <math.h>
 
 static json_t *rate_json(IbfRate rate)
@@ -26,24 +28,14 @@ static json_t *port_json(const IbfJudgedPort *judged, const IbfFabric *fabric)
     return row;
 }
 
-static json_t *totals_json(const GArray *totals)
-{
-    json_t *object = json_object();
-    for (guint i = 0; i < totals->len; i++) {
-        const IbfHealthTotal *total = &g_array_index(totals, IbfHealthTotal, i);
-        json_object_set_new(object, total->name.text, json_integer(total->count));
-    }
-    return object;
-}
-
 static json_t *nodes_json(const GArray *nodes)
 {
     json_t *rows = json_array();
     for (guint i = 0; i < nodes->len; i++) {
         const IbfObservedNode *node = &g_array_index(nodes, IbfObservedNode, i);
-        json_array_append_new(rows, json_pack("{s:s?, s:o, s:o}", "name", node->name, "guid",
-                                              ibf_guid_json(node->guid), "lid",
-                                              node->lid ? json_integer(node->lid) : json_null()));
+        ibf_json_append(rows, "{s:s?, s:o, s:o}", "name", node->name, "guid",
+                        ibf_guid_json(node->guid), "lid",
+                        node->lid ? json_integer(node->lid) : json_null());
     }
     return rows;
 }
@@ -63,14 +55,13 @@ void ibf_health_to_json(const IbfHealth *health, json_t *data)
         json_array_append_new(
             counters, ibf_counter_evidence(
                           observed, &g_array_index(health->counters, IbfObservedCounter, i)));
-    json_object_update_new(
-        data, json_pack("{s:i, s:i, s:o, s:i, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:b}",
-                        "reports", observed->reports->len, "scans", observed->scan_count, "matched",
-                        health->fabric ? json_integer(health->matched) : json_null(), "port_count",
-                        observed->ports->len, "port_verdicts", totals_json(health->port_verdicts),
-                        "rates", totals_json(health->rates), "unmatched", unmatched, "ports", ports,
-                        "test_verdicts", totals_json(health->test_verdicts), "tests", tests,
-                        "counters", counters, "socket_direct", nodes_json(observed->socket_direct),
-                        "aggregation_nodes", nodes_json(observed->aggregation_nodes), "healthy",
-                        ibf_findings_verdict(health->findings) == IBF_VERDICT_SOUND));
+    ibf_json_set(data, "{s:i, s:i, s:o, s:i, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:b}",
+                 "reports", observed->reports->len, "scans", observed->scan_count, "matched",
+                 health->fabric ? json_integer(health->matched) : json_null(), "port_count",
+                 observed->ports->len, "port_verdicts", ibf_counts_json(&health->port_verdicts),
+                 "rates", ibf_counts_json(&health->rates), "unmatched", unmatched, "ports", ports,
+                 "test_verdicts", ibf_counts_json(&health->test_verdicts), "tests", tests,
+                 "counters", counters, "socket_direct", nodes_json(observed->socket_direct),
+                 "aggregation_nodes", nodes_json(observed->aggregation_nodes), "healthy",
+                 ibf_findings_verdict(health->findings) == IBF_VERDICT_SOUND);
 }

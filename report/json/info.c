@@ -1,14 +1,14 @@
 #include "report/info.h"
 
+#include "ibsim/base/text/pack.h"
 #include "ibsim/shape/rails.h"
+#include "report/figures.h"
 
-static json_t *items_json(const GArray *items)
+json_t *ibf_counts_json(const IbfCounts *counts)
 {
     json_t *object = json_object();
-    for (guint i = 0; i < items->len; i++) {
-        const IbfInventoryItem *item = &g_array_index(items, IbfInventoryItem, i);
-        json_object_set_new(object, item->name, json_integer(item->count));
-    }
+    for (uint32_t i = 0; i < counts->length; i++)
+        json_object_set_new(object, counts->items[i].name, json_integer(counts->items[i].count));
     return object;
 }
 
@@ -17,11 +17,10 @@ static json_t *planes_json(const IbfFabric *fabric, const GArray *planes)
     json_t *rows = json_array();
     for (guint p = 0; p < planes->len; p++) {
         const IbfPlaneSummary *plane = &g_array_index(planes, IbfPlaneSummary, p);
-        json_array_append_new(
-            rows, json_pack("{s:i, s:o, s:i, s:i, s:i, s:o?}", "plane", (int)p + 1, "at",
-                            ibf_port_json(fabric, plane->at), "switches", (int)plane->switches,
-                            "hosts", (int)plane->hosts, "diameter", (int)plane->diameter, "levels",
-                            plane->is_tree ? json_integer(plane->tiers) : NULL));
+        ibf_json_append(rows, "{s:i, s:o, s:i, s:i, s:i, s:o?}", "plane", (int)p + 1, "at",
+                        ibf_port_json(fabric, plane->at), "switches", (int)plane->switches, "hosts",
+                        (int)plane->hosts, "diameter", (int)plane->diameter, "levels",
+                        plane->is_tree ? json_integer(plane->tiers) : NULL);
     }
     return rows;
 }
@@ -32,13 +31,11 @@ static json_t *tiers_json(const GArray *tiers)
     json_t *rows = json_array();
     for (guint i = 0; i < tiers->len; i++) {
         const IbfTierSummary *tier = &g_array_index(tiers, IbfTierSummary, i);
-        json_array_append_new(
-            rows,
-            json_pack("{s:i, s:i, s:i, s:i, s:i, s:i, s:o?, s:o?}", "plane", (int)tier->plane,
-                      "level", (int)tier->tier, "switches", (int)tier->switches, "hosts",
-                      (int)tier->hosts, "down_links", (int)tier->down_links, "up_links",
-                      (int)tier->up_links, "oversubscription", json_real(tier->oversubscription),
-                      "worst_oversubscription", json_real(tier->worst_oversubscription)));
+        ibf_json_append(rows, "{s:i, s:i, s:i, s:i, s:i, s:i, s:o?, s:o?}", "plane",
+                        (int)tier->plane, "level", (int)tier->tier, "switches", (int)tier->switches,
+                        "hosts", (int)tier->hosts, "down_links", (int)tier->down_links, "up_links",
+                        (int)tier->up_links, "oversubscription", json_real(tier->oversubscription),
+                        "worst_oversubscription", json_real(tier->worst_oversubscription));
     }
     return rows;
 }
@@ -52,36 +49,29 @@ void ibf_info_to_json(json_t *object, const IbfFabric *fabric, const IbfInventor
         json_array_append_new(guids, ibf_guid_json(root->guid));
         json_array_append_new(names, json_string(root->name));
     }
-    const struct {
-        const char *key;
-        json_t *value;
-    } members[] = {
-        {"source", ibf_json_text(fabric->source)},
-        {"format", json_string(fabric->format)},
-        {"systems", json_integer(fabric->system_count)},
-        {"types", items_json(inventory->types)},
-        {"switches", json_integer(inventory->switches)},
-        {"adapters", json_integer(inventory->adapters)},
-        {"hosts", json_integer(inventory->hosts)},
-        {"aggregation_nodes", json_integer(inventory->aggregation_nodes)},
-        {"routers", json_integer(inventory->routers)},
-        {"planes", json_integer(inventory->planes)},
-        {"diameter", json_integer(inventory->diameter)},
-        {"servers", json_integer(inventory->servers)},
-        {"rails", json_integer(inventory->rails)},
-        {"leaves", json_integer(inventory->leaves)},
-        {"single_rail_leaves", json_integer(inventory->single_rail_leaves)},
-        {"links", json_integer(inventory->links)},
-        {"internal_links", json_integer(inventory->internal_links)},
-        {"switch_links", json_integer(inventory->switch_links)},
-        {"rates", items_json(inventory->rates)},
-        {"plane_list", planes_json(fabric, structure->planes)},
-        {"levels", tiers_json(structure->tiers)},
-        {"roots", guids},
-        {"root_names", names},
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(members); i++)
-        json_object_set_new(object, members[i].key, members[i].value);
+    json_object_set_new(object, "source", ibf_json_text(fabric->source));
+    json_object_set_new(object, "format", json_string(fabric->format));
+    json_object_set_new(object, "systems", json_integer(fabric->system_count));
+    json_object_set_new(object, "types", ibf_counts_json(&inventory->types));
+    json_object_set_new(object, "switches", json_integer(inventory->switches));
+    json_object_set_new(object, "adapters", json_integer(inventory->adapters));
+    json_object_set_new(object, "hosts", json_integer(inventory->hosts));
+    json_object_set_new(object, "aggregation_nodes", json_integer(inventory->aggregation_nodes));
+    json_object_set_new(object, "routers", json_integer(inventory->routers));
+    json_object_set_new(object, "planes", json_integer(inventory->planes));
+    json_object_set_new(object, "diameter", json_integer(inventory->diameter));
+    json_object_set_new(object, "servers", json_integer(inventory->servers));
+    json_object_set_new(object, "rails", json_integer(inventory->rails));
+    json_object_set_new(object, "leaves", json_integer(inventory->leaves));
+    json_object_set_new(object, "single_rail_leaves", json_integer(inventory->single_rail_leaves));
+    json_object_set_new(object, "links", json_integer(inventory->links));
+    json_object_set_new(object, "internal_links", json_integer(inventory->internal_links));
+    json_object_set_new(object, "switch_links", json_integer(inventory->switch_links));
+    json_object_set_new(object, "rates", ibf_counts_json(&inventory->rates));
+    json_object_set_new(object, "plane_list", planes_json(fabric, structure->planes));
+    json_object_set_new(object, "levels", tiers_json(structure->tiers));
+    json_object_set_new(object, "roots", guids);
+    json_object_set_new(object, "root_names", names);
 }
 
 static json_t *lid_json(const IbfPort *port)
@@ -134,9 +124,8 @@ json_t *ibf_listing_to_json(const IbfFabric *fabric, const IbfStructure *structu
     }
     for (guint i = 0; listing == IBF_LIST_ROOTS && i < structure->roots->len; i++) {
         const IbfNode *root = &fabric->nodes[g_array_index(structure->roots, IbfNodeId, i)];
-        json_array_append_new(rows, json_pack("{s:o?, s:s}", "guid",
-                                              root->guid_made_up ? NULL : ibf_guid_json(root->guid),
-                                              "name", root->name));
+        ibf_json_append(rows, "{s:o?, s:s}", "guid",
+                        root->guid_made_up ? NULL : ibf_guid_json(root->guid), "name", root->name);
     }
     return rows;
 }

@@ -1,6 +1,6 @@
 #include "report/regress.h"
 
-#include "ibsim/base/text/json.h"
+#include "ibsim/base/text/pack.h"
 
 static json_t *value_json(IbfCaseValue value)
 {
@@ -14,10 +14,8 @@ static json_t *case_json(const IbfCaseResult *result)
     json_t *differences = json_array();
     for (guint i = 0; i < result->differences->len; i++) {
         const IbfCaseDifference *each = result->differences->pdata[i];
-        json_array_append_new(differences,
-                              json_pack("{s:s, s:s, s:o, s:o}", "where", each->where, "bin",
-                                        each->bin, "golden", value_json(each->golden), "found",
-                                        value_json(each->found)));
+        ibf_json_append(differences, "{s:s, s:s, s:o, s:o}", "where", each->where, "bin", each->bin,
+                        "golden", value_json(each->golden), "found", value_json(each->found));
     }
     return json_pack("{s:o, s:s, s:o, s:o}", "name", ibf_json_text(result->name), "status",
                      ibf_case_status_name(result->status), "message",
@@ -29,11 +27,10 @@ static json_t *fuzz_case_json(const IbfCaseResult *result)
     json_t *row = json_pack("{s:s, s:s, s:i}", "name", result->name, "status",
                             ibf_case_status_name(result->status), "fabrics", (int)result->fabrics);
     if (result->fabrics)
-        json_object_update_new(
-            row, json_pack("{s:s, s:i, s:i, s:i, s:s, s:s}", "message", result->message->str,
-                           "switches", (int)result->smallest.switches, "links",
-                           (int)result->smallest.links, "hosts", (int)result->smallest.hosts,
-                           "topo", result->smallest.topo, "roots", result->smallest.roots));
+        ibf_json_set(row, "{s:s, s:i, s:i, s:i, s:s, s:s}", "message", result->message->str,
+                     "switches", (int)result->smallest.switches, "links",
+                     (int)result->smallest.links, "hosts", (int)result->smallest.hosts, "topo",
+                     result->smallest.topo, "roots", result->smallest.roots);
     if (result->smallest.command)
         json_object_set_new(row, "command", ibf_json_text(result->smallest.command));
     return row;

@@ -1,8 +1,26 @@
 /* The figures of a .stat file as data. */
 #include "report/stat.h"
 
-#include "analysis/path/histogram.h"
-#include "ibsim/base/text/json.h"
+#include "ibsim/base/text/pack.h"
+#include "report/figures.h"
+
+/* Takes the reference of value, and returns it. */
+static json_t *set_bin(json_t *object, uint32_t bin, json_t *value)
+{
+    char key[16];
+    g_snprintf(key, sizeof key, "%u", bin);
+    json_object_set_new(object, key, value);
+    return value;
+}
+
+json_t *ibf_histogram_json(const IbfHistogram *histogram)
+{
+    json_t *object = json_object();
+    for (uint32_t bin = 0; bin < histogram->size; bin++)
+        if (histogram->count[bin])
+            set_bin(object, bin, ibf_json_count(histogram->count[bin]));
+    return object;
+}
 
 static json_t *end_json(const IbfFabric *fabric, IbfPortId port)
 {
@@ -18,9 +36,8 @@ static json_t *worst_json(const IbfStat *stat, const IbfFabric *fabric)
         return json_null();
     json_t *steps = json_array();
     for (uint32_t i = 0; i < stat->worst.step_count; i++)
-        json_array_append_new(steps, json_pack("{s:o, s:o}", "from",
-                                               end_json(fabric, stat->worst.steps[i].from), "to",
-                                               end_json(fabric, stat->worst.steps[i].to)));
+        ibf_json_append(steps, "{s:o, s:o}", "from", end_json(fabric, stat->worst.steps[i].from),
+                        "to", end_json(fabric, stat->worst.steps[i].to));
     return json_pack("{s:i, s:i, s:i, s:o}", "hops", (int)stat->worst.hops, "from_lid",
                      stat->worst.from_lid, "to_lid", stat->worst.to_lid, "steps", steps);
 }
@@ -31,13 +48,10 @@ static json_t *common_json(const IbfCommonTable *table)
     json_t *rows = json_object(), *row = NULL;
     for (size_t i = 0; i < table->count; i++) {
         const IbfCommonCell *cell = &table->cells[i];
-        char common[16], hops[16];
-        g_snprintf(common, sizeof common, "%u", cell->common);
-        g_snprintf(hops, sizeof hops, "%u", cell->hops);
         if (!i || cell[-1].common != cell->common)
-            json_object_set_new(rows, common, row = json_object());
+            row = set_bin(rows, cell->common, json_object());
         if (cell->paths)
-            json_object_set_new(row, hops, ibf_json_count(cell->paths));
+            set_bin(row, cell->hops, ibf_json_count(cell->paths));
     }
     return rows;
 }
@@ -57,55 +71,46 @@ static json_t *built_json(const IbfFabric *fabric)
     for (const IbfSystem *system = fabric->systems; system < fabric->systems + fabric->system_count;
          system++)
         if (system->node_count > 1)
-            json_array_append_new(
-                built, json_pack("{s:s, s:s}", "name", system->name, "type", system->type));
+            ibf_json_append(built, "{s:s, s:s}", "name", system->name, "type", system->type);
     return built;
 }
 
 json_t *ibf_stat_to_json(const IbfStat *stat, const IbfFabric *fabric)
 {
-    const struct {
-        const char *key;
-        json_t *value;
-    } members[] = {
-        {"source", ibf_json_text(fabric->source)},
-        {"format", json_string(fabric->format)},
-        {"ibdm_2004", json_boolean(stat->as_in_2004)},
-        {"systems", ibf_json_count(fabric->system_count)},
-        {"nodes", ibf_json_count(fabric->node_count)},
-        {"multi_chip_systems", built_json(fabric)},
-        {"hosts", ibf_json_count(stat->hosts)},
-        {"lids", ibf_json_count(stat->lids)},
-        {"lmc", ibf_json_count(stat->lmc)},
-        {"lid_levels", ibf_json_count(stat->lid_levels)},
-        {"hop_levels", ibf_json_count(stat->hop_levels)},
-        {"min_hops", ibf_histogram_json(&stat->min_hops)},
-        {"worst", worst_json(stat, fabric)},
-        {"engine", ibf_json_text(stat->engine)},
-        {"subscriptions", ibf_histogram_json(&stat->subscriptions)},
-        {"selections", selections_json(stat)},
-        {"route_hops", ibf_histogram_json(&stat->route_hops)},
-        {"common_nodes", common_json(&stat->common_nodes)},
-        {"common_systems", common_json(&stat->common_systems)},
-        {"pairs", ibf_json_count(stat->pairs)},
-        {"unreachable", ibf_json_count(stat->unreachable)},
-        {"paths", ibf_json_count(stat->paths)},
-        {"missing_paths", ibf_json_count(stat->missing_paths)},
-    };
-    json_t *report = json_object();
-    for (size_t i = 0; i < G_N_ELEMENTS(members); i++)
-        json_object_set_new(report, members[i].key, members[i].value);
-    return report;
+    json_t *object = json_object();
+    json_object_set_new(object, "source", ibf_json_text(fabric->source));
+    json_object_set_new(object, "format", json_string(fabric->format));
+    json_object_set_new(object, "ibdm_2004", json_boolean(stat->as_in_2004));
+    json_object_set_new(object, "systems", ibf_json_count(fabric->system_count));
+    json_object_set_new(object, "nodes", ibf_json_count(fabric->node_count));
+    json_object_set_new(object, "multi_chip_systems", built_json(fabric));
+    json_object_set_new(object, "hosts", ibf_json_count(stat->hosts));
+    json_object_set_new(object, "lids", ibf_json_count(stat->lids));
+    json_object_set_new(object, "lmc", ibf_json_count(stat->lmc));
+    json_object_set_new(object, "lid_levels", ibf_json_count(stat->lid_levels));
+    json_object_set_new(object, "hop_levels", ibf_json_count(stat->hop_levels));
+    json_object_set_new(object, "min_hops", ibf_histogram_json(&stat->min_hops));
+    json_object_set_new(object, "worst", worst_json(stat, fabric));
+    json_object_set_new(object, "engine", ibf_json_text(stat->engine));
+    json_object_set_new(object, "subscriptions", ibf_histogram_json(&stat->subscriptions));
+    json_object_set_new(object, "selections", selections_json(stat));
+    json_object_set_new(object, "route_hops", ibf_histogram_json(&stat->route_hops));
+    json_object_set_new(object, "common_nodes", common_json(&stat->common_nodes));
+    json_object_set_new(object, "common_systems", common_json(&stat->common_systems));
+    json_object_set_new(object, "pairs", ibf_json_count(stat->pairs));
+    json_object_set_new(object, "unreachable", ibf_json_count(stat->unreachable));
+    json_object_set_new(object, "paths", ibf_json_count(stat->paths));
+    json_object_set_new(object, "missing_paths", ibf_json_count(stat->missing_paths));
+    return object;
 }
 
 /* Takes the reference of path_hops. */
 static void add_bin(json_t *rows, const IbfStat *stat, const char *histogram, uint32_t bin,
                     json_t *path_hops, uint64_t count)
 {
-    json_array_append_new(rows, json_pack("{s:o, s:s, s:i, s:o?, s:o}", "engine",
-                                          ibf_json_text(stat->engine), "histogram", histogram,
-                                          "bin", (int)bin, "path_hops", path_hops, "count",
-                                          ibf_json_count(count)));
+    ibf_json_append(rows, "{s:o, s:s, s:i, s:o?, s:o}", "engine", ibf_json_text(stat->engine),
+                    "histogram", histogram, "bin", (int)bin, "path_hops", path_hops, "count",
+                    ibf_json_count(count));
 }
 
 static void add_histogram(json_t *rows, const IbfStat *stat, const char *name,

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "ibsim/base/text/json.h"
+#include "ibsim/base/text/pack.h"
 
 json_t *ibf_tests_json(const IbfTestNet *net, const GArray *tests)
 {
@@ -11,16 +11,13 @@ json_t *ibf_tests_json(const IbfTestNet *net, const GArray *tests)
     for (guint t = 0; t < tests->len; t++) {
         const IbfTest *test = &g_array_index(tests, IbfTest, t);
         const double gbps = ibf_test_path(net, test, g_array_set_size(egresses, 0));
-        char route[16];
-        g_snprintf(route, sizeof route, IBF_ROUTE_FORMAT, ibf_test_digest(net, test));
-        json_array_append_new(
-            rows, json_pack("{s:i, s:o, s:o, s:i, s:o, s:s, s:n}", "round", (int)test->round,
-                            "from", ibf_port_json(net->fabric, test->from), "to",
-                            ibf_port_json(net->fabric, test->to), "lid",
-                            net->fabric->ports[test->to].lid + test->offset, "expected_gbps",
-                            ibf_test_net_has_rates(net) ? json_real(round(gbps * 100) / 100)
-                                                        : json_null(),
-                            "route", route, "measured_gbps"));
+        const IbfDigest route = ibf_test_digest(net, test);
+        ibf_json_append(
+            rows, "{s:i, s:o, s:o, s:i, s:o, s:s, s:n}", "round", (int)test->round, "from",
+            ibf_port_json(net->fabric, test->from), "to", ibf_port_json(net->fabric, test->to),
+            "lid", net->fabric->ports[test->to].lid + test->offset, "expected_gbps",
+            ibf_test_net_has_rates(net) ? json_real(round(gbps * 100) / 100) : json_null(), "route",
+            route.text, "measured_gbps");
     }
     return rows;
 }
@@ -38,17 +35,14 @@ void ibf_test_plan_to_json(json_t *object, const IbfTestPlan *plan, const IbfTes
     const GArray *links = ibf_test_plan_untested(plan);
     for (guint i = 0; i < links->len; i++) {
         const IbfPortId port = g_array_index(links, IbfPortId, i);
-        json_array_append_new(
-            untested, json_pack("{s:o, s:o}", "from", ibf_port_json(net->fabric, port), "to",
-                                ibf_port_json(net->fabric, net->fabric->ports[port].peer)));
+        ibf_json_append(untested, "{s:o, s:o}", "from", ibf_port_json(net->fabric, port), "to",
+                        ibf_port_json(net->fabric, net->fabric->ports[port].peer));
     }
     ibf_routing_summary_to_json(object, ibf_routing_summary(net->routing));
-    json_object_update_new(object,
-                           json_pack("{s:i, s:i, s:i, s:i, s:o, s:o, s:o}", "hosts",
-                                     (int)plan->hosts, "used_links", (int)plan->links, "rounds",
-                                     (int)plan->rounds, "rounds_bound", (int)plan->least_rounds,
-                                     "rounds_bound_proof", ibf_json_text(plan->reason),
-                                     "tests_by_round", sizes, "untested_links", untested));
+    ibf_json_set(object, "{s:i, s:i, s:i, s:i, s:o, s:o, s:o}", "hosts", (int)plan->hosts,
+                 "used_links", (int)plan->links, "rounds", (int)plan->rounds, "rounds_bound",
+                 (int)plan->least_rounds, "rounds_bound_proof", ibf_json_text(plan->reason),
+                 "tests_by_round", sizes, "untested_links", untested);
 }
 
 void ibf_diagnosis_to_json(json_t *object, const IbfDiagnosis *diagnosis)
@@ -58,13 +52,10 @@ void ibf_diagnosis_to_json(json_t *object, const IbfDiagnosis *diagnosis)
         json_array_append_new(
             faults, ibf_fault_evidence(diagnosis, &g_array_index(diagnosis->faults, IbfFault, f)));
     ibf_routing_summary_to_json(object, ibf_routing_summary(diagnosis->net->routing));
-    json_object_update_new(
-        object,
-        json_pack("{s:i, s:i, s:o, s:f, s:f, s:i, s:o, s:o}", "tests", (int)diagnosis->tests->len,
-                  "tested_links", (int)diagnosis->links, "usual_share",
-                  ibf_test_net_has_rates(diagnosis->net) ? json_real(diagnosis->usual)
-                                                         : json_null(),
-                  "noise", diagnosis->noise, "threshold", diagnosis->threshold, "slow_tests",
-                  (int)diagnosis->slow->len, "faults", faults, "unexplained",
-                  ibf_pairs_evidence(diagnosis, diagnosis->unexplained)));
+    ibf_json_set(object, "{s:i, s:i, s:o, s:f, s:f, s:i, s:o, s:o}", "tests",
+                 (int)diagnosis->tests->len, "tested_links", (int)diagnosis->links, "usual_share",
+                 ibf_test_net_has_rates(diagnosis->net) ? json_real(diagnosis->usual) : json_null(),
+                 "noise", diagnosis->noise, "threshold", diagnosis->threshold, "slow_tests",
+                 (int)diagnosis->slow->len, "faults", faults, "unexplained",
+                 ibf_pairs_evidence(diagnosis, diagnosis->unexplained));
 }

@@ -1,4 +1,5 @@
 #include "report/trace.h"
+#include "ibsim/base/text/pack.h"
 
 static json_t *step_json(const IbfFabric *fabric, guint path, IbfPathStep step)
 {
@@ -20,17 +21,15 @@ void ibf_trace_to_json(json_t *object, const IbfTrace *trace, const IbfFabric *f
         for (uint32_t s = 0; s < path->step_count; s++)
             json_array_append_new(steps, step_json(fabric, i + 1, path->steps[s]));
         json_array_extend(all_steps, steps);
-        json_array_append_new(paths, json_pack("{s:o, s:o, s:o, s:b, s:i, s:o}", "from",
-                                               ibf_port_json(fabric, path->from), "to",
-                                               ibf_port_json(fabric, path->to), "lid",
-                                               path->lid ? json_integer(path->lid) : json_null(),
-                                               "arrives", !path->fault, "hops", (int)path->hops,
-                                               "steps", steps));
+        ibf_json_append(paths, "{s:o, s:o, s:o, s:b, s:i, s:o}", "from",
+                        ibf_port_json(fabric, path->from), "to", ibf_port_json(fabric, path->to),
+                        "lid", path->lid ? json_integer(path->lid) : json_null(), "arrives",
+                        !path->fault, "hops", (int)path->hops, "steps", steps);
     }
     for (guint i = 0; i < trace->shared_links->len; i++)
         json_array_append_new(
             shared,
             ibf_shared_link_json(&g_array_index(trace->shared_links, IbfSharedLink, i), fabric));
-    json_object_update_new(object, json_pack("{s:o, s:o, s:o}", "paths", paths, "steps", all_steps,
-                                             "shared_links", shared));
+    ibf_json_set(object, "{s:o, s:o, s:o}", "paths", paths, "steps", all_steps, "shared_links",
+                 shared);
 }

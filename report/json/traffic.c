@@ -1,6 +1,6 @@
 #include <math.h>
 
-#include "ibsim/base/text/json.h"
+#include "ibsim/base/text/pack.h"
 #include "report/traffic.h"
 
 /* Null for a figure that is unknown or has no end. */
@@ -44,12 +44,10 @@ static json_t *bottlenecks_json(const IbfTraffic *traffic, const IbfFabric *fabr
     json_t *rows = json_array();
     for (uint32_t i = 0; i < traffic->bottleneck_count; i++) {
         const IbfBottleneck *link = &traffic->bottlenecks[i];
-        json_array_append_new(rows, json_pack("{s:o, s:o, s:o, s:o, s:I, s:f}", "from",
-                                              ibf_port_json(fabric, link->port), "to",
-                                              ibf_port_json(fabric, fabric->ports[link->port].peer),
-                                              "gbps", positive(link->gbps), "flows",
-                                              flow_count(link->flows), "alike",
-                                              (json_int_t)link->links, "loss", link->loss));
+        ibf_json_append(
+            rows, "{s:o, s:o, s:o, s:o, s:I, s:f}", "from", ibf_port_json(fabric, link->port), "to",
+            ibf_port_json(fabric, fabric->ports[link->port].peer), "gbps", positive(link->gbps),
+            "flows", flow_count(link->flows), "alike", (json_int_t)link->links, "loss", link->loss);
     }
     return rows;
 }
@@ -62,13 +60,11 @@ static json_t *listed_json(const IbfTraffic *traffic, const IbfTrafficOptions *o
     for (const IbfJob *job = options->jobs; job < options->jobs + options->job_count; job++) {
         for (uint32_t i = 0; i < job->flow_count; i++, result++) {
             const IbfFlow *flow = &job->flows[i];
-            json_array_append_new(
-                rows,
-                json_pack(
-                    "{s:I, s:o, s:o, s:o, s:f, s:o?}", "stage", (json_int_t)flow->stage + 1, "from",
-                    ibf_port_json(fabric, flow->from), "to", ibf_port_json(fabric, flow->to),
-                    "gbps", positive(result->gbps), "throughput", result->throughput, "limit",
-                    ibf_flow_is_held_back(result) ? ibf_port_json(fabric, result->limit) : NULL));
+            ibf_json_append(
+                rows, "{s:I, s:o, s:o, s:o, s:f, s:o?}", "stage", (json_int_t)flow->stage + 1,
+                "from", ibf_port_json(fabric, flow->from), "to", ibf_port_json(fabric, flow->to),
+                "gbps", positive(result->gbps), "throughput", result->throughput, "limit",
+                ibf_flow_is_held_back(result) ? ibf_port_json(fabric, result->limit) : NULL);
         }
     }
     return rows;
@@ -81,18 +77,16 @@ static void add_traffic(json_t *object, IbfRoutedTraffic routed, const IbfTraffi
     const char *pattern = ibf_jobs_pattern(options->jobs, options->job_count);
     json_object_update_new(object, figures(pattern, &traffic->all));
     json_object_set_new(object, "assumed_rates", json_integer(traffic->assumed_rates));
-    json_object_update_new(
-        object,
-        json_pack("{s:s, s:o, s:o?, s:{s:f, s:f, s:f, s:f}, s:o, s:o, s:o, s:o, s:o}", "model",
-                  options->model == IBF_MODEL_COUNT ? "count" : "fair", "size",
-                  ibf_json_count((uint64_t)options->bytes), "confidence",
-                  ibf_traffic_has_interval(traffic) ? json_real(traffic->figures.confidence) : NULL,
-                  "percentiles", "1", traffic->figures.p1, "10", traffic->figures.p10, "50",
-                  traffic->figures.median, "90", traffic->figures.p90, "max_link_flows",
-                  flow_count(traffic->figures.max_link_flows), "max_switch_link_flows",
-                  flow_count(traffic->figures.max_switch_flows), "bottlenecks",
-                  bottlenecks_json(traffic, fabric), "jobs", jobs_json(traffic, options, fabric),
-                  "listed_flows", listed_json(traffic, options, fabric)));
+    ibf_json_set(object, "{s:s, s:o, s:o?, s:{s:f, s:f, s:f, s:f}, s:o, s:o, s:o, s:o, s:o}",
+                 "model", options->model == IBF_MODEL_COUNT ? "count" : "fair", "size",
+                 ibf_json_count((uint64_t)options->bytes), "confidence",
+                 ibf_traffic_has_interval(traffic) ? json_real(traffic->figures.confidence) : NULL,
+                 "percentiles", "1", traffic->figures.p1, "10", traffic->figures.p10, "50",
+                 traffic->figures.median, "90", traffic->figures.p90, "max_link_flows",
+                 flow_count(traffic->figures.max_link_flows), "max_switch_link_flows",
+                 flow_count(traffic->figures.max_switch_flows), "bottlenecks",
+                 bottlenecks_json(traffic, fabric), "jobs", jobs_json(traffic, options, fabric),
+                 "listed_flows", listed_json(traffic, options, fabric));
 }
 
 void ibf_traffic_to_json(json_t *object, const IbfTrafficReport *report)

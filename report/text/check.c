@@ -1,6 +1,6 @@
 #include "report/check.h"
 
-#include "report/text/table.h"
+#include "report/figures.h"
 #include "report/text/text.h"
 
 enum {
@@ -50,8 +50,8 @@ static void write_loop(GString *out, const GArray *loop, const IbfFabric *fabric
         ibf_text_table_new("From\tTo\tLane\tHeld, while waiting for the next, by");
     for (guint i = 0; i < MIN(loop->len, MAX_STEPS); i++) {
         const IbfLoopStep step = g_array_index(loop, IbfLoopStep, i);
-        IBF_TABLE_ROW(table, ibf_taken_cell(ibf_fabric_port_name(fabric, step.port)),
-                      ibf_taken_cell(ibf_fabric_port_name(fabric, fabric->ports[step.port].peer)),
+        IBF_TABLE_ROW(table, ibf_port_cell(fabric, step.port),
+                      ibf_port_cell(fabric, fabric->ports[step.port].peer),
                       ibf_count_cell(step.lane),
                       ibf_taken_cell(step.source == IBF_NONE ? NULL : flow_text(step, fabric)));
     }

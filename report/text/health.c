@@ -3,25 +3,13 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "report/text/table.h"
+#include "report/figures.h"
 #include "report/text/text.h"
 #include "report/verdict.h"
 
 enum {
     MAX_ROWS = 24
 };
-
-static void write_totals(GString *out, const char *label, const GArray *totals)
-{
-    g_autoptr(GString) text = g_string_new(NULL);
-    for (guint i = 0; i < totals->len; i++) {
-        const IbfHealthTotal *total = &g_array_index(totals, IbfHealthTotal, i);
-        g_string_append_printf(text, "%s%s (%s)", i ? ", " : "", total->name.text,
-                               ibf_digits(total->count).text);
-    }
-    if (totals->len)
-        ibf_write_field(out, label, "%s", text->str);
-}
 
 static void write_ports(GString *out, const IbfHealth *health)
 {
@@ -30,14 +18,12 @@ static void write_ports(GString *out, const IbfHealth *health)
     for (guint i = 0; i < health->listed->len; i++) {
         const IbfJudgedPort *judged = health->listed->pdata[i];
         const IbfObservedPort *port = judged->port;
-        char *match =
-            port->match == IBF_NONE ? NULL : ibf_fabric_port_name(health->fabric, port->match);
         IBF_TABLE_ROW(
             table, ibf_text_cell(port->name), ibf_text_cell(ibf_port_state_name(port->state)),
             ibf_text_cell(port->rate.width || port->rate.speed ? ibf_rate_name(port->rate).text
                                                                : NULL),
             ibf_real_cell(judged->gbps, 0), ibf_text_cell(ibf_port_verdict_name(judged->verdict)),
-            ibf_cell_if(health->fabric, ibf_taken_cell(match)));
+            ibf_cell_if(health->fabric, ibf_port_cell(health->fabric, port->match)));
     }
     ibf_text_table_write(table, 0, g_string_append_c(out, '\n'));
 }
@@ -80,9 +66,9 @@ void ibf_write_health(const IbfHealth *health, GString *out)
         ibf_write_field(out, "Hosts' reports", "%s", ibf_digits(observed->reports->len).text);
     if (observed->scan_count)
         ibf_write_field(out, "ibdiagnet scans", "%s", ibf_digits(observed->scan_count).text);
-    write_totals(out, "Ports", health->port_verdicts);
-    write_totals(out, "Active at", health->rates);
-    write_totals(out, "Tests", health->test_verdicts);
+    ibf_write_name_counts(out, "Ports", &health->port_verdicts);
+    ibf_write_name_counts(out, "Active at", &health->rates);
+    ibf_write_name_counts(out, "Tests", &health->test_verdicts);
     if (health->fabric)
         ibf_write_field(out, "In the fabric", "%s found, %s not", ibf_digits(health->matched).text,
                         ibf_digits(health->unmatched->len).text);

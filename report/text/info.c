@@ -2,28 +2,26 @@
 
 #include <inttypes.h>
 
-#include "report/text/table.h"
+#include "report/figures.h"
 
 enum {
     MAX_ROWS = 24,
     MAX_ROOTS = 3,
 };
 
-static void write_items(GString *out, const char *label, const GArray *items)
+void ibf_write_name_counts(GString *out, const char *label, const IbfCounts *counts)
 {
     g_autoptr(GString) text = g_string_new(NULL);
-    for (guint i = 0; i < items->len; i++) {
-        const IbfInventoryItem *item = &g_array_index(items, IbfInventoryItem, i);
-        g_string_append_printf(text, "%s%s (%s)", i ? ", " : "", item->name,
-                               ibf_digits(item->count).text);
-    }
-    if (items->len)
+    for (uint32_t i = 0; i < counts->length; i++)
+        g_string_append_printf(text, "%s%s (%s)", i ? ", " : "", counts->items[i].name,
+                               ibf_digits(counts->items[i].count).text);
+    if (counts->length)
         ibf_write_field(out, label, "%s", text->str);
 }
 
 static void write_inventory(GString *out, const IbfInventory *inventory)
 {
-    write_items(out, "Systems", inventory->types);
+    ibf_write_name_counts(out, "Systems", &inventory->types);
     ibf_write_field(out, "Switches", "%s", ibf_digits(inventory->switches).text);
     ibf_write_field(out, "Hosts", "%s in %s servers", ibf_digits(inventory->hosts).text,
                     ibf_digits(inventory->servers).text);
@@ -40,7 +38,7 @@ static void write_inventory(GString *out, const IbfInventory *inventory)
     ibf_write_field(out, "Links", "%s: %s between switches, %s inside systems",
                     ibf_digits(inventory->links).text, ibf_digits(inventory->switch_links).text,
                     ibf_digits(inventory->internal_links).text);
-    write_items(out, "Rates", inventory->rates);
+    ibf_write_name_counts(out, "Rates", &inventory->rates);
     ibf_write_field(out, "Planes", "%s", ibf_digits(inventory->planes).text);
     ibf_write_field(out, "Diameter", "%s", ibf_digits(inventory->diameter).text);
 }
@@ -67,7 +65,7 @@ static void write_planes(GString *out, const IbfFabric *fabric, const GArray *pl
         IBF_TABLE_ROW(table, ibf_count_cell(p + 1), ibf_count_cell(plane->switches),
                       ibf_count_cell(plane->hosts), ibf_count_cell(plane->diameter),
                       plane->is_tree ? ibf_count_cell(plane->tiers) : ibf_text_cell(NULL),
-                      ibf_taken_cell(ibf_fabric_port_name(fabric, plane->at)));
+                      ibf_port_cell(fabric, plane->at));
     }
     ibf_text_table_write(table, planes->len, g_string_append_c(out, '\n'));
 }

@@ -1,6 +1,6 @@
 #include "ibsim/base/text/digits.h"
+#include "report/figures.h"
 #include "report/testplan.h"
-#include "report/text/table.h"
 #include "report/text/text.h"
 
 enum {
@@ -32,9 +32,8 @@ static void write_further(GString *out, const IbfFabric *fabric, const GArray *t
     g_autoptr(IbfTextTable) table = ibf_text_table_new("Round\tFrom\tTo\tLID");
     for (guint t = 0; t < MIN(tests->len, ROWS_SHOWN); t++) {
         const IbfTest *test = &g_array_index(tests, IbfTest, t);
-        IBF_TABLE_ROW(table, ibf_count_cell(test->round),
-                      ibf_taken_cell(ibf_fabric_port_name(fabric, test->from)),
-                      ibf_taken_cell(ibf_fabric_port_name(fabric, test->to)),
+        IBF_TABLE_ROW(table, ibf_count_cell(test->round), ibf_port_cell(fabric, test->from),
+                      ibf_port_cell(fabric, test->to),
                       ibf_count_cell((unsigned)fabric->ports[test->to].lid + test->offset));
     }
     g_string_append(out, "\nFurther tests (--csv and --script give them as a plan):\n");

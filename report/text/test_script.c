@@ -196,8 +196,8 @@ static bool list_pairs(GString *out, Hosts *hosts, const IbfTestNet *net, const 
         if (rate != last_rate && ibf_test_net_has_rates(net))
             g_string_append_printf(out, "gbps %ld.%02ld\n", rate / 100, rate % 100);
         last_rate = rate;
-        g_string_append_printf(out, "%u %u " IBF_ROUTE_FORMAT, hosts->line_of[test->from],
-                               hosts->line_of[test->to], ibf_test_digest(net, test));
+        g_string_append_printf(out, "%u %u %s", hosts->line_of[test->from],
+                               hosts->line_of[test->to], ibf_test_digest(net, test).text);
         if (test->offset)
             g_string_append_printf(out, " %u", test->offset);
         g_string_append_c(out, '\n');

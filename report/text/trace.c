@@ -1,6 +1,6 @@
 #include "report/trace.h"
 
-#include "report/text/table.h"
+#include "report/figures.h"
 
 static void write_path(GString *out, const IbfPathInfo *path, guint number, const IbfFabric *fabric)
 {
@@ -15,8 +15,8 @@ static void write_path(GString *out, const IbfPathInfo *path, guint number, cons
         g_string_append_printf(out, ", %u hop%s\n", path->hops, path->hops == 1 ? "" : "s");
     g_autoptr(IbfTextTable) table = ibf_text_table_new("From\tTo\tRate\tLane");
     for (const IbfPathStep *step = path->steps; step < path->steps + path->step_count; step++)
-        IBF_TABLE_ROW(table, ibf_taken_cell(ibf_fabric_port_name(fabric, step->port)),
-                      ibf_taken_cell(ibf_fabric_port_name(fabric, fabric->ports[step->port].peer)),
+        IBF_TABLE_ROW(table, ibf_port_cell(fabric, step->port),
+                      ibf_port_cell(fabric, fabric->ports[step->port].peer),
                       ibf_text_cell(ibf_rate_name(fabric->ports[step->port].rate).text),
                       step->lane == IBF_NO_LANE ? ibf_text_cell(NULL) : ibf_count_cell(step->lane));
     if (path->step_count)

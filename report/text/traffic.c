@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "ibsim/base/text/digits.h"
-#include "report/text/table.h"
+#include "report/figures.h"
 #include "report/text/text.h"
 
 enum {
@@ -47,7 +47,7 @@ static IbfCell flows_cell(double flows)
     return flows == floor(flows) ? ibf_count_cell((uint64_t)flows) : ibf_real_cell(flows, 2);
 }
 
-static IbfCell port_cell(const IbfFabric *fabric, IbfPortId port)
+IbfCell ibf_port_cell(const IbfFabric *fabric, IbfPortId port)
 {
     return ibf_taken_cell(port == IBF_NONE ? NULL : ibf_fabric_port_name(fabric, port));
 }
@@ -119,7 +119,8 @@ static void write_jobs(GString *out, const IbfFabric *fabric, const IbfTraffic *
     for (uint32_t j = 0; j < MIN(traffic->job_count, MAX_ROWS); j++) {
         const IbfJobResult *job = &traffic->jobs[j];
         IBF_TABLE_ROW(table, ibf_count_cell(j + 1), ibf_text_cell(ibf_jobs_pattern(&jobs[j], 1)),
-                      ibf_count_cell(job->ranks), port_cell(fabric, ibf_job_first_host(&jobs[j])),
+                      ibf_count_cell(job->ranks),
+                      ibf_port_cell(fabric, ibf_job_first_host(&jobs[j])),
                       ibf_share_cell(job->throughput, 1), ibf_share_cell(job->min_throughput, 1),
                       known_cell(job->bus_gbps, 2), known_cell(job->slowdown, 2));
     }
@@ -137,9 +138,9 @@ static void write_flows(GString *out, const IbfFabric *fabric, const IbfTraffic 
              i++, result++)
             IBF_TABLE_ROW(
                 table, ibf_count_cell(job->flows[i].stage + 1),
-                port_cell(fabric, job->flows[i].from), port_cell(fabric, job->flows[i].to),
+                ibf_port_cell(fabric, job->flows[i].from), ibf_port_cell(fabric, job->flows[i].to),
                 known_cell(result->gbps, 2), ibf_share_cell(result->throughput, 1),
-                port_cell(fabric, ibf_flow_is_held_back(result) ? result->limit : IBF_NONE));
+                ibf_port_cell(fabric, ibf_flow_is_held_back(result) ? result->limit : IBF_NONE));
     ibf_text_table_write(table, traffic->flow_count, g_string_append_c(out, '\n'));
 }
 
@@ -153,9 +154,10 @@ static void write_bottlenecks(GString *out, const IbfFabric *fabric, const IbfTr
     g_autoptr(IbfTextTable) table =
         ibf_text_table_new("Bottleneck from\tTo\tGb/s\tMost flows\tLinks alike\tLoss");
     for (const IbfBottleneck *link = first; link < end; link++)
-        IBF_TABLE_ROW(table, port_cell(fabric, link->port),
-                      port_cell(fabric, fabric->ports[link->port].peer), known_cell(link->gbps, 0),
-                      flows_cell(link->flows), ibf_cell_if(several, ibf_count_cell(link->links)),
+        IBF_TABLE_ROW(table, ibf_port_cell(fabric, link->port),
+                      ibf_port_cell(fabric, fabric->ports[link->port].peer),
+                      known_cell(link->gbps, 0), flows_cell(link->flows),
+                      ibf_cell_if(several, ibf_count_cell(link->links)),
                       ibf_share_cell(link->loss, 2));
     ibf_text_table_write(table, traffic->bottleneck_count, g_string_append_c(out, '\n'));
 }
