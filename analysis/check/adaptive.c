@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "ibsim/base/text/json.h"
+#include "ibsim/base/text/pack.h"
 #include "routing/paths/groups.h"
 
 void ibf_check_groups(const IbfScope *scope, uint64_t unreachable, IbfCheck *check, uint64_t *load,
@@ -29,11 +29,9 @@ void ibf_check_groups(const IbfScope *scope, uint64_t unreachable, IbfCheck *che
         "for %" G_GUINT64_FORMAT " pairs some port of a group %s, such as from %s to %s",
         verdict.unreachable, certain ? "never arrives" : "may never arrive",
         ibf_scope_switch_name(scope, verdict.from), ibf_scope_switch_name(scope, verdict.to));
-    json_object_set_new(evidence, "pairs", ibf_json_count(verdict.unreachable));
-    json_object_set_new(evidence, "from",
-                        ibf_scope_end_json(scope, plane->switches[verdict.from].first_host));
-    json_object_set_new(evidence, "to",
-                        ibf_scope_end_json(scope, plane->switches[verdict.to].first_host));
+    ibf_json_set(evidence, "{s:o, s:o, s:o}", "pairs", ibf_json_count(verdict.unreachable), "from",
+                 ibf_scope_end_json(scope, plane->switches[verdict.from].first_host), "to",
+                 ibf_scope_end_json(scope, plane->switches[verdict.to].first_host));
 }
 
 static void offer(IbfLoadBound *best, uint64_t paths, uint32_t links, const char *proof)

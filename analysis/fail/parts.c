@@ -15,7 +15,7 @@ GArray *ibf_damage_new(void)
     return g_array_new(FALSE, FALSE, sizeof(IbfLinkChange));
 }
 
-void ibf_damage_add_link(GArray *damage, const IbfFabric *fabric, IbfPortId port)
+static void add_link(GArray *damage, const IbfFabric *fabric, IbfPortId port)
 {
     const IbfLinkChange change = {.port = MIN(port, fabric->ports[port].peer), .down = true};
     if (fabric->ports[port].peer != IBF_NONE)
@@ -25,7 +25,7 @@ void ibf_damage_add_link(GArray *damage, const IbfFabric *fabric, IbfPortId port
 void ibf_damage_add_node(GArray *damage, const IbfFabric *fabric, const IbfNode *node)
 {
     for (unsigned number = 1; number <= node->port_count; number++)
-        ibf_damage_add_link(damage, fabric, node->port0 + number);
+        add_link(damage, fabric, node->port0 + number);
 }
 
 static bool on_switch(const IbfFabric *fabric, IbfPortId port)
@@ -56,7 +56,7 @@ static void list_links(GArray *parts, const IbfFabric *fabric)
             continue;
         const IbfPart part = {ibf_fabric_port_name(fabric, port),
                               ibf_fabric_port_name(fabric, peer), ibf_damage_new()};
-        ibf_damage_add_link(part.damage, fabric, port);
+        add_link(part.damage, fabric, port);
         g_array_append_val(parts, part);
     }
 }
@@ -121,7 +121,7 @@ static bool add_named(GArray *damage, const IbfFabric *fabric, const char *name)
     }
     const IbfPortId port = ibf_fabric_find_port(fabric, name);
     if (port != IBF_NONE) {
-        ibf_damage_add_link(damage, fabric, port);
+        add_link(damage, fabric, port);
         return true;
     }
     const size_t length = strlen(name);
@@ -145,7 +145,7 @@ static bool add_rail(GArray *damage, const IbfFabric *fabric, const char *number
                              rails.count, number);
     for (IbfPortId port = 0; port < fabric->port_count; port++)
         if (rails.rail[port] == rail - 1)
-            ibf_damage_add_link(damage, fabric, port);
+            add_link(damage, fabric, port);
     return true;
 }
 
@@ -175,7 +175,7 @@ static bool add_guid(GArray *damage, const IbfFabric *fabric, const char *text, 
     uint64_t guid = 0;
     if (node->kind != IBF_NODE_SWITCH && ibf_parse_hex(text, &guid) &&
         guid == fabric->ports[port].guid)
-        ibf_damage_add_link(damage, fabric, port);
+        add_link(damage, fabric, port);
     else
         ibf_damage_add_node(damage, fabric, node);
     return true;

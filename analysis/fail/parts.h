@@ -15,10 +15,7 @@ typedef struct {
 } IbfPart;
 
 /* Damage is an array of IbfLinkChange, in which a link may appear more than once. This
- * adds the link at a port, if it has one. */
-void ibf_damage_add_link(GArray *damage, const IbfFabric *fabric, IbfPortId port);
-
-/* The same for all of a node's links. */
+ * adds a node's links. */
 void ibf_damage_add_node(GArray *damage, const IbfFabric *fabric, const IbfNode *node);
 
 /* An empty array that owns the IbfPart that are put in it. */

@@ -1,5 +1,6 @@
 #include "analysis/info/rates.h"
 
+#include "ibsim/base/text/pack.h"
 #include "ibsim/graph.h"
 
 typedef enum {
@@ -49,15 +50,13 @@ static void report(const IbfFabric *fabric, Link link, IbfRate usual, Kind usual
     const IbfPort *port = &fabric->ports[link.port];
     g_autofree char *from = ibf_fabric_port_name(fabric, link.port);
     g_autofree char *to = ibf_fabric_port_name(fabric, port->peer);
-    json_t *details = json_pack("{s:s, s:s, s:s, s:s}", "from", from, "to", to, "rate",
-                                ibf_rate_name(port->rate).text, "usual", ibf_rate_name(usual).text);
-    json_object_update_new(
-        ibf_findings_add(findings, IBF_SEVERITY_WARNING,
-                         port->rate.width < usual.width ? "narrow-link" : "slow-link",
-                         "the link from %s to %s runs at %s, where most %s run at %s", from, to,
-                         ibf_rate_name(port->rate).text, kinds[usual_kind],
-                         ibf_rate_name(usual).text),
-        details);
+    json_t *evidence = ibf_findings_add(
+        findings, IBF_SEVERITY_WARNING,
+        port->rate.width < usual.width ? "narrow-link" : "slow-link",
+        "the link from %s to %s runs at %s, where most %s run at %s", from, to,
+        ibf_rate_name(port->rate).text, kinds[usual_kind], ibf_rate_name(usual).text);
+    ibf_json_set(evidence, "{s:s, s:s, s:s, s:s}", "from", from, "to", to, "rate",
+                 ibf_rate_name(port->rate).text, "usual", ibf_rate_name(usual).text);
 }
 
 static void check_links(const GArray *links, const IbfFabric *fabric, IbfFindings *findings)

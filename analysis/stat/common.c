@@ -1,7 +1,6 @@
 #include "analysis/stat/common.h"
 
 #include "ibsim/base/numbers.h"
-#include <stdlib.h>
 #include <string.h>
 
 static IbfHistogram *row_for(IbfCommonTally *tally, uint32_t hops)

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/stat/common.h"
+#include "analysis/path/histogram.h"
 #include "ibsim/formats/plan/cables.h"
 #include "routing/engine.h"
 

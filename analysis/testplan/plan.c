@@ -1,5 +1,4 @@
 #include "analysis/testplan/scope.h"
-#include "ibsim/base/error.h"
 #include "ibsim/base/monitor.h"
 #include "ibsim/base/text/digits.h"
 

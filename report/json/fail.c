@@ -1,34 +1,33 @@
 #include "report/fail.h"
 
-#include "ibsim/base/text/names.h"
 #include "ibsim/base/text/pack.h"
 
 enum {
     MOST_NAMES = 512 /* in a rank */
 };
 
-static json_t *state_json(const IbfFailState *state, bool throughput)
+static json_t *add_state(json_t *row, const IbfFailState *state, bool throughput)
 {
-    return json_pack("{s:I, s:I, s:o, s:o, s:b, s:o*}", "hosts_cut_off",
-                     (json_int_t)state->cut_off.hosts, "servers_cut_off",
-                     (json_int_t)state->cut_off.servers, "pairs_lost",
-                     ibf_json_count(state->pairs_lost), "max_link_load",
-                     ibf_json_count(state->max_link_load), "credit_loop", state->credit_loop,
-                     "throughput", throughput ? json_real(state->throughput) : NULL);
+    return ibf_json_set(row, "{s:I, s:I, s:o, s:o, s:b, s:o*}", "hosts_cut_off",
+                        (json_int_t)state->cut_off.hosts, "servers_cut_off",
+                        (json_int_t)state->cut_off.servers, "pairs_lost",
+                        ibf_json_count(state->pairs_lost), "max_link_load",
+                        ibf_json_count(state->max_link_load), "credit_loop", state->credit_loop,
+                        "throughput", throughput ? json_real(state->throughput) : NULL);
 }
 
 static json_t *add_impact(json_t *row, const IbfImpact *impact, bool throughput)
 {
     const IbfFailState *stale = &impact->stale;
-    json_object_update_new(row, state_json(&impact->rerouted, throughput));
-    ibf_json_set(row, "{s:o, s:o, s:b, s:o*, s:o, s:o, s:s, s:s}", "stale_pairs_lost",
-                 ibf_json_count(stale->pairs_lost), "stale_max_link_load",
-                 ibf_json_count(stale->max_link_load), "stale_credit_loop", stale->credit_loop,
-                 "stale_throughput", throughput ? json_real(stale->throughput) : NULL,
-                 "entries_changed", ibf_json_count(impact->entries_changed), "levels_changed",
-                 ibf_json_count(impact->sls_changed), "rerouted_by", impact->method, "changeover",
-                 ibf_changeover_name(impact->changeover));
-    return row;
+    add_state(row, &impact->rerouted, throughput);
+    return ibf_json_set(row, "{s:o, s:o, s:b, s:o*, s:o, s:o, s:s, s:s}", "stale_pairs_lost",
+                        ibf_json_count(stale->pairs_lost), "stale_max_link_load",
+                        ibf_json_count(stale->max_link_load), "stale_credit_loop",
+                        stale->credit_loop, "stale_throughput",
+                        throughput ? json_real(stale->throughput) : NULL, "entries_changed",
+                        ibf_json_count(impact->entries_changed), "levels_changed",
+                        ibf_json_count(impact->sls_changed), "rerouted_by", impact->method,
+                        "changeover", ibf_changeover_name(impact->changeover));
 }
 
 /* It takes the reference of plan, whose keys stand among the others; that may be NULL. */
@@ -41,14 +40,13 @@ static void add_baseline(json_t *data, const char *mode, const IbfBaseline *base
     json_object_update_new(data, plan);
     ibf_json_set(data, "{s:s*, s:s*, s:o}", "reroute",
                  baseline->engine ? ibf_rerouting_name(baseline) : NULL, "reroute_engine",
-                 baseline->engine, "before", state_json(&baseline->before, throughput));
+                 baseline->engine, "before",
+                 add_state(json_object(), &baseline->before, throughput));
 }
 
 static json_t *named_state(const char *name, const IbfFailState *state)
 {
-    json_t *row = json_pack("{s:s}", "state", name);
-    json_object_update_new(row, state_json(state, true));
-    return row;
+    return add_state(json_pack("{s:s}", "state", name), state, true);
 }
 
 void ibf_removal_to_json(json_t *data, const IbfRemoval *removal, const char *name)
@@ -182,7 +180,7 @@ json_t *ibf_ranking_to_json(const IbfFailSweep *sweep)
     }
     return json_pack("{s:s, s:i, s:i, s:o, s:o}", "kind", ibf_part_kinds[sweep->kind], "parts",
                      (int)sweep->part_count, "tried", (int)sweep->listed->len, "before",
-                     state_json(&sweep->baseline.before, false), "ranking", rows);
+                     add_state(json_object(), &sweep->baseline.before, false), "ranking", rows);
 }
 
 static json_t *total_json(const IbfTotals *totals, IbfTotal total)
@@ -190,9 +188,8 @@ static json_t *total_json(const IbfTotals *totals, IbfTotal total)
     return figure_json(totals->of[total], total < IBF_TOTAL_DAYS_LOST);
 }
 
-static json_t *totals_json(const IbfAvailability *self, guint timeline)
+static json_t *add_totals(json_t *row, const IbfAvailability *self, guint timeline)
 {
-    json_t *row = json_object();
     for (IbfTotal total = 0; total < IBF_TOTAL_COUNT; total++)
         json_object_set_new(row, ibf_total_names[total],
                             total_json(&g_array_index(self->totals, IbfTotals, timeline), total));
@@ -228,7 +225,7 @@ static void add_first_timeline(json_t *data, const IbfAvailability *self)
                         interval->end, "servers_up", (int)interval->servers_up, "hosts_up",
                         (int)interval->hosts_up, "throughput", interval->throughput);
     }
-    json_object_update_new(data, totals_json(self, 0));
+    add_totals(data, self, 0);
     ibf_json_set(data, "{s:f, s:f, s:f, s:f, s:b, s:o, s:o, s:o, s:o}", "throughput",
                  self->whole.throughput, "min_throughput", self->whole.min_throughput,
                  "healthy_throughput", timeline->healthy_throughput, "credit_loop_days",
@@ -246,7 +243,7 @@ void ibf_availability_to_json(json_t *data, const IbfAvailability *self)
         return;
     json_t *timelines = json_array(), *spread = json_array();
     for (guint i = 0; i < self->totals->len; i++)
-        json_array_append_new(timelines, totals_json(self, i));
+        json_array_append_new(timelines, add_totals(json_object(), self, i));
     for (IbfTotal total = 0; total < IBF_TOTAL_COUNT; total++)
         ibf_json_append(spread, "{s:s, s:o, s:o, s:o}", "figure", ibf_total_names[total], "p10",
                         total_json(&self->p10, total), "p50", total_json(&self->p50, total), "p90",

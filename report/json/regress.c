@@ -43,11 +43,11 @@ void ibf_regress_to_json(json_t *object, const IbfRegress *regress)
         json_array_append_new(
             rows, (regress->engine ? fuzz_case_json : case_json)(regress->cases->pdata[i]));
     json_object_set_new(object, "cases", rows);
-    json_object_update_new(
-        object, regress->engine
-                    ? json_pack("{s:o, s:i, s:i, s:i}", "engine", ibf_json_text(regress->engine),
-                                "trials", (int)regress->trials, "failed", (int)regress->failed,
-                                "declined", (int)regress->declined)
-                    : json_pack("{s:i, s:i, s:i}", "passed", (int)regress->passed, "failed",
-                                (int)regress->failed, "updated", (int)regress->updated));
+    if (regress->engine)
+        ibf_json_set(object, "{s:o, s:i, s:i, s:i}", "engine", ibf_json_text(regress->engine),
+                     "trials", (int)regress->trials, "failed", (int)regress->failed, "declined",
+                     (int)regress->declined);
+    else
+        ibf_json_set(object, "{s:i, s:i, s:i}", "passed", (int)regress->passed, "failed",
+                     (int)regress->failed, "updated", (int)regress->updated);
 }

@@ -14,14 +14,14 @@ static json_t *flow_count(double flows)
     return flows == floor(flows) ? ibf_json_count((uint64_t)flows) : json_real(flows);
 }
 
-static json_t *figures(const char *pattern, const IbfJobResult *result)
+static void add_figures(json_t *object, const char *pattern, const IbfJobResult *result)
 {
-    return json_pack("{s:s, s:I, s:I, s:b, s:o, s:o, s:f, s:f, s:o, s:o}", "pattern", pattern,
-                     "ranks", (json_int_t)result->ranks, "stages", (json_int_t)result->stages,
-                     "sampled", result->sampled, "flows", ibf_json_count(result->flows),
-                     "unrouted_flows", ibf_json_count(result->unrouted), "throughput",
-                     result->throughput, "min_throughput", result->min_throughput, "seconds",
-                     positive(result->seconds), "bus_gbps", positive(result->bus_gbps));
+    ibf_json_set(object, "{s:s, s:I, s:I, s:b, s:o, s:o, s:f, s:f, s:o, s:o}", "pattern", pattern,
+                 "ranks", (json_int_t)result->ranks, "stages", (json_int_t)result->stages,
+                 "sampled", result->sampled, "flows", ibf_json_count(result->flows),
+                 "unrouted_flows", ibf_json_count(result->unrouted), "throughput",
+                 result->throughput, "min_throughput", result->min_throughput, "seconds",
+                 positive(result->seconds), "bus_gbps", positive(result->bus_gbps));
 }
 
 static json_t *jobs_json(const IbfTraffic *traffic, const IbfTrafficOptions *options,
@@ -32,7 +32,7 @@ static json_t *jobs_json(const IbfTraffic *traffic, const IbfTrafficOptions *opt
         const IbfJob *job = &options->jobs[j];
         json_t *row = json_pack("{s:I, s:o}", "job", (json_int_t)j + 1, "first_host",
                                 ibf_port_json(fabric, ibf_job_first_host(job)));
-        json_object_update_new(row, figures(ibf_jobs_pattern(job, 1), &traffic->jobs[j]));
+        add_figures(row, ibf_jobs_pattern(job, 1), &traffic->jobs[j]);
         json_object_set_new(row, "slowdown", positive(traffic->jobs[j].slowdown));
         json_array_append_new(rows, row);
     }
@@ -74,8 +74,7 @@ static void add_traffic(json_t *object, IbfRoutedTraffic routed, const IbfTraffi
 {
     const IbfTraffic *traffic = routed.traffic;
     const IbfFabric *fabric = routed.fabric;
-    const char *pattern = ibf_jobs_pattern(options->jobs, options->job_count);
-    json_object_update_new(object, figures(pattern, &traffic->all));
+    add_figures(object, ibf_jobs_pattern(options->jobs, options->job_count), &traffic->all);
     json_object_set_new(object, "assumed_rates", json_integer(traffic->assumed_rates));
     ibf_json_set(object, "{s:s, s:o, s:o?, s:{s:f, s:f, s:f, s:f}, s:o, s:o, s:o, s:o, s:o}",
                  "model", options->model == IBF_MODEL_COUNT ? "count" : "fair", "size",
