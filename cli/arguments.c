@@ -8,34 +8,21 @@ enum {
     FIRST_LONG = 1000,
 };
 
-typedef struct {
-    GArray *longs;
-    GString *shorts;
-} Syntax;
-
-static void clear_syntax(Syntax *syntax)
+/* Lists the command's options in the two forms that getopt_long() takes. */
+static void describe(const IbfCommand *command, GArray *longs, GString *shorts)
 {
-    g_array_unref(syntax->longs);
-    g_string_free(syntax->shorts, TRUE);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Syntax, clear_syntax)
-
-static Syntax describe(const IbfCommand *command)
-{
-    const Syntax syntax = {g_array_new(TRUE, FALSE, sizeof(struct option)), g_string_new("-:")};
     const IbfOption *option;
     for (unsigned i = 0; (option = ibf_command_option_at(command, i)); i++) {
         const bool flag = option->type == IBF_OPTION_FLAG;
         const struct option entry = {option->name, flag ? no_argument : required_argument, NULL,
                                      FIRST_LONG + (int)i};
         if (!option->positional)
-            g_array_append_val(syntax.longs, entry);
+            g_array_append_val(longs, entry);
         if (option->letter)
-            g_string_append_printf(syntax.shorts, "%c%s", option->letter, flag ? "" : ":");
+            g_string_append_printf(shorts, "%c%s", option->letter, flag ? "" : ":");
     }
     const struct option help = {"help", no_argument, NULL, HELP};
-    g_array_append_val(syntax.longs, help);
-    return syntax;
+    g_array_append_val(longs, help);
 }
 
 static const IbfOption *find_option(const IbfCommand *command, int code)
@@ -71,11 +58,13 @@ static bool set_positional(IbfCall *call, const char *word, GError **error)
 bool cli_parse_arguments(const IbfCommand *command, char **arguments, IbfCall *call, bool *help,
                          GError **error)
 {
-    g_auto(Syntax) syntax = describe(command);
+    g_autoptr(GArray) longs = g_array_new(TRUE, FALSE, sizeof(struct option));
+    g_autoptr(GString) shorts = g_string_new("-:");
+    describe(command, longs, shorts);
     char **argv = arguments - 1;
     const int argc = (int)g_strv_length(argv);
-    for (int code; (code = getopt_long(argc, argv, syntax.shorts->str,
-                                       (const struct option *)syntax.longs->data, NULL)) != -1;) {
+    for (int code; (code = getopt_long(argc, argv, shorts->str, (const struct option *)longs->data,
+                                       NULL)) != -1;) {
         if (code == HELP || (code == '?' && optopt == 'h'))
             return *help = true;
         if (code == '?' || code == ':')

@@ -84,20 +84,6 @@ static int run_command(const char *name, char **arguments, bool help)
     return result ? print_result(call, result) : fail(error);
 }
 
-static void print_version(void)
-{
-    puts("ibfab " IBF_VERSION);
-}
-
-static const struct {
-    const char *option;
-    void (*print)(void);
-} texts[] = {
-    {"--version", print_version},
-    {"--man", cli_print_manual},
-    {"--completion", cli_print_completion},
-};
-
 static int dispatch(int argc, char **argv)
 {
     if (argc < 2) {
@@ -106,19 +92,20 @@ static int dispatch(int argc, char **argv)
     }
     if (!strcmp(argv[1], "shell"))
         return ibf_shell_main(argv + 2);
-    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
-        if (!strcmp(argv[1], texts[i].option)) {
-            texts[i].print();
-            return STATUS_FINE;
-        }
-    }
-    if (!g_strv_contains((const char *const[]){"help", "--help", "-h", NULL}, argv[1]))
+    if (!strcmp(argv[1], "--version"))
+        puts("ibfab " IBF_VERSION);
+    else if (!strcmp(argv[1], "--man"))
+        cli_print_manual();
+    else if (!strcmp(argv[1], "--completion"))
+        cli_print_completion();
+    else if (!g_strv_contains((const char *const[]){"help", "--help", "-h", NULL}, argv[1]))
         return run_command(argv[1], argv + 2, false);
-    if (argc > 2 && !strcmp(argv[2], "shell"))
+    else if (argc == 2)
+        cli_print_overview(stdout);
+    else if (!strcmp(argv[2], "shell"))
         return ibf_shell_main((char *[]){"--help", NULL});
-    if (argc > 2)
+    else
         return run_command(argv[2], NULL, true);
-    cli_print_overview(stdout);
     return STATUS_FINE;
 }
 

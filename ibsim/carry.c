@@ -163,11 +163,9 @@ static bool carry_switches(Carry *carry, const IbfPlace *places, uint32_t old_pl
     const IbfPlane *plane = carry->plane;
     for (uint32_t d = 0; d < plane->destination_count; d++) {
         const IbfDestination *destination = &plane->destinations[d];
-        for (unsigned i = 0; i < ibf_lid_count(destination); i++) {
-            const IbfDestination *old = ibf_plane_find_lid(carry->old_plane, destination->lid + i);
+        for (unsigned i = 0; i < ibf_lid_count(destination); i++)
             carry->columns[destination->column + i] =
-                old ? old->column + destination->lid + i - old->lid : IBF_NONE;
-        }
+                ibf_plane_find_column(carry->old_plane, destination->lid + i);
     }
     for (uint32_t sw = 0; sw < plane->switch_count; sw++) {
         const IbfPlace place = places[plane->switches[sw].self];
@@ -246,11 +244,11 @@ static GArray *carry_multicast(const GArray *entries, const IbfFabric *from, con
 IbfRouting *ibf_routing_carry(const IbfRouting *routing, const IbfFabric *from, const IbfFabric *to,
                               GError **error)
 {
-    g_autoptr(IbfRouting) copy =
-        ibf_routing_fits(routing, from, error) ? ibf_routing_new(to, routing->engine, error) : NULL;
+    g_autoptr(IbfRouting) copy = ibf_routing_fits(routing, from, error)
+                                     ? ibf_routing_new_empty(to, routing->engine, error)
+                                     : NULL;
     if (!copy)
         return NULL;
-    ibf_routing_clear_entries(copy);
     for (uint32_t p = 0; p < copy->graph->plane_count; p++) {
         const Carry carry = {
             .from = from, .to = to, .plane = &copy->graph->planes[p], .tables = &copy->tables[p]};

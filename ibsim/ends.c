@@ -1,15 +1,12 @@
 #include "ibsim/ends.h"
 
-#include "ibsim/base/text/text.h"
-
 static bool is_node(const IbfFabric *fabric, IbfEnd end)
 {
     const IbfPort *port = &fabric->ports[end.port];
     uint64_t guid;
-    return end.text &&
-           (ibf_fabric_find_node(fabric, end.text) == port->node ||
-            (!g_ascii_strncasecmp(end.text, "0x", 2) && ibf_parse_hex(end.text, &guid) &&
-             guid == fabric->nodes[port->node].guid && guid != port->guid));
+    return end.text && (ibf_fabric_find_node(fabric, end.text) == port->node ||
+                        (ibf_guid_parse(end.text, &guid) &&
+                         guid == fabric->nodes[port->node].guid && guid != port->guid));
 }
 
 static bool is_system(const IbfFabric *fabric, IbfEnd end)

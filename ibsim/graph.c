@@ -7,18 +7,7 @@
 
 static void clear_graph(void *data)
 {
-    IbfGraph *graph = data;
-    for (IbfPlane *plane = graph->planes; plane < graph->planes + graph->plane_count; plane++) {
-        g_free(plane->switches);
-        g_free(plane->links);
-        g_free(plane->destinations);
-        g_free(plane->by_lid);
-        g_free(plane->leaves);
-        g_free(plane->neighbour);
-        g_free(plane->slot);
-    }
-    g_free(graph->planes);
-    g_free(graph->places);
+    ibf_arena_free(((IbfGraph *)data)->arena);
 }
 
 IbfGraph *ibf_graph_ref(const IbfGraph *graph)
@@ -59,8 +48,6 @@ static void list_switches(IbfGraph *graph, const IbfFabric *fabric, uint16_t *sw
 
 static void list_links(IbfPlane *plane, const IbfFabric *fabric, const uint16_t *switch_of_node)
 {
-    plane->neighbour = g_malloc0_n(plane->switch_count, sizeof *plane->neighbour);
-    plane->slot = g_malloc0_n(plane->switch_count, sizeof *plane->slot);
     for (uint32_t s = 0; s < plane->switch_count; s++) {
         IbfSwitch *sw = &plane->switches[s];
         const IbfNode *node = &fabric->nodes[sw->node];
@@ -188,11 +175,13 @@ static bool allocate_plane(IbfGraph *graph, const IbfFabric *fabric, const IbfWa
                              "%u switches are linked together, but a subnet has only %d LIDs",
                              switches, IBF_MAX_LID);
     graph->planes[index] = (IbfPlane){
-        .switches = g_new0(IbfSwitch, switches),
-        .links = g_new(IbfLink, switch_ports),
-        .destinations = g_new(IbfDestination, end - first),
-        .by_lid = g_new(uint32_t, end - first),
-        .leaves = g_new(uint16_t, switches),
+        .switches = IBF_NEW0(graph->arena, IbfSwitch, switches),
+        .links = IBF_NEW(graph->arena, IbfLink, switch_ports),
+        .destinations = IBF_NEW(graph->arena, IbfDestination, end - first),
+        .by_lid = IBF_NEW(graph->arena, uint32_t, end - first),
+        .leaves = IBF_NEW(graph->arena, uint16_t, switches),
+        .neighbour = IBF_NEW0(graph->arena, *graph->planes->neighbour, switches),
+        .slot = IBF_NEW0(graph->arena, *graph->planes->slot, switches),
     };
     return true;
 }
@@ -202,8 +191,9 @@ static IbfGraph *build_graph(const IbfFabric *fabric, GError **error)
     g_auto(IbfWalk) walk;
     ibf_walk_init(&walk, fabric, IBF_NONE);
     IbfGraph *graph = g_atomic_rc_box_new(IbfGraph);
-    *graph = (IbfGraph){g_new0(IbfPlane, walk.plane_count + 1), walk.plane_count,
-                        g_new(IbfPlace, fabric->port_count + 1), true};
+    IbfArena *arena = ibf_arena_new();
+    *graph = (IbfGraph){IBF_NEW0(arena, IbfPlane, walk.plane_count + 1), walk.plane_count,
+                        IBF_NEW(arena, IbfPlace, fabric->port_count + 1), true, arena};
     memset(graph->places, 0xFF, fabric->port_count * sizeof(IbfPlace));
     for (uint32_t p = 0; p < walk.plane_count; p++) {
         if (!allocate_plane(graph, fabric, &walk, p, error)) {
@@ -272,6 +262,12 @@ const IbfDestination *ibf_plane_find_lid(const IbfPlane *plane, unsigned lid)
             return destination;
     }
     return NULL;
+}
+
+uint32_t ibf_plane_find_column(const IbfPlane *plane, unsigned lid)
+{
+    const IbfDestination *destination = ibf_plane_find_lid(plane, lid);
+    return destination ? destination->column + lid - destination->lid : IBF_NONE;
 }
 
 uint32_t ibf_plane_lid_end(const IbfPlane *plane)

@@ -3,6 +3,7 @@
  * reference can tell that it is stale. All indexes inside a plane count from 0 in that plane. */
 #pragma once
 
+#include "ibsim/base/arena.h"
 #include "ibsim/fabric.h"
 
 /* For switch indexes held in 16 bits, which LIDs keep below it. */
@@ -66,7 +67,8 @@ struct IbfGraph {
     IbfPlane *planes; /* in the order of their first hosts */
     uint32_t plane_count;
     IbfPlace *places; /* by port: where it is reached; IBF_NONE twice for an adapter's free port */
-    bool has_lids; /* every destination has LIDs, and none shares one with another of its plane */
+    bool has_lids;   /* every destination has LIDs, and none shares one with another of its plane */
+    IbfArena *arena; /* has all arrays of the graph and its planes */
 };
 
 /* The fabric keeps the result. O(ports) after an edit, else O(1). It fails only for a plane with
@@ -85,6 +87,9 @@ bool ibf_graph_is_current(const IbfGraph *graph, const IbfFabric *fabric, const 
 
 /* The destination that has this LID among its own, or NULL. O(log destinations). */
 const IbfDestination *ibf_plane_find_lid(const IbfPlane *plane, unsigned lid);
+
+/* The LID's column in the forwarding tables, or IBF_NONE. Likewise. */
+uint32_t ibf_plane_find_column(const IbfPlane *plane, unsigned lid);
 
 /* The 64-bit words that hold a bit for each link of any one switch; at least 1. O(switches). */
 unsigned ibf_plane_slot_words(const IbfPlane *plane);

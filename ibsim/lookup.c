@@ -122,7 +122,7 @@ IbfPortId ibf_fabric_resolve(const IbfFabric *fabric, const char *text, GError *
                                           : ibf_fabric_find_port(fabric, text);
     const bool named = node != IBF_NONE || system != IBF_NONE || port != IBF_NONE;
     uint64_t guid;
-    if (!named && g_ascii_strncasecmp(text, "0x", 2) == 0 && ibf_parse_hex(text, &guid))
+    if (!named && ibf_guid_parse(text, &guid))
         port = port_of_guid(fabric, guid);
 
     if (port != IBF_NONE && ibf_port_needs_lid(fabric, ibf_lid_port(fabric, port)))

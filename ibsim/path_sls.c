@@ -39,3 +39,40 @@ bool ibf_routing_set_sl(IbfRouting *routing, const IbfFabric *fabric, uint32_t p
     routing->lanes = MAX(routing->lanes, sl + 1);
     return true;
 }
+
+static bool find_column(const IbfRouting *routing, const IbfFabric *fabric, IbfPortId from,
+                        unsigned lid, uint32_t *column, GError **error)
+{
+    if (!ibf_routing_fits(routing, fabric, error))
+        return false;
+    const IbfGraph *graph = routing->graph;
+    const uint32_t plane = graph->places[from].plane;
+    *column = plane == IBF_NONE ? IBF_NONE : ibf_plane_find_column(&graph->planes[plane], lid);
+    return *column != IBF_NONE ||
+           ibf_set_error(error, IBF_ERROR_USAGE, "nothing that %s can reach has LID %u",
+                         ibf_port_node(fabric, from)->name, lid);
+}
+
+bool ibf_routing_get_path_sl(const IbfRouting *routing, const IbfFabric *fabric, IbfPortId from,
+                             unsigned lid, unsigned *sl, GError **error)
+{
+    uint32_t column;
+    if (!find_column(routing, fabric, from, lid, &column, error))
+        return false;
+    const IbfPlace place = routing->graph->places[from];
+    *sl = ibf_path_sl(&routing->tables[place.plane], place.destination, column);
+    return true;
+}
+
+bool ibf_routing_set_path_sl(IbfRouting *routing, const IbfFabric *fabric, IbfPortId from,
+                             unsigned lid, unsigned sl, GError **error)
+{
+    uint32_t column;
+    if (sl >= IBF_MAX_LANES)
+        return ibf_set_error(error, IBF_ERROR_LIMIT, "an SL is below %d, not %u", IBF_MAX_LANES,
+                             sl);
+    if (!find_column(routing, fabric, from, lid, &column, error))
+        return false;
+    const IbfPlace place = routing->graph->places[from];
+    return ibf_routing_set_sl(routing, fabric, place.plane, place.destination, column, sl, error);
+}

@@ -46,17 +46,29 @@ IbfRouting *ibf_routing_new(const IbfFabric *fabric, const char *engine, GError 
     return routing;
 }
 
+IbfRouting *ibf_routing_new_empty(const IbfFabric *fabric, const char *engine, GError **error)
+{
+    IbfRouting *routing = ibf_routing_new(fabric, engine, error);
+    if (routing)
+        memset(routing->storage, IBF_NO_ROUTE, routing->storage_size);
+    return routing;
+}
+
+void ibf_routing_swap(IbfRouting *routing, IbfRouting *other)
+{
+    const IbfRouting first = *routing, second = *other;
+    *routing = second;
+    *other = first;
+    routing->engine = first.engine;
+    other->engine = second.engine;
+}
+
 bool ibf_routing_is_adaptive(const IbfRouting *routing)
 {
     for (uint32_t p = 0; p < routing->graph->plane_count; p++)
         if (routing->tables[p].groups.bits)
             return true;
     return false;
-}
-
-void ibf_routing_clear_entries(IbfRouting *routing)
-{
-    memset(routing->storage, IBF_NO_ROUTE, routing->storage_size);
 }
 
 bool ibf_tables_add_sls(IbfTables *tables, const IbfPlane *plane, uint32_t row_count,
@@ -193,23 +205,48 @@ bool ibf_routing_get(const IbfRouting *routing, const IbfFabric *fabric, IbfNode
     const uint8_t *row = find_row(routing, fabric, node, &plane, error);
     if (!row)
         return false;
-    const IbfDestination *destination = ibf_plane_find_lid(plane, lid);
-    *port = destination ? row[destination->column + lid - destination->lid] : IBF_NO_ROUTE;
+    const uint32_t column = ibf_plane_find_column(plane, lid);
+    *port = column == IBF_NONE ? IBF_NO_ROUTE : row[column];
     return true;
+}
+
+static bool find_column(const IbfPlane *plane, const IbfNode *from, unsigned lid, uint32_t *column,
+                        GError **error)
+{
+    *column = ibf_plane_find_column(plane, lid);
+    return *column != IBF_NONE ||
+           ibf_set_error(error, IBF_ERROR_USAGE, "nothing that %s can reach has LID %u", from->name,
+                         lid);
 }
 
 bool ibf_routing_set(IbfRouting *routing, const IbfFabric *fabric, IbfNodeId node, unsigned lid,
                      uint8_t port, GError **error)
 {
     const IbfPlane *plane;
+    uint32_t column;
+    uint8_t *row = find_row(routing, fabric, node, &plane, error);
+    if (!row || !find_column(plane, &fabric->nodes[node], lid, &column, error))
+        return false;
+    row[column] = port;
+    return true;
+}
+
+bool ibf_routing_set_entries(IbfRouting *routing, const IbfFabric *fabric, IbfNodeId node,
+                             const IbfLftEntry *entries, size_t count, GError **error)
+{
+    const IbfPlane *plane;
     uint8_t *row = find_row(routing, fabric, node, &plane, error);
     if (!row)
         return false;
-    const IbfDestination *destination = ibf_plane_find_lid(plane, lid);
-    if (!destination)
-        return ibf_set_error(error, IBF_ERROR_USAGE, "nothing that %s can reach has LID %u",
-                             fabric->nodes[node].name, lid);
-    row[destination->column + lid - destination->lid] = port;
+    if (routing->tables[plane - routing->graph->planes].groups.bits)
+        return ibf_set_error(error, IBF_ERROR_USAGE,
+                             "the entries of adaptive tables cannot be set");
+    g_autofree uint32_t *columns = g_new(uint32_t, count);
+    for (size_t i = 0; i < count; i++)
+        if (!find_column(plane, &fabric->nodes[node], entries[i].lid, &columns[i], error))
+            return false;
+    for (size_t i = 0; i < count; i++)
+        row[columns[i]] = entries[i].port;
     return true;
 }
 

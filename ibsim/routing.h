@@ -103,14 +103,11 @@ struct IbfRouting {
     size_t storage_size;
 };
 
-/* Every entry starts at 0, which costs no time; see ibf_routing_clear_entries(). */
+/* Every entry starts at 0, which costs no time; see ibf_routing_new_empty(). */
 IbfRouting *ibf_routing_new(const IbfFabric *fabric, const char *engine, GError **error);
 
 /* Has any plane port groups? */
 bool ibf_routing_is_adaptive(const IbfRouting *routing);
-
-/* Sets every entry to IBF_NO_ROUTE. */
-void ibf_routing_clear_entries(IbfRouting *routing);
 
 /* Gives a plane's tables so many rows of path SLs. SLs and row_of start at 0. */
 bool ibf_tables_add_sls(IbfTables *tables, const IbfPlane *plane, uint32_t row_count,

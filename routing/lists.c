@@ -1,7 +1,6 @@
 /* What engines know of each plane by index, as lists of the fabric's nodes and ports. */
 #include <ibfab/shape.h>
 
-#include "ibsim/base/error.h"
 #include "routing/engines/dmodk/ftree.h"
 #include "routing/paths/load.h"
 
@@ -59,41 +58,16 @@ GArray *ibf_routing_port_loads(const IbfRouting *routing, const IbfFabric *fabri
 {
     if (!ibf_routing_fits(routing, fabric, error))
         return NULL;
-    GArray *list = g_array_new(FALSE, FALSE, sizeof(IbfPortPaths));
+    GArray *list = g_array_new(FALSE, FALSE, sizeof(IbfLinkLoad));
     for (uint32_t p = 0; p < routing->graph->plane_count; p++) {
         const IbfPlane *plane = &routing->graph->planes[p];
         g_autofree uint64_t *load =
             plane->link_count ? ibf_link_load_new(plane, &routing->tables[p], NULL, threads) : NULL;
         for (uint32_t i = 0; load && i < plane->link_count; i++) {
             const IbfLink *link = &plane->links[i];
-            const IbfPortPaths row = {ibf_switch_port(fabric, plane, link->from, link->port),
-                                      load[i]};
-            g_array_append_val(list, row);
+            const IbfPortId port = ibf_switch_port(fabric, plane, link->from, link->port);
+            g_array_append_vals(list, &(IbfLinkLoad){port, load[i]}, 1);
         }
     }
     return list;
-}
-
-bool ibf_min_hops_ports(const IbfMinHops *hops, const IbfFabric *fabric, IbfNodeId node,
-                        IbfPortId to, uint8_t *ports, unsigned *count, GError **error)
-{
-    const IbfGraph *graph = hops->graph;
-    if (!ibf_graph_is_current(graph, fabric, "the min-hop table", error))
-        return false;
-    if (fabric->nodes[node].kind != IBF_NODE_SWITCH)
-        return ibf_set_error(error, IBF_ERROR_USAGE, "%s is not a switch",
-                             fabric->nodes[node].name);
-    const uint32_t p = graph->places[fabric->nodes[node].port0].plane;
-    *count = 0;
-    if (graph->places[to].plane != p)
-        return true;
-    const uint32_t sw = ibf_graph_destination(graph, fabric->nodes[node].port0)->sw;
-    const IbfDestination *destination = ibf_graph_destination(graph, to);
-    if (destination->sw == sw)
-        ports[(*count)++] = destination->sw_port;
-    const uint16_t *away = ibf_distances_from(&hops->planes[p], destination->sw);
-    IBF_EACH_LINK (link, &graph->planes[p], sw)
-        if (away[link->to] < away[sw])
-            ports[(*count)++] = link->port;
-    return true;
 }

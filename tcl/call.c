@@ -26,11 +26,11 @@ static bool lend_routing(IbfTclCall *call, const IbfOption *option, const IbfRou
 
 static bool set_value(IbfTclCall *call, const IbfOption *option, Tcl_Obj *word, GError **error)
 {
-    IbfFabricHandle *fabric = NULL;
-    IbfRoutingHandle *routing = NULL;
-    if (option->type == IBF_OPTION_TABLES
-            ? !ibf_find_routing_handle(call->session, word, &routing, error)
-            : !ibf_find_fabric_handle(call->session, word, &fabric, error))
+    const bool tables = option->type == IBF_OPTION_TABLES, required = ibf_has_handle_prefix(word);
+    GError **cause = required ? error : NULL;
+    IbfFabricHandle *fabric = tables ? NULL : ibf_read_fabric_handle(call->session, word, cause);
+    IbfRoutingHandle *routing = tables ? ibf_read_routing_handle(call->session, word, cause) : NULL;
+    if (required && !fabric && !routing)
         return false;
     if (fabric && option->type == IBF_OPTION_FABRIC)
         return lend_fabric(call, option, fabric, error);

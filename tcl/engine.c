@@ -133,18 +133,13 @@ void ibf_offer_script_engines(IbfContext *context)
     ibf_context_set_script_loader(context, load_script);
 }
 
-static bool load_engine(IbfRequest *request, GError **error)
-{
-    g_autofree char *source = ibf_tcl_utf8(request->words[0]);
-    const IbfEngine *engine = ibf_context_load_engine(request->session->context, source, error);
-    return engine && ibf_reply(request, ibf_tcl_text(ibf_engine_name(engine)));
-}
-
 static bool run_engine(IbfRequest *request, GError **error)
 {
-    if (request->count == 1)
-        return load_engine(request, error);
     g_autofree char *name = ibf_tcl_utf8(request->words[0]);
+    if (request->count == 1) {
+        const IbfEngine *engine = ibf_context_load_engine(request->session->context, name, error);
+        return engine && ibf_reply(request, ibf_tcl_text(ibf_engine_name(engine)));
+    }
     Tcl_Size count;
     Tcl_Obj **words;
     if (!ibf_tcl_read_list(request->words[1], &count, &words, error))

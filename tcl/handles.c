@@ -184,63 +184,42 @@ Tcl_Obj *ibf_handle_name(const IbfSession *session, Tcl_Command token)
     return name;
 }
 
-static bool fail_kind(Tcl_Obj *word, Tcl_ObjCmdProc *call, GError **error)
+bool ibf_reply_fabric(const IbfRequest *request, IbfVersion *version)
 {
-    g_autofree char *name = ibf_tcl_utf8(word);
-    return ibf_set_error(error, IBF_ERROR_USAGE, "%s is not a %s", name,
-                         call == call_fabric ? "fabric" : "routing");
+    const IbfFabricHandle *handle = ibf_fabric_handle_new(request->session, version);
+    return ibf_reply(request, ibf_handle_name(request->session, handle->token));
 }
 
-static bool find_handle(const IbfSession *session, Tcl_Obj *word, Tcl_ObjCmdProc *call,
-                        void **handle, GError **error)
+bool ibf_has_handle_prefix(Tcl_Obj *word)
 {
     const char *name = Tcl_GetString(word);
+    return g_str_has_prefix(name, FABRIC_PREFIX) || g_str_has_prefix(name, ROUTING_PREFIX);
+}
+
+static void *read_handle(const IbfSession *session, Tcl_Obj *word, Tcl_ObjCmdProc *call,
+                         GError **error)
+{
     Tcl_CmdInfo info;
-    const bool exists = Tcl_GetCommandInfo(session->interp, name, &info);
-    *handle = exists && info.objProc == call ? info.objClientData : NULL;
-    if (*handle ||
-        !(g_str_has_prefix(name, FABRIC_PREFIX) || g_str_has_prefix(name, ROUTING_PREFIX)))
-        return true;
-    if (exists)
-        return fail_kind(word, call, error);
-    return ibf_set_error(error, IBF_ERROR_STALE, "%s has been destroyed", name);
-}
-
-bool ibf_find_fabric_handle(IbfSession *session, Tcl_Obj *word, IbfFabricHandle **handle,
-                            GError **error)
-{
-    void *found;
-    const bool usable = find_handle(session, word, call_fabric, &found, error);
-    *handle = found;
-    return usable;
-}
-
-bool ibf_find_routing_handle(IbfSession *session, Tcl_Obj *word, IbfRoutingHandle **handle,
-                             GError **error)
-{
-    void *found;
-    const bool usable = find_handle(session, word, call_routing, &found, error);
-    *handle = found;
-    return usable;
-}
-
-static void *require_handle(const IbfSession *session, Tcl_Obj *word, Tcl_ObjCmdProc *call,
-                            GError **error)
-{
-    void *handle;
-    if (find_handle(session, word, call, &handle, error) && !handle)
-        fail_kind(word, call, error);
-    return handle;
+    const bool exists = Tcl_GetCommandInfo(session->interp, Tcl_GetString(word), &info);
+    if (exists && info.objProc == call)
+        return info.objClientData;
+    g_autofree char *name = ibf_tcl_utf8(word);
+    if (!exists && ibf_has_handle_prefix(word))
+        g_set_error(error, IBF_ERROR, IBF_ERROR_STALE, "%s has been destroyed", name);
+    else
+        g_set_error(error, IBF_ERROR, IBF_ERROR_USAGE, "%s is not a %s", name,
+                    call == call_fabric ? "fabric" : "routing");
+    return NULL;
 }
 
 IbfFabricHandle *ibf_read_fabric_handle(IbfSession *session, Tcl_Obj *word, GError **error)
 {
-    return require_handle(session, word, call_fabric, error);
+    return read_handle(session, word, call_fabric, error);
 }
 
 IbfRoutingHandle *ibf_read_routing_handle(IbfSession *session, Tcl_Obj *word, GError **error)
 {
-    return require_handle(session, word, call_routing, error);
+    return read_handle(session, word, call_routing, error);
 }
 
 static bool has_option(const IbfCommand *command, IbfOptionType type)

@@ -59,14 +59,13 @@ void ibf_routing_handle_destroy(IbfRoutingHandle *handle);
 /* Empty for NULL. */
 Tcl_Obj *ibf_handle_name(const IbfSession *session, Tcl_Command token);
 
-/* Sets the handle that a word names, or NULL if it names none of that kind. Fails for the name of
- * one that was destroyed, which must not be taken for a path. */
-bool ibf_find_fabric_handle(IbfSession *session, Tcl_Obj *word, IbfFabricHandle **handle,
-                            GError **error);
-bool ibf_find_routing_handle(IbfSession *session, Tcl_Obj *word, IbfRoutingHandle **handle,
-                             GError **error);
+/* Takes the version, and replies with a new handle for it. */
+bool ibf_reply_fabric(const IbfRequest *request, IbfVersion *version);
 
-/* The same for a word that must name one. They give NULL on failure. */
+/* Does a word start as new handles' names do? It is then no path, even if the handle is gone. */
+bool ibf_has_handle_prefix(Tcl_Obj *word);
+
+/* The handle that a word names. They fail, with NULL, if it names none of that kind. */
 IbfFabricHandle *ibf_read_fabric_handle(IbfSession *session, Tcl_Obj *word, GError **error);
 IbfRoutingHandle *ibf_read_routing_handle(IbfSession *session, Tcl_Obj *word, GError **error);
 

@@ -10,11 +10,7 @@
 
 static bool reply_fabric(const IbfRequest *request, IbfFabric *fabric)
 {
-    return fabric &&
-           ibf_reply(request,
-                     ibf_handle_name(
-                         request->session,
-                         ibf_fabric_handle_new(request->session, ibf_version_new(fabric))->token));
+    return fabric && ibf_reply_fabric(request, ibf_version_new(fabric));
 }
 
 static bool run_load(IbfRequest *request, GError **error)

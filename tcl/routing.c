@@ -114,8 +114,9 @@ typedef struct {
 static bool read_pair(const IbfRequest *request, Pair *pair, GError **error)
 {
     const IbfFabric *fabric = ibf_request_fabric(request);
+    g_autofree char *source = ibf_tcl_utf8(request->words[0]);
     if (!current(request, error) ||
-        (pair->from = ibf_tcl_find_end(fabric, request->words[0], error)) == IBF_NONE ||
+        (pair->from = ibf_fabric_resolve(fabric, source, error)) == IBF_NONE ||
         !read_lid(request, request->words[1], pair->from, &pair->lid, error))
         return false;
     pair->to = ibf_fabric_find_lid(fabric, pair->from, pair->lid);
@@ -183,7 +184,7 @@ static bool run_loads(IbfRequest *request, GError **error)
         return false;
     Tcl_Obj *dict = Tcl_NewDictObj();
     for (guint i = 0; i < loads->len; i++) {
-        const IbfPortPaths *each = &g_array_index(loads, IbfPortPaths, i);
+        const IbfLinkLoad *each = &g_array_index(loads, IbfLinkLoad, i);
         Tcl_DictObjPut(NULL, dict, ibf_tcl_port_name(fabric, each->port),
                        ibf_tcl_count(each->paths));
     }

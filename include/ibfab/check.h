@@ -58,11 +58,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(IbfCheck, ibf_check_free)
 const IbfCheckFigures *ibf_check_figures(const IbfCheck *check);
 const IbfFindings *ibf_check_findings(const IbfCheck *check);
 
-typedef struct {
-    IbfPortId port; /* that sends on the link */
-    uint64_t paths; /* between hosts */
-} IbfLinkLoad;
-
 /* An IbfLinkLoad for each directed link between switches, the busiest first. Adaptive routing's
  * paths are spread evenly over its port groups. O(links log links). The caller unrefs it. */
 GArray *ibf_check_link_loads(const IbfCheck *check, const IbfFabric *fabric, GError **error);

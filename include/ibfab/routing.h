@@ -127,11 +127,11 @@ bool ibf_routing_set_path_sl(IbfRouting *routing, const IbfFabric *fabric, IbfPo
                              unsigned lid, unsigned sl, GError **error);
 
 typedef struct {
-    IbfPortId port;
-    uint64_t paths; /* that leave by it, of one for each pair of hosts and each destination LID */
-} IbfPortPaths;
+    IbfPortId port; /* that sends on the link */
+    uint64_t paths; /* of one for each pair of hosts and each destination LID */
+} IbfLinkLoad;
 
-/* An array of IbfPortPaths, with each port that links two switches, plane by plane.
+/* An array of IbfLinkLoad, with each port that links two switches, plane by plane.
  * O(switches x LIDs). The caller unrefs it. */
 GArray *ibf_routing_port_loads(const IbfRouting *routing, const IbfFabric *fabric, unsigned threads,
                                GError **error);

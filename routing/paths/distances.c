@@ -160,3 +160,27 @@ bool ibf_min_hops_between(const IbfMinHops *hops, const IbfFabric *fabric, IbfPo
     *crossed = a == IBF_NO_SWITCH ? 0 : ibf_distances_from(&hops->planes[plane], a)[b] + 1U;
     return true;
 }
+
+bool ibf_min_hops_ports(const IbfMinHops *hops, const IbfFabric *fabric, IbfNodeId node,
+                        IbfPortId to, uint8_t *ports, unsigned *count, GError **error)
+{
+    const IbfGraph *graph = hops->graph;
+    if (!fits(hops, fabric, error))
+        return false;
+    if (fabric->nodes[node].kind != IBF_NODE_SWITCH)
+        return ibf_set_error(error, IBF_ERROR_USAGE, "%s is not a switch",
+                             fabric->nodes[node].name);
+    const uint32_t p = graph->places[fabric->nodes[node].port0].plane;
+    *count = 0;
+    if (graph->places[to].plane != p)
+        return true;
+    const uint32_t sw = ibf_graph_destination(graph, fabric->nodes[node].port0)->sw;
+    const IbfDestination *destination = ibf_graph_destination(graph, to);
+    if (destination->sw == sw)
+        ports[(*count)++] = destination->sw_port;
+    const uint16_t *away = ibf_distances_from(&hops->planes[p], destination->sw);
+    IBF_EACH_LINK (link, &graph->planes[p], sw)
+        if (away[link->to] < away[sw])
+            ports[(*count)++] = link->port;
+    return true;
+}

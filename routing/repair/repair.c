@@ -97,27 +97,29 @@ IbfRepairer *ibf_repairer_new(const IbfRepairBase *base)
 {
     const IbfPlane *plane = base->plane;
     IbfRepairer *self = g_new(IbfRepairer, 1);
+    IbfArena *arena = ibf_arena_new();
     *self = (IbfRepairer){
         .base = base,
+        .arena = arena,
         .cut_links = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
         .cut_ends = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
-        .down = g_new0(bool, plane->link_count + 1),
-        .gone = g_new0(bool, plane->destination_count),
-        .senders = g_new(uint8_t, plane->switch_count),
-        .part = g_new(uint16_t, plane->switch_count),
-        .load = g_new(uint32_t, plane->link_count + 1),
+        .down = IBF_NEW0(arena, bool, plane->link_count + 1),
+        .gone = IBF_NEW0(arena, bool, plane->destination_count),
+        .senders = IBF_NEW(arena, uint8_t, plane->switch_count),
+        .part = IBF_NEW(arena, uint16_t, plane->switch_count),
+        .load = IBF_NEW(arena, uint32_t, plane->link_count + 1),
         .heads = g_array_new(FALSE, FALSE, sizeof(uint64_t)),
         .subtrees = g_array_new(FALSE, FALSE, sizeof(IbfSubtree)),
         .detached = g_array_new(FALSE, FALSE, sizeof(uint16_t)),
         .entries = g_array_new(FALSE, FALSE, sizeof(IbfNewEntry)),
         .sls = g_array_new(FALSE, FALSE, sizeof(IbfNewSl)),
-        .ports = g_new(uint8_t, plane->switch_count),
-        .more_sls = g_new0(uint16_t, plane->switch_count),
-        .state = g_new0(IbfSwitchState, plane->switch_count),
-        .tried = g_new0(uint32_t, plane->link_count + 1),
-        .flow = g_new(uint32_t, plane->switch_count),
-        .counted = g_new(uint32_t, plane->switch_count),
-        .queue = g_new(uint16_t, plane->switch_count),
+        .ports = IBF_NEW(arena, uint8_t, plane->switch_count),
+        .more_sls = IBF_NEW0(arena, uint16_t, plane->switch_count),
+        .state = IBF_NEW0(arena, IbfSwitchState, plane->switch_count),
+        .tried = IBF_NEW0(arena, uint32_t, plane->link_count + 1),
+        .flow = IBF_NEW(arena, uint32_t, plane->switch_count),
+        .counted = IBF_NEW(arena, uint32_t, plane->switch_count),
+        .queue = IBF_NEW(arena, uint16_t, plane->switch_count),
     };
     ibf_guard_init(&self->guard, &base->order, self->down);
     self->mixture = (IbfMixture){.plane = plane,
@@ -139,11 +141,7 @@ void ibf_repairer_free(IbfRepairer *self)
                               self->detached,  self->entries,  self->sls};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_array_unref(arrays[i]);
-    void *const blocks[] = {self->down,  self->gone,  self->senders, self->part,
-                            self->load,  self->ports, self->tried,   self->flow,
-                            self->state, self->queue, self->counted, self->more_sls};
-    for (size_t i = 0; i < G_N_ELEMENTS(blocks); i++)
-        g_free(blocks[i]);
+    ibf_arena_free(self->arena);
     ibf_guard_clear(&self->guard);
     ibf_mixture_clear(&self->mixture);
     g_free(self);

@@ -38,6 +38,7 @@ typedef struct {
 
 struct IbfRepairer {
     const IbfRepairBase *base;
+    IbfArena *arena; /* has the arrays of fixed size */
     GArray *cut_links, *cut_ends;
     bool *down;       /* by link */
     bool *gone;       /* by destination */

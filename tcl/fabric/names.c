@@ -61,12 +61,6 @@ IbfPortId ibf_tcl_find_port(const IbfFabric *fabric, Tcl_Obj *name, GError **err
     return port != IBF_NONE ? port : ibf_fabric_resolve(fabric, text, error);
 }
 
-IbfPortId ibf_tcl_find_end(const IbfFabric *fabric, Tcl_Obj *name, GError **error)
-{
-    g_autofree char *text = ibf_tcl_utf8(name);
-    return ibf_fabric_resolve(fabric, text, error);
-}
-
 IbfPortId ibf_tcl_find_target(const IbfFabric *fabric, IbfPortId from, Tcl_Obj *name,
                               GError **error)
 {

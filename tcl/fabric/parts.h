@@ -28,11 +28,8 @@ IbfNodeId ibf_tcl_find_node(const IbfFabric *fabric, Tcl_Obj *name, GError **err
 IbfNodeId ibf_tcl_find_switch(const IbfFabric *fabric, Tcl_Obj *name, GError **error);
 IbfPortId ibf_tcl_find_port(const IbfFabric *fabric, Tcl_Obj *name, GError **error);
 
-/* The port that has the LIDs of a host or a switch. */
-IbfPortId ibf_tcl_find_end(const IbfFabric *fabric, Tcl_Obj *name, GError **error);
-
-/* The same for the far end of a path from a port. Of a server's ports it takes one in that plane.
- */
+/* The port that has the LIDs of a host or a switch, at the far end of a path from a port. Of a
+ * server's ports it takes one in that plane. */
 IbfPortId ibf_tcl_find_target(const IbfFabric *fabric, IbfPortId from, Tcl_Obj *name,
                               GError **error);
 

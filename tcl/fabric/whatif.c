@@ -40,9 +40,7 @@ static bool run_whatif(IbfRequest *request, GError **error G_GNUC_UNUSED)
 
 static bool run_copy(IbfRequest *request, GError **error G_GNUC_UNUSED)
 {
-    const IbfFabricHandle *copy =
-        ibf_fabric_handle_new(request->session, ibf_version_ref(request->fabric->version));
-    return ibf_reply(request, ibf_handle_name(request->session, copy->token));
+    return ibf_reply_fabric(request, ibf_version_ref(request->fabric->version));
 }
 
 static bool run_destroy(IbfRequest *request, GError **error G_GNUC_UNUSED)

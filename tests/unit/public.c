@@ -76,7 +76,7 @@ static void a_function_is_an_engine(void)
     REQUIRE(loads);
     uint64_t sum = 0;
     for (guint i = 0; i < loads->len; i++)
-        sum += g_array_index(loads, IbfPortPaths, i).paths;
+        sum += g_array_index(loads, IbfLinkLoad, i).paths;
     CHECK_INT(loads->len, 2 * LEAVES * SPINES);
     CHECK_INT(sum, 2 * HOSTS * (HOSTS - PER_LEAF));
 }

@@ -122,6 +122,14 @@ IbfHint ibf_suggestion_hint(const IbfSuggestion *suggestion)
     return hint;
 }
 
+char *ibf_spelling_hint(const char *word, const GPtrArray *names)
+{
+    IbfSuggestion suggestion = {.word = word};
+    for (guint i = 0; i < names->len; i++)
+        ibf_suggestion_offer(&suggestion, names->pdata[i]);
+    return g_strdup(ibf_suggestion_hint(&suggestion).text);
+}
+
 IbfHint ibf_counted(size_t count, const char *unit)
 {
     IbfHint words;

@@ -135,3 +135,8 @@ bool ibf_parse_hex(const char *word, uint64_t *value)
     *value = number;
     return true;
 }
+
+bool ibf_guid_parse(const char *text, uint64_t *guid)
+{
+    return g_ascii_strncasecmp(text, "0x", 2) == 0 && ibf_parse_hex(text, guid);
+}
