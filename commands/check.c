@@ -4,7 +4,6 @@
 #include "commands/call/defaults.h"
 #include "commands/call/verdict.h"
 #include "commands/table.h"
-#include "ibsim/base/monitor.h"
 #include "report/check.h"
 #include "report/page/charts.h"
 

@@ -2,7 +2,6 @@
 
 #include "commands/call/defaults.h"
 #include "commands/table.h"
-#include "ibsim/base/error.h"
 #include "ibsim/base/text/list.h"
 #include "report/compare.h"
 #include "report/page/charts.h"

@@ -2,7 +2,6 @@
 
 #include "commands/call/loaded.h"
 #include "commands/table.h"
-#include "ibsim/base/error.h"
 #include "ibsim/base/files/output.h"
 #include "ibsim/base/text/json.h"
 #include "ibsim/formats/write.h"
@@ -29,7 +28,7 @@ static ssize_t append(void *text, const char *bytes, size_t size)
 static bool write_to_result(const IbfLoaded *loaded, const IbfFormat *format,
                             const IbfWriteOptions *options, IbfResult *result, GError **error)
 {
-    if (strcmp(format->name, "xlsx") == 0)
+    if (format->binary)
         return ibf_set_error(error, IBF_ERROR_USAGE,
                              "a workbook is not text; give it a file's name");
     FILE *stream = fopencookie(result->text, "w", (cookie_io_functions_t){.write = append});

@@ -35,9 +35,8 @@ static IbfEntry *evaluate(void *data, char *generator, IbfFindings *findings, GE
     const IbfFinding *unpriced = ibf_findings_find(findings, "unpriced");
     if (!unpriced)
         return g_ptr_array_steal_index(entries, 0);
-    g_set_error(error, IBF_ERROR, IBF_ERROR_INPUT, "%s: %s",
-                ibf_call_text(task->call, "prices", ""), unpriced->message);
-    return NULL;
+    return ibf_null_error(error, IBF_ERROR_INPUT, "%s: %s", ibf_call_text(task->call, "prices", ""),
+                          unpriced->message);
 }
 
 static bool run_design(const IbfCall *call, IbfResult *result, GError **error)

@@ -2,7 +2,6 @@
 
 #include "commands/call/loaded.h"
 #include "commands/table.h"
-#include "ibsim/base/error.h"
 #include "ibsim/base/files/output.h"
 #include "report/diff.h"
 

@@ -7,7 +7,6 @@
 #include "commands/call/defaults.h"
 #include "commands/call/engines.h"
 #include "commands/table.h"
-#include "ibsim/base/error.h"
 #include "ibsim/base/files/output.h"
 #include "ibsim/base/files/source.h"
 #include "ibsim/base/monitor.h"
@@ -47,8 +46,7 @@ static bool examine(const IbfCaseRun *run, const IbfCall *call, GError **error)
     const IbfCase *each = run->definition;
     g_autoptr(IbfCall) sim = ibf_call_derive(call, &ibf_command_sim);
     ibf_call_set_directory(sim, run->folder);
-    for (guint i = 0; i < each->settings->len; i++) {
-        const IbfSetting *setting = &g_array_index(each->settings, IbfSetting, i);
+    IBF_EACH (const IbfSetting *, setting, each->settings) {
         g_autoptr(GError) cause = NULL;
         if (!ibf_call_set(sim, setting->key, setting->value, &cause))
             return ibf_set_error(error, IBF_ERROR_INPUT, "%s:%u: %s", each->file, setting->line,

@@ -9,7 +9,6 @@
 #include "commands/check.h"
 #include "commands/compare.h"
 #include "commands/table.h"
-#include "ibsim/base/error.h"
 #include "ibsim/base/files/output.h"
 #include "ibsim/base/files/source.h"
 #include "ibsim/base/text/list.h"
@@ -72,10 +71,8 @@ static void add_figure(Report *report, const char *label, const char *name, char
 
 static void add_charts(Report *report, const char *label, const GPtrArray *charts)
 {
-    for (guint i = 0; i < charts->len; i++) {
-        const IbfChart *chart = charts->pdata[i];
+    IBF_EACH_POINTER (const IbfChart *, chart, charts)
         add_figure(report, label, chart->name, ibf_chart_svg(chart));
-    }
 }
 
 /* This is done at once, so that only one entry's tables are in memory at a time. */
@@ -196,9 +193,7 @@ static bool read_part_kinds(const IbfCall *call, unsigned *kinds, GError **error
     const char *list = ibf_call_text(call, "each", "link,switch");
     g_auto(GStrv) words = ibf_split_list(g_str_equal(list, "none") ? "" : list);
     for (char **word = words; *word; word++) {
-        unsigned kind = 0;
-        while (ibf_part_kinds[kind] && !g_str_equal(ibf_part_kinds[kind], *word))
-            kind++;
+        const unsigned kind = ibf_name_place(*word, ibf_part_kinds);
         if (!ibf_part_kinds[kind])
             return ibf_set_error(error, IBF_ERROR_USAGE,
                                  "--each takes link, switch, board and system, or none; not '%s'",

@@ -3,7 +3,6 @@
 #include "commands/call/defaults.h"
 #include "commands/call/verdict.h"
 #include "commands/table.h"
-#include "ibsim/base/monitor.h"
 
 /* Sets *engine, unless the tables are given. */
 static IbfRouting *obtain_routing(IbfLoaded *loaded, IbfRouteOptions options,

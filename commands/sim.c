@@ -1,7 +1,6 @@
 #include "analysis/check/check.h"
 #include "commands/call/defaults.h"
 #include "commands/table.h"
-#include "ibsim/base/error.h"
 #include "report/stat.h"
 #include "report/verdict.h"
 

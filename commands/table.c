@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "commands/call/call.h"
+#include "ibsim/base/error.h"
 #include "ibsim/base/text/names.h"
 
 static const IbfCommand *const commands[] = {
@@ -34,9 +35,8 @@ const IbfCommand *ibf_command_find(const char *name, GError **error)
             return command;
         ibf_suggestion_offer(&suggestion, command->name);
     }
-    g_set_error(error, IBF_ERROR, IBF_ERROR_USAGE, "no command '%s'%s", name,
-                ibf_suggestion_hint(&suggestion).text);
-    return NULL;
+    return ibf_null_error(error, IBF_ERROR_USAGE, "no command '%s'%s", name,
+                          ibf_suggestion_hint(&suggestion).text);
 }
 
 static bool is_hidden(const IbfCommand *command, const IbfOption *shared)
@@ -70,9 +70,8 @@ const IbfOption *ibf_command_find_option(const IbfCommand *command, const char *
         if (!option->positional)
             ibf_suggestion_offer(&suggestion, option->name);
     }
-    g_set_error(error, IBF_ERROR, IBF_ERROR_USAGE, "%s has no option '%s'%s", command->name, name,
-                ibf_suggestion_hint(&suggestion).text);
-    return NULL;
+    return ibf_null_error(error, IBF_ERROR_USAGE, "%s has no option '%s'%s", command->name, name,
+                          ibf_suggestion_hint(&suggestion).text);
 }
 
 const IbfOption *ibf_call_next_positional(const IbfCall *call)

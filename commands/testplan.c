@@ -2,7 +2,6 @@
 #include "commands/call/defaults.h"
 #include "commands/call/tests.h"
 #include "commands/table.h"
-#include "ibsim/base/error.h"
 #include "ibsim/base/text/digits.h"
 #include "ibsim/base/text/list.h"
 
@@ -57,7 +56,7 @@ static bool run_testplan(const IbfCall *call, IbfResult *result, GError **error)
     if (shards > 1)
         ibf_findings_add(result->findings, IBF_SEVERITY_NOTE, "shard",
                          "this shard has %s of those tests; give locate the results of all %u",
-                         ibf_grouped(tests->len).text, shards);
+                         ibf_digits(tests->len).text, shards);
     ibf_test_plan_to_json(result->data, plan, &net);
     result->rows_as_csv = !ibf_call_flag(call, "script");
     return ibf_result_set_tests(result, call, &net, tests, error);

@@ -3,7 +3,6 @@
 #include "commands/call/defaults.h"
 #include "commands/call/verdict.h"
 #include "commands/table.h"
-#include "ibsim/base/error.h"
 #include "report/verdict.h"
 
 static bool run_trace(const IbfCall *call, IbfResult *result, GError **error)

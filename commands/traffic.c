@@ -6,8 +6,6 @@
 #include "commands/call/model.h"
 #include "commands/call/verdict.h"
 #include "commands/table.h"
-#include "ibsim/base/error.h"
-#include "ibsim/base/monitor.h"
 #include "ibsim/base/text/text.h"
 
 enum {

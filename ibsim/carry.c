@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "ibsim/base/error.h"
-
 static IbfNodeId carry_node(IbfFabric *to, IbfSystemId system, const IbfFabric *from,
                             const IbfNode *node, GError **error)
 {
@@ -217,8 +215,7 @@ static bool carry_plane(Carry carry, const IbfRouting *routing, GError **error)
     g_autofree uint32_t *columns = carry.columns = g_new0(uint32_t, carry.plane->column_count);
     g_autofree uint32_t *switches = carry.switches = g_new0(uint32_t, carry.plane->switch_count);
     rows = 1;
-    for (guint i = 0; i < sources->len; i++) {
-        const uint32_t old = g_array_index(sources, uint32_t, i);
+    IBF_EACH_VALUE (uint32_t, old, sources) {
         carry.old_plane = &graph->planes[old];
         carry.old_tables = &routing->tables[old];
         if (!carry_switches(&carry, places, old, error))

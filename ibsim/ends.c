@@ -42,19 +42,21 @@ static bool share_plane(const IbfGraph *graph, IbfPortId a, IbfPortId b)
     return graph->places[a].plane == graph->places[b].plane && graph->places[a].plane != IBF_NONE;
 }
 
-void ibf_ends_meet(const IbfFabric *fabric, IbfEnd *from, IbfEnd *to)
+void ibf_path_choose_ends(const IbfFabric *fabric, const char *from_name, IbfPortId *from,
+                          const char *to_name, IbfPortId *to)
 {
     const IbfGraph *graph = ibf_fabric_graph(fabric, NULL);
-    if (!graph || share_plane(graph, from->port, to->port))
+    if (!graph || share_plane(graph, *from, *to))
         return;
-    g_autoptr(GArray) sources = ports_meant(fabric, *from), targets = ports_meant(fabric, *to);
+    g_autoptr(GArray) sources = ports_meant(fabric, (IbfEnd){from_name, *from});
+    g_autoptr(GArray) targets = ports_meant(fabric, (IbfEnd){to_name, *to});
     for (guint s = 0; s < sources->len; s++) {
         for (guint t = 0; t < targets->len; t++) {
             const IbfPortId a = g_array_index(sources, IbfPortId, s),
                             b = g_array_index(targets, IbfPortId, t);
             if (share_plane(graph, a, b)) {
-                from->port = a;
-                to->port = b;
+                *from = a;
+                *to = b;
                 return;
             }
         }

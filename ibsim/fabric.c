@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "ibsim/base/error.h"
 #include "ibsim/base/numbers.h"
 #include "ibsim/base/text/names.h"
 #include "ibsim/graph.h"

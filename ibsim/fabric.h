@@ -4,6 +4,7 @@
 #include <ibfab/fabric.h>
 #include <string.h>
 
+#include "ibsim/base/arrays.h"
 #include "ibsim/base/pool.h"
 
 typedef struct IbfGraph IbfGraph;

@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "ibsim/base/error.h"
-
 struct IbfFindings {
     GArray *list;
 };

@@ -230,11 +230,9 @@ const IbfGraph *ibf_fabric_graph(const IbfFabric *fabric, GError **error)
 const IbfGraph *ibf_fabric_routable_graph(const IbfFabric *fabric, GError **error)
 {
     const IbfGraph *graph = ibf_fabric_graph(fabric, error);
-    if (graph && !graph->has_lids) {
-        g_set_error(error, IBF_ERROR, IBF_ERROR_USAGE,
-                    "some ports have no LID, or share one; assign LIDs first");
-        return NULL;
-    }
+    if (graph && !graph->has_lids)
+        return ibf_null_error(error, IBF_ERROR_USAGE,
+                              "some ports have no LID, or share one; assign LIDs first");
     return graph;
 }
 

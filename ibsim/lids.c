@@ -1,8 +1,5 @@
 #include <ibfab/lids.h>
 
-#include <string.h>
-
-#include "ibsim/base/error.h"
 #include "ibsim/walk.h"
 
 typedef struct {

@@ -2,7 +2,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "ibsim/base/error.h"
 #include "ibsim/base/text/names.h"
 #include "ibsim/base/text/text.h"
 #include "ibsim/fabric.h"

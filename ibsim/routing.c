@@ -187,11 +187,9 @@ static uint8_t *find_row(const IbfRouting *routing, const IbfFabric *fabric, Ibf
 {
     if (!ibf_routing_fits(routing, fabric, error))
         return NULL;
-    if (node >= fabric->node_count || fabric->nodes[node].kind != IBF_NODE_SWITCH) {
-        g_set_error(error, IBF_ERROR, IBF_ERROR_USAGE, "%s is not a switch",
-                    node < fabric->node_count ? fabric->nodes[node].name : "the node");
-        return NULL;
-    }
+    if (node >= fabric->node_count || fabric->nodes[node].kind != IBF_NODE_SWITCH)
+        return ibf_null_error(error, IBF_ERROR_USAGE, "%s is not a switch",
+                              node < fabric->node_count ? fabric->nodes[node].name : "the node");
     const IbfPortId port = fabric->nodes[node].port0;
     const uint32_t index = routing->graph->places[port].plane;
     *plane = &routing->graph->planes[index];

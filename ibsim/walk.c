@@ -1,7 +1,5 @@
 #include "ibsim/walk.h"
 
-#include "ibsim/base/error.h"
-
 static void meet(IbfWalk *walk, bool *met, IbfPortId port)
 {
     if (!met[port]) {

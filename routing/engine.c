@@ -1,7 +1,6 @@
 #include "routing/engine.h"
 
 #include "ibsim/base/error.h"
-#include "ibsim/base/monitor.h"
 #include "ibsim/base/text/names.h"
 
 enum {
@@ -31,9 +30,8 @@ const IbfEngine *ibf_engine_find(const char *name, GError **error)
         ibf_suggestion_offer(&suggestion, engine->name);
         g_string_append_printf(names, "%s%s", i ? ", " : "", engine->name);
     }
-    g_set_error(error, IBF_ERROR, IBF_ERROR_USAGE, "no engine '%s' among %s%s", name, names->str,
-                ibf_suggestion_hint(&suggestion).text);
-    return NULL;
+    return ibf_null_error(error, IBF_ERROR_USAGE, "no engine '%s' among %s%s", name, names->str,
+                          ibf_suggestion_hint(&suggestion).text);
 }
 
 const char *ibf_engine_name(const IbfEngine *engine)

@@ -1,5 +1,4 @@
 /* The subcommands as data, and help. */
-#include <string.h>
 
 #include "tcl/handles.h"
 #include "tcl/scripts.h"

@@ -1,7 +1,6 @@
 #include "tcl/interpreter.h"
 
 #include <dlfcn.h>
-#include <errno.h>
 
 #include "tcl/scripts.h"
 

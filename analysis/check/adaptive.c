@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "ibsim/base/text/pack.h"
+#include "ibsim/base/text/json.h"
 #include "routing/paths/groups.h"
 
 void ibf_check_groups(const IbfScope *scope, uint64_t unreachable, IbfCheck *check, uint64_t *load,

@@ -6,7 +6,6 @@
 #include "analysis/check/multicast.h"
 #include "analysis/check/survey.h"
 #include "analysis/check/turns.h"
-#include "ibsim/base/monitor.h"
 
 /* The multicast entries of each plane, or NULL. */
 static GArray **split_multicast(const IbfRouting *routing)

@@ -5,7 +5,7 @@
 #include "analysis/check/cycles.h"
 
 #include "analysis/path/path.h"
-#include "ibsim/base/text/pack.h"
+#include "ibsim/base/text/json.h"
 
 enum {
     MAX_LOOPS = 100, /* shown for one plane; the rest are counted */

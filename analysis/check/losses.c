@@ -229,8 +229,7 @@ void ibf_losses_report(const IbfLosses *losses, IbfCheck *check)
             g_ptr_array_add(causes, losses->causes[i]);
     g_ptr_array_sort(causes, compare_causes);
     check->unreachable += losses->pairs;
-    for (guint i = 0; i < causes->len; i++) {
-        const Cause *cause = causes->pdata[i];
+    IBF_EACH_POINTER (const Cause *, cause, causes) {
         check->missing_paths += cause->paths;
         check->missing_switch_paths += cause->switch_paths;
         check->paths_in_doubt += cause->kind == IBF_LOSS_CERTAIN ? 0 : cause->paths;

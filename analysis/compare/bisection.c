@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-#include "ibsim/base/monitor.h"
-
 typedef struct {
     uint32_t seed;
     unsigned threads;

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "analysis/compare/bisection.h"
+#include "ibsim/base/order.h"
 
 enum {
     MOST_TRIES = 24,
@@ -120,11 +121,6 @@ static void polish(const IbfWeightedPlane *weighted, idx_t *side)
     }
 }
 
-static int by_rising_weight(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 static double weigh(const IbfWeightedPlane *weighted, const idx_t *side)
 {
     const IbfPlane *plane = weighted->plane;
@@ -140,7 +136,7 @@ static double weigh(const IbfWeightedPlane *weighted, const idx_t *side)
     for (uint32_t host = 0; host < plane->host_count; host++)
         if (side[plane->destinations[host].sw] == (2 * hosts > plane->host_count))
             larger[count++] = weighted->host[host];
-    qsort(larger, count, sizeof *larger, by_rising_weight);
+    qsort(larger, count, sizeof *larger, ibf_order_double);
     for (uint32_t i = 0; i < crossing; i++)
         cut += larger[i];
     return cut;

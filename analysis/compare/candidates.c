@@ -33,12 +33,10 @@ static bool G_GNUC_PRINTF(2, 3) propose(Search *search, const char *format, ...)
     if (!ibf_generator_size(text, &size, NULL) || size.hosts < wanted->hosts ||
         size.hosts > wanted->hosts * most_surplus)
         return false;
-    for (guint i = 0; i < search->sizes->len; i++) {
-        const IbfSize *known = &g_array_index(search->sizes, IbfSize, i);
+    IBF_EACH (const IbfSize *, known, search->sizes)
         if (known->switches == size.switches && known->hosts == size.hosts &&
             known->ports == size.ports)
             return true;
-    }
     g_array_append_val(search->sizes, size);
     IbfDesign *design = g_new0(IbfDesign, 1);
     design->generator = g_steal_pointer(&text);
@@ -264,9 +262,8 @@ GPtrArray *ibf_design_candidates(const IbfRequirements *wanted, GError **error)
             try_family(&search, i);
     if (designs->len)
         return g_steal_pointer(&designs);
-    g_set_error(error, IBF_ERROR, IBF_ERROR_USAGE,
-                "no design%s fits %u hosts on %u-port switches within the %d LIDs of a subnet",
-                wanted->families ? " of those families" : "", wanted->hosts, wanted->radix,
-                IBF_MAX_LID);
-    return NULL;
+    return ibf_null_error(
+        error, IBF_ERROR_USAGE,
+        "no design%s fits %u hosts on %u-port switches within the %d LIDs of a subnet",
+        wanted->families ? " of those families" : "", wanted->hosts, wanted->radix, IBF_MAX_LID);
 }

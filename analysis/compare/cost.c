@@ -124,8 +124,7 @@ static void warn_of_missing(IbfFindings *findings, const char *code, const char 
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GString) names = g_string_new(NULL);
     json_t *items = json_array();
-    for (guint i = 0; i < missing->len; i++) {
-        char *item = missing->pdata[i];
+    IBF_EACH_POINTER (char *, item, missing) {
         const guint before = g_hash_table_size(seen);
         if (!g_hash_table_add(seen, item))
             continue;

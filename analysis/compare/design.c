@@ -73,8 +73,7 @@ static void rank(GPtrArray *ranked, bool keep_beaten)
     g_ptr_array_sort(ranked, cheapest_first);
     const IbfDesign *best = NULL;
     guint kept = 0;
-    for (guint i = 0; i < ranked->len; i++) {
-        IbfDesign *design = ranked->pdata[i];
+    IBF_EACH_POINTER (IbfDesign *, design, ranked) {
         if (best && throughput_of(best) >= throughput_of(design))
             design->beaten_by = best;
         else
@@ -92,8 +91,7 @@ bool ibf_designs_search(IbfDesigns *designs, const IbfRequirements *wanted,
                             g_ptr_array_new(), .engine = options->engine};
     if (!designs->tried || !evaluate_all(designs->tried, options, findings, error))
         return false;
-    for (guint i = 0; i < designs->tried->len; i++) {
-        IbfDesign *design = designs->tried->pdata[i];
+    IBF_EACH_POINTER (IbfDesign *, design, designs->tried) {
         const IbfEntry *entry = design->entry;
         design->cost = entry->figures[entry->bill ? IBF_FIGURE_COST : IBF_FIGURE_SWITCHES];
         g_ptr_array_add(ibf_entry_flaw(entry) ? designs->rejected : designs->ranked, design);

@@ -277,8 +277,7 @@ static void try_seed(Grower *grower, const IbfAnchor *seed, Best *best)
         best->fit = fit;
         g_array_set_size(best->pairs, 0);
     }
-    for (guint i = 0; i < grower->region->len; i++) {
-        const IbfNodeId a = g_array_index(grower->region, IbfNodeId, i);
+    IBF_EACH_VALUE (IbfNodeId, a, grower->region) {
         const IbfAnchor pair = {a, grower->match->planned.twin[a]};
         if (better && pair.found != IBF_NONE)
             g_array_append_val(best->pairs, pair);

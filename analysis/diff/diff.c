@@ -4,7 +4,6 @@
 #include "analysis/diff/identity.h"
 #include "analysis/diff/plugs.h"
 #include "analysis/diff/systems.h"
-#include "ibsim/base/error.h"
 #include "ibsim/base/text/names.h"
 
 static uint32_t count_nodes(const IbfFabric *fabric, IbfNodeKind kind)

@@ -1,5 +1,5 @@
 #include "analysis/diff/difference.h"
-#include "ibsim/base/text/pack.h"
+#include "ibsim/base/text/json.h"
 
 const char *ibf_name_in_plan(const IbfMatch *match, const IbfSide *side, IbfPortId port)
 {

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "analysis/diff/systems.h"
-#include "ibsim/base/error.h"
 #include "ibsim/base/numbers.h"
 #include "ibsim/base/text/names.h"
 #include "ibsim/systems/adapters.h"
@@ -153,8 +152,7 @@ static void match_guids(IbfMatch *match)
     const GArray *pairs =
         g_array_append_vals(fewer == nodes ? ports : nodes, fewer->data, fewer->len);
     uint32_t count = 0, crossed = 0;
-    for (guint i = 0; i < pairs->len; i++) {
-        const IbfAnchor pair = g_array_index(pairs, IbfAnchor, i);
+    IBF_EACH_VALUE (IbfAnchor, pair, pairs) {
         if (!ibf_are_free(match, pair.planned, pair.found))
             continue;
         ibf_match_nodes(match, pair.planned, pair.found, IBF_MATCHED_BY_GUID);

@@ -46,10 +46,8 @@ static bool pair_by_ordinal(IbfMatch *match, const GPtrArray *first, const GPtrA
     }
     if (pairs->len < MIN(first->len, second->len))
         return false;
-    for (guint i = 0; i < pairs->len; i++) {
-        const IbfAnchor pair = g_array_index(pairs, IbfAnchor, i);
+    IBF_EACH_VALUE (IbfAnchor, pair, pairs)
         ibf_match_nodes(match, pair.planned, pair.found, kind);
-    }
     return true;
 }
 

@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "analysis/fail/sweep.h"
-#include "ibsim/base/error.h"
 #include "ibsim/base/monitor.h"
 #include "ibsim/base/text/names.h"
 
@@ -28,8 +27,7 @@ typedef struct {
 static IbfPeriod sum_period(const IbfTimeline *timeline, double start, double end, uint32_t job)
 {
     IbfPeriod sum = {.start = start, .min_servers_up = UINT32_MAX, .min_throughput = 1};
-    for (guint i = 0; i < timeline->intervals->len; i++) {
-        const IbfInterval *interval = &g_array_index(timeline->intervals, IbfInterval, i);
+    IBF_EACH (const IbfInterval *, interval, timeline->intervals) {
         const double share =
             (MIN(interval->end, end) - MAX(interval->start, start)) / (end - start);
         if (share <= 0)
@@ -146,8 +144,7 @@ static bool draw(const Run *run, GError **error)
     if (exposure <= 0 || days <= 0)
         return ibf_set_error(error, IBF_ERROR_USAGE, "--days and --duration must be above 0");
     double expected = 0;
-    for (guint c = 0; c < run->log->classes->len; c++) {
-        const IbfFaultClass *class = &g_array_index(run->log->classes, IbfFaultClass, c);
+    IBF_EACH (const IbfFaultClass *, class, run->log->classes) {
         if (!ibf_fault_targets_count(run->targets, class->takes))
             continue;
         if (class->count && class->repair_days == 0)
@@ -190,8 +187,7 @@ static bool judge_classes(const Run *run)
     IbfFindings *findings = run->findings;
     g_autofree char *parts = g_strjoinv(", ", (char **)ibf_takes_names);
     bool reroutes = false;
-    for (guint c = 0; c < run->log->classes->len; c++) {
-        const IbfFaultClass *class = &g_array_index(run->log->classes, IbfFaultClass, c);
+    IBF_EACH (const IbfFaultClass *, class, run->log->classes) {
         if (class->takes == IBF_TAKES_NOTHING || (!class->count && !run->log->faults->len))
             continue;
         if (class->takes == IBF_TAKES_UNKNOWN)

@@ -1,6 +1,6 @@
 #include "analysis/fail/classes.h"
 
-#include "ibsim/base/error.h"
+#include "ibsim/base/arrays.h"
 #include "ibsim/base/text/names.h"
 
 bool ibf_classes_set_repair_time(IbfFaultLog *log, const char *text, GError **error)
@@ -14,8 +14,7 @@ bool ibf_classes_set_repair_time(IbfFaultLog *log, const char *text, GError **er
     g_autofree char *name = g_strndup(text, equals ? (size_t)(equals - text) : 0);
     IbfSuggestion suggestion = {.word = name};
     bool found = !equals;
-    for (guint c = 0; c < log->classes->len; c++) {
-        IbfFaultClass *class = &g_array_index(log->classes, IbfFaultClass, c);
+    IBF_EACH (IbfFaultClass *, class, log->classes) {
         const bool named = ibf_name_equal(name, class->name);
         if (equals ? named : class->repair_days == 0)
             class->repair_days = days;
@@ -31,9 +30,7 @@ bool ibf_classes_set_part(IbfFaultLog *log, const char *text, GError **error)
     const char *equals = strrchr(text, '=');
     g_autofree char *name = g_strstrip(g_strndup(text, equals ? (size_t)(equals - text) : 0));
     g_autofree char *part = g_strstrip(g_strdup(equals ? equals + 1 : text));
-    IbfTakes kind = 0;
-    while (ibf_takes_names[kind] && !ibf_name_equal(part, ibf_takes_names[kind]))
-        kind++;
+    const IbfTakes kind = ibf_name_place(part, ibf_takes_names);
     if (kind == IBF_TAKES_UNKNOWN) {
         g_autofree char *all = g_strjoinv(", ", (char **)ibf_takes_names);
         return ibf_set_error(error, IBF_ERROR_USAGE, "the part in --takes is one of %s, not '%s'",
@@ -41,8 +38,7 @@ bool ibf_classes_set_part(IbfFaultLog *log, const char *text, GError **error)
     }
     IbfSuggestion suggestion = {.word = name};
     bool found = !equals;
-    for (guint c = 0; c < log->classes->len; c++) {
-        IbfFaultClass *class = &g_array_index(log->classes, IbfFaultClass, c);
+    IBF_EACH (IbfFaultClass *, class, log->classes) {
         g_autofree char *full = g_strconcat(class->level, "/", class->name, NULL);
         const bool named = ibf_name_equal(name, class->name) || ibf_name_equal(name, full);
         if (equals ? named : class->takes == IBF_TAKES_UNKNOWN)

@@ -3,7 +3,6 @@
 #include "analysis/check/check.h"
 #include "ibsim/base/monitor.h"
 #include "ibsim/base/numbers.h"
-#include "ibsim/carry.h"
 
 /* What one thread needs. */
 typedef struct {
@@ -129,11 +128,9 @@ static bool repair(const Worker *worker, const GArray *damage, IbfImpact *impact
 {
     const IbfFailStudy *study = worker->study;
     *certain = true;
-    for (guint i = 0; i < damage->len; i++) {
-        const IbfLinkChange *change = &g_array_index(damage, IbfLinkChange, i);
+    IBF_EACH (const IbfLinkChange *, change, damage)
         if (change->down && study->fabric->ports[change->port].peer != IBF_NONE)
             *certain &= cut_link(worker, change->port);
-    }
     IbfFailState state = {.cut_off = study->baseline.before.cut_off,
                           .pairs_lost = study->baseline.before.pairs_lost};
     *impact = (IbfImpact){.method = "repair"};
@@ -198,8 +195,7 @@ static bool apply_sls(IbfRouting *routing, const IbfPlane *whole, const IbfRepai
         if (!split[place.plane] && !(split[place.plane] = split_rows(tables, plane, error)))
             return false;
         const IbfSwitch *sw = &plane->switches[plane->destinations[place.destination].sw];
-        const IbfDestination *to = ibf_plane_find_lid(plane, lids[change->column]);
-        const uint32_t column = to->column + lids[change->column] - to->lid;
+        const uint32_t column = ibf_plane_find_column(plane, lids[change->column]);
         for (uint32_t h = sw->first_host; h < sw->first_host + sw->host_count; h++)
             tables->paths.sls[tables->paths.row_of[h] * tables->stride + column] = change->sl;
     }

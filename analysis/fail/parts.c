@@ -1,6 +1,5 @@
 #include "analysis/fail/parts.h"
 
-#include "ibsim/base/error.h"
 #include "ibsim/base/keys.h"
 #include "ibsim/base/text/hostlist.h"
 #include "ibsim/base/text/names.h"

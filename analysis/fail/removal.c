@@ -12,8 +12,7 @@ bool ibf_removal_init(IbfRemoval *removal, const IbfFailStudy *study, const GArr
         return false;
     ibf_damage_cut_off(NULL, removal->damaged.fabric, removal->cut_off);
     g_autoptr(GArray) changes = ibf_changes_between(study->fabric, removal->damaged.fabric);
-    for (guint i = 0; i < changes->len; i++) {
-        const IbfLinkChange *change = &g_array_index(changes, IbfLinkChange, i);
+    IBF_EACH (const IbfLinkChange *, change, changes) {
         const double was = ibf_rate_gbps(study->fabric->ports[change->port].rate);
         removal->links_down += change->down;
         removal->links_degraded += !change->down && ibf_rate_gbps(change->rate) < was;

@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "analysis/fail/worst.h"
-#include "ibsim/base/error.h"
 #include "ibsim/base/random.h"
 #include "ibsim/base/text/list.h"
 #include "ibsim/base/text/names.h"

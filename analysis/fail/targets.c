@@ -94,8 +94,7 @@ void ibf_fault_targets_init(IbfFaultTargets *targets, const IbfFabric *fabric,
     for (IbfSystemId system = 0; system < fabric->system_count; system++)
         list_switches(targets, kinds, &fabric->systems[system]);
     g_autoptr(GArray) links = ibf_parts_new(fabric, IBF_PART_LINK);
-    for (guint i = 0; i < links->len; i++) {
-        const IbfPart *link = &g_array_index(links, IbfPart, i);
+    IBF_EACH (const IbfPart *, link, links) {
         const IbfPort *end = &fabric->ports[g_array_index(link->damage, IbfLinkChange, 0).port];
         const unsigned core =
             (kinds[end->node] | kinds[fabric->ports[end->peer].node]) >> IBF_TAKES_CORE & 1;
@@ -130,10 +129,8 @@ static IbfTakes kind_named(const IbfFaultLog *log, const IbfFault *fault)
 static GArray *list_names(const IbfFaultLog *log, IbfTakes kind)
 {
     g_autofree bool *has = g_new0(bool, log->names->len + 1);
-    for (guint i = 0; i < log->faults->len; i++) {
-        const IbfFault *fault = &g_array_index(log->faults, IbfFault, i);
+    IBF_EACH (const IbfFault *, fault, log->faults)
         has[fault->part] |= kind_named(log, fault) == kind;
-    }
     GArray *names = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     for (uint32_t name = 0; name < log->names->len; name++)
         if (has[name])
@@ -154,11 +151,9 @@ static bool place_by_name(const IbfFaultLog *log, const GArray *names, const GAr
     g_autoptr(GHashTable) index = ibf_name_table_new(NULL, NULL);
     for (guint part = 0; part < known->len; part++)
         ibf_name_index_put(index, g_array_index(known, IbfPart, part).name, part);
-    for (guint i = 0; i < names->len; i++) {
-        const uint32_t name = g_array_index(names, uint32_t, i);
+    IBF_EACH_VALUE (uint32_t, name, names)
         if ((place[name] = ibf_name_index_get(index, log->names->pdata[name])) == IBF_NONE)
             return false;
-    }
     return true;
 }
 

@@ -298,8 +298,7 @@ double ibf_timeline_availability(const IbfTimeline *timeline, uint32_t job, uint
 {
     double short_days = 0, now = 0;
     int64_t up = pool;
-    for (guint i = 0; i < timeline->flips->len; i++) {
-        const Flip *flip = &g_array_index(timeline->flips, Flip, i);
+    IBF_EACH (const Flip *, flip, timeline->flips) {
         short_days += up < job ? flip->time - now : 0;
         now = flip->time;
         up -= flip->server < pool ? flip->step : 0;

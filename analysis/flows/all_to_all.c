@@ -220,10 +220,8 @@ void ibf_all_to_all_add(const IbfAllToAll *all, IbfStage *stage, uint32_t outsid
         ibf_stage_lose(stage, all->lost[m], all->lost_to[m]);
         ibf_stage_lose(stage, outsiders, outsider);
     }
-    for (uint32_t i = 0; i < all->loads->len; i++) {
-        const Load *load = &g_array_index(all->loads, Load, i);
+    IBF_EACH (const Load *, load, all->loads)
         stage->load[load->egress] += load->flows;
-    }
 }
 
 IbfAllToAllRun *ibf_all_to_all_run_new(IbfStage *stage, const IbfStageAllToAll *all,

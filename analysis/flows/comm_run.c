@@ -68,8 +68,7 @@ GArray *ibf_comm_runs_new(const IbfNetwork *network, const GArray *comms)
 {
     GArray *runs = g_array_new(FALSE, FALSE, sizeof(IbfCommRun));
     g_array_set_clear_func(runs, clear_run);
-    for (guint i = 0; i < comms->len; i++) {
-        const IbfCommunicator *comm = &g_array_index(comms, IbfCommunicator, i);
+    IBF_EACH (const IbfCommunicator *, comm, comms) {
         IbfCommRun run = {comm, network, g_new(IbfHostEnd, comm->size),
                           .parts = g_array_new(FALSE, FALSE, sizeof(Part))};
         for (uint32_t rank = 0; rank < comm->size; rank++)

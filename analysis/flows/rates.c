@@ -368,10 +368,8 @@ static void fill(IbfSolver *solver, IbfStage *stage)
     build_heap(solver, stage);
     g_autoptr(GPtrArray) runs =
         g_ptr_array_new_with_free_func((GDestroyNotify)ibf_all_to_all_run_free);
-    for (uint32_t i = 0; i < stage->all_to_alls->len; i++)
-        g_ptr_array_add(runs, ibf_all_to_all_run_new(
-                                  stage, &g_array_index(stage->all_to_alls, IbfStageAllToAll, i),
-                                  solver->spare));
+    IBF_EACH (const IbfStageAllToAll *, each, stage->all_to_alls)
+        g_ptr_array_add(runs, ibf_all_to_all_run_new(stage, each, solver->spare));
     const uint32_t egresses = solver->heap_size;
     double rate = 0;
     bool settled = false;

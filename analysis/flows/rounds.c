@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "analysis/flows/rates.h"
-#include "ibsim/base/error.h"
 #include "ibsim/base/machine.h"
 #include "ibsim/base/monitor.h"
 

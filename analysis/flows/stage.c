@@ -307,8 +307,7 @@ void ibf_stage_finish(IbfStage *stage)
     }
     for (size_t i = 0; i < count; i++)
         load_egress(stage, egress[i], 1);
-    for (uint32_t b = 0; b < stage->bundles->len; b++) {
-        const IbfBundle *bundle = &g_array_index(stage->bundles, IbfBundle, b);
+    IBF_EACH (const IbfBundle *, bundle, stage->bundles) {
         const IbfPaths spreads = stage->spreads;
         const double flows = bundle->flows;
         double *load = stage->load;

@@ -4,8 +4,9 @@
 
 #include "analysis/flows/rounds.h"
 #include "analysis/workload/placement.h"
+#include "ibsim/base/error.h"
 #include "ibsim/base/text/digits.h"
-#include "ibsim/base/text/pack.h"
+#include "ibsim/base/text/json.h"
 
 enum {
     DEFAULT_BYTES = 1 << 20,
@@ -134,8 +135,7 @@ static bool run_all(IbfTraffic *traffic, const IbfNetwork *network,
                     const IbfTrafficOptions *options, GArray *runs, GError **error)
 {
     IbfFlowResult *results = traffic->flows;
-    for (uint32_t t = 0; t < runs->len; t++) {
-        IbfCommRun *run = &g_array_index(runs, IbfCommRun, t);
+    IBF_EACH (IbfCommRun *, run, runs) {
         if (run->comm->job->flows) {
             run->results = results;
             results += run->comm->job->flow_count;
@@ -188,10 +188,8 @@ IbfTraffic *ibf_traffic_new(const IbfFabric *fabric, const IbfRouting *routing,
     IbfTrafficOptions settled = *options;
     settled.intact = options->intact ? options->intact : fabric;
     settled.bytes = options->bytes > 0 ? options->bytes : DEFAULT_BYTES;
-    if (settled.intact->port_count != fabric->port_count) {
-        g_set_error(error, IBF_ERROR, IBF_ERROR_USAGE, "the fabric is no copy of the intact one");
-        return NULL;
-    }
+    if (settled.intact->port_count != fabric->port_count)
+        return ibf_null_error(error, IBF_ERROR_USAGE, "the fabric is no copy of the intact one");
     const IbfGraph *graph =
         ibf_routing_fits(routing, fabric, error) ? ibf_fabric_graph(settled.intact, error) : NULL;
     if (!graph)
@@ -250,7 +248,7 @@ void ibf_traffic_add_findings(IbfFindings *findings, const IbfTraffic *traffic,
         json_t *evidence = ibf_findings_add(
             findings, of_lost_flows, "no-path",
             "flows with no path, which count as throughput 0: %s of %s, such as from %s to %s",
-            ibf_grouped(traffic->all.unrouted).text, ibf_grouped(traffic->all.flows).text,
+            ibf_digits(traffic->all.unrouted).text, ibf_digits(traffic->all.flows).text,
             json_string_value(from), json_string_value(to));
         ibf_json_set(evidence, "{s:o, s:o, s:o}", "flows", ibf_json_count(traffic->all.unrouted),
                      "from", from, "to", to);

@@ -1,5 +1,5 @@
 #include "analysis/info/oddities.h"
-#include "ibsim/base/text/pack.h"
+#include "ibsim/base/text/json.h"
 
 /* Ports in pairs. */
 static void add_pair(GArray *ports, IbfPortId a, IbfPortId b)
@@ -60,8 +60,7 @@ void ibf_find_oddities(const IbfFabric *fabric, const IbfGraph *graph, IbfFindin
         list_duplicate_lids(ports, &graph->planes[p]);
     report(findings, IBF_SEVERITY_FAULT, "duplicate-lid", "share a LID", fabric, ports);
     g_autoptr(GArray) shared = ibf_fabric_find_shared_guids(fabric, false, NULL);
-    for (guint i = 0; i < shared->len; i++)
-        add_pair(ports, g_array_index(shared, IbfSharedGuid, i).first,
-                 g_array_index(shared, IbfSharedGuid, i).second);
+    IBF_EACH (const IbfSharedGuid *, each, shared)
+        add_pair(ports, each->first, each->second);
     report(findings, IBF_SEVERITY_FAULT, "duplicate-guid", "have one GUID", fabric, ports);
 }

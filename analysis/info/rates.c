@@ -1,6 +1,6 @@
 #include "analysis/info/rates.h"
 
-#include "ibsim/base/text/pack.h"
+#include "ibsim/base/text/json.h"
 #include "ibsim/graph.h"
 
 typedef enum {
@@ -63,8 +63,7 @@ static void check_links(const GArray *links, const IbfFabric *fabric, IbfFinding
 {
     uint32_t counts[LINK_KINDS][MAX_WIDTH + 1][IBF_SPEED_XDR + 1] = {0};
     IbfRate usual[LINK_KINDS] = {0};
-    for (guint i = 0; i < links->len; i++) {
-        const Link link = g_array_index(links, Link, i);
+    IBF_EACH_VALUE (Link, link, links) {
         const IbfRate rate = fabric->ports[link.port].rate;
         IbfRate *best = &usual[link.kind];
         const uint32_t count = ++counts[link.kind][rate.width][rate.speed];
@@ -78,8 +77,7 @@ static void check_links(const GArray *links, const IbfFabric *fabric, IbfFinding
     const bool by_hosts = ibf_rate_gbps(hosts) > ibf_rate_gbps(trunks) &&
                           counts[HOST_LINK][hosts.width][hosts.speed] >
                               counts[SWITCH_LINK][trunks.width][trunks.speed];
-    for (guint i = 0; i < links->len; i++) {
-        const Link link = g_array_index(links, Link, i);
+    IBF_EACH_VALUE (Link, link, links) {
         const Kind like = link.kind == SWITCH_LINK && by_hosts ? HOST_LINK : link.kind;
         if (ibf_rate_gbps(fabric->ports[link.port].rate) < ibf_rate_gbps(usual[like]))
             report(fabric, link, usual[like], like, findings);

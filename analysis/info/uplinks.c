@@ -1,6 +1,6 @@
 #include "analysis/info/uplinks.h"
 
-#include "ibsim/base/text/pack.h"
+#include "ibsim/base/text/json.h"
 #include <string.h>
 
 /* A chip or a chassis, which is compared with those of its tier and group. */

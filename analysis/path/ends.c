@@ -102,9 +102,8 @@ static IbfPath *follow_cables(const IbfFabric *fabric, End from, const char *rou
         ibf_end_is_whole_node(fabric, (IbfEnd){from.name, from.port}))
         return g_steal_pointer(&path);
     g_autofree char *name = ibf_fabric_port_name(fabric, from.port);
-    g_set_error(error, IBF_ERROR, IBF_ERROR_USAGE, "a route from %s starts with 0,%u, unlike %s",
-                name, fabric->ports[from.port].number, route);
-    return NULL;
+    return ibf_null_error(error, IBF_ERROR_USAGE, "a route from %s starts with 0,%u, unlike %s",
+                          name, fabric->ports[from.port].number, route);
 }
 
 bool ibf_path_goes_by_cables(const IbfFabric *fabric, const char *source, const char *target)

@@ -3,7 +3,6 @@
 
 #include "analysis/path/path.h"
 #include "ibsim/base/error.h"
-#include "ibsim/ends.h"
 
 struct IbfPath {
     IbfPathInfo info;
@@ -89,10 +88,9 @@ IbfPath *ibf_path_new(const IbfFabric *fabric, const IbfRouting *routing, IbfPor
     if (found && (to == IBF_NONE || to == found->port))
         return follow_tables(fabric, routing, source, found, lid);
     g_autofree char *name = ibf_fabric_port_name(fabric, to == IBF_NONE ? from : to);
-    g_set_error(error, IBF_ERROR, IBF_ERROR_USAGE,
-                to == IBF_NONE ? "nothing that %s can reach has LID %u" : "%s has no LID %u", name,
-                lid);
-    return NULL;
+    return ibf_null_error(
+        error, IBF_ERROR_USAGE,
+        to == IBF_NONE ? "nothing that %s can reach has LID %u" : "%s has no LID %u", name, lid);
 }
 
 bool ibf_is_directed_route(const char *text)
@@ -142,13 +140,4 @@ void ibf_path_free(IbfPath *path)
 const IbfPathInfo *ibf_path_info(const IbfPath *path)
 {
     return &path->info;
-}
-
-void ibf_path_choose_ends(const IbfFabric *fabric, const char *from_name, IbfPortId *from,
-                          const char *to_name, IbfPortId *to)
-{
-    IbfEnd source = {from_name, *from}, target = {to_name, *to};
-    ibf_ends_meet(fabric, &source, &target);
-    *from = source.port;
-    *to = target.port;
 }

@@ -55,8 +55,7 @@ IbfTrace *ibf_trace_new(const IbfFabric *fabric, GPtrArray *paths)
                 g_array_append_val(users, number);
         }
     }
-    for (guint i = 0; i < crossed->len; i++) {
-        const IbfSharedLink *link = &g_array_index(crossed, IbfSharedLink, i);
+    IBF_EACH (const IbfSharedLink *, link, crossed) {
         if (link->paths->len > 1) {
             g_array_append_vals(trace->shared_links, link, 1);
             report_shared(link, fabric, trace->findings);

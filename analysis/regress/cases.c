@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "ibsim/base/arrays.h"
 #include "ibsim/base/error.h"
 #include "ibsim/base/text/names.h"
 #include "ibsim/base/text/text.h"
@@ -258,8 +259,7 @@ static void add_loose_fabrics(const IbfCases *all, const GPtrArray *paths)
         g_hash_table_add(
             used, g_canonicalize_filename(g_array_index(settings, IbfSetting, 0).value, "/"));
     }
-    for (guint i = 0; i < paths->len; i++) {
-        const char *path = paths->pdata[i];
+    IBF_EACH_POINTER (const char *, path, paths) {
         g_autofree char *name = stem_of(path), *base = g_path_get_basename(path);
         g_autofree char *rooted = g_strconcat("/", base, NULL);
         const bool is_fabric = has_extension(path, "cables") || has_extension(path, "topo") ||
@@ -278,12 +278,10 @@ static void add_loose_fabrics(const IbfCases *all, const GPtrArray *paths)
 static bool match_names(const IbfCases *all, const GPtrArray *paths, GError **error)
 {
     g_autoptr(GHashTable) names = ibf_name_table_new(NULL, NULL);
-    for (guint i = 0; i < all->cases->len; i++) {
-        const IbfCase *each = &g_array_index(all->cases, IbfCase, i);
+    IBF_EACH (const IbfCase *, each, all->cases)
         if (!g_hash_table_add(names, (void *)each->name))
             return ibf_set_error(error, IBF_ERROR_INPUT, "%s: two cases would be called %s",
                                  each->file, each->name);
-    }
     for (guint i = 0; i < paths->len; i++) {
         g_autofree char *name = stem_of(paths->pdata[i]);
         if (!has_extension(paths->pdata[i], "stat") || g_hash_table_contains(names, name))
@@ -311,11 +309,9 @@ IbfCases *ibf_cases_read(const char *folder, const char *const *engines, GError 
             !add_defined(all, paths->pdata[i], is_suite, engines, error))
             return NULL;
     }
-    if (engines && !has_suite) {
-        g_set_error(error, IBF_ERROR, IBF_ERROR_USAGE,
-                    "--engine applies to .suite files, and %s has none", folder);
-        return NULL;
-    }
+    if (engines && !has_suite)
+        return ibf_null_error(error, IBF_ERROR_USAGE,
+                              "--engine applies to .suite files, and %s has none", folder);
     add_loose_fabrics(all, paths);
     return match_names(all, paths, error) ? g_steal_pointer(&all) : NULL;
 }

@@ -8,7 +8,6 @@
 
 #include "analysis/check/check.h"
 #include "analysis/regress/sketch.h"
-#include "ibsim/base/error.h"
 #include "ibsim/base/files/output.h"
 #include "ibsim/base/monitor.h"
 

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "analysis/regress/stat_diff.h"
-#include "ibsim/base/error.h"
 #include "ibsim/base/files/output.h"
 #include "ibsim/tables/record.h"
 #include "ibsim/tables/write.h"

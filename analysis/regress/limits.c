@@ -37,14 +37,12 @@ static json_t *read_figures(const char *path, GError **error)
     json_error_t problem;
     g_autoptr(json_t) file = json_loadb(source->data, source->size, 0, &problem);
     if (!file)
-        g_set_error(error, IBF_ERROR, IBF_ERROR_INPUT, "%s:%d: %s", path, MAX(problem.line, 1),
-                    problem.text);
-    else if (ibf_get_integer(file, "format") != FIGURES_VERSION)
-        g_set_error(error, IBF_ERROR, IBF_ERROR_INPUT, "%s: these are no figures of format %d",
-                    path, FIGURES_VERSION);
-    else
-        return g_steal_pointer(&file);
-    return NULL;
+        return ibf_null_error(error, IBF_ERROR_INPUT, "%s:%d: %s", path, MAX(problem.line, 1),
+                              problem.text);
+    if (ibf_get_integer(file, "format") != FIGURES_VERSION)
+        return ibf_null_error(error, IBF_ERROR_INPUT, "%s: these are no figures of format %d", path,
+                              FIGURES_VERSION);
+    return g_steal_pointer(&file);
 }
 
 static IbfCaseValue golden_figure(const json_t *file, const char *name)

@@ -1,5 +1,7 @@
 #include "analysis/regress/results.h"
 
+#include "ibsim/base/arrays.h"
+
 static void free_difference(void *data)
 {
     IbfCaseDifference *difference = data;
@@ -77,8 +79,7 @@ IbfCaseResult *ibf_regress_add_case(IbfRegress *regress, const char *name)
 
 void ibf_regress_count(IbfRegress *regress, IbfFindings *findings)
 {
-    for (guint i = 0; i < regress->cases->len; i++) {
-        const IbfCaseResult *each = regress->cases->pdata[i];
+    IBF_EACH_POINTER (const IbfCaseResult *, each, regress->cases) {
         regress->passed += each->status == IBF_CASE_PASSED;
         regress->failed += each->status == IBF_CASE_FAILED;
         regress->updated += each->status == IBF_CASE_UPDATED;

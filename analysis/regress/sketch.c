@@ -169,9 +169,9 @@ char *ibf_sketch_to_topo(const IbfSketch *sketch)
 char *ibf_sketch_to_roots(const IbfSketch *sketch)
 {
     GString *text = g_string_new(NULL);
-    for (guint i = 0; i < sketch->roots->len; i++)
-        if (has_switch(sketch, g_array_index(sketch->roots, uint16_t, i)))
-            g_string_append_printf(text, "S%u/U1\n", g_array_index(sketch->roots, uint16_t, i));
+    IBF_EACH (const uint16_t *, each, sketch->roots)
+        if (has_switch(sketch, *each))
+            g_string_append_printf(text, "S%u/U1\n", *each);
     return g_string_free(text, FALSE);
 }
 

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "ibsim/base/arrays.h"
+
 /* A histogram, or a run of other lines. Both files are read into the same sections, so that each
  * bin or numbered line has the two values side by side. */
 typedef struct {
@@ -137,8 +139,7 @@ void ibf_stat_diff(GPtrArray *differences, IbfText *golden, IbfText *found)
     read_text((Reader){sections, by_title, .is_golden = false}, found);
     for (guint s = 0; s < sections->len; s++) {
         const GPtrArray *bins = ((const Section *)sections->pdata[s])->bins;
-        for (guint i = 0; i < bins->len; i++) {
-            IbfCaseDifference *bin = bins->pdata[i];
+        IBF_EACH_POINTER (IbfCaseDifference *, bin, bins) {
             if (bin->golden.kind == bin->found.kind && bin->golden.integer == bin->found.integer &&
                 !g_strcmp0(bin->golden.text, bin->found.text))
                 continue;

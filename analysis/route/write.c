@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "analysis/route/loadable.h"
-#include "ibsim/base/error.h"
 #include "routing/engines/dmodk/ftree.h"
 
 static bool is_made_up(const IbfFabric *fabric)

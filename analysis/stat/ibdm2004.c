@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "analysis/path/histogram.h"
+#include "ibsim/base/error.h"
 #include "ibsim/formats/plan/cables.h"
 #include "routing/engine.h"
 
@@ -356,11 +357,10 @@ IbfStat *ibf_stat_new_2004(const char *path, const IbfReadOptions *options, cons
                            unsigned lmc, const IbfEngine *engine, IbfFabric **fabric,
                            GError **error)
 {
-    if (!engine || !engine->from_ibdm || lmc > IBF_MAX_LMC) {
-        g_set_error(error, IBF_ERROR, IBF_ERROR_USAGE,
-                    "--ibdm-2004 has only the engines standard and enhanced, and LMC up to 7");
-        return NULL;
-    }
+    if (!engine || !engine->from_ibdm || lmc > IBF_MAX_LMC)
+        return ibf_null_error(
+            error, IBF_ERROR_USAGE,
+            "--ibdm-2004 has only the engines standard and enhanced, and LMC up to 7");
     g_autoptr(IbfSource) source = ibf_source_open(options->directory, path, error);
     if (!source)
         return NULL;

@@ -1,7 +1,7 @@
 /* What a diagnosis comes to, in words and with its evidence. */
 #include "analysis/testplan/locate.h"
+#include "ibsim/base/text/json.h"
 #include "ibsim/base/text/names.h"
-#include "ibsim/base/text/pack.h"
 
 #define MOST_THRESHOLD 0.4 /* above it, a link at half its rate may pass */
 
@@ -34,8 +34,7 @@ json_t *ibf_pairs_evidence(const IbfDiagnosis *diagnosis, const GArray *indexes)
 {
     const IbfTestNet *net = diagnosis->net;
     json_t *rows = json_array();
-    for (guint i = 0; i < indexes->len; i++) {
-        const uint32_t t = g_array_index(indexes, uint32_t, i);
+    IBF_EACH_VALUE (uint32_t, t, indexes) {
         const IbfTest *test = &g_array_index(diagnosis->tests, IbfTest, t);
         ibf_json_append(
             rows, "{s:o, s:o, s:f, s:o}", "from", ibf_port_json(net->fabric, test->from), "to",
@@ -49,8 +48,7 @@ json_t *ibf_fault_evidence(const IbfDiagnosis *diagnosis, const IbfFault *fault)
 {
     const IbfFabric *fabric = diagnosis->net->fabric;
     json_t *suspects = json_array();
-    for (guint s = 0; s < fault->suspects->len; s++) {
-        const IbfSuspect *suspect = &g_array_index(fault->suspects, IbfSuspect, s);
+    IBF_EACH (const IbfSuspect *, suspect, fault->suspects) {
         const IbfPortId first = first_end(suspect);
         g_autofree char *name = ibf_suspect_name(fabric, suspect);
         json_t *ports = first == IBF_NONE

@@ -65,8 +65,7 @@ static void try_test(Finder *finder, IbfTest test)
     const double gbps = ibf_test_path(finder->net, &test, g_array_set_size(finder->egresses, 0));
     uint64_t crossed = 0;
     bool reaches = false, foreign = false;
-    for (guint i = 0; i < finder->egresses->len; i++) {
-        const IbfPortId egress = g_array_index(finder->egresses, IbfPortId, i);
+    IBF_EACH_VALUE (IbfPortId, egress, finder->egresses) {
         reaches |= egress == finder->egress;
         foreign |= finder->fault_of[egress] && finder->fault_of[egress] != finder->fault;
         crossed |= finder->bits[egress];
@@ -168,8 +167,7 @@ static void separate(Finder *finder, IbfFault *fault, GArray *further)
 static void assign_rounds(const Finder *finder, GArray *tests)
 {
     g_autofree uint32_t *last = g_new0(uint32_t, finder->net->fabric->port_count + 1);
-    for (guint t = 0; t < tests->len; t++) {
-        IbfTest *test = &g_array_index(tests, IbfTest, t);
+    IBF_EACH (IbfTest *, test, tests) {
         ibf_test_path(finder->net, test, g_array_set_size(finder->egresses, 0));
         const IbfPortId *egresses = (const IbfPortId *)finder->egresses->data;
         test->round = 1;

@@ -252,8 +252,7 @@ static void find_faults(Locator *locator)
         IbfFault fault = {g_array_new(FALSE, FALSE, sizeof(IbfSuspect)),
                           g_array_copy(locator->blame->pdata[chosen]), 0, 1};
         g_array_append_val(fault.suspects, suspects[chosen]);
-        for (guint i = 0; i < fault.tests->len; i++) {
-            uint32_t *t = &g_array_index(fault.tests, uint32_t, i);
+        IBF_EACH (uint32_t *, t, fault.tests) {
             *t = g_array_index(diagnosis->slow, uint32_t, *t);
             fault.share += locator->tests[*t].measured / diagnosis->expected[*t] /
                            diagnosis->usual / fault.tests->len;

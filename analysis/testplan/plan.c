@@ -1,5 +1,5 @@
 #include "analysis/testplan/scope.h"
-#include "ibsim/base/monitor.h"
+#include "ibsim/base/error.h"
 #include "ibsim/base/text/digits.h"
 
 enum {
@@ -168,13 +168,11 @@ IbfTestPlan *ibf_test_plan_new(const IbfTestNet *net, const IbfTestPlanOptions *
             plan_scope(plan, &scope, net->fabric);
         ibf_tiers_clear(&scope.tiers);
     }
-    if (options->tier > height) {
-        g_set_error(error, IBF_ERROR, IBF_ERROR_USAGE,
-                    height ? "the tree has levels 1 to %u, and no level %u"
-                           : "the fabric is not a tree, so it has no levels",
-                    height, options->tier);
-        return NULL;
-    }
+    if (options->tier > height)
+        return ibf_null_error(error, IBF_ERROR_USAGE,
+                              height ? "the tree has levels 1 to %u, and no level %u"
+                                     : "the fabric is not a tree, so it has no levels",
+                              height, options->tier);
     g_array_sort(plan->tests, compare_tests);
     return ibf_monitor_check(options->monitor, error) ? g_steal_pointer(&plan) : NULL;
 }
@@ -188,8 +186,8 @@ void ibf_test_plan_add_findings(IbfFindings *findings, const IbfTestPlan *plan,
                         plan->reason);
     ibf_findings_add(findings, IBF_SEVERITY_NOTE, "plan",
                      "%s tests among %s hosts cross %s directed links in %s%s",
-                     ibf_grouped(plan->tests->len).text, ibf_grouped(plan->hosts).text,
-                     ibf_grouped(plan->links - plan->missed->len).text,
+                     ibf_digits(plan->tests->len).text, ibf_digits(plan->hosts).text,
+                     ibf_digits(plan->links - plan->missed->len).text,
                      ibf_counted(plan->rounds, "round").text, text->str);
     const GArray *untested = ibf_test_plan_untested(plan);
     g_string_assign(text, plan->tier ? "no two hosts reach each other over them at this level"
@@ -202,7 +200,7 @@ void ibf_test_plan_add_findings(IbfFindings *findings, const IbfTestPlan *plan,
     }
     if (untested->len > LINKS_NAMED)
         g_string_append_printf(text, " and %s more; --json lists them all",
-                               ibf_grouped(untested->len - LINKS_NAMED).text);
+                               ibf_digits(untested->len - LINKS_NAMED).text);
     if (untested->len)
         ibf_findings_add(findings, IBF_SEVERITY_WARNING,
                          plan->tier ? "unpaired-links" : "unused-links", "untested, because %s",

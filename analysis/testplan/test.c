@@ -1,6 +1,5 @@
 #include "analysis/testplan/test.h"
 
-#include "ibsim/base/error.h"
 #include "ibsim/base/random.h"
 
 bool ibf_test_net_init(IbfTestNet *net, const IbfFabric *fabric, const IbfRouting *routing,
@@ -39,8 +38,7 @@ static bool add_way(const IbfTestNet *net, IbfPortId from, IbfPortId to, unsigne
     if (ibf_network_follow(&net->network, from, to, offset, net->hops) != IBF_PATH_ARRIVES)
         return false;
     const IbfPlane *plane = &graph->planes[graph->places[from].plane];
-    for (guint i = 0; i < net->hops->len; i++) {
-        const IbfHop hop = g_array_index(net->hops, IbfHop, i);
+    IBF_EACH_VALUE (IbfHop, hop, net->hops) {
         const IbfPortId egress = ibf_switch_port(net->fabric, plane, hop.sw, hop.out);
         g_array_append_val(egresses, egress);
     }

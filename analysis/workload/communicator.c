@@ -1,6 +1,5 @@
 #include "analysis/workload/pattern.h"
 
-#include "ibsim/base/error.h"
 #include "ibsim/base/random.h"
 
 enum {

@@ -92,11 +92,10 @@ static void read_flow(Reader *reader, char **words, size_t count)
                          count, count == 1 ? "" : "s");
         return;
     }
-    IbfEnd from = {words[0], find_host(reader, words[0])};
-    IbfEnd to = {words[1], find_host(reader, words[1])};
-    if (from.port != IBF_NONE && to.port != IBF_NONE)
-        ibf_ends_meet(reader->fabric, &from, &to);
-    IbfFlow flow = {.from = from.port, .to = to.port, .stage = reader->stage};
+    IbfFlow flow = {.from = find_host(reader, words[0]), .stage = reader->stage};
+    flow.to = find_host(reader, words[1]);
+    if (flow.from != IBF_NONE && flow.to != IBF_NONE)
+        ibf_path_choose_ends(reader->fabric, words[0], &flow.from, words[1], &flow.to);
     GError *cause = NULL;
     if (count == 3 && !ibf_parse_size(words[2], &flow.bytes, &cause))
         ibf_problems_take(reader->problems, reader->line, &cause);

@@ -30,8 +30,7 @@ static GArray *arranged(const Builder *builder, GArray *hosts)
 /* Marks hosts in a set by port, where none of them may be yet. */
 static bool claim(const IbfFabric *fabric, const GArray *hosts, bool *set, GError **error)
 {
-    for (uint32_t i = 0; i < hosts->len; i++) {
-        const IbfPortId host = g_array_index(hosts, IbfPortId, i);
+    IBF_EACH_VALUE (IbfPortId, host, hosts) {
         if (set[host]) {
             g_autofree char *name = ibf_fabric_port_name(fabric, host);
             return ibf_set_error(error, IBF_ERROR_USAGE, "the host %s is listed twice", name);
@@ -66,11 +65,9 @@ static GArray *make_pool(const Builder *builder, GError **error)
     for (uint32_t i = 0; i < pool->len; i++)
         if (!builder->taken[hosts[i]])
             hosts[free++] = hosts[i];
-    if (count > free) {
-        g_set_error(error, IBF_ERROR, IBF_ERROR_USAGE, "--hosts asks for %u, but there are %u",
-                    count, free);
-        return NULL;
-    }
+    if (count > free)
+        return ibf_null_error(error, IBF_ERROR_USAGE, "--hosts asks for %u, but there are %u",
+                              count, free);
     return g_array_set_size(pool, counted ? count : free);
 }
 

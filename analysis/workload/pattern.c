@@ -1,5 +1,6 @@
 #include "analysis/workload/pattern.h"
 
+#include "ibsim/base/error.h"
 #include "ibsim/base/text/names.h"
 
 static const IbfPattern *const patterns[] = {
@@ -23,9 +24,8 @@ const IbfPattern *ibf_pattern_find(const char *name, GError **error)
         ibf_suggestion_offer(&suggestion, patterns[i]->name);
         g_string_append_printf(names, "%s%s", i ? ", " : "", patterns[i]->name);
     }
-    g_set_error(error, IBF_ERROR, IBF_ERROR_USAGE, "no pattern '%s' among %s%s", name, names->str,
-                ibf_suggestion_hint(&suggestion).text);
-    return NULL;
+    return ibf_null_error(error, IBF_ERROR_USAGE, "no pattern '%s' among %s%s", name, names->str,
+                          ibf_suggestion_hint(&suggestion).text);
 }
 
 const char *ibf_pattern_name(const IbfPattern *pattern)

@@ -1,6 +1,5 @@
 #include "analysis/workload/placement.h"
 
-#include "ibsim/base/error.h"
 #include "ibsim/base/keys.h"
 #include "ibsim/base/random.h"
 #include "ibsim/base/text/hostlist.h"

@@ -5,7 +5,6 @@
 
 #include "commands/call/engines.h"
 #include "commands/call/options.h"
-#include "ibsim/base/error.h"
 #include "ibsim/base/files/output.h"
 #include "ibsim/base/files/source.h"
 #include "ibsim/base/text/names.h"
@@ -156,11 +155,9 @@ bool ibf_call_pass(IbfCall *derived, const char *option, const IbfCall *call, co
 
 const IbfArgument *ibf_call_argument(const IbfCall *call, const char *option, unsigned index)
 {
-    for (guint i = 0; i < call->arguments->len; i++) {
-        const IbfArgument *argument = &g_array_index(call->arguments, IbfArgument, i);
+    IBF_EACH (const IbfArgument *, argument, call->arguments)
         if (!strcmp(argument->option->name, option) && index-- == 0)
             return argument;
-    }
     if (!ibf_call_takes(call, option) && !ibf_option_is_shared(option))
         g_error("%s has no option called %s", call->command->name, option);
     return NULL;
@@ -211,6 +208,15 @@ bool ibf_call_choice(const IbfCall *call, const char *option, const char *const 
     g_autofree char *all = g_strjoinv(", ", (char **)words);
     return ibf_set_error(error, IBF_ERROR_USAGE, "--%s is one of %s, not '%s'%s", option, all,
                          suggestion.word, ibf_suggestion_hint(&suggestion).text);
+}
+
+GStrv ibf_call_texts(const IbfCall *call, const char *option)
+{
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    const IbfArgument *argument;
+    for (unsigned i = 0; (argument = ibf_call_argument(call, option, i)); i++)
+        g_strv_builder_add(builder, argument->text);
+    return g_strv_builder_end(builder);
 }
 
 char *ibf_call_path(const IbfCall *call, const char *option)

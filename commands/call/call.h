@@ -42,9 +42,6 @@ struct IbfResult {
     bool findings_apart; /* starts as the command's */
 };
 
-/* The text without the findings. */
-void ibf_result_write_text(const IbfResult *result, GString *out);
-
 /* An option's values in the order given, and then NULL. In this and the calls below, the option
  * must be the command's own or a shared one, which counts as not given if the command lacks it. Any
  * other name is a programming error, and ends the process. */
@@ -62,6 +59,9 @@ bool ibf_call_flag(const IbfCall *call, const char *option);
 int64_t ibf_call_integer(const IbfCall *call, const char *option, int64_t fallback);
 double ibf_call_number(const IbfCall *call, const char *option, double fallback);
 const char *ibf_call_text(const IbfCall *call, const char *option, const char *fallback);
+
+/* The texts of all its values. The caller frees them. */
+GStrv ibf_call_texts(const IbfCall *call, const char *option);
 
 /* Sets index to the place of the option's text among words, which end with NULL, if it is given. */
 bool ibf_call_choice(const IbfCall *call, const char *option, const char *const *words,

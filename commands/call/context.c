@@ -93,13 +93,12 @@ const IbfEngine *ibf_context_find_engine(IbfContext *context, const char *name, 
     const Added *added = find_added(context, name);
     if (added)
         return &added->engine;
-    if (strchr(name, ':')) {
-        g_set_error(error, IBF_ERROR, IBF_ERROR_USAGE,
-                    "'%s' names code to run, which only the command line may do: load it there "
-                    "with --load-engine NAME=KIND:FILE, and write NAME here",
-                    name);
-        return NULL;
-    }
+    if (strchr(name, ':'))
+        return ibf_null_error(
+            error, IBF_ERROR_USAGE,
+            "'%s' names code to run, which only the command line may do: load it there "
+            "with --load-engine NAME=KIND:FILE, and write NAME here",
+            name);
     g_autoptr(GError) unknown = NULL;
     const IbfEngine *engine = ibf_engine_find(name, &unknown);
     if (engine)
@@ -108,9 +107,8 @@ const IbfEngine *ibf_context_find_engine(IbfContext *context, const char *name, 
     for (guint i = 0; i < context->engines->len; i++)
         g_string_append_printf(
             message, "%s%s", i ? ", " : " (loaded: ", ((Added *)context->engines->pdata[i])->name);
-    g_set_error(error, IBF_ERROR, IBF_ERROR_USAGE, "%s%s", message->str,
-                context->engines->len ? ")" : "");
-    return NULL;
+    return ibf_null_error(error, IBF_ERROR_USAGE, "%s%s", message->str,
+                          context->engines->len ? ")" : "");
 }
 
 bool ibf_context_needs_one_thread(const IbfContext *context, const char *names)
@@ -236,8 +234,7 @@ const IbfEngine *ibf_context_load_engine(IbfContext *context, const char *source
                    ? add_engine(context, name, code, kinds[i].route_plane, error)
                    : NULL;
     }
-    g_set_error(error, IBF_ERROR, IBF_ERROR_USAGE,
-                "an engine to load is %splugin:FILE or exec:PROGRAM, not '%s'",
-                context->load_script ? "tcl:FILE, " : "", source);
-    return NULL;
+    return ibf_null_error(error, IBF_ERROR_USAGE,
+                          "an engine to load is %splugin:FILE or exec:PROGRAM, not '%s'",
+                          context->load_script ? "tcl:FILE, " : "", source);
 }

@@ -19,7 +19,7 @@ static bool is_dump(const IbfFabric *fabric)
     const IbfFormat *format;
     for (unsigned i = 0; (format = ibf_format_at(i)); i++)
         if (g_str_equal(format->name, ibf_fabric_format(fabric)))
-            return format->takes_names;
+            return format->is_dump;
     return false;
 }
 
@@ -27,12 +27,12 @@ IbfRouting *ibf_loaded_known_tables(IbfLoaded *loaded, GError **error)
 {
     if (names_tables(loaded->call) || !is_dump(loaded->fabric))
         return ibf_loaded_running_tables(loaded, error);
-    g_set_error(error, IBF_ERROR, IBF_ERROR_USAGE,
-                "%s is a dump of a running fabric, and guessed paths would blame healthy parts; "
-                "give its tables with --tables (dump_fts prints them), or name its subnet "
-                "manager's engine with --engine",
-                ibf_fabric_source(loaded->fabric));
-    return NULL;
+    return ibf_null_error(
+        error, IBF_ERROR_USAGE,
+        "%s is a dump of a running fabric, and guessed paths would blame healthy parts; "
+        "give its tables with --tables (dump_fts prints them), or name its subnet "
+        "manager's engine with --engine",
+        ibf_fabric_source(loaded->fabric));
 }
 
 bool ibf_loaded_rerouting(IbfLoaded *loaded, const IbfRouting *routing, IbfFailOptions *options,

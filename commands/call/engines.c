@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "commands/call/call.h"
+#include "ibsim/base/arrays.h"
 #include "ibsim/base/error.h"
 
 const IbfOption ibf_option_load_engine = {
@@ -30,12 +31,10 @@ static const IbfEngine *load_once(const IbfCall *call, const char *source, GHash
 {
     const IbfEngine *engine = ibf_context_load_engine(call->context, source, error);
     const char *other = engine ? g_hash_table_lookup(sources, engine) : NULL;
-    if (other && strcmp(other, source) != 0) {
-        g_set_error(error, IBF_ERROR, IBF_ERROR_USAGE,
-                    "%s and %s are both called %s; give one another name with NAME=", other, source,
-                    ibf_engine_name(engine));
-        return NULL;
-    }
+    if (other && strcmp(other, source) != 0)
+        return ibf_null_error(error, IBF_ERROR_USAGE,
+                              "%s and %s are both called %s; give one another name with NAME=",
+                              other, source, ibf_engine_name(engine));
     if (!engine)
         return NULL;
     g_hash_table_insert(sources, (void *)engine, g_strdup(source));
@@ -63,13 +62,11 @@ static bool load_list(const IbfCall *call, char **list, GHashTable *sources, GEr
 bool ibf_call_load_engines(IbfCall *call, GError **error)
 {
     g_autoptr(GHashTable) sources = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    for (guint i = 0; i < call->arguments->len; i++) {
-        IbfArgument *argument = &g_array_index(call->arguments, IbfArgument, i);
+    IBF_EACH (IbfArgument *, argument, call->arguments)
         if (argument->option == &ibf_option_load_engine
                 ? !load_once(call, argument->text, sources, error)
                 : !strcmp(argument->option->name, "engine") &&
                       !load_list(call, &argument->text, sources, error))
             return false;
-    }
     return true;
 }

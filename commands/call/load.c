@@ -3,7 +3,6 @@
 
 #include "commands/call/defaults.h"
 #include "commands/call/options.h"
-#include "ibsim/base/error.h"
 
 static const IbfCommand load = {
     .name = "load",

@@ -6,7 +6,6 @@
 #include "analysis/route/loadable.h"
 #include "ibsim/base/error.h"
 #include "ibsim/base/files/source.h"
-#include "ibsim/base/text/json.h"
 #include "ibsim/base/text/list.h"
 #include "ibsim/formats/roots.h"
 #include "ibsim/health/match.h"
@@ -39,11 +38,9 @@ IbfCatalogue *ibf_call_catalogue(const IbfCall *call, IbfCatalogue **own, GError
 IbfObserved *ibf_call_observed(const IbfCall *call, const char *option, GError **error)
 {
     g_autoptr(GPtrArray) paths = g_ptr_array_new();
-    for (guint i = 0; i < call->arguments->len; i++) {
-        const IbfArgument *argument = &g_array_index(call->arguments, IbfArgument, i);
+    IBF_EACH (const IbfArgument *, argument, call->arguments)
         if (g_str_equal(argument->option->name, option))
             g_ptr_array_add(paths, argument->text);
-    }
     const IbfReadOptions options = {.directory = call->directory,
                                     .node_names = ibf_call_text(call, "node-name-map", NULL)};
     return ibf_observed_read(paths, &options, ibf_call_threads(call), error);
@@ -232,12 +229,10 @@ IbfRouting *ibf_loaded_tables(IbfLoaded *loaded, GError **error)
     g_autoptr(IbfRouting) routing =
         lent ? ibf_routing_ref(lent) : ibf_record_routing(loaded->record, loaded->fabric, error);
     const unsigned most = (unsigned)ibf_call_integer(loaded->call, "lanes", IBF_SL_COUNT);
-    if (routing && ibf_routing_lanes(routing) > most) {
-        g_set_error(error, IBF_ERROR, IBF_ERROR_USAGE,
-                    "the tables use %u lanes, but --lanes allows %u", ibf_routing_lanes(routing),
-                    most);
-        return NULL;
-    }
+    if (routing && ibf_routing_lanes(routing) > most)
+        return ibf_null_error(error, IBF_ERROR_USAGE,
+                              "the tables use %u lanes, but --lanes allows %u",
+                              ibf_routing_lanes(routing), most);
     return with_findings(loaded, g_steal_pointer(&routing));
 }
 

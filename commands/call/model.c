@@ -1,6 +1,5 @@
 #include "commands/call/model.h"
 
-#include "ibsim/base/error.h"
 #include "ibsim/base/text/names.h"
 
 const IbfOption ibf_option_model = {

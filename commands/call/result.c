@@ -1,8 +1,6 @@
 #include "commands/call/call.h"
-#include "ibsim/base/text/text.h"
 #include "report/text/csv.h"
 #include "report/text/text.h"
-#include "report/verdict.h"
 
 void ibf_result_free(IbfResult *result)
 {
@@ -47,7 +45,7 @@ bool ibf_result_omits_findings(const IbfResult *result, IbfRendering rendering)
     return rendering == IBF_RENDER_CSV || (rendering == IBF_RENDER_TEXT && result->findings_apart);
 }
 
-void ibf_result_write_text(const IbfResult *result, GString *out)
+static void write_text(const IbfResult *result, GString *out)
 {
     g_string_append(out, result->text->str);
     if (result->columns)
@@ -66,7 +64,7 @@ char *ibf_result_render(const IbfResult *result, IbfRendering rendering)
         g_autoptr(json_t) summary = rows ? NULL : summary_table(result);
         ibf_write_csv(out, rows ? rows : summary);
     } else {
-        ibf_result_write_text(result, out);
+        write_text(result, out);
         if (!result->findings_apart && ibf_findings_count(result->findings)) {
             g_autofree char *findings = ibf_findings_to_text(result->findings);
             g_string_append_printf(out, "%s%s", out->len ? "\n" : "", findings);
@@ -74,4 +72,21 @@ char *ibf_result_render(const IbfResult *result, IbfRendering rendering)
     }
     return rendering == IBF_RENDER_JSON ? g_string_free(g_steal_pointer(&out), FALSE)
                                         : ibf_printable(out->str);
+}
+
+char *ibf_result_render_for_terminal(const IbfResult *result, bool colour, bool bars)
+{
+    g_autofree char *text = ibf_result_render(result, IBF_RENDER_TEXT);
+    if (ibf_result_omits_findings(result, IBF_RENDER_TEXT))
+        return g_steal_pointer(&text);
+    g_autoptr(GString) out = g_string_new(NULL);
+    write_text(result, out);
+    g_autofree char *body = ibf_printable(out->str);
+    g_string_assign(out, body);
+    /* The findings keep the last word. */
+    const char *findings = text + out->len;
+    for (guint i = 0; bars && i < result->charts->len; i++)
+        ibf_chart_write(out, result->charts->pdata[i], colour);
+    g_string_append(out, findings);
+    return colour && out->len ? ibf_text_coloured(out->str) : g_strdup(out->str);
 }

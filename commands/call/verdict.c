@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "commands/call/defaults.h"
-#include "ibsim/base/monitor.h"
 
 static bool is_asked(const IbfCall *call, const char *flag)
 {

@@ -6,7 +6,6 @@
 #include "commands/call/verdict.h"
 #include "commands/fail/slurm.h"
 #include "commands/table.h"
-#include "ibsim/base/error.h"
 #include "ibsim/base/text/list.h"
 #include "report/page/charts.h"
 #include "report/store.h"
@@ -307,20 +306,11 @@ static bool run_merge(const IbfCall *call, IbfResult *result, GError **error)
     return true;
 }
 
-static GStrv list_values(const IbfCall *call, const char *option)
-{
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    const IbfArgument *argument;
-    for (unsigned i = 0; (argument = ibf_call_argument(call, option, i)); i++)
-        g_strv_builder_add(builder, argument->text);
-    return g_strv_builder_end(builder);
-}
-
 static bool run_timelines(const Task *task, const Use *mode, GError **error)
 {
     const IbfCall *call = task->call;
-    g_auto(GStrv) parts = list_values(call, "takes");
-    g_auto(GStrv) repairs = list_values(call, "repair-days");
+    g_auto(GStrv) parts = ibf_call_texts(call, "takes");
+    g_auto(GStrv) repairs = ibf_call_texts(call, "repair-days");
     const IbfAvailabilityOptions options = {
         .directory = call->directory,
         .path = ibf_call_text(call, mode->option, NULL),

@@ -5,7 +5,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "ibsim/base/error.h"
+#include "ibsim/base/arrays.h"
 #include "ibsim/base/files/output.h"
 #include "ibsim/base/monitor.h"
 
@@ -31,8 +31,7 @@ static void add_word(GString *script, const char *prefix, const char *text)
 static bool add_options(GString *script, const IbfCall *call, GError **error)
 {
     static const char *const own[] = {"slurm", "sbatch", "json", "csv", "output", NULL};
-    for (guint i = 0; i < call->arguments->len; i++) {
-        const IbfArgument *argument = &g_array_index(call->arguments, IbfArgument, i);
+    IBF_EACH (const IbfArgument *, argument, call->arguments) {
         const IbfOption *option = argument->option;
         if (g_strv_contains(own, option->name))
             continue;
@@ -120,9 +119,8 @@ bool ibf_fail_submit(const IbfCall *call, const char *folder, uint32_t shards, c
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_strv_builder_add_many(builder, "sbatch", "--job-name=ibfab-fail", "--output=shard-%a.log",
                             cores, NULL);
-    const IbfArgument *extra;
-    for (unsigned i = 0; (extra = ibf_call_argument(call, "sbatch", i)); i++)
-        g_strv_builder_add(builder, extra->text);
+    g_auto(GStrv) extras = ibf_call_texts(call, "sbatch");
+    g_strv_builder_addv(builder, (const char **)extras);
     g_strv_builder_add_many(builder, "--parsable", "--wait", array, script, NULL);
     g_auto(GStrv) words = g_strv_builder_end(builder);
 

@@ -1,7 +1,6 @@
 /* ibdmchk's command line, as `sim` and `check` on one routing. */
 #include "commands/check.h"
 #include "commands/table.h"
-#include "ibsim/base/error.h"
 
 static bool map_design(IbfCall *check, const IbfCall *call, GError **error)
 {

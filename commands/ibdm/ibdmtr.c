@@ -1,7 +1,6 @@
 /* ibdmtr's command line, as `trace`. */
 #include "analysis/path/path.h"
 #include "commands/table.h"
-#include "ibsim/base/error.h"
 
 static bool run_ibdmtr(const IbfCall *call, IbfResult *result, GError **error)
 {

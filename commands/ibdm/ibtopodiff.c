@@ -1,6 +1,5 @@
 /* ibtopodiff's command line, as `diff`. */
 #include "commands/table.h"
-#include "ibsim/base/error.h"
 
 static bool run_ibtopodiff(const IbfCall *call, IbfResult *result, GError **error)
 {

@@ -1,7 +1,10 @@
-/* Gathering the errors of an input file. */
+/* Setting errors, and gathering those of an input file. */
 #pragma once
 
 #include <ibfab/base.h>
+
+/* As ibf_set_error(), for a function that returns a pointer. */
+#define ibf_null_error(error, code, ...) (g_set_error(error, IBF_ERROR, code, __VA_ARGS__), NULL)
 
 enum {
     IBF_MAX_PROBLEMS = 50, /* reported for one file; the rest are counted */

@@ -3,8 +3,6 @@
 #include <omp.h>
 #include <sys/mman.h>
 
-#include "ibsim/base/error.h"
-
 enum {
     STEPS_PER_THREAD = 200000,
     HUGE_PAGE = 2 << 20,

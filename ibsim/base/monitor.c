@@ -2,8 +2,6 @@
 
 #include <omp.h>
 
-#include "ibsim/base/error.h"
-
 void ibf_monitor_stop(IbfMonitor *monitor, bool stop)
 {
     g_atomic_int_set(&monitor->stop, stop);

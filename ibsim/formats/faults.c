@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "ibsim/base/arrays.h"
 #include "ibsim/base/error.h"
 #include "ibsim/base/text/json.h"
 #include "ibsim/base/text/names.h"
@@ -102,8 +103,7 @@ static uint32_t pair_events(IbfFaultLog *log, const GArray *events, GHashTable *
     g_autoptr(GHashTable) classes = ibf_name_table_new(g_free, NULL);
     g_autoptr(GHashTable) open = ibf_name_table_new(g_free, (GDestroyNotify)g_queue_free);
     uint32_t unopened = 0;
-    for (guint i = 0; i < events->len; i++) {
-        const Event *event = &g_array_index(events, Event, i);
+    IBF_EACH (const Event *, event, events) {
         const IbfFault fault = {
             number_of(servers, g_strdup(event->server)),
             number_of(classes, g_strconcat(event->level, "\n", event->class, NULL)),
@@ -148,7 +148,7 @@ bool ibf_fault_trace_read(IbfFaultLog *log, const IbfSource *source, IbfFindings
                              source->name, 2 * IBF_MAX_FAULTS);
     g_auto(IbfProblems) problems = {.file = source->name};
     g_autoptr(GArray) events = g_array_new(FALSE, FALSE, sizeof(Event));
-    IBF_FOR_EACH (entry, root) {
+    IBF_EACH_JSON (entry, root) {
         Event event;
         const char *cause = read_event(entry, &event);
         if (cause)
@@ -161,8 +161,7 @@ bool ibf_fault_trace_read(IbfFaultLog *log, const IbfSource *source, IbfFindings
     g_autoptr(GHashTable) strays = g_hash_table_new(NULL, NULL);
     const uint32_t unopened = pair_events(log, events, strays);
     /* A start with no end and then an end with no start are one fault, spelled in two ways. */
-    for (guint i = 0; i < log->faults->len; i++) {
-        const IbfFault *fault = &g_array_index(log->faults, IbfFault, i);
+    IBF_EACH (const IbfFault *, fault, log->faults) {
         const Event *stray = g_hash_table_lookup(strays, GUINT_TO_POINTER(fault->part + 1));
         if (stray && isinf(fault->end) && fault->start <= stray->time)
             ibf_problems_add(&problems, 0,

@@ -116,7 +116,7 @@ IbfFabric *ibf_format_read(const IbfSource *source, const IbfReadOptions *given,
     g_autoptr(IbfFabric) fabric = ibf_fabric_new();
     fabric->source = ibf_fabric_keep(fabric, source->name);
     fabric->format = format->name;
-    if (options.node_names && !format->takes_names)
+    if (options.node_names && !format->is_dump)
         ibf_findings_add(fabric->findings, IBF_SEVERITY_NOTE, "name-map",
                          "%s is no dump, so the node-name-map does not apply to it", source->name);
     return format->read(fabric, source, &options, error) ? g_steal_pointer(&fabric) : NULL;

@@ -25,8 +25,7 @@ typedef struct {
     /* Adds to `losses` a finding for each kind of thing that the format cannot hold. It and read
      * may be NULL. Errors of the stream need no check. */
     bool (*write)(const IbfFabric *fabric, FILE *stream, IbfFindings *losses, GError **error);
-    bool takes_names;   /* its reader applies a node-name-map */
-    bool is_dump;       /* of a running fabric, and not a plan of one */
+    bool is_dump;       /* of a running fabric; its reader applies a node-name-map */
     bool binary;        /* no text, and so not for a terminal */
     bool needs_lids;    /* to be written */
     bool keyed_by_guid; /* it cannot hold two nodes with one GUID */

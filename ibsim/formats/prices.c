@@ -166,8 +166,7 @@ IbfPrices *ibf_prices_read(const char *directory, const char *path, IbfCatalogue
 
 const IbfPrice *ibf_price_of_system(const IbfPrices *prices, const char *type)
 {
-    for (guint i = 0; i < prices->systems->len; i++) {
-        const IbfPrice *row = prices->systems->pdata[i];
+    IBF_EACH_POINTER (const IbfPrice *, row, prices->systems) {
         bool same;
         /* A catalogue serves one thread at a time, but threads share prices. */
 #pragma omp critical(catalogue)

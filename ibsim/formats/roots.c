@@ -126,8 +126,7 @@ static uint32_t read_as_opensm(Reader *reader, const GPtrArray *lines)
 static bool is_for_opensm(const IbfFabric *fabric, const GPtrArray *lines)
 {
     bool any_guid = false;
-    for (guint i = 0; i < lines->len; i++) {
-        const char *text = lines->pdata[i];
+    IBF_EACH_POINTER (const char *, text, lines) {
         g_autofree char *name = is_remark(text) ? NULL : name_in(fabric, text);
         uint64_t guid;
         if (name)

@@ -25,13 +25,11 @@ const IbfFormat *ibf_format_for_writing(const char *name, const char *path, GErr
         g_string_append_printf(choices, "%s%s", choices->len ? ", " : "", format->name);
     }
     if (name)
-        g_set_error(error, IBF_ERROR, IBF_ERROR_USAGE, "ibfab cannot write '%s'; it writes %s",
-                    name, choices->str);
-    else
-        g_set_error(error, IBF_ERROR, IBF_ERROR_USAGE,
-                    "the name '%s' does not tell the format; give --to with one of %s", path,
-                    choices->str);
-    return NULL;
+        return ibf_null_error(error, IBF_ERROR_USAGE, "ibfab cannot write '%s'; it writes %s", name,
+                              choices->str);
+    return ibf_null_error(error, IBF_ERROR_USAGE,
+                          "the name '%s' does not tell the format; give --to with one of %s", path,
+                          choices->str);
 }
 
 static void check_types(IbfFabric *fabric, IbfCatalogue *catalogue)

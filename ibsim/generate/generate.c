@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "ibsim/base/error.h"
 #include "ibsim/base/files/source.h"
 #include "ibsim/base/text/names.h"
 #include "ibsim/generate/recipe.h"
@@ -24,10 +25,9 @@ static const IbfFamily *find_family(const char *text, GError **error)
         ibf_suggestion_offer(&suggestion, families[i]->name);
         g_string_append_printf(names, "%s%s", i ? ", " : "", families[i]->name);
     }
-    g_set_error(error, IBF_ERROR, IBF_ERROR_USAGE,
-                "there is no such file, and '%s' is none of the generators (%s)%s", name,
-                names->str, ibf_suggestion_hint(&suggestion).text);
-    return NULL;
+    return ibf_null_error(error, IBF_ERROR_USAGE,
+                          "there is no such file, and '%s' is none of the generators (%s)%s", name,
+                          names->str, ibf_suggestion_hint(&suggestion).text);
 }
 
 bool ibf_is_generator(const char *text, const char *directory)

@@ -1,5 +1,7 @@
 #include "ibsim/health/changes.h"
 
+#include "ibsim/base/error.h"
+#include "ibsim/base/text/json.h"
 #include "ibsim/health/match.h"
 #include "ibsim/systems/arrow.h"
 
@@ -12,8 +14,7 @@ static void report_changes(const GArray *changes, const IbfFabric *fabric, uint3
                            IbfFindings *findings)
 {
     uint32_t down = 0, slower = 0;
-    for (guint i = 0; i < changes->len; i++) {
-        const IbfLinkChange *change = &g_array_index(changes, IbfLinkChange, i);
+    IBF_EACH (const IbfLinkChange *, change, changes) {
         const IbfPort *port = &fabric->ports[change->port];
         if (!change->down && ibf_rate_gbps(change->rate) >= ibf_rate_gbps(port->rate))
             continue;
@@ -28,14 +29,14 @@ static void report_changes(const GArray *changes, const IbfFabric *fabric, uint3
                                                   "the link from %s to %s runs at %s, not %s", from,
                                                   to, ibf_rate_name(change->rate).text,
                                                   ibf_rate_name(port->rate).text);
-        json_object_update_new(evidence, json_pack("{s:s, s:s}", "from", from, "to", to));
+        ibf_json_set(evidence, "{s:s, s:s}", "from", from, "to", to);
     }
-    json_object_update_new(
+    ibf_json_set(
         ibf_findings_add(findings, IBF_SEVERITY_NOTE, "health",
                          "this is the fabric as observed at %u of its ports; links down: %u, "
                          "slower than it has them: %u",
                          matched, down, slower),
-        json_pack("{s:i, s:i, s:i}", "matched", matched, "down", down, "slower", slower));
+        "{s:i, s:i, s:i}", "matched", matched, "down", down, "slower", slower);
 }
 
 /* What is wrong with a report's own scan of the cabling is for `health` to say. */
@@ -66,14 +67,13 @@ GArray *ibf_changes_new(IbfObserved *observed, const IbfFabric *fabric, IbfFindi
 {
     pass_on_findings(observed->findings, findings);
     const uint32_t matched = ibf_observed_match(observed, fabric, findings);
-    if (!matched) {
-        g_set_error(error, IBF_ERROR, IBF_ERROR_USAGE,
-                    "--health: the fabric has none of the reports' %u ports, by GUID or by host "
-                    "and device name%s%s",
-                    observed->ports->len, observed->ports->len ? ", such as " : "",
-                    observed->ports->len ? ibf_observed_port(observed, 0)->name : "");
-        return NULL;
-    }
+    if (!matched)
+        return ibf_null_error(
+            error, IBF_ERROR_USAGE,
+            "--health: the fabric has none of the reports' %u ports, by GUID or by host "
+            "and device name%s%s",
+            observed->ports->len, observed->ports->len ? ", such as " : "",
+            observed->ports->len ? ibf_observed_port(observed, 0)->name : "");
     note_portless(observed, findings);
     ibf_observed_note_gaps(observed, findings);
     g_autofree IbfLinkChange *links = g_new0(IbfLinkChange, fabric->port_count);
@@ -117,8 +117,7 @@ GArray *ibf_changes_between(const IbfFabric *whole, const IbfFabric *damaged)
 
 void ibf_changes_apply(const GArray *changes, IbfFabric *fabric)
 {
-    for (guint i = 0; i < changes->len; i++) {
-        const IbfLinkChange *change = &g_array_index(changes, IbfLinkChange, i);
+    IBF_EACH (const IbfLinkChange *, change, changes) {
         IbfPort *port = &fabric->ports[change->port];
         if (change->down)
             ibf_fabric_disconnect(fabric, change->port);

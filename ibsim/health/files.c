@@ -173,8 +173,7 @@ static void choose_latest(void *host G_GNUC_UNUSED, void *files, void *dates)
     for (guint i = 1; i < group->len; i++)
         if (compare_times(dates, group->pdata[i], latest) >= 0)
             latest = group->pdata[i];
-    for (guint i = 0; i < group->len; i++) {
-        IbfReportFile *file = group->pdata[i];
+    IBF_EACH_POINTER (IbfReportFile *, file, group) {
         if (file == latest)
             continue;
         const bool settled =

@@ -172,7 +172,7 @@ static void read_device(IbfObserved *observed, const char *host, const json_t *d
 
 static void read_tests(IbfObserved *observed, const json_t *rdma, bool latency)
 {
-    IBF_FOR_EACH (record, json_object_get(rdma, latency ? "latency_tests" : "bandwidth_tests")) {
+    IBF_EACH_JSON (record, json_object_get(rdma, latency ? "latency_tests" : "bandwidth_tests")) {
         const char *name = get_text(record, "test");
         const IbfObservedTest test = {
             .name = name      ? ibf_observed_keep(observed, name)
@@ -192,7 +192,7 @@ static size_t count_entries(const json_t *rdma)
 {
     size_t count = json_array_size(json_object_get(rdma, "bandwidth_tests")) +
                    json_array_size(json_object_get(rdma, "latency_tests"));
-    IBF_FOR_EACH (device, json_object_get(rdma, "devices"))
+    IBF_EACH_JSON (device, json_object_get(rdma, "devices"))
         count += MAX(json_array_size(json_object_get(device, "ports")), 1);
     return count;
 }
@@ -230,7 +230,7 @@ bool ibf_observed_read_report(IbfObserved *observed, const IbfSource *source, GE
         .error = ibf_observed_keep(observed, failure),
         .failed = json_is_false(json_object_get(rdma, "passed")),
     };
-    IBF_FOR_EACH (device, devices)
+    IBF_EACH_JSON (device, devices)
         read_device(observed, report.host, device, device_index);
     read_tests(observed, rdma, false);
     read_tests(observed, rdma, true);

@@ -185,11 +185,11 @@ static void find_unreported(const Matcher *matcher, IbfFindings *findings)
             continue;
         const IbfHostReport *report = ibf_observed_report(matcher->observed, number - 1);
         g_autofree char *name = ibf_fabric_port_name(fabric, id);
-        json_object_update_new(
-            ibf_findings_add(findings, IBF_SEVERITY_UNDETERMINED, "unreported-port",
-                             "%s does not report %s, which the fabric has", report->host, name),
-            json_pack("{s:o, s:o, s:s}", "host", ibf_json_text(report->host), "file",
-                      ibf_json_text(report->file), "port", name));
+        ibf_json_set(ibf_findings_add(findings, IBF_SEVERITY_UNDETERMINED, "unreported-port",
+                                      "%s does not report %s, which the fabric has", report->host,
+                                      name),
+                     "{s:o, s:o, s:s}", "host", ibf_json_text(report->host), "file",
+                     ibf_json_text(report->file), "port", name);
     }
     if (matcher->observed->reports->len)
         find_silent(fabric, seen, findings);

@@ -153,8 +153,7 @@ static IbfObserved *merge_files(const GArray *files)
     IbfObserved *all = ibf_observed_new();
     g_autoptr(GPtrArray) others = g_ptr_array_new(), suspects = g_ptr_array_new(),
                          superseded = g_ptr_array_new();
-    for (guint i = 0; i < files->len; i++) {
-        const IbfReportFile *file = &g_array_index(files, IbfReportFile, i);
+    IBF_EACH (const IbfReportFile *, file, files) {
         if (file->error)
             json_object_set_new(ibf_findings_add(all->findings, IBF_SEVERITY_UNDETERMINED,
                                                  "unreadable", "%s", file->error->message),

@@ -153,10 +153,8 @@ static uint32_t number_fullest(const Numbering *numbering, const uint32_t *sizes
 static GArray *unite_layouts(const GPtrArray *layouts)
 {
     GArray *slots = g_array_new(FALSE, FALSE, sizeof(Host));
-    for (guint i = 0; i < layouts->len; i++) {
-        const GArray *layout = layouts->pdata[i];
+    IBF_EACH_POINTER (const GArray *, layout, layouts)
         g_array_append_vals(slots, layout->data, layout->len);
-    }
     g_array_sort(slots, compare_slots);
     guint count = 0;
     for (guint i = 0; i < slots->len; i++)

@@ -3,6 +3,7 @@
 #include <glob.h>
 #include <string.h>
 
+#include "ibsim/base/error.h"
 #include "ibsim/base/text/names.h"
 #include "ibsim/base/text/text.h"
 #include "ibsim/systems/definition.h"
@@ -209,11 +210,11 @@ static Definition *find_definition(IbfCatalogue *catalogue, const char *type, ui
             }
         }
     }
-    g_set_error(error, IBF_ERROR, IBF_ERROR_INPUT, "unknown system type '%s'%s", type,
-                suggestion.best ? ibf_suggestion_hint(&suggestion).text
-                                : "; SW_36 is any 36-port switch, HCA_2 a server with two "
-                                  "adapters, and --systems adds .xml or .ibnl definitions");
-    return NULL;
+    return ibf_null_error(error, IBF_ERROR_INPUT, "unknown system type '%s'%s", type,
+                          suggestion.best
+                              ? ibf_suggestion_hint(&suggestion).text
+                              : "; SW_36 is any 36-port switch, HCA_2 a server with two "
+                                "adapters, and --systems adds .xml or .ibnl definitions");
 }
 
 static const IbfNetlist *find_netlist(IbfCatalogue *catalogue, const char *type, GError **error)
@@ -229,11 +230,9 @@ static const IbfNetlist *find_netlist(IbfCatalogue *catalogue, const char *type,
             g_hash_table_insert(definition->netlists, GUINT_TO_POINTER(size),
                                 g_steal_pointer(&netlist));
     }
-    if (cause) {
-        g_set_error(error, IBF_ERROR, IBF_ERROR_INPUT, "type %s cannot be built:\n%s", type,
-                    cause->message);
-        return NULL;
-    }
+    if (cause)
+        return ibf_null_error(error, IBF_ERROR_INPUT, "type %s cannot be built:\n%s", type,
+                              cause->message);
     return g_hash_table_lookup(definition->netlists, GUINT_TO_POINTER(size));
 }
 

@@ -311,11 +311,9 @@ IbfTemplate *ibf_template_new(const IbfNetlist *netlist, const char *config, GEr
     g_autofree char *first_loose = flattener.first_loose;
     /* A link is lost, unless another wire took the place of the loose one. */
     IbfSeverity severity = IBF_SEVERITY_WARNING;
-    for (guint i = 0; i < loose_ends->len; i++) {
-        const End *end = &g_array_index(loose_ends, End, i);
+    IBF_EACH (const End *, end, loose_ends)
         if (!end->terminal || !end->terminal->leads[end->side].line)
             severity = IBF_SEVERITY_UNDETERMINED;
-    }
     if (first_loose)
         ibf_findings_add(template->findings, severity, "loose-wire",
                          "%s, so the wire is left out (%u in all)", first_loose,

@@ -99,8 +99,7 @@ bool ibf_template_populate(const IbfTemplate *template, IbfFabric *fabric, IbfSy
     ibf_fabric_share_pool(fabric, template->pool);
     if (ibf_findings_count(template->findings))
         ibf_findings_extend(fabric->findings, template->findings);
-    for (guint i = 0; i < template->nodes->len; i++) {
-        const IbfTemplateNode *chip = &g_array_index(template->nodes, IbfTemplateNode, i);
+    IBF_EACH (const IbfTemplateNode *, chip, template->nodes) {
         const IbfNodeId node =
             ibf_fabric_add_node(fabric, system, chip->name, chip->kind, chip->port_count, error);
         if (node == IBF_NONE)

@@ -154,14 +154,14 @@ static void report_row(Defects *defects, IbfNodeId node, const Row *row, const u
         if (damage && defects->damaged++ >= TABLES_NAMED)
             json_array_append_new(defects->unnamed, ibf_json_text(name));
         else if (damage)
-            json_object_update_new(
+            ibf_json_set(
                 ibf_findings_add(defects->findings, IBF_SEVERITY_UNDETERMINED, "damaged-table",
                                  "%s:%u: the dump of %s (LID %u) is damaged%s", table->source->name,
                                  table->text.line, name,
                                  defects->fabric->ports[defects->fabric->nodes[node].port0].lid,
                                  damage),
-                json_pack("{s:o, s:s, s:i}", "switch", ibf_json_text(name), "file",
-                          table->source->name, "line", (int)table->text.line));
+                "{s:o, s:s, s:i}", "switch", ibf_json_text(name), "file", table->source->name,
+                "line", (int)table->text.line);
     }
 }
 
@@ -233,7 +233,7 @@ static void report_last_block(const Defects *defects)
     const IbfRecordTable *table = defects->blockless;
     if (!table)
         return;
-    json_object_update_new(
+    ibf_json_set(
         ibf_findings_add(
             defects->findings, IBF_SEVERITY_UNDETERMINED, "last-lid-not-dumped",
             "%s: LID %u is missing from %u table%s, so paths to it cannot be followed. "
@@ -242,8 +242,8 @@ static void report_last_block(const Defects *defects)
             "block %u of each table with smpdump",
             table->source->name, table->top, defects->blockless_count,
             defects->blockless_count > 1 ? "s" : "", table->top / IBROUTE_BLOCK),
-        json_pack("{s:s, s:i, s:i}", "file", table->source->name, "lid", (int)table->top, "tables",
-                  (int)defects->blockless_count));
+        "{s:s, s:i, s:i}", "file", table->source->name, "lid", (int)table->top, "tables",
+        (int)defects->blockless_count);
 }
 
 /* No dump that is read says which ports and SLs use which private table. That does not matter
@@ -253,8 +253,7 @@ static void report_private_tables(const IbfRecord *record, const IbfFabric *fabr
 {
     g_autoptr(json_t) names = json_array();
     g_autofree bool *named = g_new0(bool, fabric->node_count + 1);
-    for (guint t = 0; t < record->private_tables->len; t++) {
-        const IbfRecordTable *table = &g_array_index(record->private_tables, IbfRecordTable, t);
+    IBF_EACH (const IbfRecordTable *, table, record->private_tables) {
         const IbfPortId port = fabric->nodes[table->node].port0;
         const uint32_t index = routing->graph->places[port].plane;
         const IbfPlane *plane = &routing->graph->planes[index];
@@ -294,10 +293,8 @@ bool ibf_record_fill_entries(const IbfRecord *record, const IbfFabric *fabric, I
                              GError **error)
 {
     g_autofree Row *rows = g_new0(Row, fabric->node_count + 1);
-    for (guint t = 0; t < record->tables->len; t++) {
-        IbfRecordTable *table = &g_array_index(record->tables, IbfRecordTable, t);
+    IBF_EACH (IbfRecordTable *, table, record->tables)
         rows[table->node].tables = g_slist_append(rows[table->node].tables, table);
-    }
     g_autoptr(json_t) unnamed = json_array();
     g_autoptr(json_t) absent = json_array();
     Defects defects = {

@@ -217,8 +217,7 @@ void ibf_record_read_groups(IbfRecord *record, const IbfFabric *fabric)
     g_autoptr(GByteArray) ports = g_byte_array_new();
     Reader reader = {
         .record = record, .fabric = fabric, .table_of = table_of, .places = places, .ports = ports};
-    for (guint f = 0; f < record->files->len; f++) {
-        const IbfRecordFile *file = &g_array_index(record->files, IbfRecordFile, f);
+    IBF_EACH (const IbfRecordFile *, file, record->files) {
         const guint first = record->tables->len;
         if (file->kind == IBF_RECORD_PORT_GROUPS)
             read_file(&reader, file->source);
@@ -329,8 +328,7 @@ bool ibf_record_fill_groups(const IbfRecord *record, const IbfFabric *fabric, Ib
     g_autofree const IbfRecordGroups **by_node =
         g_new0(const IbfRecordGroups *, fabric->node_count + 1);
     bool on = false, has_choice = false;
-    for (guint i = 0; i < record->groups->len; i++) {
-        const IbfRecordGroups *groups = &g_array_index(record->groups, IbfRecordGroups, i);
+    IBF_EACH (const IbfRecordGroups *, groups, record->groups) {
         if (by_node[groups->node])
             report_unknown(routing, "there are two dumps of the groups of ",
                            fabric->nodes[groups->node].name);

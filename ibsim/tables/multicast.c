@@ -113,8 +113,7 @@ bool ibf_record_fill_multicast(const IbfRecord *record, const IbfFabric *fabric,
                                IbfRouting *routing, GError **error)
 {
     g_autoptr(GArray) entries = g_array_new(FALSE, FALSE, sizeof(IbfMulticastEntry));
-    for (guint f = 0; f < record->files->len; f++) {
-        const IbfRecordFile *file = &g_array_index(record->files, IbfRecordFile, f);
+    IBF_EACH (const IbfRecordFile *, file, record->files) {
         Reader reader = {record,  fabric,
                          entries, {.problems.file = file->source->name, .needs_all = true},
                          0,       NULL};

@@ -261,16 +261,13 @@ static void read_piece(Reader *reader, Piece *piece)
 static GArray *cut_pieces(const IbfRecord *record, int *threads)
 {
     uint64_t total = 0;
-    for (guint f = 0; f < record->files->len; f++) {
-        const IbfRecordFile *file = &g_array_index(record->files, IbfRecordFile, f);
+    IBF_EACH (const IbfRecordFile *, file, record->files)
         total += file->kind == IBF_RECORD_FORWARDING ? file->source->size : 0;
-    }
     *threads = ibf_thread_count(record->threads, total / BYTES_PER_STEP);
     const size_t size = MAX(LEAST_PIECE, total / ((size_t)*threads * PIECES_PER_THREAD));
     GArray *pieces = g_array_new(FALSE, FALSE, sizeof(Piece));
 
-    for (guint f = 0; f < record->files->len; f++) {
-        IbfRecordFile *file = &g_array_index(record->files, IbfRecordFile, f);
+    IBF_EACH (IbfRecordFile *, file, record->files) {
         for (size_t at = 0; file->kind == IBF_RECORD_FORWARDING && at < file->source->size;
              at += size) {
             const Piece piece = {.file = file,

@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "ibsim/base/text/text.h"
 #include "report/draw/canvas.h"
 
 enum {

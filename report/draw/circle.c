@@ -1,6 +1,5 @@
 /* Switches round a circle. A group's own links arch outside it, and the others cross it. */
 #include <math.h>
-#include <string.h>
 
 #include "ibsim/base/keys.h"
 #include "report/draw/layout.h"

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "ibsim/base/keys.h"
-#include "report/text/text.h"
+#include "ibsim/base/text/digits.h"
 
 #define WITHOUT_HOSTS "#6f7f96"
 
@@ -146,8 +146,7 @@ char *ibf_draw_fabric(const IbfMap *map, const IbfShades *shades, const char *ti
                       const char *about)
 {
     IbfCanvas *canvas = ibf_canvas_new();
-    for (guint i = 0; i < map->groups->len; i++) {
-        const IbfGroup *group = &g_array_index(map->groups, IbfGroup, i);
+    IBF_EACH (const IbfGroup *, group, map->groups) {
         if (group->slant > 0)
             ibf_canvas_slanted_box(canvas, group->box, group->slant,
                                    (IbfPen){"#e6edf7", .stroke = IBF_RULE});
@@ -166,10 +165,8 @@ char *ibf_draw_fabric(const IbfMap *map, const IbfShades *shades, const char *ti
                 draw_switch(canvas, map, shades, plane, sw);
     }
     ibf_canvas_end_layer(canvas);
-    for (guint i = 0; i < map->captions->len; i++) {
-        const IbfCaption *caption = &g_array_index(map->captions, IbfCaption, i);
+    IBF_EACH (const IbfCaption *, caption, map->captions)
         ibf_canvas_text(canvas, caption->at, caption->font, caption->text);
-    }
     const double height = draw_legend(canvas, map, shades);
     g_autofree char *subtitle = g_strdup_printf("%s · colour shows %s", about, shades->meaning);
     return ibf_canvas_finish(canvas, IBF_MAP_WIDTH, height, title, subtitle);

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
+#include "ibsim/base/text/digits.h"
 #include "report/draw/canvas.h"
-#include "report/text/text.h"
 
 static IbfShades unshaded(const IbfFabric *fabric, const char *meaning, const char *unit,
                           const char *worst)
@@ -55,8 +55,8 @@ void ibf_shades_by_load(IbfShades *shades, const IbfFabric *fabric, const uint64
         const bool range = least[i] < most[i];
         shade->colour = steps[i].colour;
         g_snprintf(shade->text, sizeof shade->text, "%s%s%s",
-                   range ? ibf_digits((long long)least[i]).text : "", range ? "–" : "",
-                   ibf_digits((long long)most[i]).text);
+                   range ? ibf_digits(least[i]).text : "", range ? "–" : "",
+                   ibf_digits(most[i]).text);
     }
     size_t highest = G_N_ELEMENTS(steps) - 1;
     while (highest && !shades->each[highest].links)

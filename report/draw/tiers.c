@@ -2,8 +2,8 @@
 #include <math.h>
 
 #include "ibsim/base/keys.h"
+#include "ibsim/base/text/digits.h"
 #include "report/draw/layout.h"
-#include "report/text/text.h"
 
 enum {
     LEFT = 124,

@@ -1,5 +1,5 @@
 /* The results of `check` and `route`. */
-#include "ibsim/base/text/pack.h"
+#include "ibsim/base/text/json.h"
 #include "report/figures.h"
 #include "report/route.h"
 
@@ -39,12 +39,10 @@ void ibf_check_figures_to_json(json_t *object, const IbfCheck *check, const IbfF
 static json_t *links_json(const GArray *links, const IbfFabric *fabric)
 {
     json_t *rows = json_array();
-    for (guint i = 0; i < links->len; i++) {
-        const IbfLinkLoad link = g_array_index(links, IbfLinkLoad, i);
+    IBF_EACH_VALUE (IbfLinkLoad, link, links)
         ibf_json_append(rows, "{s:o, s:o, s:o}", "from", ibf_port_json(fabric, link.port), "to",
                         ibf_port_json(fabric, fabric->ports[link.port].peer), "load",
                         ibf_json_count(link.paths));
-    }
     return rows;
 }
 
@@ -64,10 +62,8 @@ void ibf_check_to_json(json_t *object, const IbfCheck *check, const IbfFabric *f
 json_t *ibf_written_tables_to_json(const IbfWrittenTables *written)
 {
     json_t *files = json_array();
-    for (guint i = 0; i < written->files->len; i++) {
-        const IbfTableFile *file = written->files->pdata[i];
+    IBF_EACH_POINTER (const IbfTableFile *, file, written->files)
         ibf_json_append(files, "{s:s, s:s}", "file", file->name, "content", file->content);
-    }
     json_t *loading = written->absolute_folder
                           ? json_pack("{s:s, s:s, s:i, s:b}", "folder", written->absolute_folder,
                                       "lids", written->lids_file, "subnets", (int)written->subnets,

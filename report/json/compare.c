@@ -47,12 +47,10 @@ static void add_figures(json_t *object, const IbfEntry *entry, IbfFigure first, 
 static json_t *bill_json(const GArray *bill)
 {
     json_t *rows = json_array();
-    for (guint i = 0; i < bill->len; i++) {
-        const IbfBillRow *row = &g_array_index(bill, IbfBillRow, i);
-        json_array_append_new(rows, json_pack("{s:s, s:i, s:f, s:o}", "item", row->price->item,
-                                              "count", (int)row->count, "price", row->price->price,
-                                              "watts", number_json(row->price->watts, true)));
-    }
+    IBF_EACH (const IbfBillRow *, row, bill)
+        ibf_json_append(rows, "{s:s, s:i, s:f, s:o}", "item", row->price->item, "count",
+                        (int)row->count, "price", row->price->price, "watts",
+                        number_json(row->price->watts, true));
     return rows;
 }
 
@@ -82,10 +80,9 @@ json_t *ibf_entry_to_json(const IbfEntry *entry, json_t *check)
         json_object_set_new(worst, found.pattern, number_json(found.worst, true));
         json_object_set_new(confidence, found.pattern, number_json(found.confidence, true));
     }
-    json_object_update_new(
-        object, json_pack("{s:O, s:b, s:o, s:o, s:o}", "credit_loop", entry->loop_evidence,
-                          "loop_free", entry->figures[IBF_FIGURE_LOOP_FREE] > 0, "throughput",
-                          means, "min_throughput", worst, "confidence", confidence));
+    ibf_json_set(object, "{s:O, s:b, s:o, s:o, s:o}", "credit_loop", entry->loop_evidence,
+                 "loop_free", entry->figures[IBF_FIGURE_LOOP_FREE] > 0, "throughput", means,
+                 "min_throughput", worst, "confidence", confidence);
     return object;
 }
 
@@ -113,7 +110,7 @@ void ibf_comparison_to_json(json_t *data, const GPtrArray *entries)
         json_array_append_new(rows, flatten(object));
         json_array_append_new(objects, object);
     }
-    json_object_update_new(data, json_pack("{s:o, s:o}", "entries", objects, "rows", rows));
+    ibf_json_set(data, "{s:o, s:o}", "entries", objects, "rows", rows);
 }
 
 static json_t *design_json(const IbfDesign *design)
@@ -128,11 +125,10 @@ static json_t *design_json(const IbfDesign *design)
         if (entry->bill || shown[i] != IBF_FIGURE_WATTS)
             add_figures(object, entry, shown[i], shown[i]);
     const IbfThroughput found = ibf_entry_throughput(entry, 0);
-    json_object_update_new(
-        object,
-        json_pack("{s:o?, s:o?, s:o?, s:s?}", "throughput", json_real(found.mean), "min_throughput",
-                  json_real(found.worst), "confidence", json_real(found.confidence), "beaten_by",
-                  design->beaten_by ? design->beaten_by->generator : NULL));
+    ibf_json_set(object, "{s:o?, s:o?, s:o?, s:s?}", "throughput", json_real(found.mean),
+                 "min_throughput", json_real(found.worst), "confidence",
+                 json_real(found.confidence), "beaten_by",
+                 design->beaten_by ? design->beaten_by->generator : NULL);
     return object;
 }
 
@@ -141,15 +137,11 @@ void ibf_designs_to_json(json_t *data, const IbfDesigns *designs, const IbfCompa
     json_t *ranked = json_array(), *rejected = json_array();
     for (guint i = 0; i < designs->ranked->len; i++)
         json_array_append_new(ranked, design_json(designs->ranked->pdata[i]));
-    for (guint i = 0; i < designs->rejected->len; i++) {
-        const IbfDesign *design = designs->rejected->pdata[i];
-        json_array_append_new(rejected, json_pack("{s:s, s:s}", "generator", design->generator,
-                                                  "reason", ibf_entry_flaw(design->entry)));
-    }
-    json_object_update_new(
-        data,
-        json_pack("{s:s, s:s, s:b, s:i, s:o, s:o, s:o?}", "engine", designs->engine, "pattern",
-                  ibf_pattern_name(options->patterns[0]), "priced", options->prices != NULL,
-                  "tried", (int)designs->tried->len, "designs", ranked, "rejected", rejected,
-                  "reference", designs->baseline ? design_json(designs->baseline) : NULL));
+    IBF_EACH_POINTER (const IbfDesign *, design, designs->rejected)
+        ibf_json_append(rejected, "{s:s, s:s}", "generator", design->generator, "reason",
+                        ibf_entry_flaw(design->entry));
+    ibf_json_set(data, "{s:s, s:s, s:b, s:i, s:o, s:o, s:o?}", "engine", designs->engine, "pattern",
+                 ibf_pattern_name(options->patterns[0]), "priced", options->prices != NULL, "tried",
+                 (int)designs->tried->len, "designs", ranked, "rejected", rejected, "reference",
+                 designs->baseline ? design_json(designs->baseline) : NULL);
 }

@@ -1,7 +1,7 @@
 #include "report/diff.h"
 
+#include "ibsim/base/text/json.h"
 #include "ibsim/base/text/names.h"
-#include "ibsim/base/text/pack.h"
 
 static json_t *size_json(const IbfFabric *fabric, IbfDiffSize size)
 {
@@ -19,8 +19,7 @@ void ibf_diff_to_json(const IbfDiff *diff, const IbfFabric *planned, const IbfFa
             json_object_set_new(matches, planned->nodes[id].name,
                                 json_string(found->nodes[twin].name));
     }
-    for (guint i = 0; i < diff->rows->len; i++) {
-        const IbfDiffRow *row = &g_array_index(diff->rows, IbfDiffRow, i);
+    IBF_EACH (const IbfDiffRow *, row, diff->rows) {
         const IbfFinding *finding = ibf_findings_get(ibf_diff_findings(diff), row->finding);
         ibf_json_append(rows, "{s:s, s:s, s:s?, s:s?, s:s?, s:s?, s:s}", "severity",
                         ibf_severity_name(finding->severity), "code", finding->code, "planned_from",

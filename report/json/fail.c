@@ -1,6 +1,6 @@
 #include "report/fail.h"
 
-#include "ibsim/base/text/pack.h"
+#include "ibsim/base/text/json.h"
 
 enum {
     MOST_NAMES = 512 /* in a rank */
@@ -58,9 +58,8 @@ void ibf_removal_to_json(json_t *data, const IbfRemoval *removal, const char *na
                   (int)removal->links_down, "links_degraded", (int)removal->links_degraded);
     json_t *routing = json_object(), *hosts = json_array();
     ibf_routing_summary_to_json(routing, ibf_routing_summary(removal->damaged.rerouted));
-    for (guint i = 0; i < removal->cut_off->len; i++)
-        json_array_append_new(hosts, ibf_port_json(removal->damaged.fabric,
-                                                   g_array_index(removal->cut_off, IbfPortId, i)));
+    IBF_EACH_VALUE (IbfPortId, port, removal->cut_off)
+        json_array_append_new(hosts, ibf_port_json(removal->damaged.fabric, port));
     ibf_json_set(data, "{s:[o], s:[o, o, o], s:o, s:o}", "scenarios",
                  add_impact(row, &removal->impact, true), "states",
                  named_state("before", &baseline->before),
@@ -146,9 +145,8 @@ void ibf_sweep_to_json(json_t *data, const IbfFailSweep *sweep)
 {
     ibf_sweep_plan_to_json(data, sweep);
     g_autoptr(json_t) curve = json_array();
-    for (guint i = 0; i < sweep->curve->len; i++)
-        json_array_append_new(curve,
-                              point_json(sweep, &g_array_index(sweep->curve, IbfCurvePoint, i)));
+    IBF_EACH (const IbfCurvePoint *, each, sweep->curve)
+        json_array_append_new(curve, point_json(sweep, each));
     if (sweep->shards)
         json_object_set_new(data, "shard", json_sprintf("%u/%u", sweep->shard + 1, sweep->shards));
     else if (sweep->mode == IBF_SWEEP_RANDOM)
@@ -170,8 +168,7 @@ json_t *ibf_ranking_to_json(const IbfFailSweep *sweep)
 {
     g_autoptr(GArray) ranks = ibf_sweep_ranks(sweep);
     json_t *rows = json_array();
-    for (guint i = 0; i < ranks->len; i++) {
-        const IbfHarmRank *rank = &g_array_index(ranks, IbfHarmRank, i);
+    IBF_EACH (const IbfHarmRank *, rank, ranks) {
         const IbfScenario *first = ibf_fail_sweep_at(sweep, rank->first);
         json_t *row = add_impact(json_pack("{s:s}", "name", first->name), &first->impact, false);
         ibf_json_set(row, "{s:o, s:b, s:i}", "names", ibf_rank_names_to_json(sweep, rank),
@@ -212,19 +209,15 @@ static void add_first_timeline(json_t *data, const IbfAvailability *self)
                         (int)period->min_servers_up, "throughput", period->throughput,
                         "min_throughput", period->min_throughput, "availability",
                         period->availability);
-    for (guint i = 0; i < self->classes->len; i++) {
-        const IbfClassLoss *loss = &g_array_index(self->classes, IbfClassLoss, i);
+    IBF_EACH (const IbfClassLoss *, loss, self->classes)
         ibf_json_append(classes, "{s:s, s:s, s:s, s:i, s:f, s:f}", "level", loss->class->level,
                         "class", loss->class->name, "takes", ibf_takes_names[loss->class->takes],
                         "faults", (int)loss->faults, "server_days_lost", loss->days_lost, "share",
                         loss->share);
-    }
-    for (guint i = 0; i < timeline->intervals->len; i++) {
-        const IbfInterval *interval = &g_array_index(timeline->intervals, IbfInterval, i);
+    IBF_EACH (const IbfInterval *, interval, timeline->intervals)
         ibf_json_append(rows, "{s:f, s:f, s:i, s:i, s:f}", "day", interval->start, "until",
                         interval->end, "servers_up", (int)interval->servers_up, "hosts_up",
                         (int)interval->hosts_up, "throughput", interval->throughput);
-    }
     add_totals(data, self, 0);
     ibf_json_set(data, "{s:f, s:f, s:f, s:f, s:b, s:o, s:o, s:o, s:o}", "throughput",
                  self->whole.throughput, "min_throughput", self->whole.min_throughput,

@@ -1,16 +1,14 @@
-#include "ibsim/base/text/pack.h"
+#include "ibsim/base/text/json.h"
 #include "report/verdict.h"
 
 json_t *ibf_findings_to_json(const IbfFindings *findings)
 {
     json_t *list = json_array();
     g_autoptr(GPtrArray) sorted = ibf_findings_worst_first(findings);
-    for (guint i = 0; i < sorted->len; i++) {
-        const IbfFinding *each = sorted->pdata[i];
+    IBF_EACH_POINTER (const IbfFinding *, each, sorted)
         ibf_json_append(list, "{s:s, s:s, s:s, s:O}", "code", each->code, "severity",
                         ibf_severity_name(each->severity), "message", each->message, "evidence",
                         each->evidence);
-    }
     return list;
 }
 

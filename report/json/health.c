@@ -1,6 +1,6 @@
 #include "report/health.h"
 
-#include "ibsim/base/text/pack.h"
+#include "ibsim/base/text/json.h"
 #include "report/figures.h"
 #include <math.h>
 
@@ -31,12 +31,10 @@ static json_t *port_json(const IbfJudgedPort *judged, const IbfFabric *fabric)
 static json_t *nodes_json(const GArray *nodes)
 {
     json_t *rows = json_array();
-    for (guint i = 0; i < nodes->len; i++) {
-        const IbfObservedNode *node = &g_array_index(nodes, IbfObservedNode, i);
+    IBF_EACH (const IbfObservedNode *, node, nodes)
         ibf_json_append(rows, "{s:s?, s:o, s:o}", "name", node->name, "guid",
                         ibf_guid_json(node->guid), "lid",
                         node->lid ? json_integer(node->lid) : json_null());
-    }
     return rows;
 }
 
@@ -51,10 +49,8 @@ void ibf_health_to_json(const IbfHealth *health, json_t *data)
         json_array_append_new(ports, port_json(health->listed->pdata[i], health->fabric));
     for (guint i = 0; i < observed->tests->len; i++)
         json_array_append_new(tests, ibf_test_evidence(&health->tests[i]));
-    for (guint i = 0; i < health->counters->len; i++)
-        json_array_append_new(
-            counters, ibf_counter_evidence(
-                          observed, &g_array_index(health->counters, IbfObservedCounter, i)));
+    IBF_EACH (const IbfObservedCounter *, each, health->counters)
+        json_array_append_new(counters, ibf_counter_evidence(observed, each));
     ibf_json_set(data, "{s:i, s:i, s:o, s:i, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:b}",
                  "reports", observed->reports->len, "scans", observed->scan_count, "matched",
                  health->fabric ? json_integer(health->matched) : json_null(), "port_count",

@@ -1,6 +1,6 @@
 #include "report/info.h"
 
-#include "ibsim/base/text/pack.h"
+#include "ibsim/base/text/json.h"
 #include "ibsim/shape/rails.h"
 #include "report/figures.h"
 
@@ -29,14 +29,12 @@ static json_t *planes_json(const IbfFabric *fabric, const GArray *planes)
 static json_t *tiers_json(const GArray *tiers)
 {
     json_t *rows = json_array();
-    for (guint i = 0; i < tiers->len; i++) {
-        const IbfTierSummary *tier = &g_array_index(tiers, IbfTierSummary, i);
+    IBF_EACH (const IbfTierSummary *, tier, tiers)
         ibf_json_append(rows, "{s:i, s:i, s:i, s:i, s:i, s:i, s:o?, s:o?}", "plane",
                         (int)tier->plane, "level", (int)tier->tier, "switches", (int)tier->switches,
                         "hosts", (int)tier->hosts, "down_links", (int)tier->down_links, "up_links",
                         (int)tier->up_links, "oversubscription", json_real(tier->oversubscription),
                         "worst_oversubscription", json_real(tier->worst_oversubscription));
-    }
     return rows;
 }
 

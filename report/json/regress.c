@@ -1,6 +1,7 @@
 #include "report/regress.h"
 
-#include "ibsim/base/text/pack.h"
+#include "ibsim/base/arrays.h"
+#include "ibsim/base/text/json.h"
 
 static json_t *value_json(IbfCaseValue value)
 {
@@ -12,11 +13,9 @@ static json_t *value_json(IbfCaseValue value)
 static json_t *case_json(const IbfCaseResult *result)
 {
     json_t *differences = json_array();
-    for (guint i = 0; i < result->differences->len; i++) {
-        const IbfCaseDifference *each = result->differences->pdata[i];
+    IBF_EACH_POINTER (const IbfCaseDifference *, each, result->differences)
         ibf_json_append(differences, "{s:s, s:s, s:o, s:o}", "where", each->where, "bin", each->bin,
                         "golden", value_json(each->golden), "found", value_json(each->found));
-    }
     return json_pack("{s:o, s:s, s:o, s:o}", "name", ibf_json_text(result->name), "status",
                      ibf_case_status_name(result->status), "message",
                      ibf_json_text(result->message->str), "differences", differences);

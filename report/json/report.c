@@ -1,5 +1,6 @@
 #include "report/report.h"
 
+#include "ibsim/base/text/json.h"
 #include "report/check.h"
 #include "report/compare.h"
 #include "report/fail.h"
@@ -10,8 +11,7 @@ json_t *ibf_report_entry_to_json(const IbfReportEntry *entry, const IbfMap *map)
     ibf_check_to_json(check, entry->check, entry->fabric, entry->routing, NULL, &entry->cures);
     for (guint i = 0; i < entry->sweeps->len; i++)
         json_array_append_new(failures, ibf_ranking_to_json(entry->sweeps->pdata[i]));
-    for (guint i = 0; i < entry->link_loads->len; i++) {
-        const IbfBin bin = g_array_index(entry->link_loads, IbfBin, i);
+    IBF_EACH_VALUE (IbfBin, bin, entry->link_loads) {
         g_autofree char *key = g_strdup_printf("%" G_GUINT64_FORMAT, bin.value);
         json_object_set_new(loads, key, ibf_json_count(bin.count));
     }
@@ -19,10 +19,9 @@ json_t *ibf_report_entry_to_json(const IbfReportEntry *entry, const IbfMap *map)
     json_object_set_new(object, "stat", ibf_stat_to_json(entry->stat, entry->fabric));
     json_object_set_new(object, "failures", failures);
     ibf_verdict_to_json(object, entry->compared->verdict, &entry->compared->ar_updn);
-    json_object_update_new(object, json_pack("{s:o, s:s, s:s, s:b, s:o}", "findings",
-                                             ibf_findings_to_json(entry->findings), "title",
-                                             entry->title, "layout", map->layout, "folded",
-                                             map->folded, "link_loads", loads));
+    ibf_json_set(object, "{s:o, s:s, s:s, s:b, s:o}", "findings",
+                 ibf_findings_to_json(entry->findings), "title", entry->title, "layout",
+                 map->layout, "folded", map->folded, "link_loads", loads);
     return object;
 }
 
@@ -35,5 +34,5 @@ void ibf_report_to_json(json_t *data, const GPtrArray *entries, json_t *routed,
             json_array_insert_new(routed, i, ibf_entry_to_json(entries->pdata[i], NULL));
     for (guint i = 0; i < files->len; i++)
         json_array_append_new(names, json_string(files->pdata[i]));
-    json_object_update_new(data, json_pack("{s:o, s:o}", "entries", routed, "files", names));
+    ibf_json_set(data, "{s:o, s:o}", "entries", routed, "files", names);
 }

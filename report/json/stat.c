@@ -1,7 +1,7 @@
 /* The figures of a .stat file as data. */
 #include "report/stat.h"
 
-#include "ibsim/base/text/pack.h"
+#include "ibsim/base/text/json.h"
 #include "report/figures.h"
 
 /* Takes the reference of value, and returns it. */

@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 
-#include "ibsim/base/error.h"
+#include "ibsim/base/text/names.h"
 #include "ibsim/base/text/text.h"
 
 enum {
@@ -19,15 +19,6 @@ void ibf_store_clear(IbfStore *store)
     json_decref(store->header);
     g_free(store->folder);
     g_free(store->path);
-}
-
-/* The place of a word among others, or that of the NULL at their end. */
-static unsigned place_of(const char *const *words, const char *word)
-{
-    unsigned place = 0;
-    while (words[place] && !g_str_equal(words[place], word))
-        place++;
-    return place;
 }
 
 /* A copy that lasts as long as the sweep, or NULL if the value is no text. */
@@ -68,8 +59,8 @@ static bool read_plan(IbfFailSweep *sweep, const json_t *plan)
                       .full = g_str_equal(ibf_get_text(plan, "reroute"), "full"),
                       .engine = own_text(sweep, json_object_get(plan, "reroute_engine"))};
     sweep->origin_unknown = !json_object_get(plan, "predicted");
-    sweep->mode = place_of(ibf_sweep_modes, ibf_get_text(plan, "mode"));
-    sweep->kind = place_of(ibf_part_kinds, ibf_get_text(plan, "kind"));
+    sweep->mode = ibf_name_place(ibf_get_text(plan, "mode"), ibf_sweep_modes);
+    sweep->kind = ibf_name_place(ibf_get_text(plan, "kind"), ibf_part_kinds);
     sweep->part_count = (uint32_t)ibf_get_integer(plan, "parts");
     sweep->trials = (uint32_t)ibf_get_integer(plan, "trials");
     const long long count = ibf_get_integer(plan, "count");
@@ -246,7 +237,7 @@ bool ibf_store_open(IbfStore *store, IbfFailSweep *sweep, const IbfFindings *fin
 
 static void restore_findings(const json_t *stored, IbfFindings *findings)
 {
-    IBF_FOR_EACH (finding, stored) {
+    IBF_EACH_JSON (finding, stored) {
         IbfSeverity severity = IBF_SEVERITY_NOTE;
         while (severity < IBF_SEVERITY_UNDETERMINED &&
                !g_str_equal(ibf_severity_name(severity), ibf_get_text(finding, "severity")))

@@ -2,14 +2,13 @@
 
 #include <math.h>
 
-#include "ibsim/base/text/pack.h"
+#include "ibsim/base/text/json.h"
 
 json_t *ibf_tests_json(const IbfTestNet *net, const GArray *tests)
 {
     json_t *rows = json_array();
     g_autoptr(GArray) egresses = g_array_new(FALSE, FALSE, sizeof(IbfPortId));
-    for (guint t = 0; t < tests->len; t++) {
-        const IbfTest *test = &g_array_index(tests, IbfTest, t);
+    IBF_EACH (const IbfTest *, test, tests) {
         const double gbps = ibf_test_path(net, test, g_array_set_size(egresses, 0));
         const IbfDigest route = ibf_test_digest(net, test);
         ibf_json_append(
@@ -33,11 +32,9 @@ void ibf_test_plan_to_json(json_t *object, const IbfTestPlan *plan, const IbfTes
         json_array_append_new(sizes, json_integer(t - first));
     }
     const GArray *links = ibf_test_plan_untested(plan);
-    for (guint i = 0; i < links->len; i++) {
-        const IbfPortId port = g_array_index(links, IbfPortId, i);
+    IBF_EACH_VALUE (IbfPortId, port, links)
         ibf_json_append(untested, "{s:o, s:o}", "from", ibf_port_json(net->fabric, port), "to",
                         ibf_port_json(net->fabric, net->fabric->ports[port].peer));
-    }
     ibf_routing_summary_to_json(object, ibf_routing_summary(net->routing));
     ibf_json_set(object, "{s:i, s:i, s:i, s:i, s:o, s:o, s:o}", "hosts", (int)plan->hosts,
                  "used_links", (int)plan->links, "rounds", (int)plan->rounds, "rounds_bound",
@@ -48,9 +45,8 @@ void ibf_test_plan_to_json(json_t *object, const IbfTestPlan *plan, const IbfTes
 void ibf_diagnosis_to_json(json_t *object, const IbfDiagnosis *diagnosis)
 {
     json_t *faults = json_array();
-    for (guint f = 0; f < diagnosis->faults->len; f++)
-        json_array_append_new(
-            faults, ibf_fault_evidence(diagnosis, &g_array_index(diagnosis->faults, IbfFault, f)));
+    IBF_EACH (const IbfFault *, each, diagnosis->faults)
+        json_array_append_new(faults, ibf_fault_evidence(diagnosis, each));
     ibf_routing_summary_to_json(object, ibf_routing_summary(diagnosis->net->routing));
     ibf_json_set(object, "{s:i, s:i, s:o, s:f, s:f, s:i, s:o, s:o}", "tests",
                  (int)diagnosis->tests->len, "tested_links", (int)diagnosis->links, "usual_share",

@@ -1,5 +1,5 @@
 #include "report/trace.h"
-#include "ibsim/base/text/pack.h"
+#include "ibsim/base/text/json.h"
 
 static json_t *step_json(const IbfFabric *fabric, guint path, IbfPathStep step)
 {
@@ -26,10 +26,8 @@ void ibf_trace_to_json(json_t *object, const IbfTrace *trace, const IbfFabric *f
                         "lid", path->lid ? json_integer(path->lid) : json_null(), "arrives",
                         !path->fault, "hops", (int)path->hops, "steps", steps);
     }
-    for (guint i = 0; i < trace->shared_links->len; i++)
-        json_array_append_new(
-            shared,
-            ibf_shared_link_json(&g_array_index(trace->shared_links, IbfSharedLink, i), fabric));
+    IBF_EACH (const IbfSharedLink *, each, trace->shared_links)
+        json_array_append_new(shared, ibf_shared_link_json(each, fabric));
     ibf_json_set(object, "{s:o, s:o, s:o}", "paths", paths, "steps", all_steps, "shared_links",
                  shared);
 }

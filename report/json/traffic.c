@@ -1,6 +1,6 @@
 #include <math.h>
 
-#include "ibsim/base/text/pack.h"
+#include "ibsim/base/text/json.h"
 #include "report/traffic.h"
 
 /* Null for a figure that is unknown or has no end. */

@@ -3,8 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "ibsim/base/text/digits.h"
 #include "report/text/table.h"
-#include "report/text/text.h"
 
 enum {
     MOST_BINS = 24,
@@ -26,7 +26,7 @@ static void add_share(IbfChart *chart, double share)
     ibf_chart_add_bar(chart, text ? share : 0, text ? text : "-");
 }
 
-static void add_count(IbfChart *chart, long long count)
+static void add_count(IbfChart *chart, uint64_t count)
 {
     ibf_chart_add_bar(chart, (double)count, ibf_digits(count).text);
 }
@@ -50,9 +50,9 @@ static GArray *common_bins(const IbfCommonTable *table)
 }
 
 /* 1, 2, 5, 10, 20 and so on: the least that needs few enough bins. */
-static long long bin_width(long long low, long long high)
+static uint64_t bin_width(uint64_t low, uint64_t high)
 {
-    long long width = 1;
+    uint64_t width = 1;
     for (unsigned step = 0; high / width - low / width >= MOST_BINS; step++)
         width = step % 3 == 1 ? width / 2 * 5 : width * 2;
     return width;
@@ -64,23 +64,22 @@ static void fill_histogram(GPtrArray *charts, const char *axis, GArray *const bi
 {
     IbfChart *chart = charts->pdata[charts->len - 1];
     const size_t series = bins[1] ? 2 : 1;
-    long long low = G_MAXINT64, high = 0, counts[MOST_BINS][MOST_SERIES] = {{0}};
+    uint64_t low = G_MAXINT64, high = 0, counts[MOST_BINS][MOST_SERIES] = {{0}};
     for (size_t s = 0; s < series; s++) {
         for (guint i = 0; i < bins[s]->len; i++) {
-            const long long value = (long long)g_array_index(bins[s], IbfBin, i).value;
+            const uint64_t value = g_array_index(bins[s], IbfBin, i).value;
             low = MIN(low, value);
             high = MAX(high, value);
         }
     }
-    const long long width = low <= high ? bin_width(low, high) : 1;
-    long long least[MOST_BINS] = {0}, most[MOST_BINS] = {0};
+    const uint64_t width = low <= high ? bin_width(low, high) : 1;
+    uint64_t least[MOST_BINS] = {0}, most[MOST_BINS] = {0};
     bool used[MOST_BINS] = {false}, exact = true;
     unsigned used_count = 0;
     for (size_t s = 0; s < series; s++) {
-        for (guint i = 0; i < bins[s]->len; i++) {
-            const IbfBin bin = g_array_index(bins[s], IbfBin, i);
-            const long long value = (long long)bin.value, at = value / width - low / width;
-            counts[at][s] += (long long)bin.count;
+        IBF_EACH_VALUE (IbfBin, bin, bins[s]) {
+            const uint64_t value = bin.value, at = value / width - low / width;
+            counts[at][s] += bin.count;
             least[at] = used[at] ? MIN(least[at], value) : value;
             most[at] = MAX(most[at], value);
             exact &= least[at] == most[at];
@@ -90,7 +89,7 @@ static void fill_histogram(GPtrArray *charts, const char *axis, GArray *const bi
         g_array_unref(bins[s]);
     }
     const bool sparse = used_count <= (exact ? 8 : 4);
-    for (long long at = 0; low <= high && at <= high / width - low / width; at++) {
+    for (uint64_t at = 0; low <= high && at <= high / width - low / width; at++) {
         if (sparse && !used[at])
             continue;
         const bool range = sparse && least[at] < most[at];
@@ -239,13 +238,13 @@ static void add_failures(GPtrArray *charts, const IbfFailSweep *sweep, const GAr
         const IbfFailState *after = &ibf_fail_sweep_at(sweep, rank->first)->impact.rerouted;
         g_autofree char *label = ibf_rank_name(sweep, rank);
         ibf_chart_add_row(chart, label);
-        add_count(chart, cutting ? (long long)after->cut_off.hosts - before->cut_off.hosts
-                                 : (long long)after->max_link_load);
+        add_count(chart,
+                  cutting ? after->cut_off.hosts - before->cut_off.hosts : after->max_link_load);
     }
     chart->has_reference = !cutting && chart->labels->len;
     if (chart->has_reference) {
         ibf_chart_add_row(chart, "no failure");
-        add_count(chart, (long long)before->max_link_load);
+        add_count(chart, before->max_link_load);
     }
     drop_last_if_empty(charts);
 }

@@ -5,6 +5,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "ibsim/base/text/json.h"
+
 #define MOST_TABLE_BYTES (UINT64_C(1) << 27) /* unpacked, in the reader's browser */
 
 static la_ssize_t collect(struct archive *archive G_GNUC_UNUSED, void *packed, const void *bytes,
@@ -60,14 +62,13 @@ static json_t *nodes_json(const IbfMap *map)
     json_t *nodes = json_array();
     for (IbfNodeId id = 0; id < fabric->node_count; id++) {
         const IbfNode *node = &fabric->nodes[id];
-        json_array_append_new(
-            nodes,
-            json_pack("[o, i, s, i, o, o, o, o]", ibf_json_text(node->name), (int)node->system,
-                      ibf_node_kind_name(node->kind), node->port_count,
-                      node->guid_made_up ? json_null() : ibf_guid_json(node->guid),
-                      ibf_json_text(node->description),
-                      ibf_json_text(node->kind == IBF_NODE_SWITCH ? ibf_map_label(map, id) : NULL),
-                      mark_json(&map->marks[id])));
+        ibf_json_append(
+            nodes, "[o, i, s, i, o, o, o, o]", ibf_json_text(node->name), (int)node->system,
+            ibf_node_kind_name(node->kind), node->port_count,
+            node->guid_made_up ? json_null() : ibf_guid_json(node->guid),
+            ibf_json_text(node->description),
+            ibf_json_text(node->kind == IBF_NODE_SWITCH ? ibf_map_label(map, id) : NULL),
+            mark_json(&map->marks[id]));
     }
     return nodes;
 }
@@ -117,13 +118,10 @@ char *ibf_pack_fabric(const IbfMap *map)
         json_array_append_new(systems, ibf_json_text(map->fabric->systems[id].name));
     for (uint32_t p = 0; p < map->graph->plane_count; p++)
         json_array_append_new(planes, plane_json(&map->graph->planes[p]));
-    for (guint i = 0; i < map->groups->len; i++) {
-        const IbfGroup *group = &g_array_index(map->groups, IbfGroup, i);
-        json_array_append_new(groups,
-                              json_pack("{s:o, s:[o, o, o, o]}", "name", ibf_json_text(group->name),
-                                        "box", tenths(group->box.x), tenths(group->box.y),
-                                        tenths(group->box.width), tenths(group->box.height)));
-    }
+    IBF_EACH (const IbfGroup *, group, map->groups)
+        ibf_json_append(groups, "{s:o, s:[o, o, o, o]}", "name", ibf_json_text(group->name), "box",
+                        tenths(group->box.x), tenths(group->box.y), tenths(group->box.width),
+                        tenths(group->box.height));
     g_autoptr(json_t) data =
         json_pack("{s:o, s:o, s:o, s:o, s:o}", "systems", systems, "nodes", nodes_json(map),
                   "ports", ports_json(map), "planes", planes, "groups", groups);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "ibsim/base/files/builtin.h"
+#include "ibsim/base/text/digits.h"
 #include "ibsim/base/text/names.h"
 #include "report/compare.h"
 #include "report/fail.h"
@@ -11,7 +12,6 @@
 #include "report/page/packets.h"
 #include "report/report.h"
 #include "report/text/table.h"
-#include "report/text/text.h"
 
 enum {
     ALWAYS_SHOWN = 3, /* findings of one kind; the rest open on a click */
@@ -68,8 +68,8 @@ static void put_head(GString *out, const char *title, const char *script)
 static void put_verdict(GString *out, const IbfEntry *entry, const IbfCheck *check)
 {
     const IbfRoutingSummary *routing = &entry->routing;
-    const long long lost = (long long)check->unreachable, loops = check->loop_count;
-    const IbfDigits pairs = ibf_digits((long long)check->pairs.pairs);
+    const uint64_t lost = check->unreachable, loops = check->loop_count;
+    const IbfHint pairs = ibf_digits(check->pairs.pairs);
     const char *verdict = ibf_verdict_name(entry->verdict);
     const char initial[] = {g_ascii_toupper(*verdict), '\0'};
     put(out, "<div class=\"verdict %s\"><strong>%s%s</strong><p>", ibf_entry_verdict(entry),
@@ -125,7 +125,7 @@ static void put_tiles(GString *out, const IbfEntry *entry)
                                     ? ibf_real_cell(value, 2).text
                                     : ibf_count_cell((uint64_t)value).text;
         put(out, "<div><dt>%s</dt><dd>%s<small>%s %s</small></dd></div>\n", tiles[i].title, text,
-            tiles[i].note, ibf_digits((long long)fmax(entry->figures[tiles[i].noted], 0)).text);
+            tiles[i].note, ibf_digits((uint64_t)fmax(entry->figures[tiles[i].noted], 0)).text);
     }
     put(out, "</dl>\n");
 }
@@ -150,14 +150,14 @@ static void put_kind(GString *out, json_t *clues, const GPtrArray *findings)
         const IbfFinding *finding = findings->pdata[i];
         if (i == shown)
             put(out, "<details><summary>%s more of this kind</summary>\n",
-                ibf_digits((long long)(count - shown)).text);
+                ibf_digits(count - shown).text);
         const char *severity = ibf_severity_name(finding->severity);
         put_clue(out, clues, severity, severity, finding->message, finding->code,
                  finding->evidence);
     }
     if (count > MOST_OF_A_KIND)
         put(out, "<p>… and %s more; <code>--json</code> lists them all.</p>\n",
-            ibf_digits((long long)(count - MOST_OF_A_KIND)).text);
+            ibf_digits(count - MOST_OF_A_KIND).text);
     if (shown < count)
         put(out, "</details>\n");
 }
@@ -233,11 +233,10 @@ static void put_rank(GString *out, json_t *clues, const IbfFailSweep *sweep,
             ibf_counted(after->cut_off.hosts - before->cut_off.hosts, "host").text);
     else
         g_string_append_printf(text, ": leaves a worst link load of %s",
-                               ibf_digits((long long)after->max_link_load).text);
+                               ibf_digits(after->max_link_load).text);
     if (after->pairs_lost > before->pairs_lost)
-        g_string_append_printf(
-            text, ", and loses %s pairs",
-            ibf_digits((long long)(after->pairs_lost - before->pairs_lost)).text);
+        g_string_append_printf(text, ", and loses %s pairs",
+                               ibf_digits(after->pairs_lost - before->pairs_lost).text);
     if (after->credit_loop)
         g_string_append(text, "; the new tables have a credit loop");
     g_autoptr(json_t) names = ibf_rank_names_to_json(sweep, rank);
@@ -252,7 +251,7 @@ static void put_failures(GString *out, json_t *clues, const IbfFailSweep *sweep)
         "<div class=\"pair\">\n<div class=\"card findings\">\n<p>Each of %s%s fails in turn, and "
         "the fabric is rerouted. The worst link load before is %s.",
         partial ? "the busiest " : "", ibf_counted(sweep->listed->len, kind).text,
-        ibf_digits((long long)sweep->baseline.before.max_link_load).text);
+        ibf_digits(sweep->baseline.before.max_link_load).text);
     if (partial)
         put(out, " Others may do more harm: --each %s tries all %s.", kind,
             ibf_digits(sweep->part_count).text);
@@ -306,8 +305,7 @@ void ibf_page_add_section(IbfPage *page, const IbfReportEntry *entry, const IbfP
 static void put_tabs(GString *out, const GPtrArray *entries)
 {
     put(out, "<nav class=\"tabs\">\n");
-    for (guint i = 0; i < entries->len; i++) {
-        const IbfEntry *entry = entries->pdata[i];
+    IBF_EACH_POINTER (const IbfEntry *, entry, entries) {
         g_autofree char *fabric = g_path_get_basename(entry->fabric);
         put(out,
             "<button data-entry=\"entry-%s\"%s><b>%s</b><span>%s<small>%s · <i class=\"%s\">%s</i>"
@@ -327,8 +325,7 @@ static void put_comparison(GString *out, const GPtrArray *entries)
         put(out, "<th>%s<small>%s</small></th>", each[i]->label, each[i]->engine);
     put(out, "</tr>\n");
     g_autoptr(GPtrArray) lines = ibf_comparison_lines(entries);
-    for (guint n = 0; n < lines->len; n++) {
-        const IbfComparisonLine *line = lines->pdata[n];
+    IBF_EACH_POINTER (const IbfComparisonLine *, line, lines) {
         put(out, "<tr class=\"%s\"><th>%s</th>", *line->title == ' ' ? "minor" : "", line->title);
         for (guint i = 0; i < entries->len; i++)
             put(out, "<td class=\"%s\">%s</td>", line->cells[i].leads ? "leads" : "",
@@ -353,8 +350,7 @@ static char *title_of(const GPtrArray *entries)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GString) title = g_string_new(NULL);
-    for (guint i = 0; i < entries->len; i++) {
-        const IbfEntry *entry = entries->pdata[i];
+    IBF_EACH_POINTER (const IbfEntry *, entry, entries) {
         g_autofree char *name = g_path_get_basename(entry->fabric);
         if (g_hash_table_add(seen, entry->fabric))
             g_string_append_printf(title, "%s%s", title->len ? " and " : "", name);

@@ -1,6 +1,6 @@
 #include "report/page/pictures.h"
 
-#include "report/text/text.h"
+#include "ibsim/base/text/digits.h"
 
 const char *const ibf_colouring_names[] = {"load", "rate", NULL};
 
@@ -10,8 +10,8 @@ void ibf_pictures_init(IbfPictures *pictures, const IbfReportEntry *entry, const
     ibf_shades_by_load(&pictures->shades[IBF_COLOUR_LOAD], map->fabric, entry->load,
                        entry->check->link_load_bound.load);
     ibf_shades_by_rate(&pictures->shades[IBF_COLOUR_RATE], map->fabric);
-    const long long hosts = (long long)entry->compared->figures[IBF_FIGURE_HOSTS];
-    const long long switches = (long long)entry->compared->figures[IBF_FIGURE_SWITCHES];
+    const uint64_t hosts = (uint64_t)entry->compared->figures[IBF_FIGURE_HOSTS];
+    const uint64_t switches = (uint64_t)entry->compared->figures[IBF_FIGURE_SWITCHES];
     for (IbfColouring each = 0; each < IBF_COLOURINGS; each++) {
         g_autofree char *about = g_strconcat(
             ibf_digits(hosts).text, hosts == 1 ? " host · " : " hosts · ",

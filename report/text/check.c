@@ -7,11 +7,6 @@ enum {
     MAX_STEPS = 100 /* shown of a credit loop */
 };
 
-static IbfDigits digits(uint64_t count)
-{
-    return ibf_digits((long long)count);
-}
-
 static void write_count(GString *out, const char *label, const IbfCheck *check, uint64_t all,
                         uint64_t missing)
 {
@@ -20,10 +15,10 @@ static void write_count(GString *out, const char *label, const IbfCheck *check, 
                            ? "cannot be followed"
                            : "are unreachable or cannot be followed";
     if (missing)
-        ibf_write_field(out, label, "%s, of which %s %s", digits(all).text, digits(missing).text,
-                        fate);
+        ibf_write_field(out, label, "%s, of which %s %s", ibf_digits(all).text,
+                        ibf_digits(missing).text, fate);
     else
-        ibf_write_field(out, label, "%s, all reachable", digits(all).text);
+        ibf_write_field(out, label, "%s, all reachable", ibf_digits(all).text);
 }
 
 static void write_hops(GString *out, const IbfHistogram *pairs)
@@ -32,7 +27,7 @@ static void write_hops(GString *out, const IbfHistogram *pairs)
     for (uint32_t hops = 0; hops < pairs->size; hops++)
         if (pairs->count[hops])
             g_string_append_printf(text, "%s%u: %s", text->len ? "   " : "", hops,
-                                   digits(pairs->count[hops]).text);
+                                   ibf_digits(pairs->count[hops]).text);
     if (text->len)
         ibf_write_field(out, "Pairs by hops", "%s", text->str);
 }
@@ -69,7 +64,7 @@ void ibf_write_check(GString *out, const IbfCheck *check, const IbfFabric *fabri
                                         : ", with a credit loop if all paths share one lane";
     ibf_write_field(out, "Verdict", "%s%s", ibf_verdict_words(verdict, "sound"), proviso);
     ibf_write_routing_summary(out, ibf_routing_summary(routing), ar_updn);
-    ibf_write_field(out, "Hosts", "%s", digits(check->pairs.hosts).text);
+    ibf_write_field(out, "Hosts", "%s", ibf_digits(check->pairs.hosts).text);
     write_count(out, "Pairs", check, check->pairs.pairs, check->unreachable);
     if (check->pairs.paths != check->pairs.pairs)
         write_count(out, "Paths", check, check->pairs.paths, check->missing_paths);
@@ -77,15 +72,15 @@ void ibf_write_check(GString *out, const IbfCheck *check, const IbfFabric *fabri
         write_count(out, "Switch paths", check, check->switch_paths, check->missing_switch_paths);
     write_hops(out, &check->hops);
     ibf_write_field(out, "Credit loops", "%s",
-                    check->loop_count ? digits(check->loop_count).text : "none");
+                    check->loop_count ? ibf_digits(check->loop_count).text : "none");
     if (check->max_link_load) {
         g_autofree char *busiest = ibf_fabric_port_name(fabric, check->busiest);
         ibf_write_field(out, "Worst link load", "%s paths at %s (no full routing goes below %s)",
-                        digits(check->max_link_load).text, busiest,
-                        digits(check->link_load_bound.load).text);
+                        ibf_digits(check->max_link_load).text, busiest,
+                        ibf_digits(check->link_load_bound.load).text);
     }
     if (check->multicast_groups)
-        ibf_write_field(out, "Multicast groups", "%s", digits(check->multicast_groups).text);
+        ibf_write_field(out, "Multicast groups", "%s", ibf_digits(check->multicast_groups).text);
     if (check->loop)
         write_loop(out, check->loop, fabric);
 }

@@ -177,8 +177,7 @@ static void write_blocks(GString *out, const GPtrArray *entries, const GPtrArray
 {
     const size_t count = entries->len;
     int title_width = 0, width = 6;
-    for (guint n = 0; n < lines->len; n++) {
-        const IbfComparisonLine *line = lines->pdata[n];
+    IBF_EACH_POINTER (const IbfComparisonLine *, line, lines) {
         title_width = MAX(title_width, (int)strlen(line->title));
         for (size_t i = 0; i < count; i++)
             width = MAX(width, (int)strlen(line->cells[i].text));
@@ -190,8 +189,7 @@ static void write_blocks(GString *out, const GPtrArray *entries, const GPtrArray
         for (size_t i = first; i < end; i++)
             g_string_append_printf(out, "  %*s  ", width, entry_at(entries, (guint)i)->label);
         end_line(out);
-        for (guint n = 0; n < lines->len; n++) {
-            const IbfComparisonLine *line = lines->pdata[n];
+        IBF_EACH_POINTER (const IbfComparisonLine *, line, lines) {
             g_string_append_printf(out, "%-*s", title_width, line->title);
             for (size_t i = first; i < end; i++)
                 g_string_append_printf(out, "  %*s %c", width, line->cells[i].text,
@@ -206,8 +204,7 @@ static void write_summary(GString *out, const GPtrArray *entries, const GPtrArra
     const gsize table_end = out->len;
     for (guint i = 0; i < entries->len; i++) {
         gsize line_start = 0;
-        for (guint n = 0; n < lines->len; n++) {
-            const IbfComparisonLine *line = lines->pdata[n];
+        IBF_EACH_POINTER (const IbfComparisonLine *, line, lines) {
             if (!line->cells[i].leads)
                 continue;
             if (!line_start) {
@@ -227,11 +224,9 @@ static void write_summary(GString *out, const GPtrArray *entries, const GPtrArra
 
 void ibf_write_comparison(GString *out, const GPtrArray *entries)
 {
-    for (guint i = 0; i < entries->len; i++) {
-        const IbfEntry *entry = entries->pdata[i];
+    IBF_EACH_POINTER (const IbfEntry *, entry, entries)
         g_string_append_printf(out, "%s: %s, %s%s\n", entry->label, entry->fabric, entry->engine,
                                entry->declined ? " (declined)" : "");
-    }
     g_autoptr(GPtrArray) lines = ibf_comparison_lines(entries);
     write_blocks(out, entries, lines);
     write_summary(out, entries, lines);
@@ -253,8 +248,7 @@ void ibf_write_designs(GString *out, const IbfDesigns *designs, const IbfCompare
     const bool priced = options->prices != NULL;
     guint unbeaten = 0;
     bool powered = false;
-    for (guint i = 0; i < ranked->len; i++) {
-        const IbfDesign *design = ranked->pdata[i];
+    IBF_EACH_POINTER (const IbfDesign *, design, ranked) {
         unbeaten += !design->beaten_by;
         powered |= !isnan(design->entry->figures[IBF_FIGURE_WATTS]);
     }
@@ -266,15 +260,14 @@ void ibf_write_designs(GString *out, const IbfDesigns *designs, const IbfCompare
         const double cost = fmax(designs->baseline->cost, 0);
         g_autofree char *throughput = throughput_cell(designs->baseline).text;
         ibf_write_field(out, "Full fat tree", "%s for %s%s%s", throughput ? throughput : "-",
-                        priced ? "a cost of " : "", ibf_digits(llround(cost)).text,
+                        priced ? "a cost of " : "", ibf_digits((uint64_t)llround(cost)).text,
                         priced      ? ""
                         : cost == 1 ? " switch"
                                     : " switches");
     }
     g_autoptr(IbfTextTable) table = ibf_text_table_new(
         "Cost\tWatts\tSwitches\tCables\tHosts\tThroughput\tLanes\tUnbeaten\tGenerator");
-    for (guint i = 0; i < ranked->len; i++) {
-        const IbfDesign *design = ranked->pdata[i];
+    IBF_EACH_POINTER (const IbfDesign *, design, ranked) {
         const double *figures = design->entry->figures;
         IBF_TABLE_ROW(table, ibf_cell_if(priced, whole_cell(design->cost)),
                       ibf_cell_if(powered, whole_cell(figures[IBF_FIGURE_WATTS])),

@@ -19,7 +19,7 @@ static void write_cell(GString *out, const json_t *cell)
 void ibf_write_csv(GString *out, const json_t *rows)
 {
     g_autoptr(json_t) columns = json_object();
-    IBF_FOR_EACH (row, rows)
+    IBF_EACH_JSON (row, rows)
         json_object_update_missing(columns, (json_t *)row);
     if (!json_object_size(columns))
         return;
@@ -30,7 +30,7 @@ void ibf_write_csv(GString *out, const json_t *rows)
         g_string_append_c(out, ',');
     }
     out->str[out->len - 1] = '\n';
-    IBF_FOR_EACH (row, rows) {
+    IBF_EACH_JSON (row, rows) {
         json_object_foreach (columns, key, first) {
             write_cell(out, json_object_get(row, key));
             g_string_append_c(out, ',');

@@ -40,8 +40,8 @@ void ibf_write_removal(GString *out, const IbfRemoval *removal, const char *name
     ibf_write_field(out, "Failure", "%s (%s down, %s slower)", name,
                     ibf_counted(removal->links_down, "link").text,
                     ibf_digits(removal->links_degraded).text);
-    ibf_write_field(out, "Entries changed", "%s, by %s",
-                    ibf_digits((long long)impact->entries_changed).text, impact->method);
+    ibf_write_field(out, "Entries changed", "%s, by %s", ibf_digits(impact->entries_changed).text,
+                    impact->method);
     if (impact->sls_changed)
         ibf_write_field(out, "New service level", "for %s",
                         ibf_counted(impact->sls_changed, "path").text);
@@ -79,8 +79,7 @@ static void write_curve(GString *out, const IbfFailSweep *sweep)
 {
     g_autoptr(IbfTextTable) table = ibf_text_table_new(
         "Rate\tFailed\tCuts off hosts\tAt worst\tLoad p50\tp90\tp99\tworst\tThroughput p50\tp99");
-    for (guint i = 0; i < sweep->curve->len; i++) {
-        const IbfCurvePoint *point = &g_array_index(sweep->curve, IbfCurvePoint, i);
+    IBF_EACH (const IbfCurvePoint *, point, sweep->curve) {
         const IbfTail *load = &point->figures[IBF_CURVE_LOAD];
         const IbfTail *throughput = &point->figures[IBF_CURVE_THROUGHPUT];
         IBF_TABLE_ROW(table, ibf_share_cell((double)point->failed / sweep->part_count, 2),
@@ -101,7 +100,7 @@ void ibf_write_sweep(GString *out, const IbfFailSweep *sweep, const IbfArUpdn *a
     write_baseline(out, baseline, ar_updn);
     ibf_write_field(out, "Rerouting", "%s", ibf_rerouting_name(baseline));
     ibf_write_field(out, "Worst load before", "%s",
-                    ibf_digits((long long)baseline->before.max_link_load).text);
+                    ibf_digits(baseline->before.max_link_load).text);
     if (baseline->pattern)
         ibf_write_field(out, "Throughput before", "%.1f%%", 100 * baseline->before.throughput);
     if (sweep->mode == IBF_SWEEP_EACH)
@@ -150,13 +149,11 @@ static void write_timeline_tables(GString *out, const IbfAvailability *self)
 
     g_autoptr(IbfTextTable) classes =
         ibf_text_table_new("Level\tClass\tTakes\tFaults\tServer-days lost\tShare");
-    for (guint i = 0; i < self->classes->len; i++) {
-        const IbfClassLoss *loss = &g_array_index(self->classes, IbfClassLoss, i);
+    IBF_EACH (const IbfClassLoss *, loss, self->classes)
         IBF_TABLE_ROW(classes, ibf_text_cell(loss->class->level), ibf_text_cell(loss->class->name),
                       ibf_text_cell(ibf_takes_names[loss->class->takes]),
                       ibf_count_cell(loss->faults), ibf_real_cell(loss->days_lost, 1),
                       ibf_share_cell(loss->share, 1));
-    }
     if (self->classes->len)
         write_table(out, classes, 0);
 

@@ -15,8 +15,7 @@ static void write_ports(GString *out, const IbfHealth *health)
 {
     g_autoptr(IbfTextTable) table =
         ibf_text_table_new("Port\tState\tRate\tGb/s\tVerdict\tIn the fabric");
-    for (guint i = 0; i < health->listed->len; i++) {
-        const IbfJudgedPort *judged = health->listed->pdata[i];
+    IBF_EACH_POINTER (const IbfJudgedPort *, judged, health->listed) {
         const IbfObservedPort *port = judged->port;
         IBF_TABLE_ROW(
             table, ibf_text_cell(port->name), ibf_text_cell(ibf_port_state_name(port->state)),

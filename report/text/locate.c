@@ -1,4 +1,3 @@
-#include "ibsim/base/text/digits.h"
 #include "report/figures.h"
 #include "report/testplan.h"
 #include "report/text/text.h"
@@ -45,12 +44,12 @@ void ibf_write_diagnosis(GString *out, const IbfDiagnosis *diagnosis)
     const IbfTestNet *net = diagnosis->net;
     ibf_write_routing_summary(out, ibf_routing_summary(net->routing), NULL);
     ibf_write_field(out, "Tests", "%s, over %s directed links",
-                    ibf_grouped(diagnosis->tests->len).text, ibf_grouped(diagnosis->links).text);
+                    ibf_digits(diagnosis->tests->len).text, ibf_digits(diagnosis->links).text);
     if (ibf_test_net_has_rates(net))
         ibf_write_field(out, "Usual rate", "%.0f%% of the expected one, with %.1f%% noise",
                         diagnosis->usual * 100, diagnosis->noise * 100);
     ibf_write_field(out, "Slow tests", "%s lose more than %.0f%% of the usual rate",
-                    ibf_grouped(diagnosis->slow->len).text, diagnosis->threshold * 100);
+                    ibf_digits(diagnosis->slow->len).text, diagnosis->threshold * 100);
     if (diagnosis->faults->len)
         write_faults(out, net->fabric, diagnosis->faults);
     if (diagnosis->further->len)

@@ -1,5 +1,6 @@
 #include "report/regress.h"
 
+#include "ibsim/base/arrays.h"
 #include "ibsim/base/text/xml.h"
 #include "report/text/table.h"
 #include "report/text/text.h"
@@ -44,8 +45,7 @@ static void write_fuzz(GString *out, const IbfRegress *regress)
     ibf_write_field(out, "Trials", "%s, of which %s failed and %s were declined",
                     ibf_digits(regress->trials).text, ibf_digits(regress->failed).text,
                     ibf_digits(regress->declined).text);
-    for (guint i = 0; i < regress->cases->len; i++) {
-        const IbfCaseResult *each = regress->cases->pdata[i];
+    IBF_EACH_POINTER (const IbfCaseResult *, each, regress->cases) {
         if (each->status == IBF_CASE_PASSED)
             continue;
         g_string_append_printf(out, "\n%s: %s\n", each->name, each->message->str);
@@ -59,8 +59,7 @@ void ibf_write_regress(GString *out, const IbfRegress *regress)
         write_fuzz(out, regress);
         return;
     }
-    for (guint i = 0; i < regress->cases->len; i++) {
-        const IbfCaseResult *each = regress->cases->pdata[i];
+    IBF_EACH_POINTER (const IbfCaseResult *, each, regress->cases) {
         g_autoptr(GString) details = details_of(each);
         g_string_append_printf(out, "%-8s %s\n",
                                each->status == IBF_CASE_FAILED ? "FAILED"
@@ -102,8 +101,7 @@ char *ibf_regress_to_junit(const IbfRegress *regress)
     xmlNode *suite = xmlNewNode(NULL, BAD_CAST "testsuite");
     xmlDocSetRootElement(document, suite);
     size_t failures = 0, errors = 0;
-    for (guint i = 0; i < regress->cases->len; i++) {
-        const IbfCaseResult *each = regress->cases->pdata[i];
+    IBF_EACH_POINTER (const IbfCaseResult *, each, regress->cases) {
         xmlNode *test = xmlNewChild(suite, NULL, BAD_CAST "testcase", NULL);
         set_attribute(test, "classname", "ibfab.regress");
         set_attribute(test, "name", each->name);

@@ -10,8 +10,7 @@ const char *ibf_entry_verdict(const IbfEntry *entry)
 
 void ibf_write_report(GString *out, const GPtrArray *entries, const GPtrArray *files)
 {
-    for (guint i = 0; i < entries->len; i++) {
-        const IbfEntry *entry = entries->pdata[i];
+    IBF_EACH_POINTER (const IbfEntry *, entry, entries) {
         if (entries->len > 1) {
             ibf_write_field(out, "Verdict", "%s (%s: %s, %s)", ibf_entry_verdict(entry),
                             entry->label, entry->fabric, entry->engine);

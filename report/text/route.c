@@ -2,8 +2,8 @@
 
 #include <string.h>
 
+#include "ibsim/base/text/digits.h"
 #include "report/text/table.h"
-#include "report/text/text.h"
 
 /* A file of the folder, as one word for a shell. */
 static char *shell_path(const IbfWrittenTables *written, const char *name)
@@ -58,10 +58,8 @@ void ibf_write_written_tables(GString *out, const IbfWrittenTables *written)
     g_autofree char *folder = g_utf8_make_valid(written->folder, -1);
     g_string_append_printf(out, "\nWritten to %s:\n", folder);
     g_autoptr(IbfTextTable) table = ibf_text_table_new("File\tHolds");
-    for (guint i = 0; i < written->files->len; i++) {
-        const IbfTableFile *file = written->files->pdata[i];
+    IBF_EACH_POINTER (const IbfTableFile *, file, written->files)
         IBF_TABLE_ROW(table, ibf_text_cell(file->name), ibf_text_cell(file->content));
-    }
     ibf_text_table_write(table, 0, out);
     if (written->absolute_folder)
         write_steps(out, written);
@@ -76,6 +74,6 @@ void ibf_write_route(GString *out, const IbfCure *more_lanes, const IbfWrittenTa
                                "\nWith --lanes %u: no loop, and a worst link load of %s. Stock "
                                "OpenSM cannot load that.\n",
                                more_lanes->routing.lanes,
-                               ibf_digits((long long)more_lanes->max_link_load).text);
+                               ibf_digits(more_lanes->max_link_load).text);
     ibf_write_written_tables(out, written);
 }

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "report/text/text.h"
+#include "ibsim/base/text/digits.h"
 
 struct IbfTextTable {
     GArray *cells; /* the titles are the first row */
@@ -16,7 +16,7 @@ IbfCell ibf_text_cell(const char *text)
 
 IbfCell ibf_count_cell(uint64_t count)
 {
-    return (IbfCell){.text = g_strdup(ibf_digits((long long)count).text), .is_number = true};
+    return (IbfCell){.text = g_strdup(ibf_digits(count).text), .is_number = true};
 }
 
 static IbfCell number_cell(double number, int decimals, const char *unit)
@@ -94,5 +94,5 @@ void ibf_text_table_write(const IbfTextTable *table, size_t total, GString *out)
     }
     if (rows < total)
         g_string_append_printf(out, "... and %s more; --json lists them all\n",
-                               ibf_digits((long long)(total - rows)).text);
+                               ibf_digits(total - rows).text);
 }

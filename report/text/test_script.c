@@ -3,7 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "ibsim/base/error.h"
 #include "ibsim/base/text/csv.h"
 
 enum {

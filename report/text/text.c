@@ -1,7 +1,5 @@
 #include "report/text/text.h"
 
-#include <string.h>
-
 #include "report/text/table.h"
 
 enum {
@@ -18,20 +16,6 @@ void ibf_write_json(GString *out, const json_t *data)
 {
     json_dump_callback(data, append, out, JSON_INDENT(2) | IBF_JSON_PRECISION);
     g_string_append_c(out, '\n');
-}
-
-IbfDigits ibf_digits(long long number)
-{
-    char plain[24];
-    const int length = g_snprintf(plain, sizeof plain, "%lld", number);
-    IbfDigits digits = {""};
-    char *next = digits.text;
-    for (int i = 0; i < length; i++) {
-        if (i > (number < 0) && (length - i) % 3 == 0)
-            *next++ = ',';
-        *next++ = plain[i];
-    }
-    return digits;
 }
 
 void ibf_write_field(GString *out, const char *label, const char *format, ...)

@@ -1,19 +1,13 @@
 /* Pieces that the commands' text shares. */
 #pragma once
 
+#include "ibsim/base/text/digits.h"
 #include "ibsim/base/text/json.h"
 
 #define IBF_JSON_PRECISION JSON_REAL_PRECISION(10)
 
 /* Indented, with a newline at the end. */
 void ibf_write_json(GString *out, const json_t *data);
-
-typedef struct {
-    char text[32];
-} IbfDigits;
-
-/* "1,234,567". */
-IbfDigits ibf_digits(long long number);
 
 /* A row of a summary: the label, and the value in a column of its own. */
 void ibf_write_field(GString *out, const char *label, const char *format, ...) G_GNUC_PRINTF(3, 4);

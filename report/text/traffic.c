@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "ibsim/base/text/digits.h"
 #include "report/figures.h"
 #include "report/text/text.h"
 
@@ -58,17 +57,17 @@ static void write_workload(GString *out, const IbfTrafficReport *report)
     const IbfTraffic *traffic = report->actual.traffic;
     ibf_write_field(out, "Pattern", "%s, %s %sstage%s, %s flows",
                     ibf_jobs_pattern(options->jobs, options->job_count),
-                    ibf_grouped(traffic->all.stages).text, traffic->all.sampled ? "random " : "",
-                    traffic->all.stages == 1 ? "" : "s", ibf_grouped(traffic->all.flows).text);
+                    ibf_digits(traffic->all.stages).text, traffic->all.sampled ? "random " : "",
+                    traffic->all.stages == 1 ? "" : "s", ibf_digits(traffic->all.flows).text);
     ibf_write_field(out, "Ranks", "%s in %s job%s, placement %s",
-                    ibf_grouped(traffic->all.ranks).text, ibf_grouped(traffic->job_count).text,
+                    ibf_digits(traffic->all.ranks).text, ibf_digits(traffic->job_count).text,
                     traffic->job_count == 1 ? "" : "s", ibf_placement_name(report->placement));
     ibf_write_field(out, "Model", "%s",
                     options->model == IBF_MODEL_COUNT ? "count: equal parts of the fullest link"
                                                       : "fair: max-min fair rates");
     if (traffic->assumed_rates)
         ibf_write_field(out, "Assumed rates", "%s links, whose rate no file states",
-                        ibf_grouped(traffic->assumed_rates).text);
+                        ibf_digits(traffic->assumed_rates).text);
 }
 
 static void write_figures(GString *out, const IbfTraffic *traffic, const IbfTrafficOptions *options)
@@ -91,7 +90,7 @@ static void write_figures(GString *out, const IbfTraffic *traffic, const IbfTraf
     const char *whose = traffic->job_count > 1 ? ", in the worst job" : "";
     const bool only_listed = traffic->job_count == 1 && traffic->flow_count;
     ibf_write_field(out, "Completion time", only_listed ? "%s" : "%s for a size of %s bytes%s",
-                    duration(all->seconds).text, ibf_grouped((uint64_t)options->bytes).text, whose);
+                    duration(all->seconds).text, ibf_digits((uint64_t)options->bytes).text, whose);
     ibf_write_field(out, "Bus bandwidth", "%.4g Gb/s (%.4g GB/s) a rank%s", all->bus_gbps,
                     all->bus_gbps / 8, whose);
 }

@@ -27,8 +27,7 @@ char *ibf_findings_to_text(const IbfFindings *findings)
     g_autoptr(GPtrArray) codes = g_ptr_array_new();
     g_autofree unsigned *counts = g_new0(unsigned, sorted->len); /* by the place in codes */
     GString *out = g_string_new(NULL);
-    for (guint i = 0; i < sorted->len; i++) {
-        const IbfFinding *each = sorted->pdata[i];
+    IBF_EACH_POINTER (const IbfFinding *, each, sorted) {
         guint kind;
         if (!g_ptr_array_find_with_equal_func(codes, each->code, g_str_equal, &kind)) {
             kind = codes->len;

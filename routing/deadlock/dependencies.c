@@ -1,7 +1,5 @@
 #include "routing/deadlock/dependencies.h"
 
-#include <string.h>
-
 void ibf_dependencies_init(IbfDependencies *dependencies, const IbfPlane *plane)
 {
     *dependencies = (IbfDependencies){

@@ -5,7 +5,6 @@
  * opens a new lane only if none does. So its lanes are not those that OpenSM would give. */
 #include "routing/deadlock/layers.h"
 
-#include "ibsim/base/error.h"
 #include "ibsim/base/monitor.h"
 #include "routing/deadlock/acyclic.h"
 #include "routing/deadlock/dependencies.h"

@@ -4,6 +4,7 @@
  * shortest cycle. A channel's id is lane * links + link. */
 #include <string.h>
 
+#include "ibsim/base/order.h"
 #include "routing/deadlock/dependencies.h"
 
 typedef struct {
@@ -173,19 +174,12 @@ static void search_from(const Search *search, IbfChannel start, GArray *cycle)
         toggle(search, search->queue[index].channel);
 }
 
-static int compare_ids(const void *a, const void *b)
-{
-    return (*(const uint32_t *)a > *(const uint32_t *)b) -
-           (*(const uint32_t *)a < *(const uint32_t *)b);
-}
-
 static IbfCreditLoop shortest_cycle(const Search *search, GArray *members)
 {
     const IbfCreditLoop loop = {g_array_new(FALSE, FALSE, sizeof(IbfChannel)), members->len};
-    g_array_sort(members, compare_ids);
+    g_array_sort(members, ibf_order_uint32);
     for (unsigned searching = 0; searching < 2; searching++) {
-        for (guint i = 0; i < members->len; i++) {
-            const uint32_t id = g_array_index(members, uint32_t, i);
+        IBF_EACH_VALUE (uint32_t, id, members) {
             const IbfChannel channel = {id % search->channels.links,
                                         (uint8_t)(id / search->channels.links)};
             if (searching)

@@ -6,7 +6,6 @@
 
 #include <string.h>
 
-#include "ibsim/base/error.h"
 #include "ibsim/base/machine.h"
 
 enum {

@@ -227,8 +227,7 @@ static void drop_hosts(IbfRepairer *self, IbfRepair *repair)
     const IbfPlane *plane = self->base->plane;
     for (uint32_t sw = 0; sw < plane->switch_count; sw++)
         self->senders[sw] = plane->switches[sw].host_count;
-    for (guint i = 0; i < self->cut_ends->len; i++) {
-        const uint32_t d = g_array_index(self->cut_ends, uint32_t, i);
+    IBF_EACH_VALUE (uint32_t, d, self->cut_ends) {
         const IbfDestination *host = &plane->destinations[d];
         if (d >= plane->host_count)
             continue;
@@ -353,8 +352,7 @@ static void offer_sls(IbfRepairer *self, const IbfSubtree *subtree, bool offered
 static bool mixes_safely(IbfRepairer *self, bool staged)
 {
     const IbfRepairBase *base = self->base;
-    for (guint w = 0; w < self->subtrees->len; w++) {
-        const IbfSubtree *subtree = &g_array_index(self->subtrees, IbfSubtree, w);
+    IBF_EACH (const IbfSubtree *, subtree, self->subtrees) {
         if (!subtree->carries)
             continue;
         self->mixture.ports[0] = ibf_old_ports(base, subtree->column);

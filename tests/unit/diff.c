@@ -239,7 +239,7 @@ static void check_all_told(const IbfDiff *diff)
         g_autoptr(json_t) links = json_object();
         for (uint32_t i = 0; i < ibf_findings_count(ibf_diff_findings(diff)); i++) {
             const IbfFinding *finding = ibf_findings_get(ibf_diff_findings(diff), i);
-            IBF_FOR_EACH (link, json_object_get(finding->evidence, side ? "found" : "planned")) {
+            IBF_EACH_JSON (link, json_object_get(finding->evidence, side ? "found" : "planned")) {
                 const char *a = json_string_value(json_array_get(link, 0));
                 const char *b = json_string_value(json_array_get(link, 1));
                 json_object_set(links, strcmp(a, b) < 0 ? a : b, json_null());

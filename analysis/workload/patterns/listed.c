@@ -1,5 +1,4 @@
 #include "analysis/workload/pattern.h"
-#include "ibsim/base/error.h"
 
 static bool prepare_listed(IbfCommunicator *comm, GError **error)
 {

@@ -1,7 +1,6 @@
 #include <string.h>
 
 #include "analysis/workload/pattern.h"
-#include "ibsim/base/error.h"
 
 /* Of the grids with three sides, the one whose sides have the least sum. */
 static void choose_grid(uint32_t ranks, uint32_t *sides)

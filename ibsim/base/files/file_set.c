@@ -10,6 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "ibsim/base/arrays.h"
 #include "ibsim/base/error.h"
 #include "ibsim/base/files/source.h"
 
@@ -90,11 +91,9 @@ IbfFileSet *ibf_file_set_new(const char *folder, IbfInputs *inputs, GError **err
     };
     if (g_mkdir_with_parents(folder, 0777) == 0)
         set->at = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (set->at < 0) {
-        g_set_error(error, IBF_ERROR, IBF_ERROR_IO, "%s: cannot make the folder: %s", folder,
-                    g_strerror(errno));
-        return NULL;
-    }
+    if (set->at < 0)
+        return ibf_null_error(error, IBF_ERROR_IO, "%s: cannot make the folder: %s", folder,
+                              g_strerror(errno));
     /* A file system with no locks still serves one writer. */
     flock(set->at, LOCK_EX);
     return settle(set, error) ? g_steal_pointer(&set) : NULL;
@@ -151,8 +150,7 @@ static bool put_link(const IbfFileSet *set, const char *name, const char *target
 /* Each name goes on leading to what it held, or to nothing. */
 static bool divert(const IbfFileSet *set, const GPtrArray *names)
 {
-    for (guint i = 0; i < names->len; i++) {
-        const char *name = names->pdata[i];
+    IBF_EACH_POINTER (const char *, name, names) {
         g_autofree char *old = g_build_filename(OLD, name, NULL);
         g_autofree char *current = g_build_filename(CURRENT, name, NULL);
         if ((linkat(set->at, name, set->at, old, 0) != 0 && errno != ENOENT) ||

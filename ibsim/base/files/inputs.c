@@ -3,7 +3,6 @@
 #include <inttypes.h>
 #include <sys/stat.h>
 
-#include "ibsim/base/error.h"
 #include "ibsim/base/files/source.h"
 
 struct IbfInputs {

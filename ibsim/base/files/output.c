@@ -6,8 +6,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "ibsim/base/error.h"
-
 struct IbfOutput {
     char *name;
     char *target;    /* name, with links followed */

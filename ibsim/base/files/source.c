@@ -92,9 +92,8 @@ static GBytes *drain(Archive *archive, const char *name, GError **error)
     }
     if (got < 0) {
         const char *cause = archive_error_string(archive);
-        g_set_error(error, IBF_ERROR, IBF_ERROR_INPUT, "%s: damaged or cut short (%s)", name,
-                    cause ? cause : "it does not decompress");
-        return NULL;
+        return ibf_null_error(error, IBF_ERROR_INPUT, "%s: damaged or cut short (%s)", name,
+                              cause ? cause : "it does not decompress");
     }
     return g_bytes_new_take(g_steal_pointer(&data), size);
 }
@@ -194,10 +193,10 @@ static IbfSource *undo_utf16(IbfSource *source, GError **error)
         size_t line = 1;
         for (size_t i = 0; i < text->len; i++)
             line += text->str[i] == '\n';
-        g_set_error(error, IBF_ERROR, IBF_ERROR_INPUT,
-                    "%s:%zu: damaged or cut short (it starts as UTF-16, but this is no character)",
-                    wide->name, line);
-        return NULL;
+        return ibf_null_error(
+            error, IBF_ERROR_INPUT,
+            "%s:%zu: damaged or cut short (it starts as UTF-16, but this is no character)",
+            wide->name, line);
     }
     if (g_str_has_prefix(text->str, "\uFEFF"))
         g_string_erase(text, 0, strlen("\uFEFF"));

@@ -4,7 +4,7 @@
 #include "ibsim/base/text/names.h"
 
 /* "1,234,567". */
-static inline IbfHint ibf_grouped(uint64_t count)
+static inline IbfHint ibf_digits(uint64_t count)
 {
     IbfHint words;
     int length = g_snprintf(words.text, sizeof words.text, "%" G_GUINT64_FORMAT, count);

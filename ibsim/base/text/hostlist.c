@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "ibsim/base/error.h"
 #include "ibsim/base/text/text.h"
 
 enum {

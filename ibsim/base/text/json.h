@@ -22,6 +22,11 @@ static inline json_t *ibf_json_text(const char *text)
     return valid ? json_string_nocheck(valid) : json_null();
 }
 
+/* Sets the members that a format of json_pack() for an object describes. Returns `object`. */
+json_t *ibf_json_set(json_t *object, const char *format, ...);
+
+void ibf_json_append(json_t *array, const char *format, ...);
+
 /* For a finding's message: the first few of the texts or numbers in its evidence, as in "line 3,
  * line 7 and 5 more". `unit` stands before each number. The caller frees the result. */
 char *ibf_json_first_few(const json_t *list, size_t shown, size_t total, const char *unit);
@@ -50,7 +55,7 @@ static inline bool ibf_get_flag(const json_t *object, const char *key)
 }
 
 /* Declares `element` and runs over an array, which may be NULL. */
-#define IBF_FOR_EACH(element, array)                                                               \
+#define IBF_EACH_JSON(element, array)                                                              \
     for (size_t element##_index = 0, element##_go = 1;                                             \
          element##_go && element##_index < json_array_size(array); element##_index++)              \
         for (const json_t *(element) = (element##_go = 0, json_array_get(array, element##_index)); \

@@ -1,6 +1,5 @@
 #include "ibsim/base/text/list.h"
 
-#include "ibsim/base/error.h"
 #include "ibsim/base/text/text.h"
 
 GStrv ibf_split_list(const char *text)

@@ -54,11 +54,12 @@ uint32_t ibf_name_index_add(GHashTable *index, const char *name, uint32_t id)
     return earlier;
 }
 
-bool ibf_name_is_among(const char *name, const char *const *names)
+unsigned ibf_name_place(const char *name, const char *const *names)
 {
-    while (*names && !ibf_name_equal(name, *names))
-        names++;
-    return *names != NULL;
+    unsigned place = 0;
+    while (names[place] && !ibf_name_equal(name, names[place]))
+        place++;
+    return place;
 }
 
 bool ibf_name_starts_any(const char *name, const char *const *prefixes)

@@ -26,9 +26,14 @@ static inline bool ibf_name_starts(const char *name, const char *prefix)
     return g_ascii_strncasecmp(name, prefix, strlen(prefix)) == 0;
 }
 
-/* The lists of these two end with NULL. */
-bool ibf_name_is_among(const char *name, const char *const *names);
+/* The lists of these end with NULL. A name that is not there has the place of the NULL. */
+unsigned ibf_name_place(const char *name, const char *const *names);
 bool ibf_name_starts_any(const char *name, const char *const *prefixes);
+static inline bool ibf_name_is_among(const char *name, const char *const *names)
+{
+    return names[ibf_name_place(name, names)] != NULL;
+}
+
 /* The extension has no dot. */
 bool ibf_has_extension(const char *path, const char *extension);
 

@@ -156,8 +156,7 @@ static void index_ports(Reader *reader)
         if (node->original != IBF_NONE)
             node->lid = ibf_dump_node(reader->dump, node->original)->lid;
     }
-    for (guint i = 0; i < reader->labels->len; i++) {
-        const Port *labelled = &g_array_index(reader->labels, Port, i);
+    IBF_EACH (const Port *, labelled, reader->labels) {
         Port *port = find_port(reader, labelled->node_key, labelled->number);
         if (port)
             port->label = labelled->label;
@@ -207,8 +206,7 @@ static void add_cable(Reader *reader, const Cable *cable)
 static void note_silent_peers(Reader *reader)
 {
     IbfDump *dump = reader->dump;
-    for (guint i = 0; i < reader->ports->len; i++) {
-        const Port *port = &g_array_index(reader->ports, Port, i);
+    IBF_EACH (const Port *, port, reader->ports) {
         const uint32_t node = ibf_number_index_get(dump->by_guid, port->node_key);
         if (node != IBF_NONE && port->number && port->state > IBF_PORT_STATE_DOWN && !port->linked)
             ibf_dump_note_silent(dump, port->line,
@@ -292,6 +290,5 @@ const IbfFormat ibf_format_db_csv = {
     .extension = "db_csv",
     .recognise = recognise,
     .read = read_db_csv,
-    .takes_names = true,
     .is_dump = true,
 };

@@ -270,8 +270,7 @@ static void guess_kinds(Reader *reader)
         some_port[end->node] = end->number;
     }
     bool implied = false;
-    for (guint i = 0; i < reader->guessed->len; i++) {
-        const uint32_t index = g_array_index(reader->guessed, uint32_t, i);
+    IBF_EACH_VALUE (uint32_t, index, reader->guessed) {
         IbfDumpNode *node = ibf_dump_node(dump, index);
         const IbfDescription parts =
             ibf_description_parse(node->description, IBF_NODE_ADAPTER, dump->strings);
@@ -320,6 +319,5 @@ const IbfFormat ibf_format_iblinkinfo = {
     .extension = "iblinkinfo",
     .owns_line = owns_line,
     .read = read_iblinkinfo,
-    .takes_names = true,
     .is_dump = true,
 };

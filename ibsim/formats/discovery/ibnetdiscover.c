@@ -369,7 +369,6 @@ const IbfFormat ibf_format_ibnetdiscover = {
     .extension = "net",
     .owns_line = owns_line,
     .read = read_ibnetdiscover,
-    .takes_names = true,
     .is_dump = true,
     .write = ibf_ibnetdiscover_write,
     .keyed_by_guid = true,

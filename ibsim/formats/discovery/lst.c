@@ -244,7 +244,6 @@ const IbfFormat ibf_format_lst = {
     .extension = "lst",
     .owns_line = owns_line,
     .read = read_lst,
-    .takes_names = true,
     .is_dump = true,
     .write = write_lst,
     .needs_lids = true,

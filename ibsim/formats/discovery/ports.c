@@ -126,6 +126,5 @@ const IbfFormat ibf_format_ports = {
     .extension = "ports",
     .owns_line = owns_line,
     .read = read_ports,
-    .takes_names = true,
     .is_dump = true,
 };

@@ -23,8 +23,7 @@ static void check_guids(IbfDump *dump)
     for (guint i = 0; i < 2 * dump->links->len; i++)
         made_up[ibf_dump_port(dump, ibf_dump_end(dump, i))] &= !ibf_dump_end(dump, i)->guid;
     g_autoptr(GArray) shared = ibf_fabric_find_shared_guids(fabric, true, made_up);
-    for (guint i = 0; i < shared->len; i++) {
-        const IbfSharedGuid *pair = &g_array_index(shared, IbfSharedGuid, i);
+    IBF_EACH (const IbfSharedGuid *, pair, shared) {
         g_autofree char *address = g_strdup_printf("GUID 0x%016" PRIx64, pair->guid);
         note_pair(dump, IBF_ODD_DUPLICATE_GUID, address, pair->first, pair->second);
     }

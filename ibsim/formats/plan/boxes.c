@@ -141,8 +141,7 @@ static void pack_labelled_server(Packer *packer, const IbfSystem *system)
 {
     const IbfFabric *fabric = packer->fabric;
     const uint32_t box = add_box(packer, system, system->name, "server");
-    for (guint i = 0; i < packer->adapters->len; i++) {
-        const IbfNode *node = packer->adapters->pdata[i];
+    IBF_EACH_POINTER (const IbfNode *, node, packer->adapters) {
         const char *chip = ibf_chip_name(fabric, node);
         packer->box_of[node - fabric->nodes] = box;
         for (unsigned number = 1; number <= node->port_count; number++) {
@@ -162,8 +161,7 @@ static void pack_server(Packer *packer, const IbfSystem *system)
     ibf_adapters_sort(packer->adapters);
     bool numbered = true, mlx5 = true;
     uint32_t last = 0;
-    for (guint i = 0; i < packer->adapters->len; i++) {
-        const IbfNode *node = packer->adapters->pdata[i];
+    IBF_EACH_POINTER (const IbfNode *, node, packer->adapters) {
         const uint32_t ordinal = ibf_adapter_ordinal(ibf_chip_name(fabric, node));
         numbered &= ordinal > last && node->port_count <= 2;
         mlx5 &= g_str_has_prefix(ibf_chip_name(fabric, node), "mlx5_");
@@ -171,8 +169,7 @@ static void pack_server(Packer *packer, const IbfSystem *system)
     }
     mlx5 &= numbered;
     uint32_t slot = 0;
-    for (guint i = 0; i < packer->adapters->len; i++) {
-        const IbfNode *node = packer->adapters->pdata[i];
+    IBF_EACH_POINTER (const IbfNode *, node, packer->adapters) {
         packer->box_of[node - fabric->nodes] = packer->boxes->boxes->len;
         slot = numbered ? ibf_adapter_ordinal(ibf_chip_name(fabric, node)) : slot + 1;
         for (unsigned number = 1; number <= node->port_count; number++) {

@@ -85,8 +85,7 @@ static bool write_cables(const IbfFabric *fabric, FILE *stream, IbfFindings *los
     g_auto(IbfBoxes) boxes;
     ibf_boxes_init(&boxes, fabric, IBF_BOXES_CABLES, losses);
     size_t rated = 0;
-    for (guint i = 0; i < boxes.cables->len; i++) {
-        const IbfBoxCable *cable = &g_array_index(boxes.cables, IbfBoxCable, i);
+    IBF_EACH (const IbfBoxCable *, cable, boxes.cables) {
         const IbfBox *from = ibf_box(&boxes, cable->from), *to = ibf_box(&boxes, cable->to);
         fprintf(stream, "%s %s %s %s %s %s\n", from->type, from->name, cable->from_plug, to->type,
                 to->name, cable->to_plug);

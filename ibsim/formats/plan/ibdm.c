@@ -116,8 +116,7 @@ bool ibf_ibdm_write(const IbfFabric *fabric, const IbfWriteOptions *options, FIL
     }
     size_t lowered = 0;
     g_autoptr(GString) label = g_string_new(NULL);
-    for (guint i = 0; i < boxes.cables->len; i++) {
-        IbfBoxCable *cable = &g_array_index(boxes.cables, IbfBoxCable, i);
+    IBF_EACH (IbfBoxCable *, cable, boxes.cables) {
         lowered += ibf_rates_clash(cable->rate, old_rate(cable->rate));
         cable->rate = old_rate(cable->rate);
         for (int side = 0; side < 2; side++) {

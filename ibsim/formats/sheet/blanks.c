@@ -88,8 +88,7 @@ void ibf_sheet_fill_rates(IbfSheet *sheet, json_t *lines)
             cast(&poll, vote_of(&poll, fabric->system_count, cable), rate);
         }
     }
-    for (guint i = 0; i < open->len; i++) {
-        const IbfCable *cable = open->pdata[i];
+    IBF_EACH_POINTER (const IbfCable *, cable, open) {
         IbfRate rate = rate_of_like(&poll, cable);
         if (!rate.speed)
             continue;

@@ -251,8 +251,7 @@ static json_t *mention_lines(const IbfSheet *sheet, const GArray *mentions, bool
     g_autoptr(GStringChunk) strings = g_string_chunk_new(1 << 10);
     const IbfFabric *fabric = sheet->plan.fabric;
     uint32_t last = 0;
-    for (guint i = 0; i < mentions->len; i++) {
-        const IbfRowMention *mention = &g_array_index(mentions, IbfRowMention, i);
+    IBF_EACH (const IbfRowMention *, mention, mentions) {
         const char *name = ibf_description_parse(mention->device, IBF_NODE_ADAPTER, strings).system;
         const bool found = ibf_fabric_find_system(fabric, mention->device) != IBF_NONE ||
                            (name && ibf_fabric_find_system(fabric, name) != IBF_NONE);

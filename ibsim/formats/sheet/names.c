@@ -229,8 +229,7 @@ static void add_devices(IbfSheet *sheet, const Place *places)
             g_array_index(mentions, IbfRowMention, known).device = mention.device;
     }
     g_array_sort(mentions, compare_mentions);
-    for (guint i = 0; i < mentions->len; i++) {
-        const IbfRowMention *mention = &g_array_index(mentions, IbfRowMention, i);
+    IBF_EACH (const IbfRowMention *, mention, mentions) {
         sheet->plan.text.line = mention->line;
         if (ibf_plan_system(&sheet->plan, "Generic", mention->device) == IBF_NONE)
             continue;

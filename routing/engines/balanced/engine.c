@@ -12,7 +12,6 @@
  * more lanes stop paying. */
 #include <math.h>
 
-#include "ibsim/base/monitor.h"
 #include "routing/deadlock/layers.h"
 #include "routing/engines/balanced/baselines.h"
 #include "routing/engines/balanced/orders.h"

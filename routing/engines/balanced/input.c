@@ -1,7 +1,6 @@
 #include "routing/engines/balanced/input.h"
 
 #include "ibsim/base/keys.h"
-#include "ibsim/base/monitor.h"
 #include "routing/bound/bound.h"
 #include "routing/paths/load.h"
 

@@ -392,8 +392,7 @@ double ibf_local_search_take_back(IbfLocalSearch *search, GArray *changes)
 bool ibf_local_search_apply(IbfLocalSearch *search, const GArray *changes, double most)
 {
     double added = 0;
-    for (guint i = 0; i < changes->len; i++) {
-        const IbfLoadChange change = g_array_index(changes, IbfLoadChange, i);
+    IBF_EACH_VALUE (IbfLoadChange, change, changes) {
         const double cost =
             cost_at(search, change.link, (double)(search->load[change.link] + change.paths));
         added += cost > search->ceiling ? INFINITY : cost - search->cost[change.link];

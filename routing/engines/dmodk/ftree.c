@@ -12,7 +12,6 @@
 
 #include <string.h>
 
-#include "ibsim/base/error.h"
 #include "routing/engines/dmodk/roles.h"
 #include "routing/paths/up_down.h"
 

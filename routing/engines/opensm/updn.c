@@ -1,7 +1,6 @@
 /* OpenSM's two engines that rank the switches: updn from the roots, dnup from the hosts. */
 #include <string.h>
 
-#include "ibsim/base/error.h"
 #include "ibsim/shape/search.h"
 #include "routing/engines/opensm/order.h"
 #include "routing/engines/opensm/port_costs.h"

@@ -1,6 +1,5 @@
 #include <ibfab/edit.h>
 
-#include "ibsim/base/error.h"
 #include "ibsim/carry.h"
 
 void ibf_fabric_set_system_type(IbfFabric *fabric, IbfSystemId system, const char *type)
