@@ -99,7 +99,7 @@ bool ibf_inputs_spare(IbfInputs *inputs, const char *path, GError **error)
     /* A call may run again after an input has gone, and its inode may be another file's by then. */
     const char *input = g_hash_table_lookup(inputs->known, identity);
     g_autofree char *now = input ? identify(input, S_IFREG) : NULL;
-    return g_strcmp0(now, identity) != 0 ||
+    return !now || !g_str_equal(now, identity) ||
            ibf_set_error(error, IBF_ERROR_USAGE,
                          "%s: writing there would replace %s, which this command reads", path,
                          g_str_equal(input, path) ? "that file" : input);
