@@ -317,6 +317,8 @@ IbfRate ibf_fabric_cable_rate(const IbfFabric *fabric, IbfPortId a, IbfPortId b,
 
 bool ibf_fabric_connect(IbfFabric *fabric, IbfPortId a, IbfPortId b, IbfRate rate, GError **error)
 {
+    if (MAX(a, b) >= fabric->port_count)
+        return ibf_set_error(error, IBF_ERROR_USAGE, "the fabric has no port %u", MAX(a, b));
     if (a == b) {
         g_autofree char *name = ibf_fabric_port_name(fabric, a);
         return ibf_set_error(error, IBF_ERROR_USAGE, "%s is cabled to itself", name);

@@ -63,7 +63,7 @@ uint32_t ibf_findings_count(const IbfFindings *findings)
 
 const IbfFinding *ibf_findings_get(const IbfFindings *findings, uint32_t index)
 {
-    return &g_array_index(findings->list, IbfFinding, index);
+    return index < findings->list->len ? &g_array_index(findings->list, IbfFinding, index) : NULL;
 }
 
 const IbfFinding *ibf_findings_find(const IbfFindings *findings, const char *code)

@@ -2,6 +2,7 @@
 
 #include "ibsim/base/error.h"
 #include "ibsim/base/text/names.h"
+#include "ibsim/shape/tiers.h"
 
 enum {
     DEFAULT_LANES = 8
@@ -61,17 +62,17 @@ static bool check_options(const IbfFabric *fabric, const IbfRouteOptions *option
     if (options->lanes > IBF_MAX_LANES)
         return ibf_set_error(error, IBF_ERROR_LIMIT, "a link has at most %d data lanes, not %u",
                              IBF_MAX_LANES, options->lanes);
-    for (uint32_t i = 0; i < options->root_count; i++)
-        if (options->roots[i] >= fabric->node_count ||
-            fabric->nodes[options->roots[i]].kind != IBF_NODE_SWITCH)
-            return ibf_set_error(error, IBF_ERROR_USAGE, "a root must be a switch");
-    return true;
+    return ibf_roots_verify(fabric, options->roots, options->root_count, error);
 }
 
 IbfRouting *ibf_route(const IbfFabric *fabric, const IbfEngine *engine,
                       const IbfRouteOptions *options, GError **error)
 {
     IbfRouteOptions settled = options ? *options : (IbfRouteOptions){0};
+    /* A failed ibf_engine_find() has set the error already. */
+    if (!engine)
+        return error && *error ? NULL
+                               : ibf_null_error(error, IBF_ERROR_USAGE, "no engine is given");
     if (!check_options(fabric, &settled, error))
         return NULL;
     if (!engine->external)

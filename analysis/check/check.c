@@ -6,6 +6,7 @@
 #include "analysis/check/multicast.h"
 #include "analysis/check/survey.h"
 #include "analysis/check/turns.h"
+#include "ibsim/shape/tiers.h"
 
 /* The multicast entries of each plane, or NULL. */
 static GArray **split_multicast(const IbfRouting *routing)
@@ -93,7 +94,8 @@ IbfCheck *ibf_check_new(const IbfFabric *fabric, const IbfRouting *routing,
                         const IbfCheckOptions *options, GError **error)
 {
     const IbfCheckOptions settled = options ? *options : (IbfCheckOptions){0};
-    if (!ibf_routing_fits(routing, fabric, error))
+    if (!ibf_routing_fits(routing, fabric, error) ||
+        !ibf_roots_verify(fabric, settled.roots, settled.root_count, error))
         return NULL;
     g_autoptr(IbfMinHops) hops =
         ibf_min_hops_obtain(settled.min_hops, fabric, settled.threads, error);

@@ -328,10 +328,13 @@ static bool assess(const Worker *worker, const GArray *damage, bool repaired, Ib
 bool ibf_fail_assess(const IbfFailStudy *study, const GArray *damage, IbfImpact *impact,
                      IbfDamaged *damaged, GError **error)
 {
+    if (!ibf_routing_fits(study->routing, study->fabric, error))
+        return false;
     g_auto(Worker) worker = make_worker(study, study->options.route.threads);
+    g_auto(IbfDamaged) unwanted = {0};
     bool certain;
     const bool repaired = study->bases && repair(&worker, damage, impact, &certain);
-    return assess(&worker, damage, repaired, impact, damaged, error) &&
+    return assess(&worker, damage, repaired, impact, damaged ? damaged : &unwanted, error) &&
            ibf_monitor_check(study->options.route.monitor, error);
 }
 

@@ -103,6 +103,8 @@ static bool plan(IbfFailSweep *sweep, const IbfFailSweepOptions *options, GError
 IbfFailSweep *ibf_fail_sweep_new(const IbfFailStudy *study, const IbfFailSweepOptions *options,
                                  GError **error)
 {
+    if (!ibf_routing_fits(study->routing, study->fabric, error))
+        return NULL;
     const IbfFailSweepOptions wanted = options ? *options : (IbfFailSweepOptions){0};
     g_autoptr(IbfFailSweep) sweep = ibf_sweep_new_for(study, wanted.kind);
     return plan(sweep, &wanted, error) ? g_steal_pointer(&sweep) : NULL;
@@ -212,7 +214,8 @@ bool ibf_sweep_try_sets(void *sweep, const uint32_t *sets, uint32_t size, uint32
 bool ibf_fail_sweep_run(IbfFailSweep *sweep, IbfFindings *findings, GError **error)
 {
     sweep->offered = 0;
-    if (!(sweep->worst ? ibf_worst_search(sweep->study->fabric, sweep->parts, sweep->worst,
+    if (!ibf_routing_fits(sweep->study->routing, sweep->study->fabric, error) ||
+        !(sweep->worst ? ibf_worst_search(sweep->study->fabric, sweep->parts, sweep->worst,
                                           ibf_sweep_try_sets, sweep, error)
                        : run_batch((Batch){.sweep = sweep, .set_size = 1}, sweep->count, error)))
         return false;

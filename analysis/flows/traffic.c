@@ -185,6 +185,8 @@ static IbfTraffic *run_jobs(const IbfFabric *fabric, const IbfRouting *routing,
 IbfTraffic *ibf_traffic_new(const IbfFabric *fabric, const IbfRouting *routing,
                             const IbfTrafficOptions *options, GError **error)
 {
+    if (!options || (!options->pattern && !options->job_count))
+        return ibf_null_error(error, IBF_ERROR_USAGE, "traffic needs a pattern or a job");
     IbfTrafficOptions settled = *options;
     settled.intact = options->intact ? options->intact : fabric;
     settled.bytes = options->bytes > 0 ? options->bytes : DEFAULT_BYTES;

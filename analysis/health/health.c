@@ -39,8 +39,7 @@ static void sum_up_ports(IbfHealth *health)
 static void note_unexplained(const IbfHealth *health)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
-    for (guint r = 0; r < health->observed->reports->len; r++) {
-        const IbfHostReport *report = ibf_observed_report(health->observed, r);
+    IBF_EACH (const IbfHostReport *, report, health->observed->reports) {
         bool explained = !report->failed || report->error;
         for (uint32_t i = report->first_test; i < report->first_test + report->test_count; i++)
             explained |= health->tests[i].verdict == IBF_TEST_FAILED;

@@ -77,8 +77,7 @@ GArray *ibf_changes_new(IbfObserved *observed, const IbfFabric *fabric, IbfFindi
     note_portless(observed, findings);
     ibf_observed_note_gaps(observed, findings);
     g_autofree IbfLinkChange *links = g_new0(IbfLinkChange, fabric->port_count);
-    for (guint i = 0; i < observed->ports->len; i++) {
-        const IbfObservedPort *port = ibf_observed_port(observed, i);
+    IBF_EACH (const IbfObservedPort *, port, observed->ports) {
         if (port->match == IBF_NONE || fabric->ports[port->match].peer == IBF_NONE)
             continue;
         IbfLinkChange *link = &links[MIN(port->match, fabric->ports[port->match].peer)];

@@ -102,8 +102,7 @@ static void rename_host(const IbfReportFile *file, const char *name)
 {
     IbfObserved *observed = file->observed;
     const char *host = report_of(file)->host = ibf_observed_keep(observed, name);
-    for (guint i = 0; i < observed->ports->len; i++) {
-        IbfObservedPort *port = ibf_observed_port(observed, i);
+    IBF_EACH (IbfObservedPort *, port, observed->ports) {
         g_autofree char *full = g_strconcat(host, port->name + strlen(port->system), NULL);
         port->name = ibf_observed_keep(observed, full);
         port->system = host;

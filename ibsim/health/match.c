@@ -128,8 +128,7 @@ static void match_by_order(void *name, void *server, void *data)
 static void match_servers(const Matcher *matcher, bool of_reports)
 {
     g_autoptr(GHashTable) servers = ibf_name_table_new(NULL, (GDestroyNotify)g_ptr_array_unref);
-    for (guint i = 0; i < matcher->observed->ports->len; i++) {
-        IbfObservedPort *port = ibf_observed_port(matcher->observed, i);
+    IBF_EACH (IbfObservedPort *, port, matcher->observed->ports) {
         if (port->ethernet || port->kind != IBF_NODE_ADAPTER ||
             (port->report != IBF_NONE) != of_reports)
             continue;
@@ -171,8 +170,7 @@ static void find_unreported(const Matcher *matcher, IbfFindings *findings)
     const IbfFabric *fabric = matcher->fabric;
     g_autofree bool *seen = g_new0(bool, fabric->port_count);
     g_autofree uint32_t *reports = g_new0(uint32_t, fabric->system_count); /* one more */
-    for (guint i = 0; i < matcher->observed->ports->len; i++) {
-        const IbfObservedPort *port = ibf_observed_port(matcher->observed, i);
+    IBF_EACH (const IbfObservedPort *, port, matcher->observed->ports) {
         if (port->match == IBF_NONE)
             continue;
         seen[port->match] = true;
@@ -202,14 +200,12 @@ static uint32_t report_matches(const Matcher *matcher, IbfFindings *findings)
     /* A host that has other ports in the fabric may well have one in another, as for storage. */
     g_autofree bool *matched = g_new0(bool, matcher->observed->reports->len + 1);
     uint32_t count = 0;
-    for (guint i = 0; i < matcher->observed->ports->len; i++) {
-        const IbfObservedPort *port = ibf_observed_port(matcher->observed, i);
+    IBF_EACH (const IbfObservedPort *, port, matcher->observed->ports) {
         count += port->match != IBF_NONE;
         if (port->report != IBF_NONE && port->match != IBF_NONE)
             matched[port->report] = true;
     }
-    for (guint i = 0; i < matcher->observed->ports->len; i++) {
-        const IbfObservedPort *port = ibf_observed_port(matcher->observed, i);
+    IBF_EACH (const IbfObservedPort *, port, matcher->observed->ports) {
         const IbfPortId namesake = port->ethernet ? by_name(matcher, port) : IBF_NONE;
         if (port->match == IBF_NONE && ibf_observed_wants_match(port))
             g_ptr_array_add(port->report != IBF_NONE && matched[port->report] ? surplus : unmatched,
@@ -239,8 +235,7 @@ uint32_t ibf_observed_match(IbfObserved *observed, const IbfFabric *fabric, IbfF
     g_autofree bool *taken = g_new0(bool, fabric->port_count);
     Matcher matcher = {observed, fabric, nodes, ports, short_names, taken};
     index_fabric(&matcher);
-    for (guint i = 0; i < observed->ports->len; i++) {
-        IbfObservedPort *port = ibf_observed_port(observed, i);
+    IBF_EACH (IbfObservedPort *, port, observed->ports) {
         port->match = by_guid(&matcher, port);
         port->matched_by = port->match == IBF_NONE ? IBF_MATCH_NONE : IBF_MATCH_GUID;
         if (port->match != IBF_NONE) {
@@ -248,8 +243,7 @@ uint32_t ibf_observed_match(IbfObserved *observed, const IbfFabric *fabric, IbfF
             port->ethernet = false;
         }
     }
-    for (guint i = 0; i < observed->ports->len; i++) {
-        IbfObservedPort *port = ibf_observed_port(observed, i);
+    IBF_EACH (IbfObservedPort *, port, observed->ports) {
         if (port->match == IBF_NONE && !port->ethernet) {
             port->match = by_name(&matcher, port);
             port->matched_by = port->match == IBF_NONE ? IBF_MATCH_NONE : IBF_MATCH_NAME;

@@ -117,8 +117,7 @@ static void merge(IbfObserved *all, IbfObserved *one)
         g_array_index(one->reports, IbfHostReport, i).first_port = first_port;
         g_array_index(one->reports, IbfHostReport, i).first_test = all->tests->len;
     }
-    for (guint i = 0; i < one->ports->len; i++) {
-        IbfObservedPort *port = ibf_observed_port(one, i);
+    IBF_EACH (IbfObservedPort *, port, one->ports) {
         port->report += port->report == IBF_NONE ? 0 : report;
         port->peer += port->peer == IBF_NONE ? 0 : first_port;
     }

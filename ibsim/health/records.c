@@ -64,8 +64,7 @@ void ibf_note_names(IbfFindings *findings, IbfSeverity severity, const char *cod
 void ibf_observed_note_gaps(const IbfObserved *observed, IbfFindings *findings)
 {
     g_autoptr(GPtrArray) stateless = g_ptr_array_new(), rateless = g_ptr_array_new();
-    for (guint i = 0; i < observed->ports->len; i++) {
-        const IbfObservedPort *port = ibf_observed_port(observed, i);
+    IBF_EACH (const IbfObservedPort *, port, observed->ports) {
         if (port->ethernet || port->report == IBF_NONE)
             continue;
         if (!port->state)

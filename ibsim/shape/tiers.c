@@ -438,3 +438,12 @@ void ibf_tiers_clear(IbfTiers *tiers)
     g_free(tiers->tier);
     g_free(tiers->roots);
 }
+
+bool ibf_roots_verify(const IbfFabric *fabric, const IbfNodeId *roots, uint32_t count,
+                      GError **error)
+{
+    for (uint32_t i = 0; i < count; i++)
+        if (roots[i] >= fabric->node_count || fabric->nodes[roots[i]].kind != IBF_NODE_SWITCH)
+            return ibf_set_error(error, IBF_ERROR_USAGE, "a root must be a switch");
+    return true;
+}

@@ -18,3 +18,7 @@ void ibf_tiers_init(IbfTiers *tiers, const IbfPlane *plane, const IbfNodeId *roo
                     uint32_t root_count);
 void ibf_tiers_clear(IbfTiers *tiers);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(IbfTiers, ibf_tiers_clear)
+
+/* Fails unless each is a switch of the fabric. */
+bool ibf_roots_verify(const IbfFabric *fabric, const IbfNodeId *roots, uint32_t count,
+                      GError **error);

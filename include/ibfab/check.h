@@ -13,7 +13,7 @@ typedef struct IbfCheck IbfCheck;
 typedef struct {
     unsigned threads;
     IbfMinHops *min_hops;   /* NULL: computed */
-    bool partial_planes;    /* a plane may serve only some of another's servers */
+    bool partial_planes;    /* a plane that lacks some of another's servers is no fault */
     bool switch_paths;      /* also the paths from switches, and to anything that has a LID */
     bool multicast_loops;   /* recorded multicast trees, on SL 0, can close a credit loop too */
     bool count_up_down;     /* where a plane has roots, count the paths that go down and then up */
@@ -41,7 +41,7 @@ typedef struct {
     IbfHistogram hops;        /* pairs, by the switches on the path to the first LID */
     uint64_t max_link_load;   /* the most paths that cross one directed link between switches */
     uint64_t link_load_bound; /* no full routing has a lower max_link_load; 0 unless asked for */
-    uint32_t credit_loops;    /* independent ones */
+    uint32_t credit_loops;    /* loops that depend on each other count as one */
     const IbfLoopStep *loop;  /* a shortest one */
     uint32_t loop_length;     /* 0 if there is none */
 } IbfCheckFigures;

@@ -53,8 +53,8 @@ const IbfDiffSummary *ibf_diff_summary(const IbfDiff *diff);
 /* One finding for each difference; their verdict is sound if the fabric is cabled as planned. */
 const IbfFindings *ibf_diff_findings(const IbfDiff *diff);
 
-/* The found node that a planned one is. IBF_NONE if there is none, or if its system could only be
- * matched as a whole. */
+/* The found node that a planned one is. IBF_NONE if there is none, or if its system was matched
+ * with a found one but their nodes could not be paired. */
 IbfNodeId ibf_diff_found_node(const IbfDiff *diff, IbfNodeId planned);
 
 IBF_END_PUBLIC

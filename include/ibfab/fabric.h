@@ -74,7 +74,7 @@ typedef struct IbfFabric IbfFabric;
 
 IbfFabric *ibf_fabric_new(void);
 
-/* O(ports). Routings of the original fit the copy until either is edited. */
+/* O(ports). Routings of the original fit the copy until either is edited. The caller frees it. */
 IbfFabric *ibf_fabric_copy(const IbfFabric *fabric);
 void ibf_fabric_free(IbfFabric *fabric);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(IbfFabric, ibf_fabric_free)

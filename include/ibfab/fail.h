@@ -17,10 +17,11 @@ enum {
 typedef struct IbfFailStudy IbfFailStudy;
 typedef struct IbfFailSweep IbfFailSweep;
 
-/* All zero is the default: a repair, and no throughput. */
+/* All zero is the default: a repair, and no throughput. To reroute as OpenSM and `ibfab fail` do,
+ * set `full` and the engine that made the tables. */
 typedef struct {
     bool full; /* run the engine again, in place of a repair */
-    /* For that, and for when no repair is found. NULL is `balanced`. */
+    /* It runs if `full` is set, or if no repair is found. NULL is `balanced`. */
     const IbfEngine *engine;
     IbfRouteOptions route;     /* its threads and its monitor serve the whole study */
     IbfTrafficOptions traffic; /* throughput is found if this has a pattern */
@@ -63,7 +64,8 @@ typedef struct {
  * throughput and worst load; and then the pairs lost until then. */
 int ibf_impact_compare(const IbfImpact *a, const IbfImpact *b);
 
-/* The fabric, the routing and what options points to must outlive the study. options may be NULL.
+/* The fabric, the routing and what options points to must outlive the study. After an edit of
+ * the fabric, its scenarios and sweeps fail with IBF_ERROR_STALE. options may be NULL.
  * O(switches x LIDs). The caller frees the result. */
 IbfFailStudy *ibf_fail_study_new(const IbfFabric *fabric, const IbfRouting *routing,
                                  const IbfFailOptions *options, GError **error);
@@ -95,8 +97,8 @@ typedef struct {
 void ibf_damaged_clear(IbfDamaged *damaged);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(IbfDamaged, ibf_damaged_clear)
 
-/* One scenario, with every figure found from scratch. The caller clears `damaged`, even after a
- * failure. O(switches x LIDs), and a run of the engine if that reroutes. */
+/* One scenario, with every figure found from scratch. `damaged` may be NULL; else the caller
+ * clears it, even after a failure. O(switches x LIDs), and a run of the engine if that reroutes. */
 bool ibf_fail_assess(const IbfFailStudy *study, const GArray *damage, IbfImpact *impact,
                      IbfDamaged *damaged, GError **error);
 

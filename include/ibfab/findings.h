@@ -43,6 +43,8 @@ json_t *ibf_findings_add(IbfFindings *findings, IbfSeverity severity, const char
 void ibf_findings_extend(IbfFindings *findings, const IbfFindings *from);
 
 uint32_t ibf_findings_count(const IbfFindings *findings);
+
+/* NULL past the last. The list owns it, and adding to the list may move it. O(1). */
 const IbfFinding *ibf_findings_get(const IbfFindings *findings, uint32_t index);
 
 /* The first finding with this code, or NULL. */

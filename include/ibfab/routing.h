@@ -54,7 +54,8 @@ typedef struct {
     IbfMonitor *monitor; /* may be NULL */
 } IbfRouteOptions;
 
-/* Routes a fabric that has its LIDs. options may be NULL. The tables take switches x LIDs bytes.
+/* Routes a fabric that has its LIDs. options may be NULL. The tables take switches x LIDs bytes,
+ * and most engines take time in proportion.
  * The caller unrefs the result. */
 IbfRouting *ibf_route(const IbfFabric *fabric, const IbfEngine *engine,
                       const IbfRouteOptions *options, GError **error);

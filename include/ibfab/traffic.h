@@ -2,7 +2,8 @@
  *
  * A job runs a pattern on some hosts, its ranks. A pattern is a row of stages, and the flows of a
  * stage run at once. What one rank sends in one stage is a transfer. Its throughput is the data
- * sent over the time that its slowest flow takes, as a share of the host's line rate.
+ * sent over the time that its slowest flow takes, as a share of the host's line rate. If only
+ * some of its flows have a path, it is their throughput times their share of its flows.
  *
  * The simplest call, for all hosts:
  *     const IbfTrafficOptions options = {.pattern = &ibf_pattern_bisection};
@@ -88,7 +89,7 @@ typedef struct {
     uint32_t stages;    /* that were run */
     bool sampled;       /* they are a random sample */
     uint64_t flows;     /* in all those stages */
-    uint64_t unrouted;  /* of those, the ones with no path; their transfers have throughput 0 */
+    uint64_t unrouted;  /* of those, the ones with no path */
     uint64_t transfers; /* 0 if there is nobody to send to; all figures are then 0 */
     double throughput;  /* the mean over the transfers */
     double min_throughput;
@@ -100,7 +101,7 @@ typedef struct {
 
 typedef struct {
     IbfPortId port; /* that sends on the link */
-    uint32_t links; /* adaptive routing loads so many just the same, this among them */
+    uint32_t links; /* 1, or under adaptive routing all that have the same load as this */
     double gbps;    /* 0 if no link's rate is known */
     double flows;   /* the most at once; a flow that is spread counts in part */
     double loss;    /* the part of the mean throughput that is lost here */
@@ -114,7 +115,7 @@ typedef struct {
 
 /* Over all jobs. */
 typedef struct {
-    double confidence;       /* half the 95% interval of the mean; 0 unless sampled, or from one */
+    double confidence;       /* half the mean's 95% interval; 0 with fewer than two samples */
     double p1, p10, median;  /* of the transfers' throughput, to 0.2% of the value */
     double p90;              /* likewise */
     double max_link_flows;   /* the most at once on one directed link, host links included */

@@ -110,9 +110,52 @@ static void bad_entries_and_sls_change_nothing(void)
     CHECK_INT(ibf_routing_lanes(routing), 4);
 }
 
+static void a_study_of_an_edited_fabric_is_stale(void)
+{
+    g_autoptr(IbfFabric) fabric = small_tree();
+    g_autoptr(IbfRouting) routing = ibf_route(fabric, ibf_engine_find("minhop", MUST), NULL, MUST);
+    g_autoptr(IbfFailStudy) study = ibf_fail_study_new(fabric, routing, NULL, MUST);
+    g_autoptr(IbfFailSweep) sweep = ibf_fail_sweep_new(study, NULL, MUST);
+    g_autoptr(IbfFindings) findings = ibf_findings_new();
+    g_autoptr(GArray) damage = ibf_damage_new();
+    IbfImpact impact;
+    REQUIRE(ibf_damage_remove(damage, fabric, "leaf001", MUST));
+    REQUIRE(ibf_fail_assess(study, damage, &impact, NULL, MUST));
+    CHECK_INT(impact.rerouted.cut_off.hosts, PER_LEAF);
+
+    g_autoptr(GError) error = NULL;
+    ibf_fabric_disconnect(fabric, ibf_fabric_find_port(fabric, "leaf001/P5"));
+    CHECK(!ibf_fail_assess(study, damage, &impact, NULL, &error));
+    CHECK_ERROR(&error, IBF_ERROR_STALE, "routing");
+    CHECK(!ibf_fail_sweep_new(study, NULL, &error));
+    CHECK_ERROR(&error, IBF_ERROR_STALE, "routing");
+    CHECK(!ibf_fail_sweep_run(sweep, findings, &error));
+    CHECK_ERROR(&error, IBF_ERROR_STALE, "routing");
+}
+
+static void the_result_of_a_failed_lookup_is_refused(void)
+{
+    g_autoptr(IbfFabric) fabric = small_tree();
+    g_autoptr(IbfRouting) routing = ibf_route(fabric, ibf_engine_find("minhop", MUST), NULL, MUST);
+    g_autoptr(GError) error = NULL;
+    CHECK(!ibf_route(fabric, ibf_engine_find("minhp", &error), NULL, &error));
+    CHECK_ERROR(&error, IBF_ERROR_USAGE, "minhp");
+    CHECK(!ibf_route(fabric, NULL, NULL, &error));
+    CHECK_ERROR(&error, IBF_ERROR_USAGE, "no engine");
+    CHECK(!ibf_traffic_new(fabric, routing, &(IbfTrafficOptions){0}, &error));
+    CHECK_ERROR(&error, IBF_ERROR_USAGE, "needs a pattern");
+    CHECK(!ibf_traffic_new(fabric, routing, NULL, &error));
+    CHECK_ERROR(&error, IBF_ERROR_USAGE, "needs a pattern");
+    const IbfCheckOptions options = {.roots = &(IbfNodeId){IBF_NONE}, .root_count = 1};
+    CHECK(!ibf_check_new(fabric, routing, &options, &error));
+    CHECK_ERROR(&error, IBF_ERROR_USAGE, "a root must be a switch");
+    CHECK(!ibf_fabric_connect(fabric, 1, IBF_NONE, (IbfRate){0}, &error));
+    CHECK_ERROR(&error, IBF_ERROR_USAGE, "has no port");
+    CHECK(!ibf_findings_get(ibf_fabric_findings(fabric), 5));
+}
+
 const TestCase public_tests[] = {
-    TEST(a_tree_has_its_tiers_roots_and_hosts),
-    TEST(a_function_is_an_engine),
-    TEST(bad_entries_and_sls_change_nothing),
-    {0},
+    TEST(a_tree_has_its_tiers_roots_and_hosts),     TEST(a_function_is_an_engine),
+    TEST(bad_entries_and_sls_change_nothing),       TEST(a_study_of_an_edited_fabric_is_stale),
+    TEST(the_result_of_a_failed_lookup_is_refused), {0},
 };

@@ -151,11 +151,9 @@ static void index_ports(Reader *reader)
             ibf_dump_node(reader->dump, node)->lmc = port->lmc;
         }
     }
-    for (uint32_t index = 0; index < reader->dump->nodes->len; index++) {
-        IbfDumpNode *node = ibf_dump_node(reader->dump, index);
+    IBF_EACH (IbfDumpNode *, node, reader->dump->nodes)
         if (node->original != IBF_NONE)
             node->lid = ibf_dump_node(reader->dump, node->original)->lid;
-    }
     IBF_EACH (const Port *, labelled, reader->labels) {
         Port *port = find_port(reader, labelled->node_key, labelled->number);
         if (port)

@@ -338,8 +338,7 @@ static void read_line(Reader *reader, char *line)
 static void check_ids(IbfDump *dump)
 {
     bool any_guid = false;
-    for (uint32_t index = 0; index < dump->nodes->len; index++) {
-        const IbfDumpNode *node = ibf_dump_node(dump, index);
+    IBF_EACH (const IbfDumpNode *, node, dump->nodes) {
         any_guid |= !node->id;
         if (node->id && !node->listed)
             ibf_problems_add(&dump->problems, node->line,

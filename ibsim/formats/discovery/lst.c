@@ -128,8 +128,7 @@ static void find_switches(IbfDump *dump)
         if (ibf_dump_node(dump, index)->kind == IBF_NODE_SWITCH)
             return;
     uint32_t count = 0;
-    for (uint32_t index = 0; index < dump->nodes->len; index++) {
-        IbfDumpNode *node = ibf_dump_node(dump, index);
+    IBF_EACH (IbfDumpNode *, node, dump->nodes) {
         if (node->kind == IBF_NODE_ADAPTER && node->port_count > MAX_ADAPTER_PORTS) {
             node->kind = IBF_NODE_SWITCH;
             count++;
@@ -146,8 +145,7 @@ static void find_switches(IbfDump *dump)
 static bool lists_both_ends(const IbfDump *dump)
 {
     g_autoptr(GHashTable) far_ends = ibf_number_table_new();
-    for (guint i = 0; i < dump->links->len; i++) {
-        const IbfDumpLink *link = ibf_dump_link(dump, i);
+    IBF_EACH (const IbfDumpLink *, link, dump->links) {
         const uint32_t earlier =
             ibf_number_index_get(far_ends, (uint64_t)link->near.node << 8 | link->near.number);
         if (earlier != IBF_NONE && earlier == link->far.node)

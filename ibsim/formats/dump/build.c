@@ -34,13 +34,11 @@ static void count_ports(IbfDump *dump)
 
 static void find_aggregation_nodes(IbfDump *dump)
 {
-    for (uint32_t index = 0; index < dump->nodes->len; index++) {
-        IbfDumpNode *node = ibf_dump_node(dump, index);
+    IBF_EACH (IbfDumpNode *, node, dump->nodes)
         if (node->kind == IBF_NODE_ADAPTER &&
             (ibf_description_is_aggregation(node->description) ||
              (node->vendor_id == MELLANOX && node->device_id == AGGREGATION_DEVICE)))
             node->kind = IBF_NODE_AGGREGATION;
-    }
 }
 
 static void set_lid(IbfDump *dump, IbfPortId id, uint32_t lid, uint32_t lmc, uint32_t line)
@@ -72,11 +70,9 @@ static void set_address(IbfDump *dump, const IbfDumpEnd *end, uint32_t line)
 /* What a node says of itself goes before what its neighbours say, who do not know its LMC. */
 static void set_addresses(IbfDump *dump)
 {
-    for (uint32_t index = 0; index < dump->nodes->len; index++) {
-        const IbfDumpNode *node = ibf_dump_node(dump, index);
+    IBF_EACH (const IbfDumpNode *, node, dump->nodes)
         if (node->kind == IBF_NODE_SWITCH && node->same_as == IBF_NONE)
             set_lid(dump, dump->fabric->nodes[node->built].port0, node->lid, node->lmc, node->line);
-    }
     for (guint i = 0; i < dump->links->len; i++)
         set_address(dump, &ibf_dump_link(dump, i)->near, ibf_dump_link(dump, i)->line);
     for (guint i = 0; i < dump->links->len; i++)

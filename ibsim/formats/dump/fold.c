@@ -179,8 +179,7 @@ static void note_missing_chips(const Folding *folding)
         if (folding->chips[index].first != IBF_NONE)
             planes[folding->chips[index].first] |= (uint8_t)(1U << folding->chips[index].plane);
     g_autofree uint8_t *widest = g_new0(uint8_t, dump->nodes->len);
-    for (guint i = 0; i < dump->links->len; i++) {
-        const IbfDumpLink *link = ibf_dump_link(dump, i);
+    IBF_EACH (const IbfDumpLink *, link, dump->links) {
         const uint32_t first = folding->chips[link->near.node].first;
         if (first != IBF_NONE)
             widest[first] = MAX(widest[first], link->rate.width);

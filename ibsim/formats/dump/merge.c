@@ -57,12 +57,9 @@ static uint64_t link_key(const IbfDump *dump, const IbfDumpEnd *from, const IbfD
 static void choose_among_twins(IbfDump *dump)
 {
     g_autoptr(GHashTable) listers = ibf_number_table_new();
-    for (guint i = 0; i < dump->links->len; i++) {
-        const IbfDumpLink *link = ibf_dump_link(dump, i);
+    IBF_EACH (const IbfDumpLink *, link, dump->links)
         ibf_number_index_put(listers, link_key(dump, &link->near, &link->far), link->near.node);
-    }
-    for (guint i = 0; i < dump->links->len; i++) {
-        IbfDumpLink *link = ibf_dump_link(dump, i);
+    IBF_EACH (IbfDumpLink *, link, dump->links) {
         const uint32_t lister =
             ibf_number_index_get(listers, link_key(dump, &link->far, &link->near));
         if (lister != IBF_NONE)
@@ -116,8 +113,7 @@ static void split_adapters(IbfDump *dump)
     g_autoptr(GHashTable) holders = ibf_number_table_new(); /* by adapter port: a link */
     g_autoptr(GHashTable) copies = ibf_number_table_new();  /* by switch port: an adapter */
     for (int far = 0; far < 2; far++) {
-        for (guint i = 0; i < dump->links->len; i++) {
-            IbfDumpLink *link = ibf_dump_link(dump, i);
+        IBF_EACH (IbfDumpLink *, link, dump->links) {
             IbfDumpEnd *end = far ? &link->far : &link->near;
             const IbfDumpEnd *other = far ? &link->near : &link->far;
             if (ibf_dump_node(dump, end->node)->kind == IBF_NODE_SWITCH ||
