@@ -45,48 +45,45 @@ bool ibf_result_omits_findings(const IbfResult *result, IbfRendering rendering)
     return rendering == IBF_RENDER_CSV || (rendering == IBF_RENDER_TEXT && result->findings_apart);
 }
 
-static void write_text(const IbfResult *result, GString *out)
+/* Any charts stand between the text and the findings, which keep the last word. */
+static char *text_of(const IbfResult *result, bool colour, bool bars)
 {
-    g_string_append(out, result->text->str);
+    g_autoptr(GString) raw = g_string_new(result->text->str);
     if (result->columns)
-        ibf_write_table(out, main_table(result), result->columns);
+        ibf_write_table(raw, main_table(result), result->columns);
     if (result->rows_as_csv)
-        ibf_write_csv(out, main_table(result));
+        ibf_write_csv(raw, main_table(result));
+    g_autofree char *body = ibf_printable(raw->str);
+    GString *out = g_string_new(body);
+    for (guint i = 0; bars && i < result->charts->len; i++)
+        ibf_chart_write(out, result->charts->pdata[i], colour);
+    if (!result->findings_apart && ibf_findings_count(result->findings)) {
+        g_autofree char *findings = ibf_findings_to_text(result->findings);
+        g_autofree char *shown = ibf_printable(findings);
+        g_string_append_printf(out, "%s%s", raw->len ? "\n" : "", shown);
+    }
+    return g_string_free(out, FALSE);
 }
 
 char *ibf_result_render(const IbfResult *result, IbfRendering rendering)
 {
+    if (rendering != IBF_RENDER_JSON && rendering != IBF_RENDER_CSV)
+        return text_of(result, false, false);
     g_autoptr(GString) out = g_string_new(NULL);
     if (rendering == IBF_RENDER_JSON) {
         ibf_write_json(out, result->data);
-    } else if (rendering == IBF_RENDER_CSV) {
-        const json_t *rows = main_table(result);
-        g_autoptr(json_t) summary = rows ? NULL : summary_table(result);
-        ibf_write_csv(out, rows ? rows : summary);
-    } else {
-        write_text(result, out);
-        if (!result->findings_apart && ibf_findings_count(result->findings)) {
-            g_autofree char *findings = ibf_findings_to_text(result->findings);
-            g_string_append_printf(out, "%s%s", out->len ? "\n" : "", findings);
-        }
+        return g_string_free(g_steal_pointer(&out), FALSE);
     }
-    return rendering == IBF_RENDER_JSON ? g_string_free(g_steal_pointer(&out), FALSE)
-                                        : ibf_printable(out->str);
+    const json_t *rows = main_table(result);
+    g_autoptr(json_t) summary = rows ? NULL : summary_table(result);
+    ibf_write_csv(out, rows ? rows : summary);
+    return ibf_printable(out->str);
 }
 
 char *ibf_result_render_for_terminal(const IbfResult *result, bool colour, bool bars)
 {
-    g_autofree char *text = ibf_result_render(result, IBF_RENDER_TEXT);
-    if (ibf_result_omits_findings(result, IBF_RENDER_TEXT))
-        return g_steal_pointer(&text);
-    g_autoptr(GString) out = g_string_new(NULL);
-    write_text(result, out);
-    g_autofree char *body = ibf_printable(out->str);
-    g_string_assign(out, body);
-    /* The findings keep the last word. */
-    const char *findings = text + out->len;
-    for (guint i = 0; bars && i < result->charts->len; i++)
-        ibf_chart_write(out, result->charts->pdata[i], colour);
-    g_string_append(out, findings);
-    return colour && out->len ? ibf_text_coloured(out->str) : g_strdup(out->str);
+    if (result->findings_apart)
+        return text_of(result, false, false);
+    g_autofree char *text = text_of(result, colour, bars);
+    return colour && *text ? ibf_text_coloured(text) : g_steal_pointer(&text);
 }
